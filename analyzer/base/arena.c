@@ -1,0 +1,126 @@
+#include "analyzer/base/arena.h"
+
+#include <sanitizer/asan_interface.h>
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	FIRST_CHUNK_SIZE = 256 << 10,
+	FIRST_LIST_CAPACITY = 16
+};
+
+struct wl_arena_chunk {
+	struct wl_arena_chunk *older;
+	size_t size;
+	alignas(max_align_t) char data[];
+};
+
+bool wl_arena_run(struct wl_arena *arena, bool (*work)(void *context, struct wl_error *error),
+		  void *context, struct wl_error *error)
+{
+	jmp_buf escape;
+	jmp_buf *outer = arena->out_of_memory;
+	if (setjmp(escape)) {
+		arena->out_of_memory = outer;
+		return wl_fail(error, "out of memory");
+	}
+	arena->out_of_memory = &escape;
+	bool done = work(context, error);
+	arena->out_of_memory = outer;
+	return done;
+}
+
+static void start_chunk(struct wl_arena *arena, struct wl_arena_chunk *chunk)
+{
+	arena->chunks = chunk;
+	arena->next = chunk->data;
+	arena->end = chunk->data + chunk->size;
+	ASAN_POISON_MEMORY_REGION(chunk->data, chunk->size);
+}
+
+/* Chunks double, so the newest one soon holds a whole function. Untouched pages cost nothing. */
+static void add_chunk(struct wl_arena *arena, size_t needed)
+{
+	size_t size = arena->chunks ? 2 * arena->chunks->size : FIRST_CHUNK_SIZE;
+	if (size < needed)
+		size = needed;
+	struct wl_arena_chunk *chunk = malloc(sizeof(*chunk) + size);
+	if (!chunk)
+		longjmp(*arena->out_of_memory, 1);
+	chunk->older = arena->chunks;
+	chunk->size = size;
+	start_chunk(arena, chunk);
+}
+
+void *wl_arena_alloc(struct wl_arena *arena, size_t count, size_t size)
+{
+	size_t bytes = 0;
+	if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+		longjmp(*arena->out_of_memory, 1);
+	/* Always at least a byte too long, which is where AddressSanitizer sees an overrun. */
+	size_t padded = (bytes | (alignof(max_align_t) - 1)) + 1;
+	if (padded > (size_t)(arena->end - arena->next))
+		add_chunk(arena, padded);
+	void *memory = arena->next;
+	arena->next += padded;
+	ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+	return memory;
+}
+
+void *wl_arena_zalloc(struct wl_arena *arena, size_t count, size_t size)
+{
+	return memset(wl_arena_alloc(arena, count, size), 0, count * size);
+}
+
+void *wl_arena_grow(struct wl_arena *arena, const void *items, size_t *capacity, size_t size)
+{
+	size_t old = *capacity;
+	*capacity = old ? 2 * old : FIRST_LIST_CAPACITY;
+	void *larger = wl_arena_alloc(arena, *capacity, size);
+	return old ? memcpy(larger, items, old * size) : larger;
+}
+
+char *wl_arena_printf(struct wl_arena *arena, const char *format, ...)
+{
+	char usual[256];
+	va_list arguments;
+	va_start(arguments, format);
+	size_t size = (size_t)vsnprintf(usual, sizeof(usual), format, arguments) + 1;
+	va_end(arguments);
+
+	char *text = wl_arena_alloc(arena, size, 1);
+	if (size <= sizeof(usual))
+		return memcpy(text, usual, size);
+	va_start(arguments, format);
+	vsnprintf(text, size, format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+static void free_chunks(struct wl_arena_chunk *chunk)
+{
+	while (chunk) {
+		struct wl_arena_chunk *older = chunk->older;
+		free(chunk);
+		chunk = older;
+	}
+}
+
+void wl_arena_reset(struct wl_arena *arena)
+{
+	if (!arena->chunks)
+		return;
+	free_chunks(arena->chunks->older);
+	arena->chunks->older = NULL;
+	start_chunk(arena, arena->chunks);
+}
+
+void wl_arena_free(struct wl_arena *arena)
+{
+	free_chunks(arena->chunks);
+	*arena = (struct wl_arena){ 0 };
+}

@@ -1,0 +1,58 @@
+/*
+ * Memory that lives for the analysis of one function and is then reused as a whole.
+ *
+ * Allocation never returns null: it leaves through wl_arena_run(). So whatever runs under that
+ * call must hold no resource but arena memory.
+ */
+#ifndef WL_BASE_ARENA_H
+#define WL_BASE_ARENA_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "analyzer/base/error.h"
+
+/* All zeros is an empty arena. */
+struct wl_arena {
+	struct wl_arena_chunk *chunks;
+	char *next, *end;
+	jmp_buf *out_of_memory;
+};
+
+/* Returns what `work` returns, or fails with "out of memory". Calls may nest. */
+bool wl_arena_run(struct wl_arena *arena, bool (*work)(void *context, struct wl_error *error),
+		  void *context, struct wl_error *error);
+
+__attribute__((malloc, returns_nonnull)) void *wl_arena_alloc(struct wl_arena *arena, size_t count,
+							      size_t size);
+__attribute__((malloc, returns_nonnull)) void *wl_arena_zalloc(struct wl_arena *arena, size_t count,
+							       size_t size);
+/* A copy of `items` with about twice the capacity. */
+void *wl_arena_grow(struct wl_arena *arena, const void *items, size_t *capacity, size_t size);
+__attribute__((format(printf, 2, 3))) char *wl_arena_printf(struct wl_arena *arena,
+							    const char *format, ...);
+
+/* Forgets every allocation, and keeps memory for the next function. */
+void wl_arena_reset(struct wl_arena *arena);
+void wl_arena_free(struct wl_arena *arena);
+
+#define WL_NEW(arena, type, count) ((type *)wl_arena_alloc(arena, count, sizeof(type)))
+#define WL_ZEROED(arena, type, count) ((type *)wl_arena_zalloc(arena, count, sizeof(type)))
+
+/* A growing array. All zeros is an empty one. */
+#define WL_LIST(type)                                                                              \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count, capacity;                                                            \
+	}
+
+/* Adds an uninitialised item to a WL_LIST and gives its address. */
+#define WL_APPEND(arena, list)                                                                     \
+	((list)->count == (list)->capacity                                                         \
+		 ? (void)((list)->items = wl_arena_grow(arena, (list)->items, &(list)->capacity,   \
+							sizeof(*(list)->items)))                   \
+		 : (void)0,                                                                        \
+	 &(list)->items[(list)->count++])
+
+#endif

@@ -1,0 +1,13 @@
+#include "analyzer/base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool wl_fail(struct wl_error *error, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(error->message, sizeof(error->message), format, arguments);
+	va_end(arguments);
+	return false;
+}

@@ -1,0 +1,90 @@
+/* Wait counters: which one counts an instruction, and what a wait asks for. */
+#ifndef WL_ISA_COUNTERS_H
+#define WL_ISA_COUNTERS_H
+
+#include "analyzer/isa/inst.h"
+#include "analyzer/isa/target.h"
+
+enum wl_counter {
+	WL_LOADCNT, /* vmcnt before gfx12 */
+	WL_DSCNT,   /* lgkmcnt before gfx12 */
+	WL_EXPCNT,
+	WL_STORECNT, /* vscnt on gfx10 and gfx11 */
+	WL_SAMPLECNT,
+	WL_BVHCNT,
+	WL_KMCNT,
+	WL_XCNT,
+	WL_ASYNCCNT,
+	WL_TENSORCNT,
+	/* The fields of s_waitcnt_depctr. */
+	WL_VA_VDST,
+	WL_VM_VSRC,
+	WL_VA_SDST,
+	WL_VA_SSRC,
+	WL_VA_VCC,
+	WL_SA_SDST,
+	WL_COUNTER_COUNT,
+};
+
+/*
+ * Operations in one queue complete in the order of their issue, unless the queue is unordered.
+ * Several queues can share a counter. A wait for N then completes an operation that has N or
+ * more younger ones in its own queue; an unordered operation needs 0.
+ */
+enum wl_queue {
+	WL_QUEUE_VMEM,	     /* loads and returning atomics; before gfx10, stores too */
+	WL_QUEUE_VMEM_STORE, /* from gfx10 */
+	WL_QUEUE_SAMPLE,     /* gfx12 */
+	WL_QUEUE_BVH,	     /* gfx12 */
+	WL_QUEUE_LDS,
+	WL_QUEUE_GDS,
+	WL_QUEUE_SCALAR,    /* unordered: SMEM, messages, barrier state */
+	WL_QUEUE_FLAT_VMEM, /* unordered: the two slots of a generic flat operation before gfx10 */
+	WL_QUEUE_FLAT_LDS,
+	WL_QUEUE_EXPORT_POSITION,
+	WL_QUEUE_EXPORT_PARAMETER,
+	WL_QUEUE_EXPORT_OTHER,
+	WL_QUEUE_GDS_SOURCE,
+	WL_QUEUE_LDSDIR,
+	WL_QUEUE_ASYNC_LOAD,
+	WL_QUEUE_ASYNC_STORE,
+	WL_QUEUE_TENSOR,
+	WL_QUEUE_COUNT,
+};
+
+enum {
+	WL_UNORDERED_QUEUES =
+		1 << WL_QUEUE_SCALAR | 1 << WL_QUEUE_FLAT_VMEM | 1 << WL_QUEUE_FLAT_LDS,
+	WL_NO_WAIT = 0xff,
+};
+
+struct wl_waits {
+	uint8_t count[WL_COUNTER_COUNT]; /* or WL_NO_WAIT */
+};
+
+/* Only instructions of these classes can wait, or take a place in a queue. */
+#define WL_MAY_WAIT (WL_WAIT | WL_INTERP | WL_LDSDIR)
+#define WL_MAY_QUEUE (WL_VMEM | WL_DS | WL_SMEM | WL_TENSOR | WL_EXPORT | WL_LDSDIR | WL_SALU)
+
+/* The queues in which `inst` takes a place, as bits. */
+unsigned wl_queues_of(const struct wl_processor *processor, const struct wl_inst *inst);
+enum wl_counter wl_counter_of(const struct wl_processor *processor, enum wl_queue queue);
+/* The counter's highest value. Issue stalls there, so older operations must have completed. */
+unsigned wl_counter_limit(const struct wl_processor *processor, enum wl_counter counter);
+const char *wl_counter_name(const struct wl_processor *processor, enum wl_counter counter);
+
+/* What `inst` waits for, be it a wait instruction or one with a wait field. */
+struct wl_waits wl_waits_of(const struct wl_processor *processor, const struct wl_inst *inst);
+struct wl_waits wl_no_waits(void);
+
+enum {
+	WL_WAITS_TEXT_SIZE = 512
+};
+/* The instructions that wait for `waits`, with a newline between them. */
+const char *wl_print_waits(const struct wl_processor *processor, const struct wl_waits *waits,
+			   char text[WL_WAITS_TEXT_SIZE]);
+
+/* Wait states that `inst` puts between its neighbours: 1, or N + 1 for s_nop N. */
+unsigned wl_wait_states(const struct wl_processor *processor, const struct wl_inst *inst);
+
+#endif

@@ -1,0 +1,72 @@
+/* Bytes to instructions, and the fields of an instruction that are not registers. */
+#ifndef WL_ISA_DECODE_H
+#define WL_ISA_DECODE_H
+
+#include <stddef.h>
+
+#include "analyzer/isa/inst.h"
+#include "analyzer/isa/target.h"
+
+enum {
+	WL_MAX_OPERANDS = 24
+};
+
+/*
+ * Decodes the instruction at `bytes` into `inst`, and its operands into `operands`, which has
+ * room for WL_MAX_OPERANDS. False if the instruction is longer than `available`.
+ */
+bool wl_decode(const struct wl_processor *processor, bool wave32, const uint8_t *bytes,
+	       size_t available, struct wl_inst *inst, struct wl_operand *operands);
+
+/* Moves the VGPR operands to the banks that `msb`, the low byte of s_set_vgpr_msb, selects. */
+void wl_apply_vgpr_msb(struct wl_inst *inst, unsigned msb);
+
+enum wl_field {
+	WL_FIELD_SIMM16,  /* SOPP, SOPK: 16 bits, not sign-extended */
+	WL_FIELD_LITERAL, /* its low 32 bits */
+	WL_FIELD_OFFSET,  /* of any memory instruction, sign-extended where it is signed */
+	WL_FIELD_OFFSET0, /* two-address DS instructions, unscaled */
+	WL_FIELD_OFFSET1,
+	WL_FIELD_OFFEN,
+	WL_FIELD_IDXEN,
+	WL_FIELD_OP_SEL, /* bit n is source n, bit 3 the result */
+	WL_FIELD_OP_SEL_HI,
+	WL_FIELD_NEG,
+	WL_FIELD_ABS, /* neg_hi in VOP3P */
+	WL_FIELD_CLAMP,
+	WL_FIELD_OMOD,
+	WL_FIELD_DST_SEL, /* SDWA; 6 is DWORD */
+	WL_FIELD_DST_UNUSED,
+	WL_FIELD_SRC0_SEL,
+	WL_FIELD_SRC1_SEL,
+	WL_FIELD_DPP_CTRL,
+	WL_FIELD_ROW_MASK,
+	WL_FIELD_BANK_MASK,
+	WL_FIELD_BOUND_CTRL,
+	WL_FIELD_FORMAT_A, /* cbsz of an MFMA, matrix_a_fmt of a WMMA */
+	WL_FIELD_FORMAT_B, /* blgp, matrix_b_fmt */
+	WL_FIELD_WAIT_VDST,
+	WL_FIELD_WAIT_VSRC,
+	WL_FIELD_WAIT_EXP,
+	WL_FIELD_EXPORT_TARGET,
+	WL_FIELD_SECOND_OP, /* the enum wl_op of a VOPD pair's Y half */
+};
+
+/* `absent` where the instruction has no such field. */
+int64_t wl_field(const struct wl_inst *inst, enum wl_field field, int64_t absent);
+
+/*
+ * The bits of the inline constant or literal that stands in `role` (WL_SRC0 to WL_SRC2, or
+ * WL_OFFSET), extended to 64. `null` gives 0. False for a register, or if there is no such source.
+ */
+bool wl_constant(const struct wl_inst *inst, enum wl_role role, uint64_t *value);
+
+/* How many bytes one lane moves (at each address, for two-address DS instructions), or 0. */
+unsigned wl_access_bytes(const struct wl_inst *inst);
+
+/* A feature that a WL_UNAVAILABLE instruction needs and `processor` lacks. */
+enum wl_feature wl_missing_feature(const struct wl_processor *processor,
+				   const struct wl_inst *inst);
+bool wl_processor_has_inst(const struct wl_processor *processor, const struct wl_inst *inst);
+
+#endif

@@ -1,0 +1,28 @@
+/* What the metadata note says of a kernel. The note is parsed on first use. */
+#ifndef WL_LOAD_METADATA_H
+#define WL_LOAD_METADATA_H
+
+#include "analyzer/load/object.h"
+
+struct wl_argument {
+	const char *name, *type_name; /* "" where absent */
+	const char *value_kind;	      /* such as "global_buffer" or "hidden_block_count_x" */
+	uint32_t offset, size, pointee_align;
+};
+
+struct wl_metadata {
+	const struct wl_argument *arguments;
+	size_t argument_count;
+	uint32_t max_workgroup_size;	     /* 0 where absent, as for all below */
+	uint32_t required_workgroup_size[3]; /* x, y, z */
+	uint32_t vgprs, agprs, sgprs;	     /* used, so not rounded up */
+	uint32_t vgpr_spills, sgpr_spills;
+	uint32_t kernarg_bytes, kernarg_align;
+	bool uses_dynamic_stack;
+};
+
+/* Null if the object has no readable metadata for `function`. Lives as long as the object. */
+const struct wl_metadata *wl_metadata_of(const struct wl_object *object,
+					 const struct wl_function *function);
+
+#endif

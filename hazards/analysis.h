@@ -1,0 +1,48 @@
+/* What the engines share while they check one function. */
+#ifndef WL_HAZARDS_ANALYSIS_H
+#define WL_HAZARDS_ANALYSIS_H
+
+#include "analyzer/flow/code.h"
+#include "analyzer/isa/counters.h"
+#include "hazards/check.h"
+
+/* What to put before the instruction. Nothing at all means that no insertion cures it. */
+struct wl_guard {
+	struct wl_waits waits;
+	uint8_t wait_states; /* s_nop */
+	uint8_t valu_slots;  /* v_nop */
+	const char *text;    /* any other instructions, a newline between them */
+};
+
+/* A finding before it is put into words. */
+struct wl_hazard {
+	const struct wl_rule *rule;
+	enum wl_severity severity;
+	uint32_t inst;
+	uint32_t cause;	     /* or WL_NONE */
+	uint32_t via;	     /* a branch that is taken between them, or WL_NONE */
+	uint16_t reg, count; /* the registers at stake; count may be 0 */
+	struct wl_guard guard;
+	uint8_t have;	  /* wait states or VALU slots that are there, for a guard of that kind */
+	int32_t distance; /* see wl_finding */
+	/* In these, "$r" stands for the registers and "$n" for the missing states or slots. */
+	const char *message;
+	const char *cause_label, *label; /* what each instruction does, in a few words */
+	const char *help;		 /* null to say "put GUARD before ADDRESS" */
+};
+
+struct wl_analysis {
+	struct wl_arena *arena;
+	const struct wl_code *code;
+	const struct wl_check_options *options;
+	WL_LIST(struct wl_hazard) hazards;
+};
+
+/* Whether the rule applies to the target and the user has left it on. */
+bool wl_rule_active(const struct wl_analysis *analysis, const struct wl_rule *rule);
+
+/* Records a hazard at the rule's severity, with no guard. The caller fills in the rest. */
+struct wl_hazard *wl_add_hazard(struct wl_analysis *analysis, const struct wl_rule *rule,
+				uint32_t inst, uint32_t cause);
+
+#endif

@@ -1,0 +1,35 @@
+/* Checks functions for hazards. */
+#ifndef WL_HAZARDS_CHECK_H
+#define WL_HAZARDS_CHECK_H
+
+#include "analyzer/flow/code.h"
+#include "hazards/rule.h"
+
+struct wl_check_options {
+	enum wl_severity severity;   /* the lowest that is reported */
+	const char *const *disabled; /* names of rules or groups; unknown ones are ignored */
+	size_t disabled_count;
+};
+
+/* Valid until the checker is used again. */
+struct wl_result {
+	const struct wl_code *code; /* null if nothing could be decoded */
+	size_t finding_count;
+	const char *const *problems; /* why parts of the function were not checked */
+	size_t problem_count;
+};
+
+/* Holds the working memory of one thread. Null if there is no memory. */
+struct wl_checker *wl_checker_new(const struct wl_check_options *options);
+void wl_checker_free(struct wl_checker *checker);
+
+struct wl_result wl_check_function(struct wl_checker *checker, const struct wl_object *object,
+				   const struct wl_function *function);
+
+/*
+ * Puts the last result's findings into words, one per call, by address, so that they can be
+ * streamed. Each is valid until the next call. Null after the last, or if there is no memory.
+ */
+const struct wl_finding *wl_next_finding(struct wl_checker *checker);
+
+#endif

@@ -1,0 +1,35 @@
+/* What every rule has, whichever engine runs it. */
+#ifndef WL_HAZARDS_RULE_H
+#define WL_HAZARDS_RULE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "include/wavelint.h"
+
+/*
+ * Assembly for the body of a kernel. A line that starts with '-' is only in the failing form, and
+ * one that starts with '+' only in the cured form. The tests assemble and check both.
+ */
+struct wl_example {
+	const char *target;
+	const char *code;
+};
+
+struct wl_rule {
+	const char *name;
+	const char *group;
+	enum wl_severity severity; /* the highest that it reports */
+	unsigned targets;	   /* wl_arch bits */
+	bool in_llvm22;		   /* LLVM 22's passes guard against it too */
+	const char *summary;	   /* one line, lower case, no full stop */
+	const char *why;	   /* the cause, and where the sources disagree; whole sentences */
+	const char *sources[3];
+	struct wl_example example;
+};
+
+/* All hazard rules. The performance rules are listed by sched. */
+size_t wl_rule_count(void);
+const struct wl_rule *wl_rule_at(size_t index);
+
+#endif

@@ -1,0 +1,47 @@
+project(
+  'wavelint', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DWL_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+includes = include_directories('.', 'include')
+
+# Each folder adds to these. Generated headers are listed apart so that every user waits for them.
+core_sources = []
+core_headers = []
+core_deps = [dependency('threads')]
+subdir('analyzer/base')
+subdir('analyzer/isa')
+subdir('analyzer/load')
+subdir('analyzer/flow')
+subdir('hazards')
+subdir('sched')
+subdir('drm')
+
+core_library = static_library(
+  'wavelint-core', core_sources, core_headers,
+  include_directories: includes,
+  dependencies: core_deps,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+core = declare_dependency(
+  link_with: core_library,
+  sources: core_headers,
+  include_directories: includes,
+  dependencies: core_deps,
+)
+
+subdir('include')
+subdir('cli')
+subdir('samples')
+subdir('docs')
+subdir('tests')

@@ -1,0 +1,24 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+llvm_mc = find_program('llvm-mc-22', required: get_option('tests'))
+if not (cmocka.found() and llvm_mc.found())
+  subdir_done()
+endif
+
+test_support = declare_dependency(
+  link_with: static_library(
+    'test-support', 'support/assemble.c',
+    c_args: '-DWL_LLVM_MC="@0@"'.format(llvm_mc.full_path()),
+    dependencies: [core, cmocka],
+    build_by_default: false,
+  ),
+  dependencies: [core, cmocka],
+)
+
+subdir('isa')
+subdir('load')
+subdir('flow')
+subdir('hazards')
+subdir('sched')
+subdir('drm')
+subdir('cli')
+subdir('project')

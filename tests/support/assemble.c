@@ -1,0 +1,74 @@
+#include "tests/support/assemble.h"
+
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/support/test.h"
+
+static bool asks_for_wave64(const char *source)
+{
+	return strstr(source, "wave64") != NULL;
+}
+
+struct wl_bytes assemble(const char *target, const char *source)
+{
+	char cpu[64];
+	char features[64];
+	snprintf(cpu, sizeof(cpu), "-mcpu=%.*s", (int)strcspn(target, ":"), target);
+	snprintf(features, sizeof(features), "-mattr=%s%s%s",
+		 asks_for_wave64(source) ? "+wavefrontsize64," : "",
+		 strstr(target, "xnack+") ? "+xnack" : "",
+		 strstr(target, "xnack-") ? "-xnack" : "");
+	char *argv[] = { WL_LLVM_MC, "-triple=amdgcn-amd-amdhsa", "-filetype=obj", cpu, features,
+			 NULL };
+
+	int input = memfd_create("source", 0);
+	int output = memfd_create("object", 0);
+	assert_int_equal(pwrite(input, source, strlen(source), 0), strlen(source));
+
+	posix_spawn_file_actions_t files;
+	posix_spawn_file_actions_init(&files);
+	posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+	posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+	pid_t child = 0;
+	int status = 0;
+	assert_int_equal(posix_spawn(&child, argv[0], &files, NULL, argv, environ), 0);
+	posix_spawn_file_actions_destroy(&files);
+	assert_int_equal(waitpid(child, &status, 0), child);
+	if (status != 0)
+		fail_msg("llvm-mc refused this for %s:\n%s", target, source);
+
+	size_t size = (size_t)lseek(output, 0, SEEK_END);
+	uint8_t *data = malloc(size);
+	assert_int_equal(pread(output, data, size, 0), size);
+	close(input);
+	close(output);
+	return (struct wl_bytes){ data, size };
+}
+
+struct wl_bytes assemble_kernel(const char *target, const char *body)
+{
+	bool unified_registers = !strncmp(target, "gfx90a", 6) || !strncmp(target, "gfx94", 5) ||
+				 !strncmp(target, "gfx95", 5) || !strncmp(target, "gfx9-4", 6);
+	char *source = NULL;
+	assert_true(asprintf(&source,
+			     ".text\n.globl k\n.type k,@function\n.p2align 8\n"
+			     "k:\n%s\ns_endpgm\n.size k, .-k\n"
+			     ".rodata\n.p2align 6\n.amdhsa_kernel k\n"
+			     ".amdhsa_next_free_vgpr 256\n.amdhsa_next_free_sgpr 80\n"
+			     ".amdhsa_group_segment_fixed_size 65536\n%s.end_amdhsa_kernel\n",
+			     body, unified_registers ? ".amdhsa_accum_offset 128\n" : "") > 0);
+	struct wl_bytes object = assemble(target, source);
+	free(source);
+	return object;
+}
+
+void free_assembled(struct wl_bytes object)
+{
+	free((void *)object.data);
+}
