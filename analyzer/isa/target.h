@@ -40,7 +40,7 @@ enum wl_arch {
 };
 
 struct wl_processor {
-	const char *name;
+	char name[20];
 	uint8_t mach; /* the low byte of e_flags */
 	bool generic;
 	uint16_t archs; /* one wl_arch; for a generic processor, all that it covers */

@@ -1,0 +1,119 @@
+"""LLVM 22's view of AMDGPU instructions and processors, through probe.cpp."""
+
+import json
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Iterable, NamedTuple
+
+# LLVM numbers its operand names in a generated header that is not installed. These are the
+# numbers of LLVM 22, read off instructions whose operands the ISA manuals name.
+OPERAND_NAMES = {
+    0: "vdst", 1: "src0", 2: "vdata", 3: "vaddr", 4: "srsrc", 5: "soffset", 6: "offset",
+    7: "cpol", 8: "vdata_in", 10: "saddr", 11: "addr", 12: "data0", 13: "gds", 14: "addr_in",
+    15: "data1", 18: "attr", 20: "offset0", 22: "vdst_in", 24: "src1", 25: "src2",
+    30: "src0_modifiers", 31: "clamp", 32: "omod", 33: "op_sel", 44: "index", 48: "sdst",
+    49: "simm16", 50: "sdata", 51: "sbase", 53: "imm", 55: "vaddr0", 56: "vaddr1",
+    57: "vaddr2", 58: "vaddr3", 60: "old", 65: "src1_modifiers", 66: "dst_sel", 68: "src0_sel",
+    69: "src1_sel", 70: "src2_modifiers", 71: "bitop3", 72: "byte_sel", 73: "scale_sel",
+    74: "op_sel_hi", 75: "neg_lo", 76: "neg_hi", 78: "high", 79: "cbsz", 80: "blgp", 81: "abid",
+    82: "scale_src0", 83: "scale_src1", 84: "src0_out", 86: "vdst1", 88: "index_key16",
+    89: "matrix_a_reuse", 91: "index_key8", 92: "index_key32", 93: "matrix_a_fmt",
+    95: "matrix_a_scale", 117: "ssamp", 118: "d16", 119: "ssamp", 138: "",
+}
+
+# Bits of MCInstrDesc::TSFlags, from SIDefines.h.
+FLAG_BITS = {
+    "trans": 16, "op_sel": 43, "packed": 49, "d16_buffer": 50, "fp_atomic": 53, "mai": 54,
+    "dot": 55, "atomic_no_return": 57, "atomic_return": 58, "wmma": 59, "swmmac": 63,
+}
+
+
+class Operand(NamedTuple):
+    name: str
+    type: int
+    register_class: str
+    bits: int
+    tied: int
+
+
+@dataclass
+class Opcode:
+    name: str
+    pseudos: list[str]
+    flags: set[str]
+    results: int
+    operands: list[Operand]
+    reads: list[str]
+    writes: list[str]
+
+    def operand(self, name: str) -> Operand | None:
+        return next((operand for operand in self.operands if operand.name == name), None)
+
+
+class Decoded(NamedTuple):
+    opcode: Opcode
+    size: int
+    text: str
+
+    @property
+    def mnemonic(self) -> str:
+        return self.text.split()[0]
+
+
+def parse_opcode(row: dict[str, Any]) -> Opcode:
+    flags = {name for name, bit in FLAG_BITS.items() if row["flags"] >> bit & 1}
+    flags |= {name for name in ("loads", "stores", "dgemm", "xdl", "pseudo") if row[name]}
+    operands = [Operand(OPERAND_NAMES.get(each["name"], str(each["name"])), each["type"],
+                        each["class"], each["bits"], each["tied"]) for each in row["operands"]]
+    return Opcode(row["name"], row["pseudos"], flags, row["results"], operands, row["reads"],
+                  row["writes"])
+
+
+def operation_name(opcode_name: str) -> str:
+    """An opcode's name without its encoding, addressing and generation suffixes."""
+    name = re.sub(r"_[a-z]\w*$", "", opcode_name)
+    for prefix, suffixes in (
+            ("IMAGE_", r"V\d+|NORTN|(?<=LOAD_)X"),
+            ("T?BUFFER_(?!STORE_LDS)", "OFFSET|OFFEN|IDXEN|BOTHEN|RTN|TFE|VBUFFER|LDS"),
+            ("FLAT_|GLOBAL_|SCRATCH_|CLUSTER_", "SADDR|SVS|ST|RTN"),
+            ("S_(?!TTRACEDATA)", "IMM|SGPR|OPT|RTN|M0"),
+            ("EXP|TENSOR_|V_", "DONE|ROW|D2|OP_SEL|TIED|16BANK")):
+        if re.match(prefix, name):
+            name = re.sub(f"(_({suffixes}))+$", "", name)
+    return name.lower()
+
+
+def output_of(*command: str | Path, text: str = "") -> str:
+    return subprocess.run(command, input=text, text=True, check=True,
+                          stdout=subprocess.PIPE).stdout
+
+
+def build_probe(directory: Path) -> Path:
+    source, binary = Path(__file__).with_name("probe.cpp"), directory / "probe"
+    if not binary.exists() or binary.stat().st_mtime < source.stat().st_mtime:
+        flags = output_of("llvm-config-22", "--cxxflags", "--link-static", "--ldflags", "--libs",
+                          "amdgpudisassembler", "amdgpudesc", "amdgpuinfo", "amdgpuutils")
+        output_of("g++", "-w", source, "-o", binary, *flags.split(), "-lz", "-lzstd")
+    return binary
+
+
+class Llvm:
+    def __init__(self, work: Path):
+        self.probe = build_probe(work)
+        rows = map(json.loads, output_of(self.probe, "opcodes").splitlines())
+        self.opcodes = {row["name"]: parse_opcode(row) for row in rows}
+
+    def processor(self, name: str) -> dict[str, Any]:
+        facts: dict[str, Any] = json.loads(output_of(self.probe, "processor", name))
+        return facts
+
+    def decode(self, trials: Iterable[tuple[str, str, int]]) -> list[Decoded | None]:
+        """A trial is a processor, the features to toggle, and up to 160 bits."""
+        request = "".join(f"{processor} {toggled or '-'} {bits.to_bytes(20, 'little').hex()}\n"
+                          for processor, toggled, bits in trials)
+        answers = (line.split(maxsplit=2)
+                   for line in output_of(self.probe, "decode", text=request).splitlines())
+        return [Decoded(self.opcodes[words[0]], int(words[1]), words[2]) if words[1:] else None
+                for words in answers]
