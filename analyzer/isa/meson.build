@@ -3,7 +3,7 @@ isa_generator = files('generator/processors.py', 'generator/text.py')
 isa_generated = custom_target(
   'isa-tables',
   input: 'generator/generate.py',
-  output: ['features.h', 'ops.h', 'processors.inc'],
+  output: ['feature_list.h', 'ops.h', 'processors.inc'],
   command: [python, '-B', '@INPUT@', meson.current_source_dir() / 'tables', '@OUTDIR@'],
   depend_files: isa_tables + isa_generator,
 )

@@ -8,7 +8,7 @@
 
 #include "analyzer/base/error.h"
 /* Generated: enum wl_feature, with LLVM's names (WL_FEATURE_MAD_MIX_INSTS), WL_FEATURE_COUNT. */
-#include "analyzer/isa/features.h"
+#include "analyzer/isa/feature_list.h"
 
 /* Processors that share their hazards and their pipeline. Bits, so that a rule can name a set. */
 enum wl_arch {

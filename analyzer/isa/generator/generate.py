@@ -13,7 +13,7 @@ def generate(tables: Path) -> dict[str, str]:
     processors, refused = read_processors(tables / "processors.txt")
     operations = ["unknown", *(tables / "operations.txt").read_text().split()]
     return {
-        "features.h": c_enum_header("feature", all_features(processors)),
+        "feature_list.h": c_enum_header("feature", all_features(processors)),
         "ops.h": c_enum_header("op", operations),
         "processors.inc": processor_tables(processors, refused, {p.name: 0 for p in processors}),
     }
