@@ -42,6 +42,12 @@ core = declare_dependency(
 
 subdir('include')
 subdir('cli')
+# Defined here so that it lands at the top of the build directory.
+wavelint = executable(
+  'wavelint', command_sources, cli_sources,
+  dependencies: cli_deps,
+  install: true,
+)
 subdir('samples')
 subdir('docs')
 subdir('tests')

@@ -1,0 +1,90 @@
+#include "cli/messages.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/names.h"
+#include "cli/output.h"
+
+static bool progress_shown;
+
+void wl_show_progress(const char *line)
+{
+	fprintf(stderr, "\r%s\033[K", line);
+	progress_shown = true;
+}
+
+void wl_hide_progress(void)
+{
+	if (progress_shown)
+		fputs("\r\033[K", stderr);
+	progress_shown = false;
+}
+
+__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments)
+{
+	struct wl_text raw = { 0 };
+	wl_vprintf(&raw, format, arguments);
+
+	/* Lines after the first are indented, so that none can pass for a message of its own. */
+	struct wl_text safe = { 0 };
+	wl_put(&safe, "wavelint: ");
+	wl_put_safe_lines(&safe, wl_text_string(&raw), "\n  ");
+	wl_put_char(&safe, '\n');
+
+	wl_hide_progress();
+	fwrite(safe.data, 1, safe.size, stderr);
+	wl_text_free(&raw);
+	wl_text_free(&safe);
+}
+
+void wl_complain(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	complain(format, arguments);
+	va_end(arguments);
+}
+
+/* Not exit(): other threads may still be running. */
+static _Noreturn void give_up(void)
+{
+	wl_remove_unfinished_outputs();
+	_exit(WL_EXIT_TROUBLE);
+}
+
+void wl_die(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	complain(format, arguments);
+	va_end(arguments);
+	give_up();
+}
+
+static void *or_give_up(void *memory)
+{
+	if (memory)
+		return memory;
+	fputs("wavelint: out of memory\n", stderr);
+	give_up();
+}
+
+void *wl_allocate(size_t count, size_t size)
+{
+	return or_give_up(calloc(count ? count : 1, size));
+}
+
+void *wl_reallocate(void *items, size_t count, size_t size)
+{
+	return or_give_up(reallocarray(items, count ? count : 1, size));
+}
+
+char *wl_copy_string(const char *string)
+{
+	return or_give_up(strdup(string));
+}
