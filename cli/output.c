@@ -166,11 +166,16 @@ static int open_path(struct wl_output *output, const char *path)
 	return S_ISREG(old.st_mode) ? open_temporary(output, &old) : open_directly(path);
 }
 
+bool wl_terminal_is_dumb(void)
+{
+	const char *terminal = getenv("TERM");
+	return terminal && strcmp(terminal, "dumb") == 0;
+}
+
 static bool terminal_wants_colour(void)
 {
 	const char *no_colour = getenv("NO_COLOR");
-	const char *terminal = getenv("TERM");
-	return !(no_colour && *no_colour) && !(terminal && strcmp(terminal, "dumb") == 0);
+	return !(no_colour && *no_colour) && !wl_terminal_is_dumb();
 }
 
 static void release(struct wl_output *output)
@@ -197,6 +202,8 @@ bool wl_output_open(struct wl_output *output, const char *path, enum wl_colour c
 		release(output);
 		return false;
 	}
+	struct stat file;
+	output->is_pipe = fstat(output->descriptor, &file) == 0 && S_ISFIFO(file.st_mode);
 	output->is_terminal = isatty(output->descriptor);
 	output->text.colour = colour == WL_COLOUR_AUTO
 				      ? output->is_terminal && terminal_wants_colour()

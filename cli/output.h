@@ -16,7 +16,7 @@ enum wl_colour {
 
 struct wl_output {
 	struct wl_text text; /* write to this; it streams */
-	bool is_terminal;
+	bool is_terminal, is_pipe;
 	int error; /* the errno of the first write that failed; later ones are dropped */
 
 	int descriptor;
@@ -31,6 +31,8 @@ bool wl_output_open(struct wl_output *output, const char *path, enum wl_colour c
 bool wl_output_close(struct wl_output *output);
 /* Closes it, and leaves the file that it would have replaced. */
 void wl_output_discard(struct wl_output *output);
+
+bool wl_terminal_is_dumb(void);
 
 /* Opens, writes and closes. */
 bool wl_write_file(const char *path, const void *data, size_t size);
