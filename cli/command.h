@@ -22,4 +22,10 @@ struct wl_command {
 	enum wl_exit (*run)(const struct wl_arguments *arguments);
 };
 
+extern const struct wl_command wl_check_command;
+extern const struct wl_command wl_disasm_command;
+extern const struct wl_command wl_explain_command;
+extern const struct wl_command wl_list_command;
+extern const struct wl_command wl_rules_command;
+
 #endif

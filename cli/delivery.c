@@ -53,7 +53,7 @@ void wl_put_problem(struct wl_text *text, const struct wl_problem *problem)
 		wl_put_symbol(text, problem->function);
 	}
 	wl_put(text, ": ");
-	wl_put(text, problem->message);
+	wl_put_safe_lines(text, problem->message, "\n");
 }
 
 void wl_deliver_problem(struct wl_delivery *delivery, const struct wl_problem *problem)

@@ -1,13 +1,29 @@
 # What the commands share. The fuzzers link this too.
 cli_sources = files(
+  'baseline.c',
+  'delivery.c',
+  'diagnostic.c',
+  'document.c',
+  'extract.c',
   'json.c',
   'messages.c',
   'names.c',
   'options.c',
   'output.c',
+  'parcel.c',
+  'report_github.c',
+  'report_json.c',
+  'report_text.c',
+  'selection.c',
+  'tally.c',
   'text.c',
+  'workspace.c',
 )
-cli_deps = [core, cc.find_library('iberty', has_headers: 'libiberty/demangle.h')]
+cli_deps = [
+  core,
+  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+  dependency('yaml-0.1'),
+]
 
 command_sources = files(
   'main.c',

@@ -30,10 +30,10 @@ __attribute__((format(printf, 1, 0))) static void complain(const char *format, v
 	struct wl_text raw = { 0 };
 	wl_vprintf(&raw, format, arguments);
 
-	/* Lines after the first are indented, so that none can pass for a message of its own. */
+	/* Every line has the prefix, so that none can pass for a command to a CI runner. */
 	struct wl_text safe = { 0 };
 	wl_put(&safe, "wavelint: ");
-	wl_put_safe_lines(&safe, wl_text_string(&raw), "\n  ");
+	wl_put_safe_lines(&safe, wl_text_string(&raw), "\nwavelint: ");
 	wl_put_char(&safe, '\n');
 
 	wl_hide_progress();
@@ -51,7 +51,7 @@ void wl_complain(const char *format, ...)
 }
 
 /* Not exit(): other threads may still be running. */
-static _Noreturn void give_up(void)
+void wl_give_up(void)
 {
 	wl_remove_unfinished_outputs();
 	_exit(WL_EXIT_TROUBLE);
@@ -63,15 +63,20 @@ void wl_die(const char *format, ...)
 	va_start(arguments, format);
 	complain(format, arguments);
 	va_end(arguments);
-	give_up();
+	wl_give_up();
+}
+
+void wl_out_of_memory(void)
+{
+	fputs("wavelint: out of memory\n", stderr);
+	wl_give_up();
 }
 
 static void *or_give_up(void *memory)
 {
-	if (memory)
-		return memory;
-	fputs("wavelint: out of memory\n", stderr);
-	give_up();
+	if (!memory)
+		wl_out_of_memory();
+	return memory;
 }
 
 void *wl_allocate(size_t count, size_t size)

@@ -16,6 +16,10 @@ __attribute__((format(printf, 1, 2))) void wl_complain(const char *format, ...);
 
 /* The same, then exits with WL_EXIT_TROUBLE. Unfinished output files are removed. */
 __attribute__((format(printf, 1, 2))) _Noreturn void wl_die(const char *format, ...);
+/* Exits in the same way, after a complaint that has been made. */
+_Noreturn void wl_give_up(void);
+/* On any thread. */
+_Noreturn void wl_out_of_memory(void);
 
 /* A line that the next one, or any other output, replaces. For when standard error is a tty. */
 void wl_show_progress(const char *line);

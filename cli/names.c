@@ -86,6 +86,12 @@ void wl_put_place(struct wl_text *text, const char *path, const char *member, co
 	wl_put_char(text, ')');
 }
 
+void wl_put_object(struct wl_text *text, const struct wl_object *object)
+{
+	char target[WL_TARGET_NAME_SIZE];
+	wl_put_place(text, object->path, object->member, wl_target_name(&object->target, target));
+}
+
 struct demangling {
 	struct wl_text name;
 	jmp_buf too_long;

@@ -2,6 +2,7 @@
 #ifndef WL_CLI_NAMES_H
 #define WL_CLI_NAMES_H
 
+#include "analyzer/load/object.h"
 #include "cli/text.h"
 
 /*
@@ -18,6 +19,7 @@ void wl_put_safe(struct wl_text *text, const char *string);
 void wl_put_safe_lines(struct wl_text *text, const char *string, const char *separator);
 /* "libk.so (bundle 3, gfx90a)". `member` and `target` may be null or empty. */
 void wl_put_place(struct wl_text *text, const char *path, const char *member, const char *target);
+void wl_put_object(struct wl_text *text, const struct wl_object *object);
 
 enum wl_name_form {
 	WL_SHORT_NAME, /* gemm<float, 4> */

@@ -117,6 +117,25 @@ size_t wl_option_choice(const struct wl_arguments *arguments, const char *name,
 	wl_usage_error(arguments, "--%s takes %s, not '%s'", name, wl_text_string(&list), value);
 }
 
+void wl_protect_inputs(const struct wl_arguments *arguments, const char *name, const char *path)
+{
+	struct stat output;
+	if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+		return;
+	for (size_t i = 0; i < arguments->operands.count; i++) {
+		struct stat input;
+		if (stat(arguments->operands.items[i], &input) == 0 &&
+		    wl_same_file(&input, &output))
+			wl_usage_error(arguments, "--%s would replace the input %s", name, path);
+	}
+}
+
+bool wl_open_report(const struct wl_arguments *arguments, struct wl_output *output)
+{
+	wl_protect_inputs(arguments, "output", arguments->output);
+	return wl_output_open(output, arguments->output, arguments->colour);
+}
+
 static void put_option_help(struct wl_text *text, const struct wl_command *command,
 			    const struct wl_option *option)
 {

@@ -72,6 +72,13 @@ static inline bool wl_format_is(const struct wl_arguments *arguments, const char
 	return strcmp(arguments->format, format) == 0;
 }
 
+/* A usage error unless each is the name of a rule or of a group. */
+void wl_require_rules(const struct wl_arguments *arguments, struct wl_strings names);
+/* A usage error if `path`, the value of the option `name`, is one of the operands. */
+void wl_protect_inputs(const struct wl_arguments *arguments, const char *name, const char *path);
+/* wl_output_open() by -o and --color, for a command whose output must not replace its input. */
+bool wl_open_report(const struct wl_arguments *arguments, struct wl_output *output);
+
 /* Complains, points at the command's --help and exits. */
 __attribute__((format(printf, 2, 3))) _Noreturn void
 wl_usage_error(const struct wl_arguments *arguments, const char *format, ...);

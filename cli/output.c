@@ -8,7 +8,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -121,8 +120,7 @@ static int open_directly(const char *path)
 		return -1;
 	for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++) {
 		struct stat other;
-		if (fstat(standard, &other) == 0 && other.st_dev == file.st_dev &&
-		    other.st_ino == file.st_ino)
+		if (fstat(standard, &other) == 0 && wl_same_file(&other, &file))
 			return fcntl(standard, F_DUPFD_CLOEXEC, 0);
 	}
 	return open(path, O_WRONLY | O_CLOEXEC | (S_ISREG(file.st_mode) ? O_APPEND : 0));

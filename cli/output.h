@@ -6,6 +6,8 @@
 #ifndef WL_CLI_OUTPUT_H
 #define WL_CLI_OUTPUT_H
 
+#include <sys/stat.h>
+
 #include "cli/text.h"
 
 enum wl_colour {
@@ -33,6 +35,11 @@ bool wl_output_close(struct wl_output *output);
 void wl_output_discard(struct wl_output *output);
 
 bool wl_terminal_is_dumb(void);
+
+static inline bool wl_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 /* Opens, writes and closes. */
 bool wl_write_file(const char *path, const void *data, size_t size);

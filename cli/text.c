@@ -87,6 +87,13 @@ void wl_put_hex(struct wl_text *text, uint64_t value, unsigned width)
 	text->size += size;
 }
 
+void wl_put_percent_encoded(struct wl_text *text, char byte)
+{
+	static const char digits[] = "0123456789ABCDEF";
+	const char encoded[] = { '%', digits[(uint8_t)byte >> 4], digits[byte & 15] };
+	wl_put_bytes(text, encoded, sizeof(encoded));
+}
+
 void wl_put_count(struct wl_text *text, uint64_t count, const char *noun)
 {
 	wl_put_decimal(text, count);

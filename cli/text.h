@@ -55,6 +55,8 @@ void wl_put_decimal(struct wl_text *text, uint64_t value);
 /* Lower case, without "0x", and with spaces in front up to `width`. */
 void wl_put_hex(struct wl_text *text, uint64_t value, unsigned width);
 unsigned wl_hex_digits(uint64_t value);
+/* "%0A" */
+void wl_put_percent_encoded(struct wl_text *text, char byte);
 /* "1 kernel", "2 kernels". */
 void wl_put_count(struct wl_text *text, uint64_t count, const char *noun);
 /* Breaks `words` into lines of at most 80 columns. The cursor is at `indent` already. */

@@ -1,0 +1,169 @@
+/* wavelint disasm: every instruction of every function, in a linear sweep. */
+#include "analyzer/flow/code.h"
+#include "analyzer/isa/decode.h"
+#include "analyzer/isa/print.h"
+#include "cli/command.h"
+#include "cli/names.h"
+#include "cli/sweep.h"
+
+enum {
+	ADDRESS_WIDTH = 8,
+	COMMENT_COLUMN = 44, /* from the start of the instruction */
+	PIECE_SIZE = 48 << 10,
+	BANK_SIZE = 256,
+};
+
+struct listing {
+	struct wl_text *text;
+	const struct wl_function *function;
+	const struct wl_processor *processor;
+	bool wave32;
+};
+
+static void start_comment(struct wl_text *text, size_t inst_length)
+{
+	wl_put_spaces(text, COMMENT_COLUMN - (ptrdiff_t)inst_length);
+	wl_style(text, WL_DIM);
+	wl_put(text, " // ");
+}
+
+static void put_branch_target(const struct listing *listing, const struct wl_inst *inst,
+			      uint64_t address)
+{
+	int64_t words = (int16_t)wl_field(inst, WL_FIELD_SIMM16, 0);
+	uint64_t target = address + inst->size + (uint64_t)(4 * words);
+	wl_put(listing->text, "to ");
+	wl_put_hex(listing->text, target, 0);
+	if (target - listing->function->address >= listing->function->size)
+		wl_put(listing->text, ", outside the function");
+	else if (target <= address)
+		wl_put(listing->text, ", backward");
+}
+
+static void put_address(struct wl_text *text, uint64_t address)
+{
+	wl_put_hex(text, address, ADDRESS_WIDTH);
+	wl_put(text, ":  ");
+}
+
+static void put_inst(struct listing *listing, const struct wl_inst *inst, uint64_t address)
+{
+	struct wl_text *text = listing->text;
+	put_address(text, address);
+	size_t length = wl_print_inst(listing->processor, listing->wave32, inst,
+				      wl_text_room(text, WL_INST_TEXT_SIZE));
+	text->size += length;
+
+	if (inst->classes & (WL_UNAVAILABLE | WL_BRANCH)) {
+		start_comment(text, length);
+		if (inst->classes & WL_UNAVAILABLE)
+			wl_printf(text, "not on %s", listing->processor->name);
+		else
+			put_branch_target(listing, inst, address);
+		wl_style(text, WL_PLAIN);
+	}
+	wl_put_char(text, '\n');
+}
+
+/* The end of a section, where it is too short for the instruction that starts there. */
+static void put_remainder(struct wl_text *text, struct wl_bytes rest, uint64_t address)
+{
+	put_address(text, address);
+	for (size_t i = 0; i < rest.size; i++)
+		wl_printf(text, "%s0x%02x", i ? ", " : ".byte ", rest.data[i]);
+	wl_put_char(text, '\n');
+}
+
+/* The brackets keep a function called "add" from reading as an address. */
+static void put_heading(struct wl_text *text, const char *symbol)
+{
+	wl_put_char(text, '\n');
+	wl_style(text, WL_BOLD);
+	wl_put_char(text, '<');
+	wl_put_symbol(text, symbol);
+	wl_put(text, ">:");
+	wl_style(text, WL_PLAIN);
+	if (strncmp(symbol, "_Z", 2) == 0) {
+		start_comment(text, COMMENT_COLUMN);
+		wl_put_safe(text, symbol);
+		wl_style(text, WL_PLAIN);
+	}
+	wl_put_char(text, '\n');
+}
+
+static void list_function(struct wl_task *task)
+{
+	const struct wl_function *function = task->function;
+	const struct wl_processor *processor = task->object->target.processor;
+	struct listing listing = {
+		.text = task->result,
+		.function = function,
+		.processor = processor,
+		.wave32 = wl_is(processor, WL_GFX10_UP) && function->wave_size != 64,
+	};
+	put_heading(task->result, function->name);
+
+	const struct wl_section *section = function->section;
+	uint64_t offset = function->address - section->address;
+	uint64_t end = offset + function->size;
+	while (offset < end && offset < section->code.size) {
+		struct wl_bytes rest = { section->code.data + offset, section->code.size - offset };
+		struct wl_inst inst;
+		struct wl_operand operands[WL_MAX_OPERANDS];
+		if (!wl_decode(processor, listing.wave32, rest.data, rest.size, &inst, operands)) {
+			put_remainder(task->result, rest, section->address + offset);
+			return;
+		}
+		put_inst(&listing, &inst, section->address + offset);
+		offset += inst.size;
+		if (task->result->size >= PIECE_SIZE)
+			wl_task_send(task);
+	}
+}
+
+struct disassembly {
+	struct wl_output output;
+	bool started;
+};
+
+static void begin_object(void *context, const struct wl_object *object, size_t function_count)
+{
+	(void)function_count;
+	struct disassembly *disassembly = context;
+	struct wl_text *text = &disassembly->output.text;
+	wl_put(text, disassembly->started ? "\n" : "");
+	disassembly->started = true;
+	wl_style(text, WL_CYAN);
+	wl_put(text, "// ");
+	wl_put_object(text, object);
+	wl_style(text, WL_PLAIN);
+	wl_put_char(text, '\n');
+}
+
+static enum wl_exit run(const struct wl_arguments *arguments)
+{
+	struct disassembly disassembly = { 0 };
+	if (!wl_open_report(arguments, &disassembly.output))
+		return WL_EXIT_TROUBLE;
+	const struct wl_job job = {
+		.context = &disassembly,
+		.output = &disassembly.output,
+		.work = list_function,
+		.begin_object = begin_object,
+	};
+	bool complete = wl_sweep(arguments, arguments->operands, &job);
+	return wl_output_close(&disassembly.output) && complete ? WL_EXIT_CLEAN : WL_EXIT_TROUBLE;
+}
+
+const struct wl_command wl_disasm_command = {
+	.name = "disasm",
+	.operands = "PATH...",
+	.min_operands = 1,
+	.max_operands = SIZE_MAX,
+	.summary = "print the instructions of each function",
+	.details = "Each line has the address in hexadecimal and the instruction as llvm-objdump "
+		   "spells it. A comment gives a branch's target and, on gfx12.5, the registers "
+		   "that s_set_vgpr_msb selects.",
+	.shared_options = WL_SWEEP_OPTIONS,
+	.run = run,
+};

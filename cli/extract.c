@@ -1,0 +1,68 @@
+#include "cli/extract.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "cli/messages.h"
+#include "cli/output.h"
+
+enum {
+	MAX_NAME_PART = 100
+};
+
+bool wl_extraction_start(struct wl_extraction *extraction, const char *directory)
+{
+	*extraction = (struct wl_extraction){ .directory = directory };
+	struct wl_text path = { 0 };
+	wl_printf(&path, "%s%s", directory, *directory ? "/" : "");
+	for (size_t i = 1; i < path.size; i++) {
+		if (path.data[i] != '/')
+			continue;
+		path.data[i] = '\0';
+		mkdir(path.data, 0777); /* a failure that matters shows below */
+		path.data[i] = '/';
+	}
+	struct stat status;
+	const char *whole = wl_text_string(&path);
+	bool exists = stat(whole, &status) == 0 || (errno == ENOENT && mkdir(whole, 0777) == 0);
+	if (!exists)
+		wl_complain("cannot make the directory %s: %s", directory, strerror(errno));
+	wl_text_free(&path);
+	return exists;
+}
+
+/* Only characters that need no quoting in any shell or file system. */
+static void put_name_part(struct wl_text *text, const char *name)
+{
+	for (size_t i = 0; name[i] && i < MAX_NAME_PART; i++) {
+		bool plain = isalnum((uint8_t)name[i]) || strchr(".+-", name[i]);
+		wl_put_bytes(text, plain ? &name[i] : "_", 1);
+	}
+}
+
+const char *wl_extract(struct wl_extraction *extraction, const struct wl_object *object)
+{
+	/* The number comes first: it makes the name unique, and keeps it from being an option. */
+	struct wl_text *path = &extraction->path;
+	bool has_slash = extraction->directory[strlen(extraction->directory) - 1] == '/';
+	path->size = 0;
+	wl_printf(path, "%s%s%04zu-", extraction->directory, has_slash ? "" : "/",
+		  ++extraction->count);
+	put_name_part(path, basename(object->path));
+	wl_put_char(path, '-');
+	char target[WL_TARGET_NAME_SIZE];
+	put_name_part(path, wl_target_name(&object->target, target));
+	wl_put(path, object->relocatable ? ".o" : ".co");
+
+	if (wl_write_file(wl_text_string(path), object->image.data, object->image.size))
+		return path->data;
+	extraction->failed = true;
+	return NULL;
+}
+
+void wl_extraction_free(struct wl_extraction *extraction)
+{
+	wl_text_free(&extraction->path);
+}

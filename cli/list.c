@@ -1,0 +1,247 @@
+/* wavelint list: code objects, and what each kernel asks of the hardware. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analyzer/load/metadata.h"
+#include "cli/command.h"
+#include "cli/extract.h"
+#include "cli/names.h"
+#include "cli/report.h"
+#include "cli/sweep.h"
+#include "sched/occupancy.h"
+
+struct inventory {
+	struct wl_output output;
+	struct wl_extraction extraction; /* has no directory without --extract */
+	struct wl_json json, problems;
+	struct wl_text problem_text;
+	uint64_t objects, functions;
+};
+
+/* The descriptor rounds register counts up, so they come from the metadata where it has them. */
+static struct wl_metadata usage_of(const struct wl_task *task)
+{
+	const struct wl_kernel *kernel = task->function->kernel;
+	const struct wl_metadata *metadata = wl_metadata_of(task->object, task->function);
+	struct wl_metadata usage = metadata ? *metadata : (struct wl_metadata){ 0 };
+	if (!usage.vgprs) {
+		usage.vgprs = kernel->vgprs;
+		if (kernel->accum_offset && kernel->accum_offset < kernel->vgprs)
+			usage.agprs = kernel->vgprs - kernel->accum_offset;
+	}
+	if (!usage.sgprs)
+		usage.sgprs = kernel->sgprs;
+	return usage;
+}
+
+static void put_row(struct wl_task *task)
+{
+	const struct wl_function *function = task->function;
+	const struct wl_kernel *kernel = function->kernel;
+	struct wl_text *text = task->result;
+	if (kernel) {
+		struct wl_metadata usage = usage_of(task);
+		struct wl_occupancy occupancy = wl_occupancy_of(task->object, function);
+		wl_printf(text, "  %5u %5u %5u %6u %7u %4u %5u %-10s", usage.vgprs, usage.agprs,
+			  usage.sgprs, kernel->lds_bytes, kernel->scratch_bytes,
+			  function->wave_size, occupancy.waves,
+			  wl_occupancy_limit_name(occupancy.limit));
+	} else {
+		wl_put(text, "      -     -     -      -       -    -     - -         ");
+	}
+	wl_printf(text, " %7" PRIu64 "  ", function->size);
+	wl_put_symbol(text, function->name);
+	wl_put_char(text, '\n');
+}
+
+static void put_kernel_fields(struct wl_json *json, const struct wl_task *task)
+{
+	const struct wl_kernel *kernel = task->function->kernel;
+	struct wl_metadata usage = usage_of(task);
+	struct wl_occupancy occupancy = wl_occupancy_of(task->object, task->function);
+	wl_json_uint(json, "vgprs", usage.vgprs);
+	wl_json_uint(json, "agprs", usage.agprs);
+	wl_json_uint(json, "sgprs", usage.sgprs);
+	wl_json_uint(json, "allocated_vgprs", kernel->vgprs);
+	wl_json_uint(json, "vgpr_spills", usage.vgpr_spills);
+	wl_json_uint(json, "sgpr_spills", usage.sgpr_spills);
+	wl_json_uint(json, "lds_bytes", kernel->lds_bytes);
+	wl_json_uint(json, "scratch_bytes", kernel->scratch_bytes);
+	wl_json_uint(json, "kernarg_bytes", kernel->kernarg_bytes);
+	wl_json_uint(json, "waves_per_simd", occupancy.waves);
+	wl_json_string(json, "limited_by", wl_occupancy_limit_name(occupancy.limit));
+}
+
+static void put_json_function(struct wl_task *task)
+{
+	const struct wl_function *function = task->function;
+	struct wl_json json = { .text = task->result };
+	wl_json_object(&json, NULL);
+	wl_json_string(&json, "function", function->name);
+	char *name = wl_demangle(function->name, WL_FULL_NAME);
+	wl_json_string(&json, "demangled", name);
+	free(name);
+	const char *other_kind = function->is_shader ? "shader" : "function";
+	wl_json_string(&json, "kind", function->kernel ? "kernel" : other_kind);
+	wl_json_uint(&json, "address", function->address);
+	wl_json_uint(&json, "size", function->size);
+	if (function->wave_size)
+		wl_json_uint(&json, "wave_size", function->wave_size);
+	if (function->kernel)
+		put_kernel_fields(&json, task);
+	wl_json_end(&json);
+}
+
+/* Counts the object and, with --extract, returns the file that it went to. */
+static const char *take_object(struct inventory *inventory, const struct wl_object *object,
+			       size_t function_count)
+{
+	inventory->objects++;
+	inventory->functions += function_count;
+	if (!inventory->extraction.directory || inventory->extraction.failed)
+		return NULL;
+	return wl_extract(&inventory->extraction, object);
+}
+
+static void begin_text_object(void *context, const struct wl_object *object, size_t function_count)
+{
+	struct inventory *inventory = context;
+	struct wl_text *text = &inventory->output.text;
+	const char *file = take_object(inventory, object, function_count);
+	wl_style(text, WL_BOLD);
+	wl_put_object(text, object);
+	wl_style(text, WL_PLAIN);
+	wl_put(text, ": ");
+	if (object->version)
+		wl_printf(text, "code object v%u, ", object->version);
+	wl_put_count(text, function_count, "function");
+	if (file) {
+		wl_put(text, ", written to ");
+		wl_put_safe(text, file);
+	}
+	wl_put_char(text, '\n');
+	if (function_count)
+		wl_put_styled(text, WL_DIM,
+			      "  VGPRs AGPRs SGPRs    LDS scratch wave waves limited by    code  "
+			      "name\n");
+}
+
+static void end_text_object(void *context, const struct wl_object *object)
+{
+	(void)object;
+	struct inventory *inventory = context;
+	wl_put_char(&inventory->output.text, '\n');
+}
+
+static bool list_as_text(const struct wl_arguments *arguments, struct inventory *inventory)
+{
+	const struct wl_job job = {
+		.context = inventory,
+		.output = &inventory->output,
+		.work = put_row,
+		.begin_object = begin_text_object,
+		.end_object = end_text_object,
+	};
+	bool complete = wl_sweep(arguments, arguments->operands, &job);
+	struct wl_text *text = &inventory->output.text;
+	wl_put_count(text, inventory->functions, "function");
+	wl_put(text, " in ");
+	wl_put_count(text, inventory->objects, "code object");
+	wl_put(text, complete ? "\n" : "; not everything could be read\n");
+	return complete;
+}
+
+static void begin_json_object(void *context, const struct wl_object *object, size_t function_count)
+{
+	struct inventory *inventory = context;
+	struct wl_json *json = &inventory->json;
+	const char *file = take_object(inventory, object, function_count);
+	wl_json_object(json, NULL);
+	wl_json_place(json, object);
+	if (object->version)
+		wl_json_uint(json, "version", object->version);
+	wl_json_uint(json, "size", object->image.size);
+	if (file)
+		wl_json_string(json, "extracted", file);
+	wl_json_array(json, "functions");
+}
+
+static void emit_json_function(void *context, const struct wl_object *object,
+			       const struct wl_function *function, struct wl_bytes result)
+{
+	(void)object;
+	(void)function;
+	struct inventory *inventory = context;
+	wl_json_raw(&inventory->json, NULL, result.data, result.size);
+}
+
+static void end_json_object(void *context, const struct wl_object *object)
+{
+	(void)object;
+	struct inventory *inventory = context;
+	wl_json_end(&inventory->json);
+	wl_json_end(&inventory->json);
+}
+
+static void note_json_problem(void *context, const struct wl_problem *problem)
+{
+	struct inventory *inventory = context;
+	wl_json_problem(&inventory->problems, problem);
+}
+
+static bool list_as_json(const struct wl_arguments *arguments, struct inventory *inventory)
+{
+	struct wl_json *json = &inventory->json;
+	*json = (struct wl_json){ .text = &inventory->output.text, .line_depth = 4 };
+	wl_json_object(json, NULL);
+	wl_json_uint(json, "schema", WL_JSON_SCHEMA);
+	inventory->problems = wl_json_defer(json, &inventory->problem_text);
+	wl_json_array(json, "objects");
+	const struct wl_job job = {
+		.context = inventory,
+		.output = &inventory->output,
+		.work = put_json_function,
+		.begin_object = begin_json_object,
+		.emit = emit_json_function,
+		.end_object = end_json_object,
+		.problem = note_json_problem,
+	};
+	bool complete = wl_sweep(arguments, arguments->operands, &job);
+	wl_json_end(json);
+	wl_json_resume(json, "problems", &inventory->problems);
+	wl_json_end(json);
+	return complete;
+}
+
+static enum wl_exit run(const struct wl_arguments *arguments)
+{
+	struct inventory inventory = { 0 };
+	const char *directory = wl_option_value(arguments, "extract");
+	if (directory && !wl_extraction_start(&inventory.extraction, directory))
+		return WL_EXIT_TROUBLE;
+	if (!wl_open_report(arguments, &inventory.output))
+		return WL_EXIT_TROUBLE;
+	bool complete = wl_format_is(arguments, "json") ? list_as_json(arguments, &inventory)
+							: list_as_text(arguments, &inventory);
+	complete &= wl_output_close(&inventory.output) && !inventory.extraction.failed;
+	wl_extraction_free(&inventory.extraction);
+	return complete ? WL_EXIT_CLEAN : WL_EXIT_TROUBLE;
+}
+
+const struct wl_command wl_list_command = {
+	.name = "list",
+	.operands = "PATH...",
+	.min_operands = 1,
+	.max_operands = SIZE_MAX,
+	.summary = "list code objects and kernels: registers, LDS, scratch, occupancy",
+	.details = "LDS, scratch and code are in bytes; 'wave' is the wave size, and 'waves' is "
+		   "how many fit on one SIMD. From gfx90a, the VGPR count includes the AGPRs.",
+	.shared_options = WL_SWEEP_OPTIONS,
+	.formats = (const char *const[]){ "text", "json", NULL },
+	.options =
+		(const struct wl_option[]){
+			{ "extract", "DIR", "also write each code object to a file in DIR", 0 },
+			{ 0 },
+		},
+	.run = run,
+};

@@ -1,0 +1,38 @@
+/* Which findings of a function are waived, by its comments or by the configuration file. */
+#ifndef WL_CLI_WAIVERS_H
+#define WL_CLI_WAIVERS_H
+
+#include "analyzer/base/arena.h"
+#include "analyzer/load/source.h"
+#include "cli/configuration.h"
+#include "hazards/check.h"
+
+struct wl_waivers {
+	struct wl_arena *arena;
+	const struct wl_object *object;
+	const struct wl_function *function;
+	struct wl_configuration *configuration; /* may be null */
+
+	/* The rest starts as zeros, and is filled in on first use. */
+	const struct wl_comment *comments;
+	size_t comment_count;
+	bool *comment_used;
+	WL_LIST(struct wl_waiver *) in_scope;
+	bool has_comments, has_scope;
+};
+
+/* Marks what waives it as used. Must run under wl_arena_run(), like the next. */
+bool wl_is_waived(struct wl_waivers *waivers, const struct wl_finding *finding);
+
+/*
+ * After all findings: the next comment from `*cursor`, which starts at 0, that waived nothing
+ * although its rule was checked. Null after the last.
+ */
+const struct wl_comment *wl_next_unused_comment(struct wl_waivers *waivers,
+						const struct wl_check_options *options,
+						size_t *cursor);
+
+/* Whether a run with these options could have found anything under this rule or group. */
+bool wl_is_checked(const struct wl_check_options *options, const char *name);
+
+#endif
