@@ -61,8 +61,15 @@ void wl_object_close(struct wl_object *object);
 const struct wl_function *wl_function_at(const struct wl_object *object,
 					 const struct wl_section *section, uint64_t address);
 
-/* Whether the linker has yet to fill in the word at `address`. */
+/*
+ * Whether the linker has yet to fill in the word at `address`. Branches and PC-relative literals
+ * that stay within their section do not count: wl_section.code has them filled in.
+ */
 bool wl_is_relocated(const struct wl_object *object, const struct wl_section *section,
 		     uint64_t address);
+
+/* The function whose address the linker is to put into the word at `address`, or null. */
+const struct wl_function *wl_relocated_to(const struct wl_object *object,
+					  const struct wl_section *section, uint64_t address);
 
 #endif

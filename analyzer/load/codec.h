@@ -1,0 +1,26 @@
+/* Decompression with zlib and zstd. */
+#ifndef WL_LOAD_CODEC_H
+#define WL_LOAD_CODEC_H
+
+#include "analyzer/load/stream.h"
+
+enum wl_codec {
+	WL_ZLIB,
+	WL_GZIP,
+	WL_ZSTD
+};
+
+struct wl_packed_data {
+	enum wl_codec codec;
+	struct wl_bytes input;
+	uint64_t size;	   /* of the output, or WL_UNKNOWN_SIZE */
+	bool single_frame; /* other things may follow it in `input` */
+};
+
+/* Unpacks and walks. Returns how much input that took, or 0 once a problem has been reported. */
+size_t wl_walk_packed(const struct wl_place *place, const struct wl_packed_data *packed);
+
+/* Fills `output`, which has room for packed->size bytes. */
+bool wl_unpack(const struct wl_packed_data *packed, uint8_t *output, struct wl_error *error);
+
+#endif

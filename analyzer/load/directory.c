@@ -1,0 +1,71 @@
+/* Walks a directory tree in byte order of the names, and visits each file once. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analyzer/load/walk.h"
+
+static int is_not_dots(const struct dirent *entry)
+{
+	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+/* Links come last, so that a file is reported under its own name. */
+static int compare_entries(const struct dirent **left, const struct dirent **right)
+{
+	int links = ((*left)->d_type == DT_LNK) - ((*right)->d_type == DT_LNK);
+	return links ? links : strcmp((*left)->d_name, (*right)->d_name);
+}
+
+static void report_errno(struct wl_walk *walk, const char *path, const char *action)
+{
+	struct wl_error error;
+	wl_fail_errno(&error, action);
+	struct wl_place place = wl_start_file(walk, path, false);
+	wl_report_problem(&place, "%s", error.message);
+}
+
+static void walk_regular_file(struct wl_walk *walk, const char *path)
+{
+	struct wl_place place = wl_start_file(walk, path, false);
+	wl_walk_file(&place);
+}
+
+/* Pipes, devices, sockets and links that lead nowhere hold no code. */
+static void walk_entry(struct wl_walk *walk, const char *path, unsigned char type)
+{
+	struct stat status = { .st_mode = S_IFREG };
+	if (type != DT_REG && stat(path, &status) != 0) {
+		if (errno != ENOENT && errno != ELOOP && errno != ENOTDIR)
+			report_errno(walk, path, "open it");
+	} else if (S_ISDIR(status.st_mode)) {
+		wl_walk_directory(walk, path, &status);
+	} else if (S_ISREG(status.st_mode)) {
+		walk_regular_file(walk, path);
+	}
+}
+
+void wl_walk_directory(struct wl_walk *walk, const char *path, const struct stat *status)
+{
+	if (!wl_first_visit(walk, status, 0))
+		return;
+	struct dirent **entries = NULL;
+	int count = scandir(path, &entries, is_not_dots, compare_entries);
+	if (count < 0)
+		report_errno(walk, path, "list it");
+
+	const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
+	for (int i = 0; i < count && !walk->stopped; i++) {
+		char *child = NULL;
+		if (asprintf(&child, "%s%s%s", path, separator, entries[i]->d_name) < 0) {
+			report_errno(walk, path, "list it");
+			break;
+		}
+		walk_entry(walk, child, entries[i]->d_type);
+		free(child);
+	}
+	for (int i = 0; i < count; i++)
+		free(entries[i]);
+	free(entries);
+}

@@ -1,0 +1,72 @@
+/* The forms that GPU code comes in. To add one, write formats/NAME.c and list it in formats.c. */
+#ifndef WL_LOAD_FORMAT_H
+#define WL_LOAD_FORMAT_H
+
+#include "analyzer/load/walk.h"
+
+#define WL_MAGIC(text)                                                                             \
+	{                                                                                          \
+		(const uint8_t *)(text), sizeof(text) - 1                                          \
+	}
+
+struct wl_format {
+	struct wl_bytes magic;
+	/* A further test, or null. It may be given only the first WL_SNIFF_BYTES. */
+	bool (*recognise)(struct wl_bytes data);
+
+	/*
+	 * Reports what the container at the start of `data` holds. Returns the container's size, or
+	 * 0 once it has reported that the container is damaged.
+	 */
+	size_t (*walk)(const struct wl_place *place, struct wl_bytes data);
+
+	/* Optional: the most bytes that a file with this start can have. It cuts bombs short. */
+	uint64_t (*largest)(struct wl_bytes start);
+
+	/* For a format that occurs within host files: what to call one, as in "bundle 3". */
+	const char *noun;
+	/* With `noun`: tells a real header from the magic as a mere string. */
+	bool (*is_plausible)(struct wl_bytes data);
+
+	/* Instead of `walk`: why it cannot be read. */
+	const char *refusal;
+	/* With `refusal`: it is no machine code, so a sweep passes over it. */
+	bool only_if_required;
+};
+
+enum {
+	WL_SNIFF_BYTES = 64 << 10,
+	WL_MAX_FORMATS = 32,
+};
+
+extern const struct wl_format *const wl_formats[];
+extern const size_t wl_format_count;
+
+/* The first format in the table that `data` fits, or null. */
+const struct wl_format *wl_identify(struct wl_bytes data);
+
+static inline bool wl_starts_with(struct wl_bytes data, const char *text)
+{
+	return data.size >= strlen(text) && memcmp(data.data, text, strlen(text)) == 0;
+}
+
+static inline struct wl_bytes wl_after(struct wl_bytes data, size_t count)
+{
+	return (struct wl_bytes){ data.data + count, data.size - count };
+}
+
+/* Whether `name` ends in one of a null-terminated list. Only ever a hint beside the content. */
+bool wl_has_suffix(const char *name, const char *const suffixes[]);
+
+/* One entry of a bundle, whose `id` names its target. Entries for other devices are skipped. */
+void wl_walk_bundle_entry(const struct wl_place *place, struct wl_bytes id, struct wl_bytes data);
+/* The code of a host library that a .rocm_kpack_ref section points to. */
+void wl_walk_kpack_reference(const struct wl_place *place, struct wl_bytes reference);
+
+extern const struct wl_format wl_code_object_format, wl_host_elf_format, wl_pe_format,
+	wl_coff_format, wl_bundle_format, wl_compressed_bundle_format, wl_offload_format,
+	wl_ar_format, wl_thin_ar_format, wl_zip_format, wl_tar_format, wl_gzip_format,
+	wl_zstd_format, wl_xz_format, wl_bzip2_format, wl_kpack_format, wl_lfs_pointer_format,
+	wl_assembly_format;
+
+#endif

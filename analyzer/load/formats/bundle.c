@@ -1,0 +1,107 @@
+/* Clang's offload bundle: a magic, a count, and an offset, size and id for each entry. */
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "analyzer/load/format.h"
+#include "analyzer/load/limits.h"
+
+enum {
+	COUNT_AT = 24,
+	HEADER_SIZE = 32,
+	ENTRY_SIZE = 24, /* without the id */
+	LONGEST_ID = 1024,
+};
+
+struct entry {
+	uint64_t offset, size;
+	struct wl_bytes id;
+};
+
+static bool next_entry(struct wl_bytes bundle, size_t *cursor, struct entry *entry)
+{
+	struct wl_bytes fields;
+	if (!wl_slice(bundle, *cursor, ENTRY_SIZE, &fields) ||
+	    !wl_slice(bundle, *cursor + ENTRY_SIZE, wl_le64(fields.data + 16), &entry->id) ||
+	    entry->id.size == 0 || entry->id.size > LONGEST_ID)
+		return false;
+	entry->offset = wl_le64(fields.data);
+	entry->size = wl_le64(fields.data + 8);
+	*cursor += ENTRY_SIZE + entry->id.size;
+	return true;
+}
+
+static bool mentions(struct wl_bytes id, const char *word)
+{
+	return memmem(id.data, id.size, word, strlen(word));
+}
+
+void wl_walk_bundle_entry(const struct wl_place *place, struct wl_bytes id, struct wl_bytes data)
+{
+	/* The id only says whether an entry must be readable; its header gives the target. */
+	struct wl_place entry = *place;
+	entry.required = !wl_starts_with(id, "host-") &&
+			 (mentions(id, "amd") || mentions(id, "gfx") || mentions(id, "spirv"));
+	if (data.size == 0)
+		return;
+
+	const struct wl_format *format = wl_identify(data);
+	if (entry.required && (!format || format->refusal))
+		wl_report_problem(place, "%.*s: %s", (int)MIN(id.size, LONGEST_ID),
+				  (const char *)id.data,
+				  format ? format->refusal : "the entry is not a code object");
+	else
+		wl_walk_bytes(&entry, data);
+}
+
+static bool is_plausible(struct wl_bytes data)
+{
+	size_t cursor = HEADER_SIZE;
+	struct entry first;
+	return next_entry(data, &cursor, &first) &&
+	       wl_le64(data.data + COUNT_AT) - 1 < UINT16_MAX && first.offset >= cursor &&
+	       mentions(first.id, "-");
+}
+
+static size_t walk(const struct wl_place *place, struct wl_bytes data)
+{
+	if (data.size < HEADER_SIZE)
+		return wl_report_problem(place, "truncated bundle: its header is cut off");
+	uint64_t count = wl_le64(data.data + COUNT_AT);
+	size_t table_end = HEADER_SIZE;
+	struct entry entry;
+	for (uint64_t i = 0; i < count; i++)
+		if (i == WL_MAX_OBJECTS_PER_FILE || !next_entry(data, &table_end, &entry))
+			return wl_report_problem(place,
+						 "damaged bundle: its table does not hold the "
+						 "%" PRIu64 " entries that it claims",
+						 count);
+
+	/* A bundle has no size field: it ends with its furthest entry. */
+	struct wl_place inside = wl_place_inside(place, NULL);
+	size_t end = table_end;
+	uint64_t used = table_end;
+	for (size_t cursor = HEADER_SIZE; cursor < table_end && !wl_walk_done(place);) {
+		struct wl_bytes contents;
+		next_entry(data, &cursor, &entry);
+		if (entry.size == 0)
+			continue;
+		if (!wl_slice(data, entry.offset, entry.size, &contents)) {
+			wl_report_problem(place, "truncated bundle: %.*s lies beyond its end",
+					  (int)entry.id.size, (const char *)entry.id.data);
+			continue;
+		}
+		end = MAX(end, entry.offset + entry.size);
+		used += entry.size;
+		if (entry.offset < table_end || used > data.size)
+			return wl_report_problem(place, "damaged bundle: its entries overlap");
+		wl_walk_bundle_entry(&inside, entry.id, contents);
+	}
+	return end;
+}
+
+const struct wl_format wl_bundle_format = {
+	.magic = WL_MAGIC("__CLANG_OFFLOAD_BUNDLE__"),
+	.walk = walk,
+	.noun = "bundle",
+	.is_plausible = is_plausible,
+};

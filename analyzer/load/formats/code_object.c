@@ -1,0 +1,50 @@
+/* A bare code object: where every walk ends. */
+#include <sys/param.h>
+
+#include "analyzer/load/format.h"
+#include "analyzer/load/found.h"
+#include "analyzer/load/limits.h"
+#include "analyzer/load/state.h"
+
+static bool is_for_amd_gpu(struct wl_bytes data)
+{
+	size_t at = offsetof(Elf64_Ehdr, e_machine);
+	return data.size >= at + 2 && wl_le16(data.data + at) == WL_EM_AMDGPU;
+}
+
+static bool is_plausible(struct wl_bytes data)
+{
+	return data.size >= sizeof(Elf64_Ehdr) && is_for_amd_gpu(data) &&
+	       data.data[EI_CLASS] == ELFCLASS64 && data.data[EI_DATA] == ELFDATA2LSB &&
+	       wl_le16(data.data + offsetof(Elf64_Ehdr, e_ehsize)) == sizeof(Elf64_Ehdr);
+}
+
+/* Linkers and assemblers put the section headers last, or nearly so. */
+static uint64_t largest(struct wl_bytes start)
+{
+	uint64_t headers = wl_le64(start.data + offsetof(Elf64_Ehdr, e_shoff));
+	if (headers < WL_SNIFF_BYTES / 256)
+		return WL_MAX_OBJECT_BYTES;
+	return MIN(headers, WL_MAX_OBJECT_BYTES) + 256 * WL_MIB;
+}
+
+static size_t walk(const struct wl_place *place, struct wl_bytes data)
+{
+	struct wl_elf elf;
+	struct wl_error error;
+	if (!wl_elf_open(&elf, data, &error))
+		return wl_report_problem(place, "%s", error.message);
+	data.size = elf.extent;
+	wl_elf_close(&elf);
+	wl_report_found(place, wl_found_new(place, data));
+	return data.size;
+}
+
+const struct wl_format wl_code_object_format = {
+	.magic = WL_MAGIC(ELFMAG),
+	.recognise = is_for_amd_gpu,
+	.walk = walk,
+	.largest = largest,
+	.noun = "code object",
+	.is_plausible = is_plausible,
+};

@@ -1,0 +1,37 @@
+/* Single files compressed with gzip or zstd. */
+#include "analyzer/load/codec.h"
+#include "analyzer/load/format.h"
+
+static size_t walk_with(enum wl_codec codec, const struct wl_place *place, struct wl_bytes data)
+{
+	struct wl_place inside = wl_place_inside(place, NULL);
+	struct wl_packed_data packed = { .codec = codec, .input = data, .size = WL_UNKNOWN_SIZE };
+	return wl_walk_packed(&inside, &packed);
+}
+
+static size_t walk_gzip(const struct wl_place *place, struct wl_bytes data)
+{
+	return walk_with(WL_GZIP, place, data);
+}
+
+static size_t walk_zstd(const struct wl_place *place, struct wl_bytes data)
+{
+	return walk_with(WL_ZSTD, place, data);
+}
+
+/* A frame, or one of the sixteen kinds of skippable frame in front of it (RFC 8878). */
+static bool is_zstd(struct wl_bytes data)
+{
+	return data.size >= 4 &&
+	       (wl_le32(data.data) == 0xfd2fb528 || (wl_le32(data.data) & ~0xfU) == 0x184d2a50);
+}
+
+const struct wl_format wl_gzip_format = {
+	.magic = WL_MAGIC("\x1f\x8b\x08"),
+	.walk = walk_gzip,
+};
+
+const struct wl_format wl_zstd_format = {
+	.recognise = is_zstd,
+	.walk = walk_zstd,
+};

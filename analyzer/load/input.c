@@ -1,0 +1,113 @@
+/* The starting points of a walk. */
+#include "analyzer/load/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <search.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "analyzer/load/stream.h"
+
+struct pipe_stream {
+	struct wl_stream stream;
+	struct wl_walk *walk;
+	int file;
+};
+
+static ssize_t read_pipe(struct wl_stream *stream, uint8_t *buffer, size_t capacity,
+			 struct wl_error *error)
+{
+	const struct pipe_stream *pipe = (const struct pipe_stream *)stream;
+	ssize_t got = 0;
+	while ((got = read(pipe->file, buffer, capacity)) < 0 &&
+	       (errno == EINTR || errno == EAGAIN))
+		poll(&(struct pollfd){ .fd = pipe->file, .events = POLLIN }, 1, -1);
+	if (got < 0)
+		wl_fail_errno(error, "read it");
+	else
+		wl_earn_budget(pipe->walk, (uint64_t)got);
+	return got;
+}
+
+static void walk_pipe(const struct wl_place *place, int file)
+{
+	struct pipe_stream pipe = {
+		.stream = { .read = read_pipe, .size = WL_UNKNOWN_SIZE, .uncompressed = true },
+		.walk = place->walk,
+		.file = file,
+	};
+	wl_walk_stream(place, &pipe.stream);
+}
+
+/* As in `wavelint <(command)`. One that nobody writes to reads as empty, after a moment. */
+static void walk_named_pipe(const struct wl_place *place)
+{
+	const int patience_ms = 500;
+	struct wl_error error;
+	int file = open(place->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (file < 0) {
+		wl_fail_errno(&error, "open it");
+		wl_report_problem(place, "%s", error.message);
+		return;
+	}
+	poll(&(struct pollfd){ .fd = file, .events = POLLIN }, 1, patience_ms);
+	walk_pipe(place, file);
+	close(file);
+}
+
+static void walk_named(const struct wl_place *place)
+{
+	struct stat status;
+	struct wl_error error;
+	if (stat(place->path, &status) != 0) {
+		wl_fail_errno(&error, "open it");
+		wl_report_problem(place, "%s", error.message);
+	} else if (S_ISDIR(status.st_mode)) {
+		wl_walk_directory(place->walk, place->path, &status);
+	} else if (S_ISFIFO(status.st_mode)) {
+		walk_named_pipe(place);
+	} else if (S_ISREG(status.st_mode)) {
+		wl_walk_file(place);
+	} else {
+		wl_report_problem(place, "a device or socket, not a file");
+	}
+}
+
+static struct wl_walk start(const struct wl_load_options *options, const struct wl_visitor *visitor)
+{
+	struct wl_walk walk = { .visitor = visitor };
+	if (options)
+		walk.options = *options;
+	return walk;
+}
+
+static void finish(const struct wl_place *place)
+{
+	if (place->walk->results == 0)
+		wl_report_problem(place, "holds no AMD GPU code");
+	tdestroy(place->walk->visited, free);
+}
+
+void wl_walk_path(const char *path, const struct wl_load_options *options,
+		  const struct wl_visitor *visitor)
+{
+	struct wl_walk walk = start(options, visitor);
+	struct wl_place place = wl_start_file(&walk, path, true);
+	if (strcmp(path, "-") == 0)
+		walk_pipe(&place, STDIN_FILENO);
+	else
+		walk_named(&place);
+	finish(&place);
+}
+
+void wl_walk_buffer(struct wl_bytes data, const char *name, const struct wl_load_options *options,
+		    const struct wl_visitor *visitor)
+{
+	struct wl_walk walk = start(options, visitor);
+	struct wl_place place = wl_start_file(&walk, name ? name : "", true);
+	wl_earn_budget(&walk, data.size);
+	wl_walk_bytes(&place, data);
+	finish(&place);
+}

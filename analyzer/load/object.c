@@ -1,0 +1,264 @@
+#include "analyzer/load/object.h"
+
+#include <stdlib.h>
+
+#include "analyzer/load/debug.h"
+#include "analyzer/load/limits.h"
+#include "analyzer/load/state.h"
+
+enum {
+	OLDEST_HSA_VERSION = 2,
+	NEWEST_HSA_VERSION = 6,
+	MAX_SEGMENTS = 64,
+};
+
+struct opening {
+	struct wl_object_state *state;
+	const struct wl_target *target;
+};
+
+static enum wl_setting v3_setting(uint32_t flags, uint32_t bit, enum wl_setting by_default)
+{
+	if (by_default == WL_UNSUPPORTED)
+		return WL_UNSUPPORTED;
+	return flags & bit ? WL_ON : WL_OFF;
+}
+
+static bool read_target(struct wl_object *object, const GElf_Ehdr *header, struct wl_error *error)
+{
+	if (header->e_machine != WL_EM_AMDGPU)
+		return wl_fail(error, "not an AMD GPU code object");
+	if (header->e_ident[EI_CLASS] != ELFCLASS64)
+		return wl_fail(error, "R600 code is not supported, only gfx8 and later");
+	if (header->e_ident[EI_DATA] != ELFDATA2LSB)
+		return wl_fail(error, "damaged ELF header: a code object is little-endian");
+	if (header->e_ident[EI_OSABI] == WL_OSABI_HSA)
+		object->version = OLDEST_HSA_VERSION + header->e_ident[EI_ABIVERSION];
+	if (object->version > NEWEST_HSA_VERSION)
+		return wl_fail(error, "code object version %u is unknown; v%d to v%d are supported",
+			       object->version, OLDEST_HSA_VERSION, NEWEST_HSA_VERSION);
+
+	uint32_t flags = header->e_flags;
+	struct wl_target *target = &object->target;
+	const struct wl_processor *processor = wl_processor_by_mach(flags & 0xff, error);
+	if (!processor || !wl_parse_target(processor->name, target, error))
+		return false;
+	if (object->version >= 4) {
+		target->xnack = (enum wl_setting)(flags >> 8 & 3);
+		target->sramecc = (enum wl_setting)(flags >> 10 & 3);
+	} else {
+		target->xnack = v3_setting(flags, 0x100, target->xnack);
+		target->sramecc = v3_setting(flags, 0x200, target->sramecc);
+	}
+	return true;
+}
+
+/* A setting that the user's target leaves open stays as the code was built. */
+static enum wl_setting overridden(enum wl_setting own, enum wl_setting asked)
+{
+	return asked == WL_ANY && own != WL_UNSUPPORTED ? own : asked;
+}
+
+static bool retarget(struct wl_target *own, const struct wl_target *asked, struct wl_error *error)
+{
+	if (!wl_same_encoding_family(own->processor, asked->processor))
+		return wl_fail(error, "code for %s cannot be read as %s: the encodings differ",
+			       own->processor->name, asked->processor->name);
+	*own = (struct wl_target){ asked->processor, overridden(own->xnack, asked->xnack),
+				   overridden(own->sramecc, asked->sramecc) };
+	return true;
+}
+
+static bool read_sections(struct wl_object_state *state, struct wl_error *error)
+{
+	size_t unclaimed = state->elf.image.size;
+	state->region_count = state->elf.section_count;
+	state->regions = WL_ZEROED(&state->arena, struct wl_region, state->region_count);
+
+	for (unsigned i = 1; i < state->region_count; i++) {
+		struct wl_elf_section section = wl_elf_section(&state->elf, i);
+		bool executable = section.header.sh_flags & SHF_EXECINSTR;
+		if (executable && section.header.sh_type == SHT_NOBITS && section.header.sh_size)
+			return wl_fail(error,
+				       "%s has no contents (NOBITS), as in a separate debug file",
+				       section.name);
+		if (!executable && !(section.header.sh_flags & SHF_ALLOC))
+			continue;
+
+		uint64_t address = state->object.relocatable ? 0 : section.header.sh_addr;
+		if (section.bytes.size > unclaimed || address > INT64_MAX)
+			return wl_fail(error, "damaged ELF file: section %u is misplaced", i);
+		unclaimed -= section.bytes.size;
+		state->regions[i] = (struct wl_region){ { section.bytes, address, i }, executable };
+	}
+	return true;
+}
+
+static bool read_segments(struct wl_object_state *state, struct wl_error *error)
+{
+	if (state->object.relocatable || !state->elf.segment_count ||
+	    state->elf.segment_count > MAX_SEGMENTS)
+		return wl_fail(error, "damaged ELF file: it has no usable sections or segments");
+
+	state->region_count = state->elf.segment_count + 1;
+	state->regions = WL_ZEROED(&state->arena, struct wl_region, state->region_count);
+	for (unsigned i = 1; i < state->region_count; i++) {
+		struct wl_bytes bytes;
+		GElf_Phdr segment = wl_elf_segment(&state->elf, i - 1, &bytes);
+		if (segment.p_type == PT_LOAD && segment.p_vaddr <= INT64_MAX)
+			state->regions[i] = (struct wl_region){ { bytes, segment.p_vaddr, i },
+								segment.p_flags & PF_X };
+	}
+	return true;
+}
+
+static bool read_object(void *context, struct wl_error *error)
+{
+	const struct opening *opening = context;
+	struct wl_object_state *state = opening->state;
+	struct wl_object *object = &state->object;
+
+	object->path = wl_arena_printf(&state->arena, "%s", object->path);
+	object->member = wl_arena_printf(&state->arena, "%s", object->member);
+	if (object->image.size > WL_MAX_OBJECT_BYTES)
+		return wl_fail(error, "the code object is over the limit of 4 GiB");
+	if (!wl_elf_open(&state->elf, object->image, error) ||
+	    !read_target(object, &state->elf.header, error))
+		return false;
+
+	object->relocatable = state->elf.header.e_type == ET_REL;
+	if (!(state->elf.section_count ? read_sections : read_segments)(state, error) ||
+	    !wl_elf_symbols(&state->elf, &state->symbols, error))
+		return false;
+	wl_read_relocations(state);
+	if (!wl_read_functions(state, error))
+		return false;
+	if (state->elf.header.e_ident[EI_OSABI] == WL_OSABI_PAL)
+		wl_read_pal_stages(state);
+	/* Last, because descriptors are in the units of the processor that they were built for. */
+	return !opening->target || retarget(&object->target, opening->target, error);
+}
+
+struct wl_object *wl_object_open_as(struct wl_bytes image, const char *path, const char *member,
+				    const struct wl_target *target, struct wl_error *error)
+{
+	struct wl_object_state *state = calloc(1, sizeof(*state));
+	if (!state) {
+		wl_fail(error, "out of memory");
+		return NULL;
+	}
+	pthread_mutex_init(&state->lock, NULL);
+	state->object = (struct wl_object){
+		.path = path ? path : "",
+		.member = member ? member : "",
+		.image = image,
+		.state = state,
+	};
+
+	struct opening opening = { state, target };
+	if (wl_arena_run(&state->arena, read_object, &opening, error))
+		return &state->object;
+	wl_object_close(&state->object);
+	return NULL;
+}
+
+struct wl_object *wl_object_open(struct wl_bytes image, const char *path, const char *member,
+				 struct wl_error *error)
+{
+	return wl_object_open_as(image, path, member, NULL, error);
+}
+
+void wl_object_close(struct wl_object *object)
+{
+	if (!object)
+		return;
+	struct wl_object_state *state = object->state;
+	wl_debug_close(state);
+	wl_elf_close(&state->elf);
+	wl_arena_free(&state->arena);
+	pthread_mutex_destroy(&state->lock);
+	free(state);
+}
+
+void *wl_deferred_value(struct wl_object_state *state, struct wl_deferred *part,
+			bool (*read)(void *state, struct wl_error *error))
+{
+	if (!atomic_load_explicit(&part->ready, memory_order_acquire)) {
+		struct wl_error ignored;
+		pthread_mutex_lock(&state->lock);
+		if (!atomic_load_explicit(&part->ready, memory_order_relaxed))
+			wl_arena_run(&state->arena, read, state, &ignored);
+		atomic_store_explicit(&part->ready, true, memory_order_release);
+		pthread_mutex_unlock(&state->lock);
+	}
+	return part->value;
+}
+
+int wl_compare_positions(const void *left, const void *right)
+{
+	const struct wl_position *a = left;
+	const struct wl_position *b = right;
+	if (a->section != b->section)
+		return a->section < b->section ? -1 : 1;
+	return (a->address > b->address) - (a->address < b->address);
+}
+
+size_t wl_count_before(const void *items, size_t count, size_t size, struct wl_position position)
+{
+	size_t low = 0;
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+		if (wl_compare_positions((const char *)items + middle * size, &position) < 0)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+static const struct wl_region *region_at(const struct wl_object_state *state, uint64_t address,
+					 bool only_code)
+{
+	for (size_t i = 1; i < state->region_count; i++) {
+		const struct wl_region *region = &state->regions[i];
+		if (address - region->section.address < region->section.code.size &&
+		    (region->executable || !only_code))
+			return region;
+	}
+	return NULL;
+}
+
+const struct wl_region *wl_code_at(const struct wl_object_state *state, uint64_t address)
+{
+	return region_at(state, address, true);
+}
+
+const struct wl_region *wl_region_of(const struct wl_object_state *state,
+				     const struct wl_elf_symbol *symbol)
+{
+	if (symbol->section == 0)
+		return NULL;
+	if (state->elf.section_count == 0)
+		return region_at(state, symbol->value, false);
+	if (symbol->section >= state->region_count ||
+	    !state->regions[symbol->section].section.index)
+		return NULL;
+	return &state->regions[symbol->section];
+}
+
+static int compare_to_function(const void *position, const void *item)
+{
+	const struct wl_function *function = item;
+	struct wl_position start = { function->section->index, function->address };
+	return wl_compare_positions(position, &start);
+}
+
+const struct wl_function *wl_function_at(const struct wl_object *object,
+					 const struct wl_section *section, uint64_t address)
+{
+	struct wl_position position = { section->index, address };
+	if (object->function_count == 0)
+		return NULL;
+	return bsearch(&position, object->functions, object->function_count,
+		       sizeof(*object->functions), compare_to_function);
+}

@@ -1,0 +1,96 @@
+/* The loader's private side of a code object, and the steps that fill it in. */
+#ifndef WL_LOAD_STATE_H
+#define WL_LOAD_STATE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "analyzer/base/arena.h"
+#include "analyzer/load/elf_file.h"
+#include "analyzer/load/object.h"
+
+/* Values from LLVM's AMDGPUUsage, "ELF Code Object". */
+enum {
+	WL_EM_AMDGPU = 224,
+	WL_OSABI_HSA = 64,
+	WL_OSABI_PAL = 65,
+	WL_OSABI_MESA = 66,
+	WL_STT_HSA_KERNEL = 10,
+	WL_NT_METADATA = 32,
+};
+
+/* Starts the labels that tie assembled code to its lines. They name nothing. */
+#define WL_MARK_PREFIX "wavelint.mark."
+
+/* A loaded section, or a segment where the file has no sections. */
+struct wl_region {
+	struct wl_section section;
+	bool executable;
+};
+
+/* A position in the object. Positions sort by section, then by address. */
+struct wl_position {
+	uint32_t section;
+	uint64_t address;
+};
+
+struct wl_relocation {
+	struct wl_position place;
+	struct wl_position symbol; /* in section 0 if it is undefined */
+	int64_t addend;
+	uint32_t type;
+};
+
+/* A part of the object that is read on first use. */
+struct wl_deferred {
+	atomic_bool ready;
+	void *value; /* null if the object has none, or it cannot be read */
+};
+
+struct wl_object_state {
+	struct wl_object object;
+	struct wl_elf elf;
+	struct wl_elf_symbols symbols;
+	struct wl_region *regions; /* by section index */
+	size_t region_count;
+	WL_LIST(struct wl_relocation) relocations; /* those still open, by place */
+	struct wl_function *functions;
+
+	pthread_mutex_t lock; /* once the object is open, guards `elf`, `arena` and libdw */
+	struct wl_arena arena;
+	struct wl_deferred metadata, debug;
+};
+
+/* As wl_object_open(), but reads the code as if it were for `target`, unless that is null. */
+struct wl_object *wl_object_open_as(struct wl_bytes image, const char *path, const char *member,
+				    const struct wl_target *target, struct wl_error *error);
+
+/* The value of `part`. The first call runs `read`, which may use the arena, to set it. */
+void *wl_deferred_value(struct wl_object_state *state, struct wl_deferred *part,
+			bool (*read)(void *state, struct wl_error *error));
+
+/* For qsort() and bsearch() on any structure that starts with a wl_position. */
+int wl_compare_positions(const void *left, const void *right);
+/* In an array of such structures, sorted: how many lie before `position`. */
+size_t wl_count_before(const void *items, size_t count, size_t size, struct wl_position position);
+
+/* The region that holds `symbol`, or null. */
+const struct wl_region *wl_region_of(const struct wl_object_state *state,
+				     const struct wl_elf_symbol *symbol);
+/* In a linked object, the executable region that holds `address`, or null. */
+const struct wl_region *wl_code_at(const struct wl_object_state *state, uint64_t address);
+
+/* Calls `visit` for each relocation of a relocatable file whose section `wanted` accepts. */
+void wl_each_relocation(struct wl_object_state *state,
+			bool (*wanted)(const struct wl_elf_section *section),
+			void (*visit)(void *context, const struct wl_relocation *relocation),
+			void *context);
+void wl_read_relocations(struct wl_object_state *state);
+const struct wl_relocation *wl_relocation_at(const struct wl_object_state *state,
+					     struct wl_position place);
+
+bool wl_read_functions(struct wl_object_state *state, struct wl_error *error);
+/* Marks the entry points of a PAL object, and gives them their wave size. */
+void wl_read_pal_stages(struct wl_object_state *state);
+
+#endif

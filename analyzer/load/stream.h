@@ -1,0 +1,26 @@
+/* Input that arrives piece by piece: the output of a decompressor, or a pipe. */
+#ifndef WL_LOAD_STREAM_H
+#define WL_LOAD_STREAM_H
+
+#include <sys/types.h>
+
+#include "analyzer/load/walk.h"
+
+#define WL_UNKNOWN_SIZE UINT64_MAX
+
+/* The first member of the structure that `read` works on. */
+struct wl_stream {
+	/* Returns how many bytes it gave, 0 at the end, or -1 with the reason. */
+	ssize_t (*read)(struct wl_stream *stream, uint8_t *buffer, size_t capacity,
+			struct wl_error *error);
+	uint64_t size; /* as a header claims, and as it must then turn out */
+	bool uncompressed;
+};
+
+/*
+ * Gathers the stream and walks it. One that starts like no known format is not read further.
+ * False if the stream is damaged or too large, which has then been reported.
+ */
+bool wl_walk_stream(const struct wl_place *place, struct wl_stream *stream);
+
+#endif

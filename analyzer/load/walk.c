@@ -1,0 +1,237 @@
+#include "analyzer/load/walk.h"
+
+#include <search.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analyzer/load/format.h"
+#include "analyzer/load/limits.h"
+
+struct wl_place wl_start_file(struct wl_walk *walk, const char *path, bool required)
+{
+	walk->budget = (struct wl_budget){
+		.objects = WL_MAX_OBJECTS_PER_FILE,
+		.problems = WL_MAX_PROBLEMS_PER_FILE,
+		.unpacked_bytes = WL_MAX_UNPACKED_BYTES,
+		.nested_unpacked_bytes = WL_MAX_NESTED_UNPACKED_BYTES,
+	};
+	return (struct wl_place){ .walk = walk, .path = path, .name = path, .required = required };
+}
+
+void wl_earn_budget(struct wl_walk *walk, uint64_t input_bytes)
+{
+	walk->budget.unpacked_bytes += input_bytes * WL_UNPACKED_BYTES_PER_BYTE;
+	walk->budget.nested_unpacked_bytes += input_bytes * WL_UNPACKED_BYTES_PER_BYTE;
+}
+
+static void extend_member(struct wl_place *place, const char *label)
+{
+	size_t length = strlen(place->member);
+	snprintf(place->member + length, sizeof(place->member) - length, "%s%s", length ? ", " : "",
+		 label);
+}
+
+struct wl_place wl_place_inside(const struct wl_place *outer, const char *label)
+{
+	struct wl_place inner = *outer;
+	inner.depth++;
+	inner.status = NULL;
+	if (label)
+		extend_member(&inner, label);
+	return inner;
+}
+
+size_t wl_report_problem(const struct wl_place *place, const char *format, ...)
+{
+	struct wl_walk *walk = place->walk;
+	if (wl_walk_done(place))
+		return 0;
+
+	struct wl_error error;
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(error.message, sizeof(error.message), format, arguments);
+	va_end(arguments);
+
+	walk->results++;
+	if (--walk->budget.problems == 0) {
+		walk->budget.exhausted = true;
+		wl_fail(&error, "over %d parts of the file cannot be read; the rest is skipped",
+			WL_MAX_PROBLEMS_PER_FILE - 1);
+	}
+	walk->visitor->problem(walk->visitor->context, place->path, place->member, error.message);
+	return 0;
+}
+
+void wl_report_found(const struct wl_place *place, struct wl_found *found)
+{
+	struct wl_walk *walk = place->walk;
+	if (!found) {
+		wl_report_problem(place, "out of memory");
+	} else if (wl_walk_done(place) || walk->budget.objects == 0) {
+		wl_report_problem(place, "the file is over the limit of %d code objects",
+				  WL_MAX_OBJECTS_PER_FILE);
+		walk->budget.exhausted = true;
+		wl_found_free(found);
+	} else {
+		walk->budget.objects--;
+		walk->results++;
+		walk->stopped = !walk->visitor->found(walk->visitor->context, found);
+	}
+}
+
+struct visit {
+	uint64_t device, inode, part;
+};
+
+static int compare_visits(const void *left, const void *right)
+{
+	return memcmp(left, right, sizeof(struct visit));
+}
+
+bool wl_first_visit(struct wl_walk *walk, const struct stat *status, uint64_t part)
+{
+	struct visit *visit = malloc(sizeof(*visit));
+	if (!visit)
+		return true;
+	*visit = (struct visit){ status->st_dev, status->st_ino, part };
+	struct visit **node = tsearch(visit, &walk->visited, compare_visits);
+	if (node && *node == visit)
+		return true;
+	free(visit);
+	return !node;
+}
+
+static size_t walk_as(const struct wl_format *format, const struct wl_place *place,
+		      struct wl_bytes data)
+{
+	if (wl_walk_done(place))
+		return 0;
+	if (place->depth > WL_MAX_NESTING) {
+		wl_report_problem(place, "containers are nested deeper than the limit of %d",
+				  WL_MAX_NESTING);
+		place->walk->budget.exhausted = true;
+		return 0;
+	}
+	if (format->walk)
+		return format->walk(place, data);
+	if (place->required || !format->only_if_required)
+		wl_report_problem(place, "%s", format->refusal);
+	return 0;
+}
+
+static size_t walk_numbered(const struct wl_format *format, const struct wl_place *place,
+			    struct wl_bytes data, unsigned *counter)
+{
+	char label[64];
+	struct wl_place numbered = *place;
+	numbered.status = NULL;
+	if (format->noun) {
+		snprintf(label, sizeof(label), "%s %u", format->noun, ++*counter);
+		extend_member(&numbered, label);
+	}
+	return walk_as(format, &numbered, data);
+}
+
+static struct wl_bytes skip_zeros(struct wl_bytes data)
+{
+	size_t count = 0;
+	while (count + 8 <= data.size && wl_le64(data.data + count) == 0)
+		count += 8;
+	while (count < data.size && data.data[count] == 0)
+		count++;
+	return wl_after(data, count);
+}
+
+void wl_walk_sequence(const struct wl_place *place, struct wl_bytes data, unsigned *counter)
+{
+	while (data.size && (data = skip_zeros(data)).size && !wl_walk_done(place)) {
+		const struct wl_format *format = wl_identify(data);
+		size_t size =
+			format && (format->noun || format->refusal)
+				? walk_numbered(format, place, data, counter)
+				: wl_report_problem(place, "data of an unknown form lies where "
+							   "a bundle should start");
+		if (size == 0) {
+			/* Where the damaged one ends is unknown, but later ones may be whole. */
+			if (format && format->noun)
+				data = wl_after(data, 1);
+			wl_walk_embedded(place, data, counter);
+			return;
+		}
+		data = wl_after(data, size);
+	}
+}
+
+/* The offset of the first plausible header of `format` from `from` on, or the size of `data`. */
+static size_t find_header(const struct wl_format *format, struct wl_bytes data, size_t from)
+{
+	while (format->noun && from < data.size) {
+		const uint8_t *magic = memmem(data.data + from, data.size - from,
+					      format->magic.data, format->magic.size);
+		if (!magic)
+			break;
+		from = (size_t)(magic - data.data);
+		if (format->is_plausible(wl_after(data, from)))
+			return from;
+		from++;
+	}
+	return data.size;
+}
+
+void wl_walk_embedded(const struct wl_place *place, struct wl_bytes data, unsigned *counter)
+{
+	size_t next[WL_MAX_FORMATS] = { 0 };
+	size_t from = 0;
+	while (!wl_walk_done(place)) {
+		size_t nearest = 0;
+		for (size_t i = 0; i < wl_format_count; i++) {
+			if (next[i] <= from)
+				next[i] = find_header(wl_formats[i], data, from);
+			if (next[i] < next[nearest])
+				nearest = i;
+		}
+		from = next[nearest];
+		if (from == data.size)
+			return;
+		size_t size =
+			walk_numbered(wl_formats[nearest], place, wl_after(data, from), counter);
+		from += size ? size : 1;
+	}
+}
+
+void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data)
+{
+	const struct wl_format *format = wl_identify(data);
+	if (!format) {
+		if (place->required)
+			wl_report_problem(place, data.size ? "holds no AMD GPU code in a known form"
+							   : "the file is empty");
+		return;
+	}
+
+	/* Such as a .hip_fatbin section that was saved to a file. */
+	size_t size = walk_as(format, place, data);
+	unsigned counter = 1;
+	if (size && format->noun)
+		wl_walk_embedded(place, wl_after(data, size), &counter);
+}
+
+void wl_walk_file(const struct wl_place *place)
+{
+	struct stat status;
+	struct wl_error error;
+	struct wl_place file = *place;
+	file.store = wl_store_load(place->name, &status, &error);
+	file.status = &status;
+	if (!file.store) {
+		wl_report_problem(place, "%s", error.message);
+		return;
+	}
+	if (wl_first_visit(place->walk, &status, 0)) {
+		wl_earn_budget(place->walk, file.store->bytes.size);
+		wl_walk_bytes(&file, file.store->bytes);
+	}
+	wl_store_release(file.store);
+}

@@ -1,0 +1,70 @@
+/* What a container format needs in order to hand on the things inside it. */
+#ifndef WL_LOAD_WALK_H
+#define WL_LOAD_WALK_H
+
+#include "analyzer/load/input.h"
+#include "analyzer/load/store.h"
+
+/* What one file on disk may still use up. It stops bombs that multiply through nesting. */
+struct wl_budget {
+	uint64_t objects, problems;
+	uint64_t unpacked_bytes;	/* out of the file itself */
+	uint64_t nested_unpacked_bytes; /* out of what was already unpacked */
+	bool exhausted;
+};
+
+struct wl_walk {
+	struct wl_load_options options;
+	const struct wl_visitor *visitor;
+	struct wl_budget budget;
+	void *visited;	/* a tsearch() tree */
+	size_t results; /* objects and problems */
+	bool stopped;
+};
+
+/* Where some bytes came from. */
+struct wl_place {
+	struct wl_walk *walk;
+	struct wl_store *store;
+	const char *path;
+	const char *name;	   /* of the innermost file or archive member */
+	const struct stat *status; /* if the bytes are the whole of the file at `name` */
+	unsigned depth;
+	bool required; /* the user or a container says that this is GPU code */
+	bool unpacked; /* it is, or lies in, the output of a decompressor */
+	char member[1024];
+};
+
+/* A place one level further in. `label` extends the member's name, unless it is null. */
+struct wl_place wl_place_inside(const struct wl_place *outer, const char *label);
+
+/* Whether to give up on the current file. */
+static inline bool wl_walk_done(const struct wl_place *place)
+{
+	return place->walk->stopped || place->walk->budget.exhausted;
+}
+
+/* Finds what `data` holds, going by its content. */
+void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data);
+/* The same for a section that holds containers end to end, with zeros between them. */
+void wl_walk_sequence(const struct wl_place *place, struct wl_bytes data, unsigned *counter);
+/* The same for host data, in which containers may lie anywhere among other things. */
+void wl_walk_embedded(const struct wl_place *place, struct wl_bytes data, unsigned *counter);
+/* Walks the regular file at place->name, unless the walk has been there. */
+void wl_walk_file(const struct wl_place *place);
+void wl_walk_directory(struct wl_walk *walk, const char *path, const struct stat *status);
+
+/* The place of a file as a whole. Starts that file's budget. */
+struct wl_place wl_start_file(struct wl_walk *walk, const char *path, bool required);
+/* A larger input may unpack to more. */
+void wl_earn_budget(struct wl_walk *walk, uint64_t input_bytes);
+/* False if the walk has already been to this file, or to this numbered part of it. */
+bool wl_first_visit(struct wl_walk *walk, const struct stat *status, uint64_t part);
+
+/* Hands `found` to the visitor. Null stands for a lack of memory. */
+void wl_report_found(const struct wl_place *place, struct wl_found *found);
+/* Returns 0, which is what a format's walk() returns when it fails. */
+__attribute__((format(printf, 2, 3))) size_t wl_report_problem(const struct wl_place *place,
+							       const char *format, ...);
+
+#endif
