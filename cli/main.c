@@ -6,6 +6,7 @@
 
 /* In the order of --help. */
 static const struct wl_command *const commands[] = {
+	&wl_list_command,
 	NULL,
 };
 

@@ -15,6 +15,7 @@ cli_sources = files(
   'report_json.c',
   'report_text.c',
   'selection.c',
+  'sweep.c',
   'tally.c',
   'text.c',
   'workspace.c',
@@ -26,5 +27,6 @@ cli_deps = [
 ]
 
 command_sources = files(
+  'list.c',
   'main.c',
 )
