@@ -1,0 +1,265 @@
+/*
+ * Liveness that counts only the uses which feed a demand. Each register's liveness is independent
+ * of the others', so only what is new is carried backwards, and it skips a block that does not
+ * write it. Address registers are seldom written, so most instructions are looked at only once.
+ */
+#include "analyzer/flow/slice.h"
+
+struct wl_sliced_block {
+	struct wl_registers written;
+	struct wl_registers live_in, live_out, primary;
+	struct wl_registers fresh; /* the part of live_out that has yet to be carried back */
+	bool is_queued;
+	struct wl_live_register *list;
+	size_t list_count;
+};
+
+/* The backward walk through one block. */
+struct walk {
+	struct wl_sliced_block *block;
+	struct wl_registers sought; /* written somewhere in the block */
+	unsigned sought_count;
+	struct wl_registers at_start;
+};
+
+static void add_member(struct wl_slice *slice, uint32_t inst)
+{
+	slice->members[inst / 64] |= UINT64_C(1) << inst % 64;
+}
+
+static void find_writes(struct wl_slice *slice, uint32_t index)
+{
+	const struct wl_block *block = &slice->code->blocks[index];
+	uint64_t *written = slice->blocks[index].written.words;
+	for (uint32_t i = block->first, end = block->end; i < end; i++) {
+		const struct wl_inst *inst = &slice->code->insts[i];
+		if (inst->classes & WL_CLOBBERS)
+			add_member(slice, i);
+		WL_FOR_DEFS(operand, inst) {
+			unsigned word = operand->reg / 64;
+			unsigned shift = operand->reg % 64;
+			uint64_t run = (UINT64_C(1) << operand->count) - 1;
+			written[word] |= run << shift;
+			if (shift + operand->count > 64 && word + 1 < WL_REGISTER_WORDS)
+				written[word + 1] |= run >> (64 - shift);
+		}
+	}
+}
+
+struct wl_slice *wl_slice_new(struct wl_arena *arena, const struct wl_code *code,
+			      bool (*follows)(const struct wl_inst *inst))
+{
+	struct wl_slice *slice = WL_NEW(arena, struct wl_slice, 1);
+	*slice = (struct wl_slice){
+		.arena = arena,
+		.code = code,
+		.follows = follows,
+		.blocks = WL_ZEROED(arena, struct wl_sliced_block, code->block_count),
+		.members = WL_ZEROED(arena, uint64_t, code->inst_count / 64 + 1),
+		.stack = WL_NEW(arena, uint32_t, code->block_count),
+	};
+	for (uint32_t block = 0; block < code->block_count; block++)
+		find_writes(slice, block);
+	return slice;
+}
+
+static unsigned end_of_run(unsigned reg, unsigned count)
+{
+	return reg + count < WL_REGISTER_END ? reg + count : WL_REGISTER_END;
+}
+
+static void seek(struct walk *walk, unsigned first, unsigned count)
+{
+	for (unsigned reg = first, end = end_of_run(first, count); reg < end; reg++) {
+		if (!wl_holds(&walk->block->written, reg)) {
+			wl_include(&walk->at_start, reg);
+		} else if (!wl_holds(&walk->sought, reg)) {
+			wl_include(&walk->sought, reg);
+			walk->sought_count++;
+		}
+	}
+}
+
+static bool may_be_sought(const struct walk *walk, const struct wl_operand *operand)
+{
+	unsigned shift = operand->reg % 64;
+	uint64_t run = (UINT64_C(1) << operand->count) - 1;
+	return walk->sought.words[operand->reg / 64] >> shift & run || shift + operand->count > 64;
+}
+
+static void step_back(struct wl_slice *slice, struct walk *walk, uint32_t index)
+{
+	const struct wl_inst *inst = &slice->code->insts[index];
+	unsigned before = walk->sought_count;
+	WL_FOR_DEFS(operand, inst) {
+		if (!may_be_sought(walk, operand))
+			continue;
+		for (unsigned reg = operand->reg; reg < end_of_run(operand->reg, operand->count);
+		     reg++) {
+			walk->sought_count -= wl_holds(&walk->sought, reg);
+			wl_exclude(&walk->sought, reg);
+		}
+	}
+	if (walk->sought_count == before)
+		return;
+
+	add_member(slice, index);
+	if (!slice->follows(inst))
+		return;
+	WL_FOR_USES(operand, inst)
+		seek(walk, operand->reg, operand->count);
+	if (inst->classes & (WL_VALU | WL_READS_EXEC))
+		seek(walk, WL_EXEC, wl_mask_words(slice->code));
+}
+
+static void walk_back(struct wl_slice *slice, struct walk *walk, uint32_t from, uint32_t to)
+{
+	while (from > to && walk->sought_count)
+		step_back(slice, walk, --from);
+}
+
+static void pass_to_predecessors(struct wl_slice *slice, uint32_t index, const struct walk *walk)
+{
+	struct wl_registers news;
+	uint64_t any = 0;
+	for (unsigned i = 0; i < WL_REGISTER_WORDS; i++) {
+		uint64_t *live = &walk->block->live_in.words[i];
+		news.words[i] = (walk->at_start.words[i] | walk->sought.words[i]) & ~*live;
+		*live |= news.words[i];
+		any |= news.words[i];
+	}
+	const struct wl_block *block = &slice->code->blocks[index];
+	for (uint32_t p = 0; any && p < block->predecessor_count; p++) {
+		struct wl_sliced_block *before = &slice->blocks[block->predecessors[p]];
+		uint64_t grew = 0;
+		for (unsigned i = 0; i < WL_REGISTER_WORDS; i++) {
+			uint64_t added = news.words[i] & ~before->live_out.words[i];
+			before->live_out.words[i] |= added;
+			before->fresh.words[i] |= added;
+			grew |= added;
+		}
+		if (grew && !before->is_queued) {
+			before->is_queued = true;
+			slice->stack[slice->stack_size++] = block->predecessors[p];
+		}
+	}
+}
+
+/* Carries back what is newly wanted after the block, and `demands`, which lie inside it. */
+static void slice_block(struct wl_slice *slice, uint32_t index, const struct wl_demand *demands,
+			size_t count)
+{
+	const struct wl_block *block = &slice->code->blocks[index];
+	struct walk walk = { .block = &slice->blocks[index] };
+	for (unsigned i = 0; i < WL_REGISTER_WORDS; i++) {
+		uint64_t fresh = walk.block->fresh.words[i];
+		if (!fresh)
+			continue;
+		walk.block->fresh.words[i] = 0;
+		walk.sought.words[i] = fresh & walk.block->written.words[i];
+		walk.at_start.words[i] = fresh & ~walk.block->written.words[i];
+		walk.sought_count += (unsigned)__builtin_popcountll(walk.sought.words[i]);
+	}
+	uint32_t at = block->end;
+	while (count--) {
+		walk_back(slice, &walk, at, demands[count].inst);
+		at = demands[count].inst;
+		seek(&walk, demands[count].reg, demands[count].count);
+	}
+	walk_back(slice, &walk, at, block->first);
+	pass_to_predecessors(slice, index, &walk);
+}
+
+static void finish_round(struct wl_slice *slice)
+{
+	while (slice->stack_size) {
+		uint32_t block = slice->stack[--slice->stack_size];
+		slice->blocks[block].is_queued = false;
+		slice_block(slice, block, NULL, 0);
+	}
+	if (slice->rounds++ == 0)
+		for (uint32_t block = 0; block < slice->code->block_count; block++)
+			slice->blocks[block].primary = slice->blocks[block].live_in;
+}
+
+static size_t demands_before(const struct wl_demand *demands, size_t count, uint32_t inst)
+{
+	size_t low = 0;
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+		if (demands[middle].inst < inst)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+void wl_slice_demand(struct wl_slice *slice, const struct wl_demand *demands, size_t count)
+{
+	const struct wl_code *code = slice->code;
+	for (uint32_t rank = code->block_count; count && rank--;) {
+		const struct wl_block *block = &code->blocks[code->order[rank]];
+		size_t first = demands_before(demands, count, block->first);
+		size_t end = demands_before(demands, count, block->end);
+		slice_block(slice, code->order[rank], demands + first, end - first);
+	}
+	finish_round(slice);
+}
+
+unsigned wl_tested_register(const struct wl_code *code, const struct wl_block *block)
+{
+	if (block->successor_count != 2)
+		return 0;
+	switch (code->insts[block->end - 1].op) {
+	case WL_OP_S_CBRANCH_SCC0:
+	case WL_OP_S_CBRANCH_SCC1:
+		return WL_SCC;
+	case WL_OP_S_CBRANCH_VCCZ:
+	case WL_OP_S_CBRANCH_VCCNZ:
+		return WL_VCC;
+	case WL_OP_S_CBRANCH_EXECZ:
+	case WL_OP_S_CBRANCH_EXECNZ:
+		return WL_EXEC;
+	default:
+		return 0;
+	}
+}
+
+void wl_slice_demand_branches(struct wl_slice *slice)
+{
+	const struct wl_code *code = slice->code;
+	for (uint32_t rank = code->block_count; rank--;) {
+		const struct wl_block *block = &code->blocks[code->order[rank]];
+		unsigned reg = wl_tested_register(code, block);
+		struct wl_demand demand = {
+			.inst = block->end - 1,
+			.reg = (uint16_t)reg,
+			.count = (uint16_t)(reg == WL_SCC ? 1 : wl_mask_words(code)),
+		};
+		slice_block(slice, code->order[rank], &demand, reg != 0);
+	}
+	finish_round(slice);
+}
+
+const struct wl_live_register *wl_live_registers(struct wl_slice *slice, uint32_t block,
+						 size_t *count)
+{
+	struct wl_sliced_block *sliced = &slice->blocks[block];
+	if (!sliced->list) {
+		size_t size = 1;
+		for (unsigned i = 0; i < WL_REGISTER_WORDS; i++)
+			if (sliced->live_in.words[i])
+				size += (size_t)__builtin_popcountll(sliced->live_in.words[i]);
+		sliced->list = WL_NEW(slice->arena, struct wl_live_register, size);
+		for (unsigned i = 0; i < WL_REGISTER_WORDS; i++)
+			for (uint64_t bits = sliced->live_in.words[i]; bits; bits &= bits - 1) {
+				uint16_t reg = (uint16_t)(i * 64 + __builtin_ctzll(bits));
+				sliced->list[sliced->list_count++] =
+					(struct wl_live_register){ reg, wl_holds(&sliced->primary,
+										 reg) };
+			}
+	}
+	*count = sliced->list_count;
+	return sliced->list;
+}

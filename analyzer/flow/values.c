@@ -1,0 +1,446 @@
+#include "analyzer/flow/values.h"
+
+#include "analyzer/flow/operation.h"
+
+/* How often a copy's addresses may grow before those that still change are given up. */
+enum {
+	PRECISE_WIDENINGS = 2
+};
+
+struct finder {
+	struct wl_values *values;
+	const struct wl_workgroup *group;
+	struct wl_unfolding unfolding;
+	const bool *repeats; /* by rank: the block may run more than once */
+	const struct wl_value *full_exec[2];
+
+	/* The current state, beside the registers. */
+	uint32_t waves;
+	bool is_apart, in_cycle;
+};
+
+static const void *constant(void *context, uint32_t bits)
+{
+	return wl_constant_value(((struct finder *)context)->group, bits);
+}
+
+/* In a loop, one name would stand for a different number on each trip. */
+static const void *name(void *context, uint64_t id)
+{
+	const struct finder *finder = context;
+	return finder->in_cycle ? NULL : wl_symbol_value(finder->group, id);
+}
+
+static const void *apply(void *context, enum wl_operator op, const void *a, const void *b)
+{
+	return wl_combine(((struct finder *)context)->group, op, a, b);
+}
+
+static const void *choose(void *context, const void *condition, const void *a, const void *b)
+{
+	return wl_choose(((struct finder *)context)->group, condition, a, b);
+}
+
+static const void *to_mask(void *context, const void *condition, unsigned word)
+{
+	const struct wl_workgroup *group = ((struct finder *)context)->group;
+	const struct wl_value *value = condition;
+	if (!wl_is_exact(value))
+		return NULL;
+	uint32_t masks[WL_MAX_WAVES] = { 0 };
+	unsigned shape = value->shape & WL_BY_WAVE;
+	for (unsigned wave = 0; wave < (shape ? group->waves : 1); wave++)
+		for (unsigned bit = 0; bit < 32; bit++)
+			masks[wave] |= wl_value_at(group, value, wave, 32 * word + bit) << bit;
+	return wl_table_value(group, shape, masks);
+}
+
+static bool is_exact_mask(const struct wl_workgroup *group, const void *const mask[2])
+{
+	return wl_is_exact(mask[0]) && (group->lanes == 32 || wl_is_exact(mask[1]));
+}
+
+static uint64_t mask_in_wave(const struct wl_workgroup *group, const void *const mask[2],
+			     unsigned wave)
+{
+	uint64_t high = group->lanes == 32 ? 0 : wl_value_at(group, mask[1], wave, 0);
+	return high << 32 | wl_value_at(group, mask[0], wave, 0);
+}
+
+static const void *from_mask(void *context, const void *const mask[2])
+{
+	const struct wl_workgroup *group = ((struct finder *)context)->group;
+	if (!is_exact_mask(group, mask))
+		return NULL;
+	uint32_t bits[WL_MAX_WORK_ITEMS];
+	for (unsigned wave = 0; wave < group->waves; wave++) {
+		uint64_t lanes = mask_in_wave(group, mask, wave);
+		for (unsigned lane = 0; lane < group->lanes; lane++)
+			bits[wave * group->lanes + lane] = lanes >> lane & 1;
+	}
+	return wl_table_value(group, WL_BY_WAVE | WL_BY_LANE, bits);
+}
+
+static const void *lane_number(void *context)
+{
+	uint32_t numbers[64];
+	for (unsigned lane = 0; lane < 64; lane++)
+		numbers[lane] = lane;
+	return wl_table_value(((struct finder *)context)->group, WL_BY_LANE, numbers);
+}
+
+static const void *first_lane(void *context, const void *source, const void *const exec[2])
+{
+	const struct wl_workgroup *group = ((struct finder *)context)->group;
+	const struct wl_value *value = source;
+	if (!value || !(value->shape & WL_BY_LANE))
+		return value;
+	if (!wl_is_exact(value) || !is_exact_mask(group, exec))
+		return NULL;
+	uint32_t firsts[WL_MAX_WAVES];
+	for (unsigned wave = 0; wave < group->waves; wave++) {
+		uint64_t lanes = mask_in_wave(group, exec, wave);
+		firsts[wave] = wl_value_at(group, value, wave,
+					   lanes ? (unsigned)__builtin_ctzll(lanes) : 0);
+	}
+	return wl_table_value(group, WL_BY_WAVE, firsts);
+}
+
+static bool has_every_lane(void *context, const void *const exec[2])
+{
+	const struct finder *finder = context;
+	const struct wl_workgroup *group = finder->group;
+	if (!is_exact_mask(group, exec))
+		return false;
+	if (exec[0] == finder->full_exec[0] &&
+	    (group->lanes == 32 || exec[1] == finder->full_exec[1]))
+		return true;
+	for (uint32_t waves = finder->waves; waves; waves &= waves - 1) {
+		unsigned wave = (unsigned)__builtin_ctz(waves);
+		if (wl_launched_lanes(&finder->values->launch, wave) &
+		    ~mask_in_wave(group, exec, wave))
+			return false;
+	}
+	return true;
+}
+
+static const struct wl_domain domain = {
+	.constant = constant,
+	.name = name,
+	.apply = apply,
+	.select = choose,
+	.to_mask = to_mask,
+	.from_mask = from_mask,
+	.lane_number = lane_number,
+	.first_lane = first_lane,
+	.has_every_lane = has_every_lane,
+};
+
+static uint32_t every_wave(const struct wl_workgroup *group)
+{
+	return UINT32_MAX >> (32 - group->waves);
+}
+
+static void begin(void *context)
+{
+	struct finder *finder = context;
+	struct wl_machine *machine = &finder->unfolding.machine;
+	finder->waves = every_wave(finder->group);
+	finder->is_apart = false;
+	for (unsigned reg = 0; reg < WL_VGPR0 + 3; reg++) {
+		if (!wl_holds(&machine->present, reg))
+			continue;
+		const struct wl_value *value =
+			wl_initial_value(&finder->values->launch, machine->code, reg);
+		if (value)
+			wl_machine_set(machine, reg, value);
+		if (reg == WL_EXEC || reg == WL_EXEC_HI)
+			finder->full_exec[reg - WL_EXEC] = value;
+	}
+}
+
+static uint32_t accesses_before(const struct wl_values *values, uint32_t inst)
+{
+	uint32_t low = 0;
+	uint32_t high = values->access_count;
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+		if (values->accesses[middle].inst < inst)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static uint32_t tile_bytes(const struct wl_machine *machine, const struct wl_lds_access *access)
+{
+	uint32_t words[WL_TILE_WORDS];
+	for (unsigned i = 0; i < WL_TILE_WORDS; i++) {
+		const struct wl_value *word =
+			wl_machine_value(machine, access->tile + wl_tile_words[i]);
+		if (!word || word->symbol)
+			return 0;
+		/* The low half of the middle word holds another field, which need not be known. */
+		const struct finder *finder = machine->context;
+		uint32_t wanted = i == 2 ? UINT32_MAX : 0xffff0000;
+		words[i] = wl_bits_at(finder->group, word, 0, 0).must & wanted;
+		for (unsigned wave = 0; wave < finder->group->waves; wave++) {
+			struct wl_bits bits = wl_bits_at(finder->group, word, wave, 0);
+			if (((bits.must ^ words[i]) | (bits.may ^ words[i])) & wanted)
+				return 0;
+		}
+	}
+	return wl_tile_bytes(words);
+}
+
+static void sample_accesses(struct finder *finder, const struct wl_block *block,
+			    struct wl_copy_values *state)
+{
+	const struct wl_values *values = finder->values;
+	struct wl_machine *machine = &finder->unfolding.machine;
+	for (uint32_t i = state->first_access;
+	     i < values->access_count && values->accesses[i].inst < block->end; i++) {
+		const struct wl_lds_access *access = &values->accesses[i];
+		wl_machine_run(machine, access->inst);
+		state->samples[i - state->first_access] = (struct wl_lds_sample){
+			.address = wl_machine_value(machine, access->reg),
+			.exec = { wl_machine_value(machine, WL_EXEC),
+				  wl_machine_value(machine, WL_EXEC_HI) },
+			.tile_bytes = access->is_tensor ? tile_bytes(machine, access) : 0,
+		};
+	}
+}
+
+static bool has_barrier(const struct wl_code *code, const struct wl_block *block)
+{
+	for (uint32_t i = block->first; i < block->end; i++)
+		if (code->insts[i].classes & WL_BARRIER)
+			return true;
+	return false;
+}
+
+/* The waves among `waves` in which `condition` can have the given truth. */
+static uint32_t waves_where(const struct wl_workgroup *group, const struct wl_value *condition,
+			    bool truth, uint32_t waves)
+{
+	for (uint32_t left = condition ? waves : 0; left; left &= left - 1) {
+		unsigned wave = (unsigned)__builtin_ctz(left);
+		struct wl_bits bits = wl_bits_at(group, condition, wave, 0);
+		if (truth ? !bits.may : bits.must != 0)
+			waves &= ~(UINT32_C(1) << wave);
+	}
+	return waves;
+}
+
+static void visit(void *context, struct wl_copy *copy)
+{
+	struct finder *finder = context;
+	struct wl_machine *machine = &finder->unfolding.machine;
+	const struct wl_block *block = &machine->code->blocks[copy->block];
+	struct wl_copy_values *state = copy->state;
+	uint32_t waves = state->waves;
+	finder->waves = waves;
+	finder->is_apart = state->is_apart || (waves != every_wave(finder->group) &&
+					       has_barrier(machine->code, block));
+	finder->in_cycle = finder->repeats[block->rank];
+
+	sample_accesses(finder, block, state);
+	wl_machine_run(machine, block->end);
+	const struct wl_value *taken = wl_machine_branch(machine, block);
+	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
+		finder->waves = waves_where(finder->group, taken, edge == 1, waves);
+		if (finder->waves)
+			wl_flow_on(&finder->unfolding, copy, edge);
+	}
+}
+
+/* Waves that took different ways share a copy again, unless a barrier lay on one of the ways. */
+static bool fits(void *context, const struct wl_copy *copy)
+{
+	struct finder *finder = context;
+	const struct wl_machine *machine = &finder->unfolding.machine;
+	const struct wl_copy_values *state = copy->state;
+	uint32_t common = state->waves & finder->waves;
+	if (state->is_apart != finder->is_apart || (state->is_apart && !common))
+		return false;
+	size_t count = 0;
+	const struct wl_live_register *live =
+		wl_live_registers(machine->slice, copy->block, &count);
+	for (size_t i = 0; i < count; i++)
+		if (live[i].is_primary &&
+		    !wl_same_value(finder->group, copy->cells[i].value,
+				   wl_machine_value(machine, live[i].reg), common))
+			return false;
+	return true;
+}
+
+static void save(void *context, struct wl_copy *copy)
+{
+	const struct finder *finder = context;
+	struct wl_arena *arena = finder->group->arena;
+	const struct wl_block *block = &finder->values->code->blocks[copy->block];
+	uint32_t first = accesses_before(finder->values, block->first);
+	struct wl_copy_values *state = WL_NEW(arena, struct wl_copy_values, 1);
+	*state = (struct wl_copy_values){
+		.waves = finder->waves,
+		.is_apart = finder->is_apart,
+		.first_access = first,
+		.samples = WL_NEW(arena, struct wl_lds_sample,
+				  accesses_before(finder->values, block->end) - first),
+	};
+	copy->state = state;
+}
+
+static const struct wl_value *is_among(const struct wl_workgroup *group, uint32_t waves)
+{
+	uint32_t flags[WL_MAX_WAVES];
+	for (unsigned wave = 0; wave < group->waves; wave++)
+		flags[wave] = waves >> wave & 1;
+	return wl_table_value(group, WL_BY_WAVE, flags);
+}
+
+static const struct wl_value *cover(const struct finder *finder, const struct wl_copy_values *state,
+				    const struct wl_value *held, const struct wl_value *arriving,
+				    bool is_address)
+{
+	const struct wl_workgroup *group = finder->group;
+	if (!held || wl_same_value(group, held, arriving, finder->waves))
+		return held;
+	if (wl_same_value(group, held, arriving, finder->waves & state->waves))
+		return wl_choose(group, is_among(group, state->waves), held, arriving);
+	const struct wl_value *both = wl_either(group, held, arriving);
+	if (wl_same_value(group, both, held, UINT32_MAX))
+		return held;
+	return is_address && state->widenings < PRECISE_WIDENINGS ? both : NULL;
+}
+
+static bool merge(void *context, struct wl_copy *copy)
+{
+	struct finder *finder = context;
+	const struct wl_machine *machine = &finder->unfolding.machine;
+	struct wl_copy_values *state = copy->state;
+	bool changed = false;
+	size_t count = 0;
+	const struct wl_live_register *live =
+		wl_live_registers(machine->slice, copy->block, &count);
+	for (size_t i = 0; i < count; i++) {
+		struct wl_cell *cell = &copy->cells[i];
+		struct wl_cell arriving = wl_machine_cell(machine, live[i].reg);
+		const struct wl_value *value =
+			cover(finder, state, cell->value, arriving.value, live[i].is_primary);
+		bool active_only = value && (cell->active_only || arriving.active_only);
+		changed |= value != cell->value || active_only != cell->active_only;
+		*cell = (struct wl_cell){ value, active_only };
+	}
+	state->widenings += changed;
+	changed |= finder->waves & ~state->waves || finder->is_apart > state->is_apart;
+	state->waves |= finder->waves;
+	state->is_apart |= finder->is_apart;
+	return changed;
+}
+
+static const struct wl_unfolder unfolder = { begin, visit, fits, save, merge };
+
+/* A block can run twice only if an edge leads from it or a later one to it or an earlier one. */
+static const bool *find_repeating_ranks(struct wl_arena *arena, const struct wl_code *code)
+{
+	bool *repeats = WL_NEW(arena, bool, code->block_count);
+	uint32_t earliest = WL_NONE;
+	for (uint32_t rank = code->block_count; rank--;) {
+		const struct wl_block *block = &code->blocks[code->order[rank]];
+		for (uint32_t edge = 0; edge < block->successor_count; edge++)
+			if (code->blocks[block->successors[edge]].rank < earliest)
+				earliest = code->blocks[block->successors[edge]].rank;
+		repeats[rank] = earliest <= rank;
+	}
+	return repeats;
+}
+
+static void list_accesses(struct wl_arena *arena, struct wl_values *values)
+{
+	const struct wl_code *code = values->code;
+	WL_LIST(struct wl_lds_access) accesses = { 0 };
+	for (uint32_t i = 0; i < code->inst_count; i++) {
+		const struct wl_inst *inst = &code->insts[i];
+		if (!(inst->classes & WL_MAY_TOUCH_LDS) || !wl_lds_effect_of(inst))
+			continue;
+		struct wl_lds_access *access = WL_APPEND(arena, &accesses);
+		*access = wl_lds_access_of(inst);
+		access->inst = i;
+	}
+	values->accesses = accesses.items;
+	values->access_count = (uint32_t)accesses.count;
+}
+
+static struct wl_slice *slice_addresses(struct wl_arena *arena, const struct wl_values *values)
+{
+	size_t most = values->code->classes & WL_TENSOR ? 1 + WL_TILE_WORDS : 2;
+	struct wl_demand *demands = WL_NEW(arena, struct wl_demand, most * values->access_count);
+	uint16_t mask_words = (uint16_t)wl_mask_words(values->code);
+	size_t count = 0;
+	for (uint32_t i = 0; i < values->access_count; i++) {
+		const struct wl_lds_access *access = &values->accesses[i];
+		demands[count++] = (struct wl_demand){ access->inst, access->reg, 1 };
+		if (!access->is_tensor)
+			demands[count++] = (struct wl_demand){ access->inst, WL_EXEC, mask_words };
+		for (unsigned word = 0; access->is_tensor && word < WL_TILE_WORDS; word++)
+			demands[count++] = (struct wl_demand){
+				access->inst, (uint16_t)(access->tile + wl_tile_words[word]), 1
+			};
+	}
+	struct wl_slice *slice = wl_slice_new(arena, values->code, wl_is_modelled);
+	wl_slice_demand(slice, demands, count);
+	wl_slice_demand_branches(slice);
+	return slice;
+}
+
+static void pick_first_samples(struct wl_arena *arena, struct wl_values *values)
+{
+	const struct wl_lds_sample **firsts =
+		WL_ZEROED(arena, const struct wl_lds_sample *, values->access_count);
+	for (uint32_t c = values->copy_count; c--;) {
+		const struct wl_copy_values *state = values->copies[c]->state;
+		uint32_t end = values->code->blocks[values->copies[c]->block].end;
+		for (uint32_t i = state->first_access;
+		     i < values->access_count && values->accesses[i].inst < end; i++)
+			firsts[i] = &state->samples[i - state->first_access];
+	}
+	values->first_samples = firsts;
+}
+
+const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code)
+{
+	struct wl_values *values = WL_NEW(arena, struct wl_values, 1);
+	*values = (struct wl_values){ .code = code, .launch = wl_launch_of(arena, code) };
+	list_accesses(arena, values);
+
+	struct finder *finder = WL_ZEROED(arena, struct finder, 1);
+	finder->values = values;
+	finder->group = &values->launch.group;
+	finder->repeats = find_repeating_ranks(arena, code);
+	wl_machine_init(&finder->unfolding.machine, slice_addresses(arena, values), &domain,
+			finder);
+	wl_unfold(&finder->unfolding, arena, &unfolder);
+	values->copies = finder->unfolding.copies;
+	values->copy_count = finder->unfolding.copy_count;
+	pick_first_samples(arena, values);
+	return values;
+}
+
+bool wl_lane_addresses(const struct wl_values *values, uint32_t inst, unsigned which,
+		       uint32_t addresses[64])
+{
+	uint32_t index = accesses_before(values, inst);
+	if (index == values->access_count || values->accesses[index].inst != inst)
+		return false;
+	const struct wl_lds_access *access = &values->accesses[index];
+	const struct wl_lds_sample *sample = values->first_samples[index];
+	if (!sample || !sample->address || sample->address->steps || access->is_tensor)
+		return false;
+	const struct wl_workgroup *group = &values->launch.group;
+	for (unsigned lane = 0; lane < group->lanes; lane++)
+		addresses[lane] = wl_value_at(group, sample->address, 0, lane) +
+				  lane * access->lane_stride + access->offsets[which != 0];
+	return true;
+}
