@@ -1,10 +1,16 @@
 """Reads processors.txt, and writes the C tables of processors and features."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from text import TableError, c_array, c_name, table_lines
+
+# Processors of one family number their opcodes alike.
+FAMILIES = ("gfx8", "gfx9", "gfx10", "gfx11", "gfx12")
+
+
+def family_of(arch: str) -> str:
+    return next(family for family in FAMILIES if arch.startswith(family))
 
 
 @dataclass(eq=False)
@@ -19,8 +25,7 @@ class Processor:
 
     @property
     def family(self) -> str:
-        """Processors of one family number their opcodes alike."""
-        return re.sub(r"(gfx(8|9|1\d)).*", r"\1", self.archs[0])
+        return family_of(self.archs[0])
 
 
 def read_processors(path: Path) -> tuple[list[Processor], list[Processor]]:

@@ -1,6 +1,7 @@
 """The lines of a table on the way in, and pieces of C on the way out."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Iterable, Iterator, NamedTuple
 
@@ -16,12 +17,17 @@ class Line(NamedTuple):
 
 
 def table_lines(path: Path) -> Iterator[Line]:
-    """Without comments and blank lines."""
+    """Without comments and blank lines. A backslash continues a line."""
+    pending = ""
     for number, text in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
-        if words := text.partition("#")[0].split():
+        text, pending = pending + text.partition("#")[0], ""
+        if text.endswith("\\"):
+            pending = text[:-1]
+        elif words := text.split():
             yield Line(f"{path.name}:{number}", text[0].isspace(), words)
 
 
+@cache
 def c_name(prefix: str, name: str) -> str:
     return prefix + re.sub(r"\W", "_", name).upper()
 

@@ -18,16 +18,19 @@ OPERAND_NAMES = {
     57: "vaddr2", 58: "vaddr3", 60: "old", 65: "src1_modifiers", 66: "dst_sel", 68: "src0_sel",
     69: "src1_sel", 70: "src2_modifiers", 71: "bitop3", 72: "byte_sel", 73: "scale_sel",
     74: "op_sel_hi", 75: "neg_lo", 76: "neg_hi", 78: "high", 79: "cbsz", 80: "blgp", 81: "abid",
-    82: "scale_src0", 83: "scale_src1", 84: "src0_out", 86: "vdst1", 88: "index_key16",
+    82: "scale_src0", 83: "scale_src1", 84: "src0_out", 86: "vdst1", 87: "src2_in", 88: "index_key16",
     89: "matrix_a_reuse", 91: "index_key8", 92: "index_key32", 93: "matrix_a_fmt",
     95: "matrix_a_scale", 117: "ssamp", 118: "d16", 119: "ssamp", 138: "",
 }
 
 # Bits of MCInstrDesc::TSFlags, from SIDefines.h.
 FLAG_BITS = {
-    "trans": 16, "op_sel": 43, "packed": 49, "d16_buffer": 50, "fp_atomic": 53, "mai": 54,
+    "trans": 16, "fp_atomic": 53, "mai": 54,
     "dot": 55, "atomic_no_return": 57, "atomic_return": 58, "wmma": 59, "swmmac": 63,
 }
+
+# Few enough trials to fit in a pipe, so that neither side waits for the other to read.
+BATCH = 400
 
 
 class Operand(NamedTuple):
@@ -104,6 +107,8 @@ class Llvm:
         self.probe = build_probe(work)
         rows = map(json.loads, output_of(self.probe, "opcodes").splitlines())
         self.opcodes = {row["name"]: parse_opcode(row) for row in rows}
+        self.decoder = subprocess.Popen([self.probe, "decode"], text=True, stdin=subprocess.PIPE,
+                                        stdout=subprocess.PIPE)
 
     def processor(self, name: str) -> dict[str, Any]:
         facts: dict[str, Any] = json.loads(output_of(self.probe, "processor", name))
@@ -111,9 +116,16 @@ class Llvm:
 
     def decode(self, trials: Iterable[tuple[str, str, int]]) -> list[Decoded | None]:
         """A trial is a processor, the features to toggle, and up to 160 bits."""
-        request = "".join(f"{processor} {toggled or '-'} {bits.to_bytes(20, 'little').hex()}\n"
-                          for processor, toggled, bits in trials)
-        answers = (line.split(maxsplit=2)
-                   for line in output_of(self.probe, "decode", text=request).splitlines())
+        lines = [f"{processor} {toggled or '-'} {bits.to_bytes(20, 'little').hex()}\n"
+                 for processor, toggled, bits in trials]
+        assert self.decoder.stdin and self.decoder.stdout
+        answers = []
+        for at in range(0, len(lines), BATCH):
+            batch = lines[at:at + BATCH]
+            self.decoder.stdin.write("".join(batch))
+            self.decoder.stdin.flush()
+            answers += [self.decoder.stdout.readline().strip().split(maxsplit=2) for _ in batch]
+        if not all(answers):
+            raise SystemExit("LLVM's disassembler crashed")
         return [Decoded(self.opcodes[words[0]], int(words[1]), words[2]) if words[1:] else None
                 for words in answers]

@@ -5,6 +5,7 @@
 //   probe decode           for each line "CPU FLIPS HEX": opcode, size and text, or "-".
 //                          FLIPS lists features to toggle, with commas, or is "-".
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
@@ -15,7 +16,6 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/MCTargetOptions.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 #include <iostream>
 #include <map>
@@ -111,7 +111,8 @@ void list_opcodes(const Tables &tables)
 				  { "reads", register_names(tables, description.implicit_uses()) },
 				  { "writes", register_names(tables, description.implicit_defs()) },
 				  { "dgemm", AMDGPU::getMAIIsDGEMM(op) },
-				  { "xdl", AMDGPU::getMAIIsGFX940XDL(op) || AMDGPU::getWMMAIsXDL(op) },
+				  { "xdl",
+				    AMDGPU::getMAIIsGFX940XDL(op) || AMDGPU::getWMMAIsXDL(op) },
 			  })
 		       << '\n';
 	}
@@ -128,7 +129,8 @@ void describe_processor(const Tables &tables, StringRef cpu)
 			  { "features", std::move(features) },
 			  { "waves", AMDGPU::IsaInfo::getMaxWavesPerEU(subtarget.get()) },
 			  { "vgprs", AMDGPU::IsaInfo::getTotalNumVGPRs(subtarget.get()) },
-			  { "lds", AMDGPU::IsaInfo::getAddressableLocalMemorySize(subtarget.get()) },
+			  { "lds",
+			    AMDGPU::IsaInfo::getAddressableLocalMemorySize(subtarget.get()) },
 		  })
 	       << '\n';
 }
@@ -157,8 +159,9 @@ void decode_lines(const Tables &tables)
 	std::map<std::string, Disassembler> known;
 
 	std::ios::sync_with_stdio(false);
-	for (std::string cpu, flips, hex; std::cin >> cpu >> flips >> hex;) {
-		Disassembler &tool = known.try_emplace(cpu + flips, tables, cpu, flips).first->second;
+	for (std::string cpu, flips, hex; std::cin >> cpu >> flips >> hex; outs().flush()) {
+		Disassembler &tool =
+			known.try_emplace(cpu + flips, tables, cpu, flips).first->second;
 		std::string bytes = fromHex(hex);
 		MCInst inst;
 		uint64_t size;

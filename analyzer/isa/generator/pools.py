@@ -1,0 +1,163 @@
+"""The arrays of tables.h, filled with each distinct run of rows once."""
+
+from functools import cache
+from typing import Iterable, NamedTuple
+
+from layouts import Bits
+from registers import SGPR_END, VGPR0, File, dialect_of, meaning_of
+from shape import Item, Shape, Slot
+from text import TableError, c_array, c_name
+
+CHUNK_SIZE, SIMPLE_SLOTS, FIRST_CHOICE = 16, 4, 0xc000
+TYPES = ("i32", "f32", "i64", "f64", "i16", "f16", "bf16", "i16x2", "f16x2", "bf16x2")
+NO_SLOT = Slot(File("fixed", 0), Bits(), "dst")
+
+
+class Pool:
+    def __init__(self, declaration: str, limit: int = 1 << 16):
+        self.declaration, self.limit = declaration, limit
+        self.rows: list[str] = []
+        self.known: dict[tuple[str, ...], int] = {}
+
+    def add(self, *rows: str) -> int:
+        """Returns the index of the first row."""
+        if rows not in self.known:
+            if len(self.rows) >= self.limit:
+                raise TableError(f"`{self.declaration}` has outgrown its indices")
+            self.known[rows] = len(self.rows)
+            self.rows += rows
+        return self.known[rows]
+
+    def source(self) -> str:
+        return c_array(f"const {self.declaration}", self.rows)
+
+
+def braces(*members: object) -> str:
+    return "{" + ",".join(map(str, members)) + "}"
+
+
+def flags(prefix: str, names: Iterable[str]) -> str:
+    return "|".join(c_name(prefix, name) for name in sorted(set(names))) or "0"
+
+
+class Stored(NamedTuple):
+    """A shape as the members of struct wl_form and struct wl_details."""
+
+    classes: str
+    form: str
+    items: int
+    fields: int
+    details: str
+
+
+class Pools:
+    def __init__(self) -> None:
+        self.variants = Pool("uint8_t wl_variants[]")
+        self.nodes = Pool("uint16_t wl_nodes[]", 1 << 32)
+        self.choices = Pool("struct wl_choice wl_choices[]", (1 << 16) - FIRST_CHOICE)
+        self.forms = Pool("struct wl_form wl_forms[]", FIRST_CHOICE)
+        self.details = Pool("struct wl_details wl_details[]")
+        self.slots = Pool("struct wl_slot wl_slots[]")
+        self.meanings = Pool("struct wl_meaning wl_meanings[]")
+        self.fields = Pool("struct wl_fields wl_fields[]")
+        self.items = Pool("struct wl_item wl_items[]", 1 << 32)
+        self.names = Pool("struct wl_text wl_names[]")
+        self.chunks = Pool("char wl_chunks[][WL_CHUNK_SIZE]")
+        self.requirements: dict[tuple[str, ...], int] = {(): 0}
+        self.form_numbers: dict[tuple[Stored, str, str, str, str], int] = {}
+
+    def source(self) -> str:
+        needs = [braces(len(each), braces(*[c_name("WL_FEATURE_", name) for name in each] or [0]))
+                 for each in self.requirements]
+        return ("".join(pool.source() for pool in vars(self).values() if isinstance(pool, Pool))
+                + c_array("const struct wl_requirement wl_requirements[]", needs))
+
+    @cache
+    def text(self, text: str) -> str:
+        """A NUL follows it."""
+        chunks = [f'"{text[at:at + CHUNK_SIZE]}"' for at in range(0, len(text) + 1, CHUNK_SIZE)]
+        return braces(self.chunks.add(*chunks), len(text))
+
+    @cache
+    def name_table(self, names: tuple[str, ...]) -> int:
+        return self.names.add(*map(self.text, names))
+
+    @cache
+    def meaning_table(self, file: File, dialect: str, width: int, is_result: bool) -> int:
+        rows = []
+        for value in range(1 << width):
+            meaning = meaning_of(file, dialect, value)
+            tally = {4: ["literal"], 8: ["literal64"]}.get(meaning.literal_bytes, [])
+            if meaning.count and is_result:
+                tally += ["operand", "result"] + ["scalar_result"] * (meaning.register < SGPR_END)
+            elif meaning.count:
+                tally += ["operand"] + ["scalar_source"] * (meaning.register < VGPR0)
+            half = c_name("WL_", f"{meaning.half}_half") if meaning.half else 0
+            rows.append(braces(braces(braces(meaning.register, meaning.count, 0, half)),
+                               flags("WL_TALLY_", tally)))
+        return self.meanings.add(*rows)
+
+    @cache
+    def slot(self, slot: Slot, dialect: str, is_result: bool) -> str:
+        bits = slot.bits
+        purpose = braces(braces(0, 0, c_name("WL_", slot.role), flags("WL_", slot.flags)))
+        return braces(purpose, self.meaning_table(slot.file, dialect, bits.total_width, is_result),
+                      (1 << bits.width) - 1, bits.at // 32 * 4, bits.at % 32, bits.upper_at)
+
+    @cache
+    def item(self, item: Item, dialect: str) -> str:
+        table = self.name_table(item.names)
+        if item.file:
+            is_result = item.role in ("dst", "carry_out")
+            table = self.meaning_table(item.file, dialect, item.bits.total_width, is_result)
+        return braces(self.text(item.text), braces(*item.bits), table, c_name("WL_ITEM_", item.kind),
+                      c_name("WL_TYPE_", item.type if item.type in TYPES else "i32"),
+                      c_name("WL_", item.role),
+                      *(bits.at if bits else 0 for bits in (item.neg, item.abs, item.sext)),
+                      int("optional" in item.flags), int("signed" in item.flags))
+
+    @cache
+    def field_table(self, fields: tuple[tuple[str, Bits], ...], signed_offset: bool) -> int:
+        members = [f"[{c_name('WL_FIELD_', name)}]={braces(*bits)}" for name, bits in fields]
+        return self.fields.add(braces(braces(*members or ["{0}"]), int(signed_offset)))
+
+    @cache
+    def store(self, shape: Shape) -> Stored:
+        dialect = dialect_of(shape.layout)
+        slots = [self.slot(each, dialect, True) for each in shape.results]
+        slots += [self.slot(each, dialect, False) for each in shape.sources]
+        is_simple = (len(slots) <= SIMPLE_SLOTS and shape.size == shape.encoding.size
+                     and not shape.image
+                     and not any(each.bits.upper_width for each in shape.results + shape.sources))
+        if is_simple or not slots:
+            slots += [self.slot(NO_SLOT, dialect, False)] * (SIMPLE_SLOTS - len(slots))
+        items = [self.item(item, dialect) for item in shape.finished_items()]
+        requirement = self.requirements.setdefault(tuple(shape.needs), len(self.requirements))
+        return Stored(
+            flags("WL_", shape.classes),
+            f"{self.slots.add(*slots)},{0 if is_simple else len(slots)},{shape.size},"
+            f"{shape.passes},{requirement}",
+            self.items.add(*items),
+            self.field_table(tuple(sorted(shape.fields.items())), shape.signed_offset),
+            f"{len(items)},{shape.access_bytes},{flags('WL_IMAGE_', shape.image)},"
+            f"{shape.image_words}")
+
+    def form(self, shape: Shape, operation: str, mnemonic: str, second_operation: str = "unknown",
+             second_mnemonic: str = "") -> int:
+        stored = self.store(shape)
+        key = (stored, operation, mnemonic, second_operation, second_mnemonic)
+        if key not in self.form_numbers:
+            self.form_numbers[key] = len(self.forms.rows)
+            if len(self.forms.rows) >= self.forms.limit:
+                raise TableError("the forms have outgrown their indices")
+            self.forms.rows.append(braces(stored.classes, c_name("WL_OP_", operation), stored.form))
+            self.details.rows.append(braces(
+                self.text(mnemonic), self.text(second_mnemonic), stored.items, stored.fields,
+                c_name("WL_OP_", second_operation), stored.details))
+        return self.form_numbers[key]
+
+    def choice(self, bits: Bits, value: int, equal: int, other: int) -> int:
+        if equal == other:
+            return equal
+        return FIRST_CHOICE + self.choices.add(braces(value, bits.at, bits.width,
+                                                      braces(other, equal)))

@@ -1,0 +1,30 @@
+/*
+ * Pieces of an instruction's text, private to this folder. Each function writes at `out` and
+ * returns the new end. Some write up to WL_CHUNK_SIZE bytes of padding past that end.
+ */
+#ifndef WL_ISA_SPELL_H
+#define WL_ISA_SPELL_H
+
+#include "analyzer/isa/tables.h"
+
+#define WL_PUT(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
+
+static inline char *wl_put_text(char *out, struct wl_text text)
+{
+	size_t done = 0;
+
+	do {
+		memcpy(out + done, wl_chunks[text.chunk + done / WL_CHUNK_SIZE], WL_CHUNK_SIZE);
+		done += WL_CHUNK_SIZE;
+	} while (done < text.length);
+	return out + text.length;
+}
+
+char *wl_put_decimal(char *out, uint32_t value);
+char *wl_put_hex(char *out, uint64_t value);
+
+/* The immediates that have a syntax of their own: the kinds from WL_ITEM_LANES on. */
+char *wl_put_immediate(char *out, const struct wl_processor *processor, const struct wl_item *item,
+		       uint32_t value);
+
+#endif

@@ -1,0 +1,281 @@
+/*
+ * The tables that generator/ makes from tables/, private to this folder. They hold indices, never
+ * pointers, so they need neither relocation nor setting up. docs/decoder.md shows how they link.
+ */
+#ifndef WL_ISA_TABLES_H
+#define WL_ISA_TABLES_H
+
+#include "analyzer/base/bytes.h"
+#include "analyzer/isa/decode.h"
+
+/* A field in one or two pieces, neither of which crosses a word. Absent if `width` is 0. */
+struct wl_bits {
+	uint8_t at, width;
+	uint8_t upper_at, upper_width;
+};
+
+/* How to get from the first words of an instruction to its node. */
+struct wl_encoding {
+	uint32_t nodes; /* in wl_nodes, indexed by variant * (opcode_mask + 1) + opcode */
+	uint16_t opcode_mask;
+	uint16_t key_mask;
+	uint16_t variants; /* in wl_variants, indexed by the key: src0, a segment, an opcode bit */
+	uint8_t opcode_at, opcode_width;
+	uint8_t key_byte, key_shift;
+	uint8_t size;
+};
+
+enum {
+	WL_PREFIX_BITS = 9,
+	WL_MAX_ENCODINGS = 32,
+	WL_MAX_REQUIREMENTS = 256,
+	WL_MAX_NEEDS = 4,
+};
+
+/* The instructions of one processor at one wave size. */
+struct wl_opcode_map {
+	uint8_t encoding_of[1 << WL_PREFIX_BITS];
+	struct wl_encoding encodings[WL_MAX_ENCODINGS];
+	bool lacks[WL_MAX_REQUIREMENTS];
+};
+
+/* A node is the number of a form or, from WL_FIRST_CHOICE, of a choice between two nodes. */
+enum {
+	WL_FIRST_CHOICE = 0xc000
+};
+
+struct wl_choice {
+	uint32_t value;
+	uint8_t at, width;
+	uint16_t nodes[2]; /* by whether the field holds `value` */
+};
+
+/* The bank of s_set_vgpr_msb that moves an operand, in the private bits of its flags. */
+enum {
+	WL_BANK_SHIFT = 5,
+	WL_BANK_SRC0 = 1 << WL_BANK_SHIFT,
+	WL_BANK_SRC1 = 2 << WL_BANK_SHIFT,
+	WL_BANK_SRC2 = 3 << WL_BANK_SHIFT,
+	WL_BANK_DST = 4 << WL_BANK_SHIFT,
+};
+
+/* The parts of an operand come from two tables, and are joined as numbers. */
+union wl_packed_operand {
+	struct wl_operand operand;
+	uint32_t bits;
+};
+
+/* Each meaning adds to a tally of the instruction, whose counts lie side by side. */
+enum {
+	WL_TALLY_OPERAND = 1 << 0,
+	WL_TALLY_RESULT = 1 << 8,
+	WL_TALLY_SCALAR_RESULT = 1 << 13,
+	WL_TALLY_SCALAR_SOURCE = 1 << 17,
+	WL_TALLY_LITERAL = 1 << 22,
+	WL_TALLY_LITERAL64 = 1 << 26,
+};
+
+/* What a value of an operand's field names. A constant has no count, and its code in `reg`. */
+struct wl_meaning {
+	union wl_packed_operand named;
+	uint32_t tally;
+};
+
+/* A place where an instruction may name a register. */
+struct wl_slot {
+	union wl_packed_operand purpose; /* the role and the flags */
+	uint16_t meanings;
+	uint16_t mask;
+	uint8_t byte, shift; /* of the word that holds the field, and within it */
+	uint8_t upper_at;    /* one more bit of the value, or 0 */
+};
+
+enum {
+	WL_SIMPLE_SLOTS = 4
+};
+
+/* One form of one instruction: what decoding needs. */
+struct wl_form {
+	uint64_t classes;
+	uint16_t op;
+	uint16_t slots;
+	uint8_t slot_count; /* 0: exactly WL_SIMPLE_SLOTS of one piece, and the encoding's size */
+	uint8_t size;	    /* without a literal that a source asks for */
+	uint8_t passes;
+	uint8_t requirement;
+};
+
+/* Text is kept in padded chunks, so that it can be copied without counting bytes. */
+enum {
+	WL_CHUNK_SIZE = 16
+};
+
+struct wl_text {
+	uint16_t chunk, length;
+};
+
+enum wl_image_trait {
+	WL_IMAGE_DATA = 1 << 0, /* has counts that depend on its fields */
+	WL_IMAGE_COORDINATES = 1 << 1,
+	WL_IMAGE_LEVEL = 1 << 2,
+	WL_IMAGE_GRADIENTS = 1 << 3,
+	WL_IMAGE_GRADIENTS16 = 1 << 4,
+	WL_IMAGE_GATHER = 1 << 5,
+	WL_IMAGE_PACKED_D16 = 1 << 6,
+	WL_IMAGE_LAST_TAKES_REST = 1 << 7,
+};
+
+/* The rest of a form, under the same number. */
+struct wl_details {
+	struct wl_text mnemonic, second_mnemonic;
+	uint32_t items;
+	uint16_t fields;
+	uint16_t second_op;
+	uint8_t item_count;
+	uint8_t access_bytes;
+	uint8_t image_traits;
+	uint8_t image_words; /* before the coordinates; all of them where there is no dim field */
+};
+
+/* These continue enum wl_field. */
+enum {
+	WL_FIELD_DMASK = WL_FIELD_SECOND_OP + 1,
+	WL_FIELD_DIM,
+	WL_FIELD_A16,
+	WL_FIELD_D16,
+	WL_FIELD_TFE,
+	WL_FIELD_LWE,
+	WL_FIELD_COUNT,
+};
+
+struct wl_fields {
+	struct wl_bits bits[WL_FIELD_COUNT];
+	bool signed_offset;
+};
+
+enum wl_item_kind {
+	WL_ITEM_TEXT,
+	WL_ITEM_NAME,
+	WL_ITEM_REGISTER,
+	WL_ITEM_LITERAL,
+	WL_ITEM_DECIMAL,
+	WL_ITEM_HEX,
+	WL_ITEM_SMALL, /* decimal if it could be an inline constant, else hexadecimal */
+	WL_ITEM_SECOND,
+	WL_ITEM_IMAGE,
+	WL_ITEM_WORDS,
+	WL_ITEM_LANES,
+	WL_ITEM_BITOP2,
+	WL_ITEM_BITOP3,
+	WL_ITEM_WAITCNT,
+	WL_ITEM_DEPCTR,
+	WL_ITEM_DELAY,
+	WL_ITEM_HWREG,
+	WL_ITEM_MESSAGE,
+	WL_ITEM_GPR_IDX,
+	WL_ITEM_VERSION,
+	WL_ITEM_SWIZZLE,
+};
+
+/* How a constant is read. */
+enum wl_type {
+	WL_TYPE_I32,
+	WL_TYPE_F32,
+	WL_TYPE_I64,
+	WL_TYPE_F64,
+	WL_TYPE_I16,
+	WL_TYPE_F16,
+	WL_TYPE_BF16,
+	WL_TYPE_I16X2,
+	WL_TYPE_F16X2,
+	WL_TYPE_BF16X2,
+};
+
+/* The codes of sources that are not registers. */
+enum {
+	WL_CODE_NULL = 125,
+	WL_CODE_ZERO = 128,
+	WL_CODE_64 = 192,
+	WL_CODE_MINUS_16 = 208,
+	WL_CODE_HALF = 240, /* the first of the floating-point constants */
+	WL_CODE_INV_2PI = 248,
+	WL_CODE_LITERAL64 = 254,
+	WL_CODE_LITERAL = 255,
+};
+
+/* One step of printing: `text`, then the value of `bits` as `kind` spells it. */
+struct wl_item {
+	struct wl_text text;
+	struct wl_bits bits;
+	uint16_t table; /* in wl_names; for a register, in wl_meanings */
+	uint8_t kind;
+	uint8_t type, role;
+	uint8_t neg_at, abs_at, sext_at; /* or 0 */
+	bool optional;			 /* left out if the value is 0 */
+	bool is_signed;
+};
+
+struct wl_requirement {
+	uint8_t count;
+	uint16_t features[WL_MAX_NEEDS];
+};
+
+/* Hidden, so that position-independent code reaches them without the GOT. */
+#pragma GCC visibility push(hidden)
+extern const struct wl_opcode_map wl_opcode_maps[][2]; /* by processor, then by wave32 */
+extern const uint8_t wl_variants[];
+extern const uint16_t wl_nodes[];
+extern const struct wl_choice wl_choices[];
+extern const struct wl_form wl_forms[];
+extern const struct wl_details wl_details[];
+extern const struct wl_slot wl_slots[];
+extern const struct wl_meaning wl_meanings[];
+extern const struct wl_fields wl_fields[];
+extern const struct wl_item wl_items[];
+extern const struct wl_text wl_names[];
+extern const struct wl_text wl_op_names[];
+extern const struct wl_requirement wl_requirements[];
+extern const char wl_chunks[][WL_CHUNK_SIZE];
+#pragma GCC visibility pop
+
+static inline uint32_t wl_read_piece(const uint8_t *bytes, unsigned at, unsigned width)
+{
+	return (uint32_t)(wl_le32(bytes + (size_t)(at / 32) * 4) >> at % 32 &
+			  ((UINT64_C(1) << width) - 1));
+}
+
+static inline uint32_t wl_read_bits(const uint8_t *bytes, struct wl_bits bits)
+{
+	uint32_t value = wl_read_piece(bytes, bits.at, bits.width);
+
+	if (bits.upper_width)
+		value |= wl_read_piece(bytes, bits.upper_at, bits.upper_width) << bits.width;
+	return value;
+}
+
+static inline int64_t wl_sign_extend(uint64_t value, unsigned width)
+{
+	uint64_t sign = UINT64_C(1) << (width - 1);
+
+	return (int64_t)((value ^ sign) - sign);
+}
+
+/* The operands of `inst`, as encoded. Returns how many there are. */
+unsigned wl_read_operands(const struct wl_inst *inst, struct wl_operand operands[WL_MAX_OPERANDS]);
+
+/* Sets the counts of an image's data and addresses. Returns how many operands are left. */
+unsigned wl_size_image_operands(const struct wl_inst *inst, struct wl_operand *operands,
+				unsigned count);
+
+unsigned wl_image_access_bytes(const struct wl_inst *inst);
+
+/* The value of a source whose code is that of an inline constant or a literal. */
+bool wl_constant_of_code(const struct wl_inst *inst, unsigned code, enum wl_type type,
+			 uint64_t *value);
+/* The code that stands for the constant of a WL_ITEM_LITERAL. */
+static inline unsigned wl_literal_code(enum wl_type type)
+{
+	return type == WL_TYPE_F64 ? WL_CODE_LITERAL64 : WL_CODE_LITERAL;
+}
+
+#endif
