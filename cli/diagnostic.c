@@ -24,14 +24,14 @@ void wl_put_finding_place(struct wl_text *text, const struct wl_finding *finding
 	bool before = finding->address < finding->function_address;
 	uint64_t offset = finding->address - finding->function_address;
 	wl_put(text, before ? "-0x" : "+0x");
-	wl_put_hex(text, before ? -offset : offset, 0);
+	wl_put_hexadecimal(text, before ? -offset : offset, 0);
 }
 
 void wl_put_location(struct wl_text *text, const struct wl_location *location)
 {
 	wl_put_safe(text, location->file);
 	wl_put_char(text, ':');
-	wl_put_decimal(text, location->line);
+	wl_put_unsigned(text, location->line);
 }
 
 static void put_places(struct wl_text *text, const struct wl_finding *finding)
@@ -62,7 +62,7 @@ static void put_instruction(struct wl_text *text, struct columns columns, uint64
 	wl_put_spaces(text, 3 + columns.address_digits - wl_hex_digits(address));
 	wl_style(text, WL_DIM);
 	wl_put(text, "0x");
-	wl_put_hex(text, address, 0);
+	wl_put_hexadecimal(text, address, 0);
 	wl_style(text, WL_PLAIN);
 	wl_put(text, "  ");
 	wl_put(text, instruction);

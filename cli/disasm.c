@@ -33,7 +33,7 @@ static void put_branch_target(const struct listing *listing, const struct wl_ins
 	int64_t words = (int16_t)wl_field(inst, WL_FIELD_SIMM16, 0);
 	uint64_t target = address + inst->size + (uint64_t)(4 * words);
 	wl_put(listing->text, "to ");
-	wl_put_hex(listing->text, target, 0);
+	wl_put_hexadecimal(listing->text, target, 0);
 	if (target - listing->function->address >= listing->function->size)
 		wl_put(listing->text, ", outside the function");
 	else if (target <= address)
@@ -42,7 +42,7 @@ static void put_branch_target(const struct listing *listing, const struct wl_ins
 
 static void put_address(struct wl_text *text, uint64_t address)
 {
-	wl_put_hex(text, address, ADDRESS_WIDTH);
+	wl_put_hexadecimal(text, address, ADDRESS_WIDTH);
 	wl_put(text, ":  ");
 }
 

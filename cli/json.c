@@ -100,7 +100,7 @@ void wl_json_string(struct wl_json *json, const char *key, const char *value)
 void wl_json_uint(struct wl_json *json, const char *key, uint64_t value)
 {
 	start_value(json, key);
-	wl_put_decimal(json->text, value);
+	wl_put_unsigned(json->text, value);
 }
 
 void wl_json_int(struct wl_json *json, const char *key, int64_t value)
@@ -108,7 +108,7 @@ void wl_json_int(struct wl_json *json, const char *key, int64_t value)
 	start_value(json, key);
 	if (value < 0)
 		wl_put_char(json->text, '-');
-	wl_put_decimal(json->text, value < 0 ? -(uint64_t)value : (uint64_t)value);
+	wl_put_unsigned(json->text, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
 void wl_json_double(struct wl_json *json, const char *key, double value)

@@ -7,6 +7,7 @@
 /* In the order of --help. */
 static const struct wl_command *const commands[] = {
 	&wl_list_command,
+	&wl_disasm_command,
 	NULL,
 };
 

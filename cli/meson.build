@@ -27,6 +27,7 @@ cli_deps = [
 ]
 
 command_sources = files(
+  'disasm.c',
   'list.c',
   'main.c',
 )

@@ -78,7 +78,7 @@ static void put_repeat(struct wl_text *text, const struct wl_finding *finding)
 {
 	wl_style(text, WL_DIM);
 	wl_put(text, "   0x");
-	wl_put_hex(text, finding->address, 0);
+	wl_put_hexadecimal(text, finding->address, 0);
 	wl_style(text, WL_PLAIN);
 	wl_put(text, "  ");
 	wl_put(text, finding->instruction);

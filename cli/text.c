@@ -61,7 +61,7 @@ void wl_put_spaces(struct wl_text *text, ptrdiff_t count)
 	text->size += (size_t)count;
 }
 
-void wl_put_decimal(struct wl_text *text, uint64_t value)
+void wl_put_unsigned(struct wl_text *text, uint64_t value)
 {
 	char digits[20];
 	size_t first = sizeof(digits);
@@ -77,7 +77,7 @@ unsigned wl_hex_digits(uint64_t value)
 	return (unsigned)(67 - __builtin_clzll(value | 1)) / 4;
 }
 
-void wl_put_hex(struct wl_text *text, uint64_t value, unsigned width)
+void wl_put_hexadecimal(struct wl_text *text, uint64_t value, unsigned width)
 {
 	unsigned digits = wl_hex_digits(value);
 	unsigned size = digits > width ? digits : width;
@@ -96,7 +96,7 @@ void wl_put_percent_encoded(struct wl_text *text, char byte)
 
 void wl_put_count(struct wl_text *text, uint64_t count, const char *noun)
 {
-	wl_put_decimal(text, count);
+	wl_put_unsigned(text, count);
 	wl_put_char(text, ' ');
 	wl_put(text, noun);
 	if (count != 1)

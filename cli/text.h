@@ -51,9 +51,9 @@ static inline void wl_put_char(struct wl_text *text, char character)
 void wl_put_block(struct wl_text *text, const void *data, size_t size);
 /* Nothing if `count` is not positive. */
 void wl_put_spaces(struct wl_text *text, ptrdiff_t count);
-void wl_put_decimal(struct wl_text *text, uint64_t value);
+void wl_put_unsigned(struct wl_text *text, uint64_t value);
 /* Lower case, without "0x", and with spaces in front up to `width`. */
-void wl_put_hex(struct wl_text *text, uint64_t value, unsigned width);
+void wl_put_hexadecimal(struct wl_text *text, uint64_t value, unsigned width);
 unsigned wl_hex_digits(uint64_t value);
 /* "%0A" */
 void wl_put_percent_encoded(struct wl_text *text, char byte);
