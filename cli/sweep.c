@@ -25,6 +25,7 @@ enum {
 	WEIGHT_WORTH_THREADS = 192 << 10,
 
 	ITEMS_PER_THREAD = 16,
+	QUEUED_BYTES_PER_THREAD = 8 << 20,
 	MAX_STORED_BY_BATCH = 2 << 20,
 	MAX_STORED_IN_ALL = 16 << 20,
 };
@@ -46,6 +47,7 @@ struct item {
 		HANDED_OUT, /* all its batches exist; there is always at least one */
 	} state;
 	struct wl_found *found;
+	size_t memory;		      /* that `found` holds */
 	struct wl_object *object;     /* null for a problem */
 	char *path, *member, *reason; /* of a problem */
 
@@ -75,7 +77,7 @@ struct sweep {
 	pthread_mutex_t lock; /* guards what follows, and the links and states in the queue */
 	pthread_cond_t changed;
 	struct item *first_item, *last_item;
-	size_t item_count;
+	size_t item_count, queued_bytes;
 	size_t stored;	 /* bytes, in batches that are done */
 	uint64_t weight; /* of all that has been opened */
 	bool turn_taken, walk_ended;
@@ -289,6 +291,7 @@ static struct item *remove_head(struct sweep *sweep)
 		return NULL;
 	sweep->first_item = item->next;
 	sweep->item_count--;
+	sweep->queued_bytes -= item->memory;
 	return item;
 }
 
@@ -422,8 +425,10 @@ static void *run_thread(void *context)
 
 static bool is_full(const struct sweep *sweep)
 {
-	size_t room = is_worth_threads(sweep) ? ITEMS_PER_THREAD * sweep->thread_count : 0;
-	return sweep->item_count > room;
+	size_t threads = is_worth_threads(sweep) ? sweep->thread_count : 0;
+	/* One object of any size can be worked on while the next is unpacked. */
+	return sweep->item_count > ITEMS_PER_THREAD * threads ||
+	       (sweep->item_count > 1 && sweep->queued_bytes > QUEUED_BYTES_PER_THREAD * threads);
 }
 
 static void enqueue(struct sweep *sweep, struct item *item)
@@ -432,6 +437,7 @@ static void enqueue(struct sweep *sweep, struct item *item)
 	*(sweep->first_item ? &sweep->last_item->next : &sweep->first_item) = item;
 	sweep->last_item = item;
 	sweep->item_count++;
+	sweep->queued_bytes += item->memory;
 	share_work(sweep);
 	while (is_full(sweep))
 		step(&sweep->workers[0]);
@@ -443,6 +449,7 @@ static bool on_found(void *context, struct wl_found *found)
 	struct sweep *sweep = context;
 	struct item *item = wl_allocate(1, sizeof(*item));
 	item->found = found;
+	item->memory = wl_found_memory(found);
 	enqueue(sweep, item);
 	return !sweep->stopped;
 }

@@ -27,6 +27,11 @@ const char *wl_found_path(const struct wl_found *found)
 	return found->path;
 }
 
+size_t wl_found_memory(const struct wl_found *found)
+{
+	return found->store && !found->store->mapped ? found->bytes.size : 0;
+}
+
 const char *wl_found_member(const struct wl_found *found)
 {
 	return found->member;

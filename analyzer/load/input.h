@@ -35,6 +35,8 @@ void wl_walk_buffer(struct wl_bytes data, const char *name, const struct wl_load
 
 const char *wl_found_path(const struct wl_found *found);
 const char *wl_found_member(const struct wl_found *found);
+/* Its size if it was read or unpacked into memory; 0 if it lies in a mapped file. */
+size_t wl_found_memory(const struct wl_found *found);
 /* On any thread. `found` must outlive the object. */
 struct wl_object *wl_found_open(struct wl_found *found, struct wl_error *error);
 void wl_found_free(struct wl_found *found);
