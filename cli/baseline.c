@@ -66,12 +66,18 @@ static void add(struct wl_baseline *baseline, const struct record *added)
 	baseline->count += added->count;
 }
 
-/* The symbol goes into `name` as printable UTF-8, so that any bytes in it read back the same. */
-static void describe(struct record *entry, const struct wl_finding *finding, struct wl_text *name)
+/*
+ * `names` receives the processor without its settings, and the symbol as printable UTF-8, so that
+ * any bytes in it read back the same.
+ */
+static void describe(struct record *entry, const struct wl_finding *finding, struct wl_text *names)
 {
-	wl_put_safe(name, finding->function);
-	entry->key[FUNCTION] = wl_text_string(name);
-	entry->key[TARGET] = finding->target;
+	size_t processor_length = strcspn(finding->target, ":");
+	wl_put_bytes(names, finding->target, processor_length);
+	wl_put_char(names, '\0');
+	wl_put_safe(names, finding->function);
+	entry->key[TARGET] = wl_text_string(names);
+	entry->key[FUNCTION] = entry->key[TARGET] + processor_length + 1;
 	entry->key[RULE] = finding->rule;
 	entry->key[FINGERPRINT] = finding->fingerprint;
 	entry->count = 1;
@@ -80,10 +86,10 @@ static void describe(struct record *entry, const struct wl_finding *finding, str
 void wl_baseline_add(struct wl_baseline *baseline, const struct wl_finding *finding)
 {
 	struct record added;
-	struct wl_text name = { 0 };
-	describe(&added, finding, &name);
+	struct wl_text names = { 0 };
+	describe(&added, finding, &names);
 	add(baseline, &added);
-	wl_text_free(&name);
+	wl_text_free(&names);
 }
 
 bool wl_baseline_take(struct wl_baseline *baseline, const struct wl_finding *finding)
@@ -91,10 +97,10 @@ bool wl_baseline_take(struct wl_baseline *baseline, const struct wl_finding *fin
 	if (!baseline->count)
 		return false;
 	struct record wanted;
-	struct wl_text name = { 0 };
-	describe(&wanted, finding, &name);
+	struct wl_text names = { 0 };
+	describe(&wanted, finding, &names);
 	struct record *entry = find(baseline, &wanted);
-	wl_text_free(&name);
+	wl_text_free(&names);
 	if (!entry || !entry->count)
 		return false;
 	entry->count--;
