@@ -84,6 +84,8 @@ enum {
 const char *wl_print_waits(const struct wl_processor *processor, const struct wl_waits *waits,
 			   char text[WL_WAITS_TEXT_SIZE]);
 
+/* The most wait states that one s_nop gives. Higher bits of its count are ignored. */
+unsigned wl_longest_nop(const struct wl_processor *processor);
 /* Wait states that `inst` puts between its neighbours: 1, or N + 1 for s_nop N. */
 unsigned wl_wait_states(const struct wl_processor *processor, const struct wl_inst *inst);
 
