@@ -13,6 +13,7 @@
 	WL_CLASS(60) /* a call, tail call or return whose other side is not in the graph */
 #define WL_EXPERT WL_CLASS(61)	/* runs in expert scheduling mode on some path */
 #define WL_INDEXED WL_CLASS(62) /* has an operand that M0 displaces by an unknown amount */
+#define WL_REPLAYS WL_CLASS(63) /* runs in gfx12.5's multi-group replay mode on some path */
 
 struct wl_block {
 	uint32_t first, end; /* instructions */
@@ -59,6 +60,13 @@ static inline uint64_t wl_address(const struct wl_code *code, const struct wl_in
 	return section->address + (uint64_t)(inst->bytes - section->code.data);
 }
 
+/* The calling convention keeps the return address in s[30:31]. Other jumps out are tail calls. */
+static inline bool wl_is_return(const struct wl_inst *inst)
+{
+	return inst->classes & WL_LEAVES && inst->op == WL_OP_S_SETPC_B64 && inst->uses &&
+	       inst->operands[inst->defs].reg == WL_SGPR0 + 30;
+}
+
 /* The first instruction at or after `address`; inst_count if there is none. */
 uint32_t wl_inst_at(const struct wl_code *code, uint64_t address);
 
@@ -75,7 +83,6 @@ struct wl_worklist {
 	const struct wl_code *code;
 	uint64_t *pending;
 	uint32_t cursor;
-	bool again;
 };
 struct wl_worklist wl_worklist(struct wl_arena *arena, const struct wl_code *code);
 uint32_t wl_next_block(struct wl_worklist *work);

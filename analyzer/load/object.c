@@ -176,6 +176,8 @@ void wl_object_close(struct wl_object *object)
 	wl_debug_close(state);
 	wl_elf_close(&state->elf);
 	wl_arena_free(&state->arena);
+	for (unsigned memo = 0; memo < WL_MEMO_COUNT; memo++)
+		free(state->memos[memo].value);
 	pthread_mutex_destroy(&state->lock);
 	free(state);
 }
@@ -188,6 +190,21 @@ void *wl_deferred_value(struct wl_object_state *state, struct wl_deferred *part,
 		pthread_mutex_lock(&state->lock);
 		if (!atomic_load_explicit(&part->ready, memory_order_relaxed))
 			wl_arena_run(&state->arena, read, state, &ignored);
+		atomic_store_explicit(&part->ready, true, memory_order_release);
+		pthread_mutex_unlock(&state->lock);
+	}
+	return part->value;
+}
+
+const void *wl_object_memo(const struct wl_object *object, enum wl_memo memo,
+			   void *(*make)(const struct wl_object *object))
+{
+	struct wl_object_state *state = object->state;
+	struct wl_deferred *part = &state->memos[memo];
+	if (!atomic_load_explicit(&part->ready, memory_order_acquire)) {
+		pthread_mutex_lock(&state->lock);
+		if (!atomic_load_explicit(&part->ready, memory_order_relaxed))
+			part->value = make(object);
 		atomic_store_explicit(&part->ready, true, memory_order_release);
 		pthread_mutex_unlock(&state->lock);
 	}

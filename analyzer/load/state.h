@@ -7,7 +7,7 @@
 
 #include "analyzer/base/arena.h"
 #include "analyzer/load/elf_file.h"
-#include "analyzer/load/object.h"
+#include "analyzer/load/memo.h"
 
 /* Values from LLVM's AMDGPUUsage, "ELF Code Object". */
 enum {
@@ -59,6 +59,7 @@ struct wl_object_state {
 	pthread_mutex_t lock; /* once the object is open, guards `elf`, `arena` and libdw */
 	struct wl_arena arena;
 	struct wl_deferred metadata, debug;
+	struct wl_deferred memos[WL_MEMO_COUNT];
 };
 
 /* As wl_object_open(), but reads the code as if it were for `target`, unless that is null. */

@@ -1,0 +1,89 @@
+#include "analyzer/flow/callers.h"
+
+#include <stdlib.h>
+
+#include "analyzer/flow/trace.h"
+#include "analyzer/load/memo.h"
+
+static unsigned own_wave_size(const struct wl_function *function)
+{
+	return function->wave_size == 32   ? WL_CALLED_IN_WAVE32
+	       : function->wave_size == 64 ? WL_CALLED_IN_WAVE64
+					   : 0;
+}
+
+static void *survey_wave_sizes(const struct wl_object *object)
+{
+	unsigned *sizes = calloc(1, sizeof(*sizes));
+	for (size_t n = 0; sizes && n < object->function_count; n++)
+		*sizes |= own_wave_size(&object->functions[n]);
+	return sizes;
+}
+
+unsigned wl_common_wave_size(const struct wl_object *object)
+{
+	const unsigned *sizes = wl_object_memo(object, WL_MEMO_WAVE_SIZES, survey_wave_sizes);
+	return sizes && *sizes != (WL_CALLED_IN_WAVE32 | WL_CALLED_IN_WAVE64) ? *sizes : 0;
+}
+
+struct survey {
+	const struct wl_object *object;
+	struct wl_arena arena;
+	uint8_t *callers;
+	uint32_t *pending; /* a function is added once, and again for each bit that it gains */
+	size_t pending_count;
+};
+
+static bool pass_to_callees(void *context, struct wl_error *error)
+{
+	(void)error;
+	struct survey *survey = context;
+	const struct wl_object *object = survey->object;
+	uint32_t caller = survey->pending[--survey->pending_count];
+	struct wl_code code = { .object = object,
+				.function = &object->functions[caller],
+				.processor = object->target.processor };
+	struct wl_callees callees = { 0 };
+	wl_trace(&survey->arena, &code, &callees);
+
+	unsigned passed = WL_CALLED | own_wave_size(code.function) | survey->callers[caller];
+	for (size_t n = 0; n < callees.count; n++) {
+		size_t callee = (size_t)(callees.items[n] - object->functions);
+		if (passed & ~survey->callers[callee])
+			survey->pending[survey->pending_count++] = (uint32_t)callee;
+		survey->callers[callee] |= (uint8_t)passed;
+	}
+	return true;
+}
+
+static void *survey_calls(const struct wl_object *object)
+{
+	struct survey survey = { .object = object,
+				 .callers = calloc(object->function_count, 1),
+				 .pending = calloc(object->function_count, 4 * sizeof(uint32_t)) };
+	bool complete = survey.callers && survey.pending;
+	for (uint32_t n = 0; complete && n < object->function_count; n++)
+		survey.pending[survey.pending_count++] = n;
+	struct wl_error error;
+	while (complete && survey.pending_count) {
+		complete = wl_arena_run(&survey.arena, pass_to_callees, &survey, &error);
+		wl_arena_reset(&survey.arena);
+	}
+	wl_arena_free(&survey.arena);
+	free(survey.pending);
+	if (complete)
+		return survey.callers;
+	free(survey.callers);
+	return NULL;
+}
+
+unsigned wl_callers_of(const struct wl_object *object, const struct wl_function *function)
+{
+	if (object->function_count == 1)
+		return 0;
+	const uint8_t *callers = wl_object_memo(object, WL_MEMO_CALLERS, survey_calls);
+	/* Without memory to tell, claim both sizes, which has the function reported as unchecked.
+	 */
+	return callers ? callers[function - object->functions]
+		       : WL_CALLED | WL_CALLED_IN_WAVE32 | WL_CALLED_IN_WAVE64;
+}

@@ -1,0 +1,75 @@
+/* Settles a function's wave size and kind, then has it traced and its modes applied. */
+#include "analyzer/flow/callers.h"
+#include "analyzer/flow/modes.h"
+#include "analyzer/flow/trace.h"
+
+enum {
+	EITHER_WAVE_SIZE = WL_CALLED_IN_WAVE32 | WL_CALLED_IN_WAVE64
+};
+
+/* wl_callers bits; none where nothing but the code itself can tell. */
+static unsigned wave_sizes(const struct wl_object *object, const struct wl_function *function)
+{
+	const struct wl_processor *processor = object->target.processor;
+	if (wl_is(processor, WL_GFX8_9))
+		return WL_CALLED_IN_WAVE64;
+	if (wl_is(processor, WL_GFX12_5))
+		return WL_CALLED_IN_WAVE32;
+	if (function->wave_size)
+		return function->wave_size == 32 ? WL_CALLED_IN_WAVE32 : WL_CALLED_IN_WAVE64;
+	unsigned common = wl_common_wave_size(object);
+	return common ? common : wl_callers_of(object, function) & EITHER_WAVE_SIZE;
+}
+
+/* Only wave64 code has a use for the upper half of EXEC. */
+static bool names_all_of_exec(const struct wl_code *code)
+{
+	for (uint32_t i = 0; i < code->inst_count; i++)
+		if (code->insts[i].classes & WL_SALU)
+			WL_FOR_OPERANDS(operand, &code->insts[i])
+				if (!(operand->flags & WL_IMPLICIT) &&
+				    wl_overlaps(operand, WL_EXEC_HI, 1))
+					return true;
+	return false;
+}
+
+static bool runs_as_kernel(const struct wl_code *code)
+{
+	if (code->function->kernel || code->function->is_shader)
+		return true;
+	if (!(code->classes & WL_END))
+		return false;
+	for (uint32_t b = 0; b < code->block_count; b++)
+		if (wl_is_return(&code->insts[code->blocks[b].end - 1]) &&
+		    !code->function->entry_count)
+			return false;
+	return !(wl_callers_of(code->object, code->function) & WL_CALLED);
+}
+
+static struct wl_code trace(struct wl_arena *arena, const struct wl_object *object,
+			    const struct wl_function *function, bool wave32)
+{
+	struct wl_code code = { .object = object,
+				.function = function,
+				.processor = object->target.processor,
+				.wave32 = wave32 };
+	struct wl_callees callees = { 0 };
+	wl_trace(arena, &code, &callees);
+	return code;
+}
+
+struct wl_code *wl_follow(struct wl_arena *arena, const struct wl_object *object,
+			  const struct wl_function *function)
+{
+	unsigned sizes = wave_sizes(object, function);
+	struct wl_code *code = WL_NEW(arena, struct wl_code, 1);
+	*code = trace(arena, object, function, !(sizes & WL_CALLED_IN_WAVE64));
+	if (!sizes && names_all_of_exec(code))
+		*code = trace(arena, object, function, false);
+	if (sizes == EITHER_WAVE_SIZE)
+		wl_add_gap(arena, code, WL_NONE,
+			   "both wave32 and wave64 kernels call it, and only wave64 was checked");
+	code->is_kernel = runs_as_kernel(code);
+	wl_apply_modes(arena, code);
+	return code;
+}

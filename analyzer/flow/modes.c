@@ -1,0 +1,246 @@
+#include "analyzer/flow/modes.h"
+
+#include "analyzer/flow/trace.h"
+#include "analyzer/isa/hwreg.h"
+
+/* The tracked bits, in one word. */
+enum {
+	BANKS = 0xff, /* as s_set_vgpr_msb spells them */
+	INDEXED_SHIFT = 8,
+	INDEXED = 0xf << INDEXED_SHIFT, /* source 0, 1, 2 and the result: M0[15:12] */
+	INDEXING_ON = 1 << 12,
+	SCHEDULING_SHIFT = 13,
+	SCHEDULING = 3 << SCHEDULING_SHIFT,
+	EXPERT_SCHEDULING = 2 << SCHEDULING_SHIFT,
+	REPLAY = 1 << 15,
+	INDEX_SHIFT = 16,
+	INDEX = 0x3ff << INDEX_SHIFT, /* the low bits of M0 */
+	ALL_MODES = (1 << 26) - 1,
+};
+
+/* Bits of the MODE register. */
+enum {
+	MODE_BANKS_SHIFT = 12,
+	MODE_REPLAY_BIT = 25,
+	MODE_INDEXING_BIT = 27
+};
+
+/* The values that each bit can have. Paths join by union, so all zeros means "not reached". */
+struct modes {
+	uint32_t may_be_set, may_be_clear;
+};
+
+static void assign(struct modes *modes, uint32_t field, uint32_t value, bool known)
+{
+	modes->may_be_set = (modes->may_be_set & ~field) | (field & (known ? value : ~0U));
+	modes->may_be_clear = (modes->may_be_clear & ~field) | (field & (known ? ~value : ~0U));
+}
+
+static uint32_t uncertain(struct modes modes, uint32_t field)
+{
+	return modes.may_be_set & modes.may_be_clear & field;
+}
+
+/* MODE holds the result's bank first; s_set_vgpr_msb holds it last. */
+static uint32_t banks_in_mode(uint32_t mode)
+{
+	uint32_t bits = mode >> MODE_BANKS_SHIFT & BANKS;
+	return (bits >> 2 | bits << 6) & BANKS;
+}
+
+static void write_hwreg(const struct wl_processor *processor, const struct wl_inst *inst,
+			struct modes *modes)
+{
+	struct wl_hwreg field = wl_hwreg_of(inst);
+	bool known = inst->op == WL_OP_S_SETREG_IMM32_B32;
+	uint32_t literal = (uint32_t)wl_field(inst, WL_FIELD_LITERAL, 0);
+	uint32_t value = literal << field.offset;
+	if (field.id == WL_HWREG_SCHED_MODE && wl_is(processor, WL_GFX12))
+		assign(modes, (field.mask & 3) << SCHEDULING_SHIFT, value << SCHEDULING_SHIFT,
+		       known);
+	if (field.id != WL_HWREG_MODE)
+		return;
+	/* A register written to MODE is nearly always a saved MODE, which leaves indexing alone. */
+	if (known && wl_is(processor, WL_GFX8_9) && field.mask >> MODE_INDEXING_BIT & 1)
+		assign(modes, INDEXING_ON, value >> MODE_INDEXING_BIT & 1 ? INDEXING_ON : 0, true);
+	if (!wl_is(processor, WL_GFX12_5))
+		return;
+	if (field.mask >> MODE_REPLAY_BIT & 1)
+		assign(modes, REPLAY, value >> MODE_REPLAY_BIT & 1 ? REPLAY : 0, known);
+	/* gfx1250 takes the banks from the literal, whatever the field (llvm-project #174681). */
+	if (known && wl_is(processor, WL_GFX1250))
+		assign(modes, BANKS, banks_in_mode(literal), true);
+	else
+		assign(modes, banks_in_mode(field.mask), banks_in_mode(value), known);
+}
+
+static void write_index(const struct wl_inst *inst, struct modes *modes)
+{
+	uint64_t value = 0;
+	bool moves = inst->op == WL_OP_S_MOV_B32 || inst->op == WL_OP_S_SET_GPR_IDX_ON ||
+		     inst->op == WL_OP_S_SET_GPR_IDX_IDX;
+	bool known = moves && wl_constant(inst, WL_SRC0, &value);
+	assign(modes, INDEX, (uint32_t)value << INDEX_SHIFT, known);
+}
+
+static void step(const struct wl_processor *processor, const struct wl_inst *inst,
+		 struct modes *modes)
+{
+	if (inst->op != WL_OP_S_SET_GPR_IDX_MODE)
+		WL_FOR_DEFS(def, inst)
+			if (wl_overlaps(def, WL_M0, 1))
+				write_index(inst, modes);
+	switch (inst->op) {
+	case WL_OP_S_SET_VGPR_MSB:
+		assign(modes, BANKS, (uint32_t)wl_field(inst, WL_FIELD_SIMM16, 0), true);
+		break;
+	case WL_OP_S_SET_GPR_IDX_ON: /* the operands to index are its second source field */
+		assign(modes, INDEXED | INDEXING_ON,
+		       (inst->bytes[1] & 0xfU) << INDEXED_SHIFT | INDEXING_ON, true);
+		break;
+	case WL_OP_S_SET_GPR_IDX_MODE:
+		assign(modes, INDEXED,
+		       (uint32_t)wl_field(inst, WL_FIELD_SIMM16, 0) << INDEXED_SHIFT, true);
+		break;
+	case WL_OP_S_SET_GPR_IDX_OFF:
+		assign(modes, INDEXING_ON, 0, true);
+		break;
+	default:
+		if (wl_is_setreg(inst))
+			write_hwreg(processor, inst, modes);
+	}
+}
+
+/* False if an operand is in a bank on which the paths disagree. */
+static bool apply_banks(struct wl_inst *inst, struct modes modes)
+{
+	struct wl_operand highest[WL_MAX_OPERANDS];
+	size_t size = (size_t)(inst->defs + inst->uses) * sizeof(*highest);
+	struct wl_inst other = *inst;
+	other.operands = memcpy(highest, inst->operands, size);
+	wl_apply_vgpr_msb(inst, ~modes.may_be_clear & BANKS);
+	if (!uncertain(modes, BANKS))
+		return true;
+	wl_apply_vgpr_msb(&other, modes.may_be_set & BANKS);
+	return !memcmp(highest, inst->operands, size);
+}
+
+/* Source 0, 1, 2 and the result, as bits. */
+static unsigned indexed_operands(const struct wl_inst *inst, struct modes modes)
+{
+	switch (inst->op) {
+	case WL_OP_V_MOVRELS_B32:
+	case WL_OP_S_MOVRELS_B32:
+	case WL_OP_S_MOVRELS_B64:
+		return 1;
+	case WL_OP_V_MOVRELD_B32:
+	case WL_OP_S_MOVRELD_B32:
+	case WL_OP_S_MOVRELD_B64:
+		return 8;
+	default:
+		if (inst->classes & WL_MOVREL)
+			return 9;
+		return inst->classes & WL_VALU && modes.may_be_set & INDEXING_ON
+			       ? (modes.may_be_set & INDEXED) >> INDEXED_SHIFT
+			       : 0;
+	}
+}
+
+/* With an unknown index the operands stay at the start of their arrays. */
+static void apply_index(struct wl_inst *inst, unsigned indexed, struct modes modes)
+{
+	bool two_indexes =
+		inst->classes & WL_MOVREL && indexed == 9 && inst->op != WL_OP_V_MOVRELSD_B32;
+	if (uncertain(modes, INDEX | INDEXED | INDEXING_ON) || two_indexes) {
+		inst->classes |= WL_INDEXED;
+		return;
+	}
+	unsigned index = (modes.may_be_set & INDEX) >> INDEX_SHIFT;
+	bool scalar = inst->classes & WL_SALU;
+	for (unsigned n = 0; n < (unsigned)inst->defs + inst->uses; n++) {
+		struct wl_operand *operand = &inst->operands[n];
+		unsigned role = operand->role;
+		unsigned bit = role == WL_DST || role == WL_OLD	    ? 8
+			       : role >= WL_SRC0 && role <= WL_SRC2 ? 1U << (role - WL_SRC0)
+								    : 0;
+		unsigned moved = operand->reg + index;
+		if (indexed & bit && scalar == (operand->reg < WL_VGPR0) &&
+		    moved + operand->count <= (scalar ? WL_VCC : WL_AGPR0))
+			operand->reg = moved & 0x7ff;
+	}
+}
+
+static void apply_to_block(struct wl_arena *arena, struct wl_code *code,
+			   const struct wl_block *block, struct modes modes)
+{
+	for (uint32_t i = block->first; i < block->end; i++) {
+		struct wl_inst *inst = &code->insts[i];
+		if (modes.may_be_set & EXPERT_SCHEDULING)
+			inst->classes |= WL_EXPERT;
+		if (modes.may_be_set & REPLAY)
+			inst->classes |= WL_REPLAYS;
+		if (modes.may_be_set & BANKS && !apply_banks(inst, modes))
+			wl_add_gap(arena, code, i,
+				   "its VGPR bank is not the same on every path to it");
+		unsigned indexed = indexed_operands(inst, modes);
+		if (indexed && uncertain(modes, INDEXING_ON))
+			wl_add_gap(arena, code, i,
+				   "GPR indexing is on along only some paths to it");
+		if (indexed)
+			apply_index(inst, indexed, modes);
+		code->classes |= inst->classes;
+		if (inst->classes & (WL_SETS_CONTEXT | WL_WRITES_SGPR))
+			step(code->processor, inst, &modes);
+	}
+}
+
+static bool uses_modes(const struct wl_code *code)
+{
+	if (code->classes & WL_MOVREL || wl_is(code->processor, WL_GFX12_5))
+		return true;
+	if (code->classes & WL_SETS_CONTEXT)
+		for (uint32_t i = 0; i < code->inst_count; i++)
+			if (code->insts[i].op == WL_OP_S_SET_GPR_IDX_ON ||
+			    (wl_is_setreg(&code->insts[i]) && wl_is(code->processor, WL_GFX12)))
+				return true;
+	return false;
+}
+
+/* LLVM's kernels turn replay on and leave it on, and they call with every other mode off. */
+static struct modes modes_at_entry(const struct wl_code *code)
+{
+	struct modes modes = { 0 };
+	bool replays = !code->is_kernel && wl_is(code->processor, WL_GFX12_5);
+	assign(&modes, ALL_MODES, replays ? REPLAY : 0, true);
+	assign(&modes, INDEX, 0, false);
+	return modes;
+}
+
+void wl_apply_modes(struct wl_arena *arena, struct wl_code *code)
+{
+	if (!uses_modes(code))
+		return;
+	struct modes *before = WL_ZEROED(arena, struct modes, code->block_count);
+	for (uint32_t b = 0; b < code->block_count; b++)
+		if (code->blocks[b].is_entry)
+			before[b] = modes_at_entry(code);
+
+	struct wl_worklist work = wl_worklist(arena, code);
+	for (uint32_t b = 0; (b = wl_next_block(&work)) != WL_NONE;) {
+		const struct wl_block *block = &code->blocks[b];
+		struct modes modes = before[b];
+		for (uint32_t i = block->first; i < block->end; i++)
+			if (code->insts[i].classes & (WL_SETS_CONTEXT | WL_WRITES_SGPR))
+				step(code->processor, &code->insts[i], &modes);
+		for (uint32_t s = 0; s < block->successor_count; s++) {
+			struct modes *next = &before[block->successors[s]];
+			if (modes.may_be_set & ~next->may_be_set ||
+			    modes.may_be_clear & ~next->may_be_clear)
+				wl_revisit(&work, block->successors[s]);
+			next->may_be_set |= modes.may_be_set;
+			next->may_be_clear |= modes.may_be_clear;
+		}
+	}
+	for (uint32_t b = 0; b < code->block_count; b++)
+		apply_to_block(arena, code, &code->blocks[b], before[b]);
+}
