@@ -5,6 +5,7 @@
 #include "analyzer/flow/code.h"
 #include "analyzer/isa/counters.h"
 #include "hazards/check.h"
+#include "hazards/kinds.h"
 
 /* What to put before the instruction. Nothing at all means that no insertion cures it. */
 struct wl_guard {
@@ -23,23 +24,43 @@ struct wl_hazard {
 	uint32_t via;	     /* a branch that is taken between them, or WL_NONE */
 	uint16_t reg, count; /* the registers at stake; count may be 0 */
 	struct wl_guard guard;
-	uint8_t have;	  /* wait states or VALU slots that are there, for a guard of that kind */
-	int32_t distance; /* see wl_finding */
+	bool counts_distance; /* the guard is what is missing from a distance, of which */
+	uint8_t have;	      /* so much is there */
+	int32_t distance;     /* see wl_finding */
 	/* In these, "$r" stands for the registers and "$n" for the missing states or slots. */
 	const char *message;
 	const char *cause_label, *label; /* what each instruction does, in a few words */
 	const char *help;		 /* null to say "put GUARD before ADDRESS" */
 };
 
+/* A guard as a rule row spells it. */
+struct wl_cure {
+	unsigned drains; /* counters to wait for until they are 0, as WL_DRAIN bits */
+	uint8_t wait_states, valu_slots;
+	const char *text;
+};
+
+#define WL_DRAIN(counter) (1U << (counter))
+
+struct wl_guard wl_guard_of(struct wl_cure cure);
+/* The counters that `inst` waits for until they are 0, as WL_DRAIN bits. */
+unsigned wl_drains_of(const struct wl_processor *processor, const struct wl_inst *inst);
+
 struct wl_analysis {
 	struct wl_arena *arena;
 	const struct wl_code *code;
 	const struct wl_check_options *options;
 	WL_LIST(struct wl_hazard) hazards;
+	const struct wl_plan *plan;
+	struct wl_classified classified;
 };
 
 /* Whether the rule applies to the target and the user has left it on. */
 bool wl_rule_active(const struct wl_analysis *analysis, const struct wl_rule *rule);
+
+/* The same, and it can report at the severity that was asked for. */
+bool wl_rule_wanted(const struct wl_processor *processor, const struct wl_check_options *options,
+		    const struct wl_rule *rule);
 
 /* Records a hazard at the rule's severity, with no guard. The caller fills in the rest. */
 struct wl_hazard *wl_add_hazard(struct wl_analysis *analysis, const struct wl_rule *rule,

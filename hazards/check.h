@@ -9,6 +9,7 @@ struct wl_check_options {
 	enum wl_severity severity;   /* the lowest that is reported */
 	const char *const *disabled; /* names of rules or groups; unknown ones are ignored */
 	size_t disabled_count;
+	bool unfiltered; /* search back from every instruction, to test the filter against */
 };
 
 /* Valid until the checker is used again. */

@@ -1,0 +1,32 @@
+core_sources += files(
+  'analysis.c',
+  'check.c',
+  'claims.c',
+  'describe.c',
+  'errata.c',
+  'events.c',
+  'inflight.c',
+  'kinds.c',
+  'plan.c',
+  'rule.c',
+  'spacing.c',
+  'spacing_filter.c',
+  'spacing_plan.c',
+  'waits.c',
+  'walk.c',
+  'rules/gfx10.c',
+  'rules/gfx908.c',
+  'rules/matrix.c',
+  'rules/memory.c',
+  'rules/neighbours.c',
+  'rules/operands.c',
+  'rules/rdna.c',
+  'rules/scalar.c',
+  'rules/sgpr.c',
+  'rules/vector.c',
+  'rules/waits.c',
+  'rules/wmma.c',
+)
+
+# Only its header is used, inlined.
+core_deps += dependency('libxxhash').partial_dependency(compile_args: true, includes: true)

@@ -28,6 +28,17 @@ struct wl_rule {
 	struct wl_example example;
 };
 
+/* An engine's rows. Each starts with its wl_rule. */
+struct wl_rule_table {
+	const void *rows;
+	size_t count, row_size;
+};
+
+#define WL_RULE_TABLE(rows)                                                                        \
+	{                                                                                          \
+		rows, sizeof(rows) / sizeof((rows)[0]), sizeof((rows)[0])                          \
+	}
+
 /* All hazard rules. The performance rules are listed by sched. */
 size_t wl_rule_count(void);
 const struct wl_rule *wl_rule_at(size_t index);

@@ -1,0 +1,56 @@
+#include "hazards/analysis.h"
+
+static bool applies(const struct wl_processor *processor, const struct wl_check_options *options,
+		    const struct wl_rule *rule)
+{
+	for (size_t n = 0; n < options->disabled_count; n++)
+		if (!strcmp(options->disabled[n], rule->name) ||
+		    !strcmp(options->disabled[n], rule->group))
+			return false;
+	return wl_is(processor, rule->targets);
+}
+
+bool wl_rule_active(const struct wl_analysis *analysis, const struct wl_rule *rule)
+{
+	return applies(analysis->code->processor, analysis->options, rule);
+}
+
+bool wl_rule_wanted(const struct wl_processor *processor, const struct wl_check_options *options,
+		    const struct wl_rule *rule)
+{
+	return rule->severity >= options->severity && applies(processor, options, rule);
+}
+
+struct wl_hazard *wl_add_hazard(struct wl_analysis *analysis, const struct wl_rule *rule,
+				uint32_t inst, uint32_t cause)
+{
+	struct wl_hazard *hazard = WL_APPEND(analysis->arena, &analysis->hazards);
+	*hazard = (struct wl_hazard){ .rule = rule,
+				      .severity = rule->severity,
+				      .inst = inst,
+				      .cause = cause,
+				      .via = WL_NONE,
+				      .guard.waits = wl_no_waits(),
+				      .distance = -1 };
+	return hazard;
+}
+
+struct wl_guard wl_guard_of(struct wl_cure cure)
+{
+	struct wl_guard guard = { wl_no_waits(), cure.wait_states, cure.valu_slots, cure.text };
+	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
+		if (cure.drains & WL_DRAIN(counter))
+			guard.waits.count[counter] = 0;
+	return guard;
+}
+
+unsigned wl_drains_of(const struct wl_processor *processor, const struct wl_inst *inst)
+{
+	if (!(inst->classes & WL_MAY_WAIT))
+		return 0;
+	struct wl_waits waits = wl_waits_of(processor, inst);
+	unsigned drains = 0;
+	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
+		drains |= waits.count[counter] ? 0 : WL_DRAIN(counter);
+	return drains;
+}

@@ -1,0 +1,268 @@
+#include "hazards/describe.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "analyzer/isa/print.h"
+#include "analyzer/load/source.h"
+
+enum {
+	DEEPEST_INLINING = 32
+};
+
+struct writer {
+	struct wl_arena *arena;
+	const struct wl_code *code;
+	const struct wl_hazard *hazard;
+};
+
+static const char *inst_text(struct wl_arena *arena, const struct wl_code *code, uint32_t index)
+{
+	char *text = WL_NEW(arena, char, WL_INST_TEXT_SIZE);
+	wl_print_inst(code->processor, code->wave32, &code->insts[index], text);
+	return text;
+}
+
+static uint64_t address_of(const struct wl_code *code, uint32_t index)
+{
+	return wl_address(code, &code->insts[index]);
+}
+
+static const char *counted(struct wl_arena *arena, unsigned count, const char *unit)
+{
+	return wl_arena_printf(arena, "%u %s%s", count, unit, count == 1 ? "" : "s");
+}
+
+static const char *distance_text(const struct writer *writer, unsigned count)
+{
+	return counted(writer->arena, count,
+		       writer->hazard->guard.valu_slots ? "VALU slot" : "wait state");
+}
+
+static unsigned missing(const struct wl_hazard *hazard)
+{
+	return (unsigned)hazard->guard.wait_states + hazard->guard.valu_slots;
+}
+
+static const char *expand(const struct writer *writer, const char *text)
+{
+	const struct wl_hazard *hazard = writer->hazard;
+	for (const char *mark = NULL; text && (mark = strchr(text, '$'));) {
+		char name[WL_REGISTER_TEXT_SIZE];
+		const char *value = mark[1] == 'r'
+					    ? wl_register_name(writer->code->processor, hazard->reg,
+							       hazard->count, name)
+					    : distance_text(writer, missing(hazard));
+		text = wl_arena_printf(writer->arena, "%.*s%s%s", (int)(mark - text), text, value,
+				       mark + 2);
+	}
+	return text;
+}
+
+static const char *add_line(struct wl_arena *arena, const char *lines, const char *line)
+{
+	return lines ? wl_arena_printf(arena, "%s\n%s", lines, line) : line;
+}
+
+static const char *guard_text(const struct writer *writer)
+{
+	const struct wl_guard *guard = &writer->hazard->guard;
+	const struct wl_processor *processor = writer->code->processor;
+	char *waits = WL_NEW(writer->arena, char, WL_WAITS_TEXT_SIZE);
+	const char *text = *wl_print_waits(processor, &guard->waits, waits) ? waits : NULL;
+	for (unsigned left = guard->wait_states, states = 0; left; left -= states) {
+		states = left < wl_longest_nop(processor) ? left : wl_longest_nop(processor);
+		text = add_line(writer->arena, text,
+				wl_arena_printf(writer->arena, "s_nop %u", states - 1));
+	}
+	for (unsigned n = 0; n < guard->valu_slots; n++)
+		text = add_line(writer->arena, text, "v_nop");
+	return guard->text ? add_line(writer->arena, text, guard->text) : text;
+}
+
+static const char *help_text(const struct writer *writer, const struct wl_finding *finding)
+{
+	const struct wl_hazard *hazard = writer->hazard;
+	if (hazard->help || !finding->fix)
+		return expand(writer, hazard->help);
+	if (hazard->guard.valu_slots > 1)
+		return wl_arena_printf(writer->arena, "put %u `v_nop` before %#" PRIx64,
+				       hazard->guard.valu_slots, finding->address);
+	const char *quoted = "";
+	for (const char *line = finding->fix; *line; line += *line == '\n') {
+		int length = (int)strcspn(line, "\n");
+		quoted = wl_arena_printf(writer->arena, "%s%s`%.*s`", quoted,
+					 *quoted ? ", then " : "", length, line);
+		line += length;
+	}
+	return wl_arena_printf(writer->arena, "put %s before 0x%" PRIx64, quoted, finding->address);
+}
+
+static const char *label_text(const struct writer *writer)
+{
+	const struct wl_hazard *hazard = writer->hazard;
+	if (hazard->label)
+		return expand(writer, hazard->label);
+	if (hazard->counts_distance)
+		return wl_arena_printf(writer->arena, "needs %u", hazard->have + missing(hazard));
+	const char *text = NULL;
+	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
+		if (hazard->guard.waits.count[counter] != WL_NO_WAIT)
+			text = wl_arena_printf(writer->arena, "%s %s(%u)", text ? text : "needs",
+					       wl_counter_name(writer->code->processor, counter),
+					       hazard->guard.waits.count[counter]);
+	return text ? text : "";
+}
+
+/* People put these between two instructions in the belief that they space them. */
+static const char *barrier_between(const struct writer *writer)
+{
+	static const char names[][20] = { [WL_SCHED_BARRIER] = "sched_barrier",
+					  [WL_SCHED_GROUP_BARRIER] = "sched_group_barrier",
+					  [WL_IGLP_OPT] = "iglp_opt",
+					  [WL_WAVE_BARRIER] = "wave barrier" };
+	const struct wl_code *code = writer->code;
+	const struct wl_hazard *hazard = writer->hazard;
+	size_t count = 0;
+	const struct wl_comment *comments = wl_comments_of(code->object, code->function, &count);
+	uint64_t after = address_of(code, hazard->cause);
+	uint32_t last = hazard->via != WL_NONE ? hazard->via : hazard->inst;
+
+	size_t low = 0;
+	for (size_t high = count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		if (comments[middle].address <= after)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < count && comments[low].address <= address_of(code, last); low++)
+		if (comments[low].kind != WL_ALLOW)
+			return wl_arena_printf(writer->arena,
+					       "the %s on line %" PRIu32
+					       " emits no code, and guards nothing",
+					       names[comments[low].kind], comments[low].line);
+	return NULL;
+}
+
+static const char *between_text(const struct writer *writer)
+{
+	const struct wl_hazard *hazard = writer->hazard;
+	struct wl_arena *arena = writer->arena;
+	const char *text = NULL;
+	if (hazard->counts_distance)
+		text = distance_text(writer, hazard->have);
+	else if (hazard->distance >= 0)
+		text = wl_arena_printf(arena, "as few as %s",
+				       counted(arena, (unsigned)hazard->distance, "instruction"));
+	if (hazard->via != WL_NONE)
+		text = wl_arena_printf(arena, "%s%sby the branch at 0x%" PRIx64, text ? text : "",
+				       text ? ", " : "", address_of(writer->code, hazard->via));
+	const char *barrier = barrier_between(writer);
+	return text && barrier ? wl_arena_printf(arena, "%s; %s", text, barrier)
+	       : text	       ? text
+			       : barrier;
+}
+
+static void locate(const struct writer *writer, struct wl_finding *finding)
+{
+	struct wl_source_line lines[DEEPEST_INLINING];
+	size_t count = wl_source_lines(writer->code->object, writer->code->function->section,
+				       finding->address, lines, WL_COUNT_OF(lines));
+	struct wl_location *locations = WL_NEW(writer->arena, struct wl_location, count);
+	for (size_t n = 0; n < count; n++)
+		locations[n] =
+			(struct wl_location){ lines[n].file, lines[n].function, lines[n].line };
+	finding->source = locations;
+	finding->source_count = count;
+}
+
+/* Branch offsets and literals change when code moves, so only operations and registers count. */
+static uint64_t hash_inst(const struct wl_inst *inst, uint64_t hash)
+{
+	const char *name = wl_op_name(inst->op);
+	hash = XXH3_64bits_withSeed(name, strlen(name), hash);
+	WL_FOR_OPERANDS(operand, inst) {
+		const uint8_t place[] = { operand->reg & 0xff, operand->reg >> 8, operand->count };
+		if (!(operand->flags & WL_IMPLICIT) && operand->role != WL_OLD)
+			hash = XXH3_64bits_withSeed(place, sizeof(place), hash);
+	}
+	return hash;
+}
+
+/* Users store these in baselines, so what goes in must never change. */
+static void fingerprint(const struct writer *writer, struct wl_finding *finding)
+{
+	const char *parts[] = { finding->rule, writer->code->processor->name, finding->function };
+	uint64_t hash = 0;
+	for (size_t n = 0; n < WL_COUNT_OF(parts); n++)
+		hash = XXH3_64bits_withSeed(parts[n], strlen(parts[n]), hash);
+	hash = hash_inst(&writer->code->insts[writer->hazard->inst], hash);
+	snprintf(finding->fingerprint, sizeof(finding->fingerprint), "%016" PRIx64, hash);
+}
+
+void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struct wl_hazard *hazard,
+		 struct wl_finding *finding)
+{
+	const struct writer writer = { arena, code, hazard };
+	*finding = (struct wl_finding){
+		.rule = hazard->rule->name,
+		.group = hazard->rule->group,
+		.severity = hazard->severity,
+		.path = code->object->path,
+		.member = code->object->member,
+		.target = wl_target_name(&code->object->target,
+					 WL_NEW(arena, char, WL_TARGET_NAME_SIZE)),
+		.function = code->function->name,
+		.function_address = code->function->address,
+		.address = address_of(code, hazard->inst),
+		.instruction = inst_text(arena, code, hazard->inst),
+		.label = label_text(&writer),
+		.message =
+			expand(&writer, hazard->message ? hazard->message : hazard->rule->summary),
+		.fix = guard_text(&writer),
+		.distance = hazard->distance,
+	};
+	finding->help = help_text(&writer, finding);
+	if (hazard->cause != WL_NONE) {
+		finding->cause_instruction = inst_text(arena, code, hazard->cause);
+		finding->cause_address = address_of(code, hazard->cause);
+		finding->cause_label =
+			hazard->cause_label ? expand(&writer, hazard->cause_label) : "";
+		finding->between = between_text(&writer);
+	}
+	locate(&writer, finding);
+	fingerprint(&writer, finding);
+}
+
+const char *const *wl_describe_gaps(struct wl_arena *arena, const struct wl_code *code,
+				    size_t *count)
+{
+	WL_LIST(const char *) reasons = { 0 };
+	WL_LIST(const char *) lines = { 0 };
+	for (size_t n = 0; n < code->gaps.count; n++) {
+		const struct wl_gap *gap = &code->gaps.items[n];
+		bool known = false;
+		for (size_t r = 0; r < reasons.count; r++)
+			known |= reasons.items[r] == gap->reason;
+		if (known)
+			continue;
+		size_t repeats = 0;
+		for (size_t later = n + 1; later < code->gaps.count; later++)
+			repeats += code->gaps.items[later].reason == gap->reason;
+
+		const char *line = gap->reason;
+		if (gap->inst != WL_NONE)
+			line = wl_arena_printf(arena, "`%s` at 0x%" PRIx64 ": %s",
+					       inst_text(arena, code, gap->inst),
+					       address_of(code, gap->inst), line);
+		if (repeats)
+			line = wl_arena_printf(arena, "%s (and %zu more like it)", line, repeats);
+		*WL_APPEND(arena, &reasons) = gap->reason;
+		*WL_APPEND(arena, &lines) = line;
+	}
+	*count = lines.count;
+	return lines.items;
+}

@@ -1,0 +1,15 @@
+/* Puts hazards and gaps into words. */
+#ifndef WL_HAZARDS_DESCRIBE_H
+#define WL_HAZARDS_DESCRIBE_H
+
+#include "hazards/analysis.h"
+
+/* The finding's strings are in `arena`, or live as long as the object. */
+void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struct wl_hazard *hazard,
+		 struct wl_finding *finding);
+
+/* One line for each reason among the function's gaps. */
+const char *const *wl_describe_gaps(struct wl_arena *arena, const struct wl_code *code,
+				    size_t *count);
+
+#endif

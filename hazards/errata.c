@@ -1,0 +1,72 @@
+#include "hazards/plan.h"
+
+static const struct wl_rule_table *const tables[] = { &wl_operand_errata, &wl_neighbour_errata };
+
+void wl_plan_errata(struct wl_errata_plan *plan, const struct wl_processor *processor,
+		    const struct wl_check_options *options, struct wl_kinds *kinds)
+{
+	for (size_t t = 0; t < WL_COUNT_OF(tables); t++) {
+		const struct wl_erratum_row *rows = tables[t]->rows;
+		for (size_t n = 0; n < tables[t]->count; n++) {
+			if (!wl_rule_wanted(processor, options, &rows[n].rule))
+				continue;
+			kinds->patterns[WL_ERRATUM][plan->row_count] = &rows[n].pattern;
+			plan->rows[plan->row_count++] = &rows[n];
+		}
+	}
+}
+
+struct wl_hazard *wl_flag(const struct wl_site *site, const struct wl_inst *inst)
+{
+	const struct wl_inst *insts = site->code->insts;
+	struct wl_hazard *hazard =
+		wl_add_hazard(site->analysis, &site->row->rule, (uint32_t)(inst - insts),
+			      inst == site->inst ? WL_NONE : (uint32_t)(site->inst - insts));
+	hazard->guard = wl_guard_of(site->row->cure);
+	hazard->message = site->row->message;
+	hazard->help = site->row->help;
+	return hazard;
+}
+
+const struct wl_inst *wl_next_inst(const struct wl_code *code, const struct wl_inst *inst)
+{
+	bool jumps =
+		inst->classes & (WL_BRANCH | WL_JUMP | WL_END) && !(inst->classes & WL_CONDITIONAL);
+	if (jumps || inst + 1 == code->insts + code->inst_count ||
+	    inst->bytes + inst->size != inst[1].bytes)
+		return NULL;
+	return inst + 1;
+}
+
+const struct wl_inst *wl_earlier_inst(const struct wl_site *site, unsigned back)
+{
+	return site->inst - site->code->insts >= site->block->first + back ? site->inst - back
+									   : NULL;
+}
+
+void wl_check_errata(struct wl_analysis *analysis)
+{
+	const struct wl_code *code = analysis->code;
+	const struct wl_errata_plan *plan = &analysis->plan->errata;
+	uint64_t rows = analysis->classified.present[WL_ERRATUM];
+	for (uint64_t left = rows; left;) {
+		unsigned row = wl_take_bit(&left);
+		if (plan->rows[row]->can_occur && !plan->rows[row]->can_occur(analysis))
+			rows &= ~(UINT64_C(1) << row);
+	}
+	for (uint32_t b = 0; rows && b < code->block_count; b++) {
+		const struct wl_block *block = &code->blocks[b];
+		for (uint32_t i = block->first; i < block->end; i++) {
+			for (uint64_t left = analysis->classified.kinds[i]->rows[WL_ERRATUM] & rows;
+			     left;) {
+				struct wl_site site = { analysis, code,
+							plan->rows[wl_take_bit(&left)], block,
+							&code->insts[i] };
+				if (site.row->check)
+					site.row->check(&site);
+				else
+					wl_flag(&site, site.inst);
+			}
+		}
+	}
+}

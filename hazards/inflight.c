@@ -1,0 +1,277 @@
+#include "hazards/inflight.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Numbers start above every limit, so that a resumed claim can be as old as it needs. */
+enum {
+	FIRST_NUMBER = 256,
+	FIRST_TIDY = 64,
+	FARTHEST = 1 << 30
+};
+
+void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *processor)
+{
+	for (unsigned queue = 0; queue < WL_NO_QUEUE; queue++) {
+		enum wl_counter counter = queue >= WL_QUEUE_VSRC_DS	 ? WL_VM_VSRC
+					  : queue >= WL_QUEUE_VALU_PLAIN ? WL_VA_VDST
+					  : queue >= WL_QUEUE_XCNT_VMEM
+						  ? WL_XCNT
+						  : wl_counter_of(processor, queue);
+		plan->counter[queue] = counter;
+		plan->limit[queue] = (uint8_t)wl_counter_limit(processor, counter);
+		plan->queues[counter] |= 1U << queue;
+	}
+	plan->limit[WL_NO_QUEUE] = 1;
+}
+
+void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
+		      const struct wl_queue_plan *plan, bool keeps_pushed_out)
+{
+	*inflight = (struct wl_inflight){ .arena = arena,
+					  .plan = plan,
+					  .keeps_pushed_out = keeps_pushed_out,
+					  .tidy_at = FIRST_TIDY };
+	for (unsigned queue = 0; queue <= WL_NO_QUEUE; queue++)
+		inflight->issued[queue] = FIRST_NUMBER;
+}
+
+static void hold(struct wl_inflight *inflight, const struct wl_claim *claim)
+{
+	uint64_t *word =
+		&inflight->held[!!(claim->flags & WL_CLAIM_BY_VALU)].words[claim->reg / 32];
+	uint64_t bits = ((UINT64_C(1) << claim->count) - 1) << claim->reg % 32;
+	word[0] |= bits << 32;
+	word[1] |= bits;
+	word[2] |= bits >> 32;
+	inflight->live_queues |= 1U << claim->queue[0] | 1U << claim->queue[1];
+}
+
+static void release_all(struct wl_inflight *inflight)
+{
+	for (size_t n = 0; n < inflight->claims.count; n++) {
+		const struct wl_claim *claim = &inflight->claims.items[n];
+		memset(&inflight->held[!!(claim->flags & WL_CLAIM_BY_VALU)].words[claim->reg / 32],
+		       0, 3 * sizeof(uint64_t));
+	}
+	inflight->live_queues = 0;
+}
+
+void wl_clear_inflight(struct wl_inflight *inflight)
+{
+	release_all(inflight);
+	inflight->claims.count = 0;
+}
+
+static bool has_ended(const struct wl_inflight *inflight, const struct wl_claim *claim)
+{
+	if (!claim->count || claim->place[0] <= inflight->completed[claim->queue[0]] ||
+	    claim->place[1] <= inflight->completed[claim->queue[1]])
+		return true;
+	bool kept = inflight->keeps_pushed_out &&
+		    (claim->flags & (WL_CLAIM_RESULT | WL_CLAIM_BY_VALU)) == WL_CLAIM_RESULT;
+	return !kept && wl_is_pushed_out(inflight, claim);
+}
+
+void wl_drop_ended_claims(struct wl_inflight *inflight)
+{
+	release_all(inflight);
+	size_t count = 0;
+	for (size_t n = 0; n < inflight->claims.count; n++) {
+		const struct wl_claim *claim = &inflight->claims.items[n];
+		if (!has_ended(inflight, claim)) {
+			hold(inflight, claim);
+			inflight->claims.items[count++] = *claim;
+		}
+	}
+	inflight->claims.count = count;
+}
+
+static uint64_t key_of(const struct wl_claim *claim)
+{
+	return (uint64_t)claim->reg << 32 | (uint32_t)claim->count << 24 |
+	       (uint32_t)claim->flags << 16 | (uint32_t)claim->queue[0] << 8 | claim->queue[1];
+}
+
+static int by_key(const void *left, const void *right)
+{
+	return (key_of(left) > key_of(right)) - (key_of(left) < key_of(right));
+}
+
+/* Claims mostly come in the order of their registers, which makes insertion the quick way. */
+static void sort_claims(struct wl_claim *claims, size_t count)
+{
+	if (count > 2 * FIRST_TIDY) {
+		qsort(claims, count, sizeof(*claims), by_key);
+		return;
+	}
+	for (size_t n = 1; n < count; n++) {
+		struct wl_claim claim = claims[n];
+		size_t at = n;
+		for (; at && key_of(&claims[at - 1]) > key_of(&claim); at--)
+			claims[at] = claims[at - 1];
+		claims[at] = claim;
+	}
+}
+
+/* Both are in a snapshot's terms. The result is the worst of both; says whether `into` changed. */
+static bool join_claim(struct wl_claim *into, const struct wl_claim *other)
+{
+	bool changed = false;
+	for (unsigned which = 0; which < 2; which++) {
+		changed |= other->place[which] < into->place[which];
+		if (other->place[which] < into->place[which])
+			into->place[which] = other->place[which];
+	}
+	if (other->time < into->time) {
+		into->time = other->time;
+		into->cause = other->cause;
+		changed = true;
+	}
+	return changed;
+}
+
+static void reserve(struct wl_arena *arena, struct wl_snapshot *snapshot, size_t count)
+{
+	if (count <= snapshot->capacity)
+		return;
+	snapshot->capacity = count + snapshot->capacity;
+	struct wl_claim *items = WL_NEW(arena, struct wl_claim, snapshot->capacity);
+	if (snapshot->count)
+		memcpy(items, snapshot->items, snapshot->count * sizeof(*items));
+	snapshot->items = items;
+}
+
+static void take_snapshot(struct wl_inflight *inflight, struct wl_snapshot *snapshot)
+{
+	snapshot->count = 0;
+	reserve(inflight->arena, snapshot, inflight->claims.count);
+	struct wl_claim *items = snapshot->items;
+	size_t count = 0;
+	for (size_t n = 0; n < inflight->claims.count; n++) {
+		const struct wl_claim *claim = &inflight->claims.items[n];
+		if (has_ended(inflight, claim))
+			continue;
+		items[count] = *claim;
+		for (unsigned which = 0; which < 2; which++) {
+			uint32_t younger = wl_younger(inflight, claim, which);
+			uint32_t limit = wl_is_unordered(claim->queue[which])
+						 ? 0
+						 : inflight->plan->limit[claim->queue[which]];
+			items[count].place[which] = younger < limit ? younger : limit;
+		}
+		uint32_t elapsed = inflight->now - claim->time;
+		items[count++].time = elapsed < FARTHEST ? elapsed : FARTHEST;
+	}
+	sort_claims(items, count);
+	for (size_t n = 0; n < count; n++) {
+		if (snapshot->count && key_of(&items[snapshot->count - 1]) == key_of(&items[n]))
+			join_claim(&items[snapshot->count - 1], &items[n]);
+		else
+			items[snapshot->count++] = items[n];
+	}
+}
+
+void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snapshot)
+{
+	wl_clear_inflight(inflight);
+	for (size_t n = 0; n < snapshot->count; n++) {
+		struct wl_claim *claim = WL_APPEND(inflight->arena, &inflight->claims);
+		*claim = snapshot->items[n];
+		for (unsigned which = 0; which < 2; which++) {
+			claim->place[which] =
+				inflight->issued[claim->queue[which]] - claim->place[which];
+			inflight->completed[claim->queue[which]] = 0;
+		}
+		claim->time = inflight->now - claim->time;
+		hold(inflight, claim);
+	}
+	inflight->tidy_at = 2 * snapshot->count + FIRST_TIDY;
+}
+
+bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
+		       const struct wl_snapshot *other)
+{
+	bool changed = false;
+	size_t added = 0;
+	for (size_t n = 0, at = 0; n < other->count; n++) {
+		while (at < into->count && key_of(&into->items[at]) < key_of(&other->items[n]))
+			at++;
+		if (at < into->count && key_of(&into->items[at]) == key_of(&other->items[n]))
+			changed |= join_claim(&into->items[at], &other->items[n]);
+		else
+			added++;
+	}
+	if (!added)
+		return changed;
+
+	/* Merge from the back, so that nothing is overwritten before it has moved. */
+	reserve(arena, into, into->count + added);
+	size_t old = into->count;
+	size_t end = into->count += added;
+	for (size_t n = other->count; end > old;) {
+		uint64_t key = key_of(&other->items[n - 1]);
+		if (old && key_of(&into->items[old - 1]) >= key) {
+			n -= key_of(&into->items[old - 1]) == key;
+			into->items[--end] = into->items[--old];
+		} else {
+			into->items[--end] = other->items[--n];
+		}
+	}
+	return true;
+}
+
+const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
+{
+	take_snapshot(inflight, &inflight->scratch);
+	return &inflight->scratch;
+}
+
+void wl_add_claim(struct wl_inflight *inflight, struct wl_claim claim)
+{
+	/* Code that never waits would otherwise pile up claims on the same registers. */
+	if (inflight->claims.count >= inflight->tidy_at) {
+		wl_drop_ended_claims(inflight);
+		if (inflight->claims.count >= inflight->tidy_at / 2)
+			wl_resume_from(inflight, wl_snapshot_of(inflight));
+	}
+	claim.place[0] = inflight->issued[claim.queue[0]];
+	claim.place[1] = inflight->issued[claim.queue[1]];
+	claim.time = inflight->now;
+	*WL_APPEND(inflight->arena, &inflight->claims) = claim;
+	hold(inflight, &claim);
+}
+
+static bool complete(struct wl_inflight *inflight, uint32_t queues, unsigned left)
+{
+	bool any = false;
+	for (queues &= inflight->live_queues; queues; queues &= queues - 1) {
+		unsigned queue = (unsigned)__builtin_ctz(queues);
+		uint32_t completed = inflight->issued[queue] - left;
+		if ((left && wl_is_unordered(queue)) || completed <= inflight->completed[queue])
+			continue;
+		inflight->completed[queue] = completed;
+		any = true;
+	}
+	return any;
+}
+
+void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits)
+{
+	bool any = false;
+	for (uint32_t left = inflight->live_queues & ~(1U << WL_NO_QUEUE); left;) {
+		unsigned counter = inflight->plan->counter[__builtin_ctz(left)];
+		left &= ~inflight->plan->queues[counter];
+		if (waits->count[counter] != WL_NO_WAIT)
+			any |= complete(inflight, inflight->plan->queues[counter],
+					waits->count[counter]);
+	}
+	if (any)
+		wl_drop_ended_claims(inflight);
+}
+
+void wl_drain_queues(struct wl_inflight *inflight, uint32_t queues)
+{
+	if (complete(inflight, queues, 0))
+		wl_drop_ended_claims(inflight);
+}

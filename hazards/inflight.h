@@ -1,0 +1,130 @@
+/* The registers that operations in flight have yet to write or read, at one point of the code. */
+#ifndef WL_HAZARDS_INFLIGHT_H
+#define WL_HAZARDS_INFLIGHT_H
+
+#include "analyzer/base/arena.h"
+#include "analyzer/isa/counters.h"
+
+/* Queues that only protect registers. They continue enum wl_queue. */
+enum {
+	WL_QUEUE_XCNT_VMEM = WL_QUEUE_COUNT,
+	WL_QUEUE_XCNT_SMEM,
+	WL_QUEUE_VALU_PLAIN,
+	WL_QUEUE_VALU_TRANS,
+	WL_QUEUE_VALU_F64,
+	WL_QUEUE_VALU_XDL,
+	WL_QUEUE_VSRC_DS,
+	WL_QUEUE_VSRC_FLAT,
+	WL_QUEUE_VSRC_VMEM,
+	WL_NO_QUEUE,
+};
+
+/* What is constant about the queues of a processor. */
+struct wl_queue_plan {
+	uint8_t counter[WL_NO_QUEUE + 1];
+	uint8_t limit[WL_NO_QUEUE + 1]; /* so many younger operations mean that one is complete */
+	uint32_t queues[WL_COUNTER_COUNT];
+};
+
+void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *processor);
+
+static inline bool wl_is_unordered(unsigned queue)
+{
+	return (WL_UNORDERED_QUEUES | 1U << WL_QUEUE_XCNT_SMEM) >> queue & 1;
+}
+
+enum wl_claim_flag {
+	WL_CLAIM_RESULT = 1 << 0, /* the operation writes the registers; otherwise it reads them */
+	WL_CLAIM_LOW_HALF = WL_LOW_HALF,
+	WL_CLAIM_HIGH_HALF = WL_HIGH_HALF,
+	WL_CLAIM_BY_VALU = 1 << 3,
+	WL_CLAIM_BY_ATOMIC = 1 << 4,
+	/* Which VMEM return paths the result may take. */
+	WL_CLAIM_PLAIN = 1 << 5,
+	WL_CLAIM_SAMPLED = 1 << 6,
+	WL_CLAIM_TRACED = 1 << 7,
+};
+
+/* One operation's hold on a run of registers. It ends when it has left either of its queues. */
+struct wl_claim {
+	uint16_t reg;
+	uint8_t count;
+	uint8_t flags;
+	uint8_t queue[2];
+	/*
+	 * In a wl_inflight: the operation's number in each queue, and the time of its issue. In a
+	 * wl_snapshot: how many are younger in each queue, and how many instructions have followed.
+	 */
+	uint32_t place[2];
+	uint32_t time;
+	uint32_t cause;
+};
+
+/* A sorted set of claims that holds on some path, each as young as on any path. */
+struct wl_snapshot {
+	struct wl_claim *items;
+	size_t count, capacity;
+};
+
+/* Word n + 1 has 64 registers from 32 * n on, so that any operand lies within one word. */
+struct wl_register_set {
+	uint64_t words[WL_REGISTER_END / 32 + 2];
+};
+
+struct wl_inflight {
+	struct wl_arena *arena;
+	const struct wl_queue_plan *plan;
+	bool keeps_pushed_out; /* results that are complete only because their counter is full */
+	WL_LIST(struct wl_claim) claims;
+	size_t tidy_at;
+	uint32_t live_queues;
+	uint32_t issued[WL_NO_QUEUE + 1], completed[WL_NO_QUEUE + 1];
+	uint32_t now;
+	/* At least the registers of the claims; those by VALUs are kept apart. */
+	struct wl_register_set held[2];
+	struct wl_snapshot scratch;
+};
+
+void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
+		      const struct wl_queue_plan *plan, bool keeps_pushed_out);
+
+/* Adds a claim by the newest operation of its queues. */
+void wl_add_claim(struct wl_inflight *inflight, struct wl_claim claim);
+void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits);
+void wl_drain_queues(struct wl_inflight *inflight, uint32_t queues);
+/* Forgets the claims that have ended, and those whose count was set to 0. */
+void wl_drop_ended_claims(struct wl_inflight *inflight);
+
+void wl_clear_inflight(struct wl_inflight *inflight);
+void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snapshot);
+/* Valid until `inflight` is next used. */
+const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight);
+/* Says whether `into` changed. */
+bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
+		       const struct wl_snapshot *other);
+
+static inline uint32_t wl_younger(const struct wl_inflight *inflight, const struct wl_claim *claim,
+				  unsigned which)
+{
+	return inflight->issued[claim->queue[which]] - claim->place[which];
+}
+
+/* Counters never wrap: issue stalls until the oldest operation has left. */
+static inline bool wl_is_pushed_out(const struct wl_inflight *inflight,
+				    const struct wl_claim *claim)
+{
+	for (unsigned which = 0; which < 2; which++)
+		if (!wl_is_unordered(claim->queue[which]) &&
+		    wl_younger(inflight, claim, which) >=
+			    inflight->plan->limit[claim->queue[which]])
+			return true;
+	return false;
+}
+
+static inline uint64_t wl_held_part(const struct wl_register_set *set, struct wl_operand operand)
+{
+	return set->words[operand.reg / 32 + 1] >> operand.reg % 32 &
+	       ((UINT64_C(1) << operand.count) - 1);
+}
+
+#endif

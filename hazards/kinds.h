@@ -1,0 +1,42 @@
+/*
+ * Instructions with the same operation, classes and special results match the same patterns.
+ * So patterns are tried once for each such kind, and the engines only test bits.
+ */
+#ifndef WL_HAZARDS_KINDS_H
+#define WL_HAZARDS_KINDS_H
+
+#include "analyzer/flow/code.h"
+#include "hazards/pattern.h"
+
+struct wl_kind {
+	uint64_t classes;
+	uint32_t key;	 /* the operation and the special writes */
+	uint32_t queues; /* what wl_queues_of() gives, unless it is an export */
+	uint64_t rows[WL_LANE_COUNT];
+	struct wl_kind *next;
+};
+
+struct wl_kinds {
+	const struct wl_processor *processor;
+	const struct wl_pattern *patterns[WL_LANE_COUNT][WL_LANE_WIDTH]; /* null where unused */
+	struct wl_kind *buckets[1024];
+};
+
+struct wl_classified {
+	const struct wl_kind **kinds;	 /* for each instruction */
+	uint64_t present[WL_LANE_COUNT]; /* rows that any instruction matches */
+};
+
+/* New kinds go into `lasting`, and the result into `arena`. */
+struct wl_classified wl_classify(struct wl_kinds *kinds, struct wl_arena *lasting,
+				 struct wl_arena *arena, const struct wl_code *code);
+
+/* The lowest set bit, which is then cleared. */
+static inline unsigned wl_take_bit(uint64_t *bits)
+{
+	unsigned bit = (unsigned)__builtin_ctzll(*bits);
+	*bits &= *bits - 1;
+	return bit;
+}
+
+#endif

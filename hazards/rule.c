@@ -1,0 +1,32 @@
+/* The list of all hazard rules, in the order in which they are documented. */
+#include "hazards/claims.h"
+#include "hazards/plan.h"
+
+/* Rules with no row of their own, to which other rows hand their mildest cases. */
+static const struct wl_rule_table matrix_credit = { &wl_matrix_credit_rule, 1, 0 };
+static const struct wl_rule_table late_sgpr_read = { &wl_late_sgpr_read_rule, 1, 0 };
+
+static const struct wl_rule_table *const tables[] = {
+	&wl_wait_table,		 &wl_scalar_spacing_rows, &wl_vector_spacing_rows,
+	&wl_matrix_spacing_rows, &matrix_credit,	  &wl_gfx908_spacing_rows,
+	&wl_rdna_spacing_rows,	 &wl_wmma_spacing_rows,	  &wl_gfx10_event_rows,
+	&wl_sgpr_event_rows,	 &late_sgpr_read,	  &wl_memory_event_rows,
+	&wl_neighbour_errata,	 &wl_operand_errata,
+};
+
+size_t wl_rule_count(void)
+{
+	size_t count = 0;
+	for (size_t t = 0; t < WL_COUNT_OF(tables); t++)
+		count += tables[t]->count;
+	return count;
+}
+
+const struct wl_rule *wl_rule_at(size_t index)
+{
+	for (size_t t = 0; t < WL_COUNT_OF(tables); index -= tables[t++]->count)
+		if (index < tables[t]->count)
+			return (const void *)((const char *)tables[t]->rows +
+					      index * tables[t]->row_size);
+	return NULL;
+}

@@ -1,0 +1,271 @@
+/*
+ * Wait states around gfx908's accumulation registers, which only MFMAs and v_accvgpr_* reach.
+ * All figures are LLVM's. P is the MFMA's passes.
+ */
+#include "hazards/rules/sources.h"
+#include "hazards/spacing.h"
+
+static unsigned overlapping_c(struct wl_pair *pair)
+{
+	const struct wl_operand *result = pair->first_operand;
+	const struct wl_operand *c = pair->second_operand;
+	return result->reg == c->reg && result->count == c->count ? 0 : 2;
+}
+
+static unsigned until_read(struct wl_pair *pair)
+{
+	return pair->first->passes + 2U;
+}
+
+static unsigned until_written(struct wl_pair *pair)
+{
+	return pair->first->passes - 1U;
+}
+
+static unsigned until_c_is_read(struct wl_pair *pair)
+{
+	return pair->first->passes > 2 ? pair->first->passes - 3U : 0;
+}
+
+static unsigned until_copied(struct wl_pair *pair)
+{
+	return pair->second_operand->role == WL_SRC2 ? 1 : 3;
+}
+
+static int follow_copy(const struct wl_pair *pair)
+{
+	return pair->first->classes & WL_ACCVGPR ? 1 : WL_PATH_ENDS;
+}
+
+static unsigned behind_copy(struct wl_pair *pair)
+{
+	return pair->path ? 2 : 0;
+}
+
+static bool has_copy(const struct wl_code *code)
+{
+	return code->classes & WL_ACCVGPR;
+}
+
+#define MFMA_RESULT                                                                                \
+	{                                                                                          \
+		.all = WL_MFMA, .operands = WL_DEF(WL_DST)                                         \
+	}
+#define COPY_IN                                                                                    \
+	{                                                                                          \
+		.ops = { WL_OP_V_ACCVGPR_WRITE_B32 }, .operands = WL_DEF(WL_DST)                   \
+	}
+#define MEMORY_READS                                                                               \
+	{                                                                                          \
+		.any = WL_VMEM | WL_DS, .operands = WL_READS                                       \
+	}
+#define SOURCE LLVM_HAZARDS("checkMAIHazards908")
+#define MFMA_8_PASSES "v_mfma_f32_16x16x4f32 a[0:3], v0, v1, a[4:7]\n"
+
+static const struct wl_spacing_row rows[] = {
+	{
+		.rule.name = "acc-read",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary = "v_accvgpr_read copies an MFMA result before it is ready",
+		.rule.why = "The copy gets the old value for P+2 wait states after an MFMA of P "
+			    "passes.",
+		.rule.sources = { SOURCE },
+		.rule.example = { "gfx908", MFMA_8_PASSES "-s_nop 8\n"
+							  "+s_nop 9\n"
+							  "v_accvgpr_read_b32 v2, a0" },
+		.first = MFMA_RESULT,
+		.second = { .ops = { WL_OP_V_ACCVGPR_READ_B32 }, .operands = WL_READS },
+		.distance = 18,
+		.need = until_read,
+		.earns_matrix_credit = true,
+		.message = "$r is read $n before the MFMA result is ready",
+	},
+	{
+		.rule.name = "acc-write",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary = "v_accvgpr_write targets a register that an MFMA has yet to write",
+		.rule.why = "The MFMA result replaces the new value for P-1 wait states after an "
+			    "MFMA of P passes.",
+		.rule.sources = { SOURCE },
+		.rule.example = { "gfx908", MFMA_8_PASSES "-s_nop 5\n"
+							  "+s_nop 6\n"
+							  "v_accvgpr_write_b32 a0, v2" },
+		.first = MFMA_RESULT,
+		.second = COPY_IN,
+		.distance = 15,
+		.need = until_written,
+		.earns_matrix_credit = true,
+		.message = "$r is written $n before the MFMA has written it",
+	},
+	{
+		.rule.name = "acc-c-overwrite",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary =
+			"v_accvgpr_write overwrites the C of an MFMA that is still reading it",
+		.rule.why = "An MFMA reads C for 5 wait states if it has 8 passes, and for 13 if "
+			    "it has 16.",
+		.rule.sources = { SOURCE },
+		.rule.example = { "gfx908", MFMA_8_PASSES "-s_nop 3\n"
+							  "+s_nop 4\n"
+							  "v_accvgpr_write_b32 a4, v2" },
+		.first = { .all = WL_MFMA, .operands = WL_USE(WL_SRC2) },
+		.second = COPY_IN,
+		.distance = 13,
+		.need = until_c_is_read,
+		.earns_matrix_credit = true,
+		.message = "$r is overwritten $n before the MFMA has read it",
+	},
+	{
+		.rule.name = "acc-overlap-c",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary =
+			"an MFMA's C overlaps another's result without being the same registers",
+		.rule.why = "Only an identical tuple is forwarded.",
+		.rule.sources = { SOURCE },
+		.rule.example = { "gfx908",
+				  MFMA_8_PASSES "-s_nop 0\n"
+						"+s_nop 1\n"
+						"v_mfma_f32_16x16x4f32 a[8:11], v0, v1, a[2:5]" },
+		.first = MFMA_RESULT,
+		.second = { .all = WL_MFMA, .operands = WL_USE(WL_SRC2) },
+		.distance = 2,
+		.need = overlapping_c,
+		.message = "$r is read as C $n before the MFMA result is ready",
+	},
+	{
+		.rule.name = "acc-ab",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary = "an MFMA takes another's result as A or B before it is ready",
+		.rule.why = "Only C is forwarded within the matrix pipe.",
+		.rule.sources = { SOURCE },
+		.rule.example = { "gfx908",
+				  MFMA_8_PASSES "-s_nop 2\n"
+						"+s_nop 3\n"
+						"v_mfma_f32_16x16x4f32 a[8:11], a0, v1, a[8:11]" },
+		.first = MFMA_RESULT,
+		.second = { .all = WL_MFMA, .operands = WL_USE(WL_SRC0) | WL_USE(WL_SRC1) },
+		.distance = 4,
+		.message = "$r is read as an input matrix $n before the MFMA result is ready",
+	},
+	{
+		.rule.name = "acc-write-use",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary = "an accumulation register is read soon after v_accvgpr_write",
+		.rule.why = "The value arrives after 1 wait state as C, and after 3 for any other "
+			    "reader.",
+		.rule.sources = { SOURCE },
+		.rule.example = { "gfx908", "v_accvgpr_write_b32 a0, v2\n"
+					    "-s_nop 1\n"
+					    "+s_nop 2\n"
+					    "v_accvgpr_read_b32 v3, a0" },
+		.first = COPY_IN,
+		.second = { .any = WL_MFMA | WL_ACCVGPR, .operands = WL_READS },
+		.distance = 3,
+		.need = until_copied,
+		.message = "$r is read $n before v_accvgpr_write has written it",
+	},
+	{
+		.rule.name = "valu-acc",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary =
+			"an MFMA or v_accvgpr_write reads a VGPR soon after a VALU wrote it",
+		.rule.why = "The VALU does not forward to the matrix pipe, which can get the old "
+			    "value.",
+		.rule.sources = { SOURCE },
+		.rule.example = { "gfx908", "v_mov_b32 v2, 0\n"
+					    "-s_nop 0\n"
+					    "+s_nop 1\n"
+					    "v_accvgpr_write_b32 a0, v2" },
+		.first = { .all = WL_VALU, .operands = WL_WRITES },
+		.second = { .any = WL_MFMA,
+			    .ops = { WL_OP_V_ACCVGPR_WRITE_B32 },
+			    .operands = WL_READS },
+		.lowest_register = WL_VGPR0,
+		.register_end = WL_AGPR0,
+		.distance = 2,
+		.message = "the matrix pipe reads $r $n before the VALU has written it",
+	},
+	{
+		.rule.name = "exec-acc-write",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary = "v_accvgpr_write closely follows a VALU that wrote EXEC",
+		.rule.why = "The copy can run under the old mask.",
+		.rule.sources = { SOURCE },
+		.rule.example = { "gfx908", "v_cmpx_eq_u32 vcc, v0, v1\n"
+					    "-s_nop 2\n"
+					    "+s_nop 3\n"
+					    "v_accvgpr_write_b32 a0, v2" },
+		.first = { .all = WL_VALU, .writes = WL_WRITES_EXEC },
+		.second = { .ops = { WL_OP_V_ACCVGPR_WRITE_B32 } },
+		.distance = 4,
+		.message = "v_accvgpr_write issues $n before the VALU has written EXEC",
+	},
+	{
+		.rule.name = "acc-read-memory",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary =
+			"a memory instruction reads a VGPR soon after v_accvgpr_read wrote it",
+		.rule.why = "The old value is stored, or used as the address.",
+		.rule.sources = { LLVM_HAZARDS("checkMAILdStHazards") },
+		.rule.example = { "gfx908", "v_accvgpr_read_b32 v2, a0\n"
+					    "-s_nop 0\n"
+					    "+s_nop 1\n"
+					    "ds_write_b32 v0, v2" },
+		.first = { .ops = { WL_OP_V_ACCVGPR_READ_B32 }, .operands = WL_DEF(WL_DST) },
+		.second = MEMORY_READS,
+		.distance = 2,
+		.message = "$r is read $n before v_accvgpr_read has written it",
+	},
+	{
+		.rule.name = "acc-hides-valu",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary = "v_accvgpr_* stands between a VALU and the memory instruction that "
+				"reads it",
+		.rule.why = "The hardware then omits the wait states that it normally inserts.",
+		.rule.sources = { LLVM_HAZARDS("checkMAILdStHazards") },
+		.rule.example = { "gfx908", "v_mov_b32 v2, 0\n"
+					    "v_accvgpr_read_b32 v3, a0\n"
+					    "+s_nop 0\n"
+					    "ds_write_b32 v0, v2" },
+		.first = { .all = WL_VALU, .none = WL_MFMA | WL_ACCVGPR, .operands = WL_WRITES },
+		.second = MEMORY_READS,
+		.lowest_register = WL_VGPR0,
+		.distance = 2,
+		.need = behind_copy,
+		.follow = follow_copy,
+		.can_occur = has_copy,
+		.message = "$r is read $n before the VALU has written it",
+	},
+};
+
+const struct wl_rule_table wl_gfx908_spacing_rows = WL_RULE_TABLE(rows);

@@ -1,0 +1,362 @@
+/* Hazards ended by an event that concern memory operations as a whole, not their registers. */
+#include "analyzer/isa/decode.h"
+#include "analyzer/isa/messages.h"
+#include "hazards/events.h"
+#include "hazards/rules/sources.h"
+
+#define WAITCNT_COUNTERS (WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_DSCNT) | WL_DRAIN(WL_EXPCNT))
+
+/* The first set has a WL_DRAIN bit for each counter that may not be 0. */
+static void step_drains(const struct wl_code *code, const struct wl_inst *inst,
+			struct wl_event_state *state)
+{
+	state->armed[0] &= inst->classes & WL_LEAVES ? 0 : ~wl_drains_of(code->processor, inst);
+}
+
+static void step_counters(const struct wl_code *code, const struct wl_inst *inst,
+			  struct wl_event_state *state)
+{
+	step_drains(code, inst, state);
+	for (unsigned left = wl_queues_of(code->processor, inst); left; left &= left - 1) {
+		enum wl_queue queue = (enum wl_queue)__builtin_ctz(left);
+		if (queue != WL_QUEUE_FLAT_LDS || !wl_is(code->processor, WL_GFX8))
+			state->armed[0] |= WL_DRAIN(wl_counter_of(code->processor, queue));
+	}
+}
+
+static bool is_callee(const struct wl_code *code)
+{
+	return !code->is_kernel;
+}
+
+static void caller_may_have_loads(const struct wl_code *code, struct wl_event_state *state)
+{
+	state->armed[0] = WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_DSCNT);
+	if (wl_is(code->processor, WL_GFX12))
+		state->armed[0] |= WL_DRAIN(WL_KMCNT);
+}
+
+static void any_register(const struct wl_code *code, const struct wl_inst *inst,
+			 wl_bits armed[WL_ARMED_SETS])
+{
+	(void)code;
+	WL_FOR_OPERANDS(operand, inst)
+		if (operand->reg < WL_VCC || operand->reg >= WL_VGPR0)
+			armed[0] = ~(wl_bits)0;
+}
+
+static bool drain_what_is_armed(const struct wl_code *code, struct wl_strike *strike)
+{
+	(void)code;
+	strike->cure.drains = (unsigned)strike->armed[0];
+	return true;
+}
+
+static void step_gds(const struct wl_code *code, const struct wl_inst *inst,
+		     struct wl_event_state *state)
+{
+	step_drains(code, inst, state);
+	state->armed[0] |= inst->classes & WL_GDS ? WL_DRAIN(WL_DSCNT) : 0;
+}
+
+static void if_ordered(const struct wl_code *code, const struct wl_inst *inst,
+		       wl_bits armed[WL_ARMED_SETS])
+{
+	(void)code;
+	armed[0] = wl_is_ordered_gds(inst) ? ~(wl_bits)0 : 0;
+}
+
+static void step_scalar_store(const struct wl_code *code, const struct wl_inst *inst,
+			      struct wl_event_state *state)
+{
+	(void)code;
+	if (inst->op == WL_OP_S_DCACHE_WB || inst->op == WL_OP_S_DCACHE_WB_VOL)
+		state->armed[0] = 0;
+	else if (inst->classes & WL_SMEM && inst->classes & WL_STORE)
+		state->armed[0] = 1;
+}
+
+static wl_bits address_sgprs(const struct wl_inst *inst)
+{
+	wl_bits bits = 0;
+	WL_FOR_USES(use, inst)
+		if (use->role != WL_DATA)
+			bits |= wl_sgpr_bits(use->reg, use->count);
+	return bits;
+}
+
+static void step_scalar_store_address(const struct wl_code *code, const struct wl_inst *inst,
+				      struct wl_event_state *state)
+{
+	if (wl_drains_of(code->processor, inst) & WL_DRAIN(WL_DSCNT))
+		state->armed[0] = 0;
+	state->armed[0] &= ~wl_sgprs_written(inst);
+	if (inst->classes & WL_SMEM && inst->classes & WL_STORE)
+		state->armed[0] |= address_sgprs(inst);
+}
+
+static void load_address(const struct wl_code *code, const struct wl_inst *inst,
+			 wl_bits armed[WL_ARMED_SETS])
+{
+	(void)code;
+	armed[0] = address_sgprs(inst);
+}
+
+static bool same_bytes(const struct wl_code *code, struct wl_strike *strike)
+{
+	(void)code;
+	int64_t stored = wl_field(strike->cause, WL_FIELD_OFFSET, 0);
+	int64_t loaded = wl_field(strike->inst, WL_FIELD_OFFSET, 0);
+	return strike->armed[0] == address_sgprs(strike->cause) &&
+	       strike->armed[0] == address_sgprs(strike->inst) &&
+	       stored < loaded + wl_access_bytes(strike->inst) &&
+	       loaded < stored + wl_access_bytes(strike->cause);
+}
+
+static void step_scratch_store(const struct wl_code *code, const struct wl_inst *inst,
+			       struct wl_event_state *state)
+{
+	state->armed[0] &= ~wl_drains_of(code->processor, inst);
+	if (inst->classes & WL_SCRATCH && inst->classes & WL_STORE)
+		state->armed[0] = WL_DRAIN(WL_STORECNT);
+}
+
+static void if_deallocating(const struct wl_code *code, const struct wl_inst *inst,
+			    wl_bits armed[WL_ARMED_SETS])
+{
+	(void)code;
+	armed[0] = wl_deallocates_vgprs(inst) ? ~(wl_bits)0 : 0;
+}
+
+enum {
+	TENSOR_DEPTH = 10
+};
+
+static void step_tensor(const struct wl_code *code, const struct wl_inst *inst,
+			struct wl_event_state *state)
+{
+	if (inst->classes & WL_TENSOR)
+		state->armed[0] = 1;
+	else if (wl_waits_of(code->processor, inst).count[WL_TENSORCNT] <= TENSOR_DEPTH)
+		state->armed[0] = 0;
+}
+
+static bool is_kernel(const struct wl_code *code)
+{
+	return code->is_kernel;
+}
+
+static void no_vmem_yet(const struct wl_code *code, struct wl_event_state *state)
+{
+	(void)code;
+	state->armed[0] = 1;
+}
+
+static void step_first_vmem(const struct wl_code *code, const struct wl_inst *inst,
+			    struct wl_event_state *state)
+{
+	(void)code;
+	if (inst->classes & WL_VMEM)
+		state->armed[0] = 0;
+}
+
+static void if_vmem_follows(const struct wl_code *code, const struct wl_inst *inst,
+			    wl_bits armed[WL_ARMED_SETS])
+{
+	armed[0] = inst + 1 < code->insts + code->inst_count && inst[1].classes & WL_VMEM;
+}
+
+#define NOTHING                                                                                    \
+	{                                                                                          \
+		.all = WL_VALU | WL_SALU                                                           \
+	}
+#define SCALAR_STORE                                                                               \
+	{                                                                                          \
+		.all = WL_SMEM | WL_STORE                                                          \
+	}
+
+static const struct wl_event_row rows[] = {
+	{
+		.rule.name = "wait-entry",
+		.rule.group = "counters",
+		.rule.severity = WL_WARNING,
+		.rule.targets = WL_ANY_ARCH,
+		.rule.in_llvm22 = true,
+		.rule.summary =
+			"a function uses registers before it has waited for its caller's loads",
+		.rule.why = "By the calling convention the caller does not wait, and callers are "
+			    "checked on the assumption that the callee does.",
+		.rule.sources = { LLVM_WAITS },
+		.rule.example = { "gfx942", "s_endpgm\n"
+					    ".size k, .-k\n"
+					    ".type f,@function\n"
+					    "f:\n"
+					    "+s_waitcnt vmcnt(0) lgkmcnt(0)\n"
+					    "v_add_f32 v0, v0, v1\n"
+					    "s_setpc_b64 s[30:31]" },
+		.first = NOTHING,
+		.can_occur = is_callee,
+		.enter = caller_may_have_loads,
+		.step = step_drains,
+		.threats = any_register,
+		.judge = drain_what_is_armed,
+		.message = "the caller's loads may still be in flight",
+	},
+	{
+		.rule.name = "wait-barrier-exception",
+		.rule.group = "counters",
+		.rule.severity = WL_NOTE,
+		.rule.targets = WL_GFX8 | WL_GFX900 | WL_GFX908,
+		.rule.in_llvm22 = true,
+		.rule.summary = "a barrier is reached with memory operations in flight",
+		.rule.why = "Before gfx90a a barrier cannot back off for an exception, so LLVM "
+			    "waits for everything first. Data is not at risk.",
+		.rule.sources = { LLVM_WAITS },
+		.rule.example = { "gfx906", "global_load_dword v1, v0, s[0:1]\n"
+					    "+s_waitcnt vmcnt(0)\n"
+					    "s_barrier" },
+		.first = { .any = WL_VMEM | WL_DS | WL_SMEM | WL_EXPORT },
+		.second = { .ops = { WL_OP_S_BARRIER } },
+		.step = step_counters,
+		.cure = { .drains = WAITCNT_COUNTERS },
+		.message = "LLVM would wait for all memory operations before this barrier",
+		.cause_label = "may be in flight",
+	},
+	{
+		.rule.name = "wait-gds-ordered",
+		.rule.group = "counters",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX8_9 | WL_GFX10 | WL_GFX11,
+		.rule.in_llvm22 = true,
+		.rule.summary = "ds_ordered_count or a GWS instruction issues with a GDS operation "
+				"in flight",
+		.rule.why = "These can overtake earlier GDS operations.",
+		.rule.sources = { LLVM_WAITS },
+		.rule.example = { "gfx900", "ds_write_b32 v0, v1 gds\n"
+					    "+s_waitcnt lgkmcnt(0)\n"
+					    "ds_gws_sema_v gds\n"
+					    "s_waitcnt lgkmcnt(0)\n"
+					    "s_nop 0" },
+		.first = { .all = WL_GDS },
+		.second = { .all = WL_GDS },
+		.step = step_gds,
+		.threats = if_ordered,
+		.cure = { .drains = WL_DRAIN(WL_DSCNT) },
+		.message = "an earlier GDS operation may still be in flight",
+		.cause_label = "is not waited for",
+	},
+	{
+		.rule.name = "scalar-store-flush",
+		.rule.group = "events",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX8_9 | WL_GFX10_1,
+		.rule.in_llvm22 = true,
+		.rule.summary = "the wave ends after a scalar store with no s_dcache_wb",
+		.rule.why = "The data stays in the scalar cache, and can be lost or land after "
+			    "later writes.",
+		.rule.sources = { LLVM_WAITS },
+		.rule.example = { "gfx900", "s_store_dword s4, s[0:1], 0\n"
+					    "+s_dcache_wb" },
+		.first = SCALAR_STORE,
+		.second = { .all = WL_END },
+		.step = step_scalar_store,
+		.cure = { .text = "s_dcache_wb" },
+		.message = "a scalar store is never written back",
+		.cause_label = "stores into the scalar cache",
+	},
+	{
+		.rule.name = "scalar-store-load",
+		.rule.group = "events",
+		.rule.severity = WL_WARNING,
+		.rule.targets = WL_GFX10_1,
+		.rule.in_llvm22 = false,
+		.rule.summary = "a scalar load reads what a scalar store in flight writes",
+		.rule.why = "ACO's authors saw the old value returned; s_nop does not help. Only "
+			    "equal address registers and overlapping offsets are recognised.",
+		.rule.sources = { ACO },
+		.rule.example = { "gfx1010", "s_store_dword s4, s[0:1], 0\n"
+					     "+s_waitcnt lgkmcnt(0)\n"
+					     "s_load_dword s5, s[0:1], 0\n"
+					     "s_dcache_wb" },
+		.first = SCALAR_STORE,
+		.second = { .all = WL_SMEM | WL_LOAD },
+		.step = step_scalar_store_address,
+		.threats = load_address,
+		.judge = same_bytes,
+		.judge_may_acquit = true,
+		.cure = { .drains = WL_DRAIN(WL_DSCNT) },
+		.message = "the load reads bytes whose scalar store is still in flight",
+		.cause_label = "stores them",
+	},
+	{
+		.rule.name = "dealloc-scratch",
+		.rule.group = "events",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX11 | WL_GFX12,
+		.rule.in_llvm22 = false,
+		.rule.summary = "the wave gives up its VGPRs with a scratch store in flight",
+		.rule.why = "The message frees the wave's scratch memory too, so the store can "
+			    "land in that of another wave. LLVM leaves the message out in that "
+			    "case, but does not check one that is already there.",
+		.rule.sources = { LLVM_THREAD(160669) },
+		.rule.example = { "gfx1100", "scratch_store_b32 off, v0, off\n"
+					     "+s_waitcnt_vscnt null, 0\n"
+					     "s_nop 0\n"
+					     "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)" },
+		.first = { .all = WL_SCRATCH | WL_STORE },
+		.second = { .ops = { WL_OP_S_SENDMSG } },
+		.step = step_scratch_store,
+		.threats = if_deallocating,
+		.cure = { .drains = WL_DRAIN(WL_STORECNT) },
+		.message = "scratch memory is freed while a store to it is in flight",
+		.cause_label = "is not waited for",
+	},
+	{
+		.rule.name = "tensor-depth",
+		.rule.group = "events",
+		.rule.severity = WL_WARNING,
+		.rule.targets = WL_GFX12_5,
+		.rule.in_llvm22 = false,
+		.rule.summary =
+			"two tensor transfers have no tensorcnt wait of 10 or less between them",
+		.rule.why = "LLVM after 22 bounds the transfers in flight this way. No other "
+			    "source has this rule.",
+		.rule.sources = { LLVM_AFTER_22 },
+		.rule.example = { "gfx1250", "tensor_load_to_lds s[4:7], s[8:15]\n"
+					     "-s_wait_tensorcnt 11\n"
+					     "+s_wait_tensorcnt 10\n"
+					     "tensor_load_to_lds s[4:7], s[8:15]" },
+		.first = { .all = WL_TENSOR },
+		.second = { .all = WL_TENSOR },
+		.step = step_tensor,
+		.cure = { .text = "s_wait_tensorcnt 0xa" },
+		.message = "nothing bounds the number of tensor transfers in flight",
+		.cause_label = "the previous transfer",
+	},
+	{
+		.rule.name = "entry-unclaused-vmem",
+		.rule.group = "events",
+		.rule.severity = WL_WARNING,
+		.rule.targets = WL_GFX12_5,
+		.rule.in_llvm22 = false,
+		.rule.summary = "a kernel's first VMEM instruction is inside a clause",
+		.rule.why = "LLVM after 22 starts every kernel with a lone prefetch to avoid this. "
+			    "No other source has this rule.",
+		.rule.sources = { LLVM_THREAD(208467) },
+		.rule.example = { "gfx1250", "+global_prefetch_b8 v0, s[0:1] scope:SCOPE_SE\n"
+					     "+v_nop\n"
+					     "s_clause 1\n"
+					     "global_load_b32 v1, v0, s[2:3]\n"
+					     "global_load_b32 v2, v0, s[4:5]" },
+		.first = NOTHING,
+		.second = { .ops = { WL_OP_S_CLAUSE } },
+		.can_occur = is_kernel,
+		.enter = no_vmem_yet,
+		.step = step_first_vmem,
+		.threats = if_vmem_follows,
+		.message = "the kernel's first VMEM instruction is inside this clause",
+		.help = "start the kernel with a lone `global_prefetch_b8` and a `v_nop`",
+	},
+};
+
+const struct wl_rule_table wl_memory_event_rows = WL_RULE_TABLE(rows);

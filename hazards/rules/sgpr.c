@@ -1,0 +1,295 @@
+/* Hazards ended by an event in which a scalar register is read before its write has landed. */
+#include "analyzer/isa/hwreg.h"
+#include "hazards/events.h"
+#include "hazards/rules/sources.h"
+
+#define VCC_BITS wl_sgpr_bits(WL_VCC, 2)
+/* M0 and EXEC have interlocks of their own. */
+#define TRACKED_BITS wl_sgpr_bits(0, WL_M0)
+#define ALL_BITS (~(wl_bits)0)
+
+/* The armed sets of mask-write and sgpr-read: by the field of s_waitcnt_depctr that clears them. */
+enum {
+	BY_SALU,
+	BY_VALU,
+	VCC_BY_VALU
+};
+
+static const uint8_t clearing_counter[WL_ARMED_SETS] = { WL_SA_SDST, WL_VA_SDST, WL_VA_VCC };
+
+static void apply_depctr(const struct wl_code *code, const struct wl_inst *inst,
+			 struct wl_event_state *state)
+{
+	unsigned drains = wl_drains_of(code->processor, inst);
+	for (unsigned set = 0; set < WL_ARMED_SETS; set++)
+		if (drains & WL_DRAIN(clearing_counter[set]))
+			state->armed[set] = 0;
+}
+
+static void arm_results(const struct wl_inst *inst, wl_bits written, struct wl_event_state *state)
+{
+	if (inst->classes & WL_SALU) {
+		state->armed[BY_SALU] |= written;
+	} else {
+		state->armed[BY_VALU] |= written & ~VCC_BITS;
+		state->armed[VCC_BY_VALU] |= written & VCC_BITS;
+	}
+}
+
+/* An SALU waits for a VALU's result by itself. */
+static void sources_at_risk(const struct wl_code *code, const struct wl_inst *inst,
+			    wl_bits armed[WL_ARMED_SETS])
+{
+	(void)code;
+	/* The other side of a call or return cannot know what was written. */
+	bool leaves = inst->classes & WL_LEAVES;
+	armed[BY_SALU] = leaves ? ALL_BITS : wl_sgprs_read(inst);
+	armed[BY_VALU] = armed[VCC_BY_VALU] =
+		leaves || inst->classes & WL_VALU ? armed[BY_SALU] : 0;
+}
+
+static bool choose_depctr(const struct wl_code *code, struct wl_strike *strike)
+{
+	(void)code;
+	for (unsigned set = 0; set < WL_ARMED_SETS; set++)
+		strike->cure.drains |= strike->armed[set] ? WL_DRAIN(clearing_counter[set]) : 0;
+	return true;
+}
+
+static bool is_wave64(const struct wl_code *code)
+{
+	return !code->wave32;
+}
+
+static void step_mask_write(const struct wl_code *code, const struct wl_inst *inst,
+			    struct wl_event_state *state)
+{
+	apply_depctr(code, inst, state);
+	if (!(inst->classes & (WL_SALU | WL_VALU)))
+		return;
+	wl_bits written = wl_sgprs_written(inst) & TRACKED_BITS;
+	arm_results(inst, written & state->marked, state);
+	if (inst->classes & WL_VALU && wl_sgprs_read(inst) & ~wl_sgpr_bits(WL_EXEC, 2)) {
+		state->marked = 0;
+		WL_FOR_USES(use, inst)
+			if (use->role == WL_LANE_MASK || use->role == WL_CARRY_IN)
+				state->marked |= wl_sgpr_bits(use->reg, use->count);
+	}
+	state->marked &= ~written;
+}
+
+static wl_bits whole_pairs(wl_bits bits)
+{
+	const wl_bits even = ALL_BITS / 3;
+	wl_bits pairs = (bits | bits >> 1) & even;
+	return pairs | pairs << 1;
+}
+
+static bool ends_run_of_ds_nops(const struct wl_code *code, const struct wl_inst *inst)
+{
+	ptrdiff_t needed = code->wave32 ? 4 : 8;
+	for (ptrdiff_t back = 0; back < needed; back++)
+		if (inst - code->insts < back || inst[-back].op != WL_OP_DS_NOP)
+			return false;
+	return true;
+}
+
+static void mark_all_in_callee(const struct wl_code *code, struct wl_event_state *state)
+{
+	state->marked = code->is_kernel ? 0 : TRACKED_BITS;
+}
+
+static void step_sgpr_read(const struct wl_code *code, const struct wl_inst *inst,
+			   struct wl_event_state *state)
+{
+	if (!(inst->classes & (WL_SALU | WL_VALU))) {
+		if (inst->classes & (WL_SMEM | WL_BUFFER | WL_IMAGE))
+			memset(state->armed, 0, sizeof(state->armed));
+		else if (inst->op == WL_OP_DS_NOP && ends_run_of_ds_nops(code, inst))
+			state->marked = 0;
+		return;
+	}
+	if (inst->classes & WL_WAIT) {
+		apply_depctr(code, inst, state);
+		return;
+	}
+	wl_bits read = wl_sgprs_read(inst) & TRACKED_BITS;
+	if (inst->classes & WL_VALU) {
+		state->marked |= whole_pairs(read);
+	} else {
+		state->armed[BY_VALU] &= read & state->marked & ~VCC_BITS ? 0 : ALL_BITS;
+		state->armed[VCC_BY_VALU] &= read & VCC_BITS ? 0 : ALL_BITS;
+	}
+	if (inst->classes & WL_LEAVES)
+		state->marked = TRACKED_BITS;
+	wl_bits written = wl_sgprs_written(inst) & state->marked & TRACKED_BITS;
+	/* VCC has one write in flight at a time. */
+	if (written & VCC_BITS) {
+		state->armed[BY_SALU] &= ~VCC_BITS;
+		state->armed[VCC_BY_VALU] = 0;
+	}
+	if (!(inst->classes & WL_LEAVES))
+		arm_results(inst, written, state);
+}
+
+enum {
+	SGPR_READ_LATE = 2
+};
+static const struct wl_event_row rows[5];
+
+/* ACO lets an SALU's write expire after 10 more SALUs, or 11 before a VALU reads it. */
+static bool judge_sgpr_read(const struct wl_code *code, struct wl_strike *strike)
+{
+	unsigned enough = strike->inst->classes & WL_VALU ? 11 : 10;
+	if (strike->armed[BY_SALU] && strike->salu_between >= enough)
+		strike->rule = &wl_late_sgpr_read_rule;
+	return choose_depctr(code, strike);
+}
+
+/* Each set has a bit for every SGPR write that may still pass before the new base is visible. */
+enum {
+	SCRATCH_BASE_SGPR = 102,
+	SCRATCH_BASE_WRITES = 10
+};
+
+static void step_scratch_base(const struct wl_code *code, const struct wl_inst *inst,
+			      struct wl_event_state *state)
+{
+	const unsigned both = WL_DRAIN(WL_SA_SDST) | WL_DRAIN(WL_VA_SDST);
+	bool settled = (wl_drains_of(code->processor, inst) & both) == both;
+	bool counts = inst->classes & (WL_SALU | WL_VALU) && inst->classes & WL_WRITES_SGPR;
+	for (unsigned half = 0; half < 2; half++) {
+		state->armed[half] = settled ? 0 : state->armed[half] >> counts;
+		if (wl_writes(inst, SCRATCH_BASE_SGPR + half, 1))
+			state->armed[half] = (1U << SCRATCH_BASE_WRITES) - 1;
+	}
+}
+
+static void scratch_base_read(const struct wl_code *code, const struct wl_inst *inst,
+			      wl_bits armed[WL_ARMED_SETS])
+{
+	(void)code;
+	for (unsigned half = 0; half < 2; half++)
+		if (wl_reads(inst, WL_FLAT_SCRATCH_BASE + half, 1) ||
+		    (inst->op == WL_OP_S_GETREG_B32 &&
+		     wl_hwreg_of(inst).id == WL_HWREG_FLAT_SCR_LO + half))
+			armed[half] = ALL_BITS;
+}
+
+static void step_partial_vcc(const struct wl_code *code, const struct wl_inst *inst,
+			     struct wl_event_state *state)
+{
+	(void)code;
+	wl_bits written = wl_sgprs_written(inst) & VCC_BITS;
+	if (written)
+		state->armed[0] = written != VCC_BITS;
+}
+
+#define SCALAR_OPERANDS (WL_READS_SGPR | WL_WRITES_SGPR)
+#define ALU_READS_SGPR                                                                             \
+	{                                                                                          \
+		.any = WL_READS_SGPR | WL_LEAVES,                                                  \
+		.none = WL_SMEM | WL_VMEM | WL_DS | WL_TENSOR | WL_LDSDIR                          \
+	}
+
+static const struct wl_event_row rows[] = {
+	{
+		.rule.name = "mask-write",
+		.rule.group = "events",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX11,
+		.rule.in_llvm22 = true,
+		.rule.summary =
+			"in wave64, an SGPR pair that was a lane mask is rewritten and read again",
+		.rule.why = "After a VALU has taken the pair as its mask or carry, the next write "
+			    "to it is not interlocked. LLVM waits after every such write; the "
+			    "hazard needs the read, and an SALU may read what a VALU wrote.",
+		.rule.sources = { LLVM_HAZARDS("fixVALUMaskWriteHazard"), LLVM_THREAD(138663),
+				  ACO },
+		.rule.example = { "gfx1100", "// wave64\n"
+					     "v_cndmask_b32 v1, 0, v0, s[6:7]\n"
+					     "s_mov_b64 s[6:7], 48\n"
+					     "+s_waitcnt_depctr depctr_sa_sdst(0)\n"
+					     "s_bcnt1_i32_b64 s8, s[6:7]" },
+		.first = { .any = SCALAR_OPERANDS },
+		.second = ALU_READS_SGPR,
+		.can_occur = is_wave64,
+		.step = step_mask_write,
+		.threats = sources_at_risk,
+		.judge = choose_depctr,
+		.armed_sets_are_sgprs = true,
+		.message = "$r is read before its write has landed, having been a lane mask",
+		.cause_label = "writes it",
+	},
+	{
+		.rule.name = "sgpr-read",
+		.rule.group = "events",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX12_0,
+		.rule.in_llvm22 = true,
+		.rule.summary = "an SGPR that a VALU has ever read is rewritten and read again "
+				"with no wait",
+		.rule.why = "Once a VALU has read an aligned pair, later writes to it are not "
+			    "interlocked. The mark outlives waits; four ds_nop in a row (eight in "
+			    "wave64) erase it. A callee starts with every pair marked, and writes "
+			    "must have landed before a call or return. A scalar, buffer or image "
+			    "access also ends the hazard.",
+		.rule.sources = { "LLVM 22, AMDGPUWaitSGPRHazards.cpp", ACO },
+		.rule.example = { "gfx1200", VALU_READS_S6 "+s_wait_alu depctr_sa_sdst(0)\n"
+							   "v_add_nc_u32 v1, s6, v1" },
+		.first = { .any = SCALAR_OPERANDS | WL_LEAVES, .ops = { WL_OP_DS_NOP } },
+		.second = ALU_READS_SGPR,
+		.enter = mark_all_in_callee,
+		.step = step_sgpr_read,
+		.threats = sources_at_risk,
+		.judge = judge_sgpr_read,
+		.armed_sets_are_sgprs = true,
+		.message = "$r is used before its write has landed, and a VALU has read it before",
+		.cause_label = "writes it",
+	},
+	{
+		.rule.name = "scratch-base",
+		.rule.group = "events",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX12_5,
+		.rule.in_llvm22 = true,
+		.rule.summary = "the flat scratch base is read soon after a write of s102 or s103",
+		.rule.why = "The read can be forwarded the SGPR instead, until ten more SGPR "
+			    "writes have passed.",
+		.rule.sources = { LLVM_HAZARDS("fixScratchBaseForwardingHazard") },
+		.rule.example = { "gfx1250", "s_mov_b32 s102, 1\n"
+					     "+s_wait_alu depctr_sa_sdst(0) depctr_va_sdst(0)\n"
+					     "s_mov_b32 s6, src_flat_scratch_base_lo" },
+		.first = { .all = WL_WRITES_SGPR },
+		.second = { .any = WL_READS_SGPR, .ops = { WL_OP_S_GETREG_B32 } },
+		.step = step_scratch_base,
+		.threats = scratch_base_read,
+		.cure = { .drains = WL_DRAIN(WL_SA_SDST) | WL_DRAIN(WL_VA_SDST) },
+		.message =
+			"the flat scratch base is read while a write of s102 or s103 is in flight",
+		.cause_label = "writes that SGPR",
+	},
+	{
+		.rule.name = "vccz-stale",
+		.rule.group = "events",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX8_9,
+		.rule.in_llvm22 = true,
+		.rule.summary = "a branch on VCC follows a write of only half of VCC",
+		.rule.why =
+			"The branch tests the vccz bit, which only a write of all of VCC updates.",
+		.rule.sources = { LLVM_WAITS },
+		.rule.example = { "gfx900", "s_mov_b32 vcc_lo, 0\n"
+					    "+s_mov_b64 vcc, vcc\n"
+					    "s_cbranch_vccz 1f\n"
+					    "1:" },
+		.first = { .writes = WL_WRITES_HALF_OF_VCC },
+		.second = { .ops = { WL_OP_S_CBRANCH_VCCZ, WL_OP_S_CBRANCH_VCCNZ } },
+		.step = step_partial_vcc,
+		.cure = { .text = "s_mov_b64 vcc, vcc" },
+		.message = "the branch tests a vccz bit that does not reflect VCC",
+		.cause_label = "writes half of VCC",
+	},
+};
+
+const struct wl_rule_table wl_sgpr_event_rows = WL_RULE_TABLE(rows);

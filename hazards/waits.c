@@ -1,0 +1,236 @@
+/*
+ * Each block keeps a snapshot of what can be in flight at its end. A join keeps every claim, as
+ * young as it is on any path, and snapshots only ever grow, so the iteration ends. Findings are
+ * made afterwards, in one pass that assumes each missing wait as it goes.
+ */
+#include "hazards/waits.h"
+
+#include "hazards/claims.h"
+#include "hazards/plan.h"
+
+struct engine {
+	struct wl_analysis *analysis;
+	const struct wl_code *code;
+	uint32_t active_rules;
+	uint64_t always_examined; /* classes that can conflict without a shared register */
+	struct wl_inflight inflight;
+	struct wl_snapshot *leaving; /* for each block */
+	struct wl_snapshot joined;
+	uint32_t resident; /* the block whose end `inflight` stands for, or WL_NONE */
+	bool reporting, saw_conflict;
+};
+
+struct conflict {
+	enum wl_wait_rule rule;
+	enum wl_severity severity;
+	struct wl_operand shared;
+	uint32_t cause, distance;
+};
+
+static enum wl_severity severity_of(const struct engine *engine, const struct wl_inst *inst,
+				    enum wl_wait_rule rule)
+{
+	if (rule != WL_WAIT_XCNT)
+		return wl_wait_rows[rule].rule.severity;
+	bool certain = engine->code->object->target.xnack == WL_ON && inst->classes & WL_REPLAYS;
+	return certain ? WL_ERROR : WL_WARNING;
+}
+
+/* The largest count that completes the claim's operation. */
+static void ask_for(const struct wl_inflight *inflight, const struct wl_claim *claim,
+		    enum wl_wait_rule rule, struct wl_waits *waits)
+{
+	unsigned queue = claim->queue[0];
+	uint32_t count = wl_is_unordered(queue) || rule == WL_XCNT_ATOMIC
+				 ? 0
+				 : wl_younger(inflight, claim, 0);
+	if (count >= inflight->plan->limit[queue])
+		count = inflight->plan->limit[queue] - 1U;
+	uint8_t *asked = &waits->count[inflight->plan->counter[queue]];
+	*asked = count < *asked ? (uint8_t)count : *asked;
+}
+
+static void report(struct engine *engine, uint32_t index, const struct conflict *conflict,
+		   const struct wl_waits *waits)
+{
+	const struct wl_wait_row *row = &wl_wait_rows[conflict->rule];
+	struct wl_hazard *hazard =
+		wl_add_hazard(engine->analysis, &row->rule, index, conflict->cause);
+	const struct wl_inst *cause = &engine->code->insts[conflict->cause];
+	hazard->severity = conflict->severity;
+	hazard->message = row->message;
+	hazard->guard.waits = *waits;
+	hazard->distance = (int32_t)conflict->distance;
+	if (conflict->rule == WL_XCNT_ATOMIC)
+		return;
+	hazard->reg = conflict->shared.reg;
+	hazard->count = conflict->shared.count;
+	hazard->cause_label =
+		wl_writes(cause, hazard->reg, hazard->count) ? "writes it" : "reads it";
+}
+
+/*
+ * Finds the gravest conflict of `inst`, the tightest among equals, and the waits that cure all of
+ * them. Notes are looked at by themselves, and their claims simply end, because assuming a wait
+ * for them could hide an error.
+ */
+static bool find_conflicts(struct engine *engine, const struct wl_inst *inst, bool notes,
+			   struct conflict *worst, struct wl_waits *waits)
+{
+	struct wl_inflight *inflight = &engine->inflight;
+	bool found = false;
+	for (size_t n = 0; n < inflight->claims.count; n++) {
+		struct wl_claim *claim = &inflight->claims.items[n];
+		struct conflict conflict = { .cause = claim->cause,
+					     .distance = inflight->now - claim->time - 1 };
+		conflict.rule = wl_conflict(engine->code, inst, claim, &conflict.shared);
+		if (conflict.rule == WL_NO_CONFLICT)
+			continue;
+		if (wl_is_pushed_out(inflight, claim)) {
+			if (conflict.rule != WL_WAIT_RAW && conflict.rule != WL_WAIT_WAW)
+				continue;
+			conflict.rule = WL_WAIT_COUNTER_FULL;
+		}
+		conflict.severity = severity_of(engine, inst, conflict.rule);
+		if (!(engine->active_rules >> conflict.rule & 1) ||
+		    notes != (conflict.severity == WL_NOTE))
+			continue;
+		ask_for(inflight, claim, conflict.rule, waits);
+		if (notes && conflict.rule != WL_WAIT_INDEXED)
+			claim->count = 0;
+		if (!found || conflict.severity > worst->severity ||
+		    (conflict.severity == worst->severity && conflict.distance < worst->distance))
+			*worst = conflict;
+		found = true;
+	}
+	return found;
+}
+
+static void examine(struct engine *engine, uint32_t index)
+{
+	bool wants_notes = engine->analysis->options->severity == WL_NOTE;
+	for (int notes = 0; notes <= wants_notes; notes++) {
+		struct conflict worst = { 0 };
+		struct wl_waits waits = wl_no_waits();
+		if (!find_conflicts(engine, &engine->code->insts[index], notes, &worst, &waits))
+			continue;
+		engine->saw_conflict = true;
+		if (engine->reporting)
+			report(engine, index, &worst, &waits);
+		if (!notes)
+			wl_apply_waits(&engine->inflight, &waits);
+	}
+	wl_drop_ended_claims(&engine->inflight);
+}
+
+static bool touches(const struct wl_register_set *held, const struct wl_inst *inst)
+{
+	uint64_t found = 0;
+	WL_FOR_OPERANDS(operand, inst)
+		found |= wl_held_part(held, *operand);
+	return found;
+}
+
+static bool may_conflict(const struct engine *engine, const struct wl_inst *inst)
+{
+	const struct wl_register_set *held = engine->inflight.held;
+	return inst->classes & engine->always_examined || touches(&held[0], inst) ||
+	       ((inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT && touches(&held[1], inst));
+}
+
+static void run_block(struct engine *engine, const struct wl_block *block)
+{
+	const struct wl_code *code = engine->code;
+	const struct wl_kind *const *kinds = engine->analysis->classified.kinds;
+	struct wl_inflight *inflight = &engine->inflight;
+	const uint64_t may_wait_implicitly =
+		wl_is(code->processor, WL_GFX12) ? WL_SALU | WL_SMEM | WL_VMEM : 0;
+
+	for (uint32_t i = block->first; i < block->end; i++) {
+		const struct wl_inst *inst = &code->insts[i];
+		inflight->now++;
+		if (inflight->claims.count) {
+			if (inst->classes & WL_MAY_WAIT) {
+				struct wl_waits waits = wl_waits_of(code->processor, inst);
+				wl_apply_waits(inflight, &waits);
+			} else if (inst->classes & may_wait_implicitly) {
+				wl_apply_implicit_waits(inflight, code, inst);
+			}
+			if (may_conflict(engine, inst))
+				examine(engine, i);
+		}
+		unsigned queues = inst->classes & WL_EXPORT ? wl_queues_of(code->processor, inst)
+							    : kinds[i]->queues;
+		if (queues || inst->classes & WL_MAY_CLAIM)
+			wl_issue(inflight, code, i, queues);
+	}
+	/* By the calling convention, the callee waits for everything as it starts and returns. */
+	if (code->insts[block->end - 1].classes & WL_LEAVES)
+		wl_clear_inflight(inflight);
+}
+
+static void enter_block(struct engine *engine, const struct wl_block *block)
+{
+	if (block->predecessor_count == 1 && block->predecessors[0] == engine->resident)
+		return;
+	const struct wl_snapshot *entering = &engine->joined;
+	engine->joined.count = 0;
+	if (block->predecessor_count == 1)
+		entering = &engine->leaving[block->predecessors[0]];
+	else
+		for (uint32_t p = 0; p < block->predecessor_count; p++)
+			wl_join_snapshots(engine->analysis->arena, &engine->joined,
+					  &engine->leaving[block->predecessors[p]]);
+	wl_resume_from(&engine->inflight, entering);
+}
+
+/* Says whether more can now be in flight at the block's end. */
+static bool visit(struct engine *engine, uint32_t b)
+{
+	const struct wl_block *block = &engine->code->blocks[b];
+	enter_block(engine, block);
+	run_block(engine, block);
+	engine->resident = b;
+	/* A wait that is assumed may end claims which an earlier round let through. */
+	if (engine->reporting)
+		engine->leaving[b].count = 0;
+	return block->successor_count && engine->inflight.claims.count &&
+	       wl_join_snapshots(engine->analysis->arena, &engine->leaving[b],
+				 wl_snapshot_of(&engine->inflight));
+}
+
+static void settle(struct engine *engine)
+{
+	const struct wl_code *code = engine->code;
+	struct wl_worklist work = wl_worklist(engine->analysis->arena, code);
+	for (uint32_t b = 0; (b = wl_next_block(&work)) != WL_NONE;)
+		if (visit(engine, b))
+			for (uint32_t s = 0; s < code->blocks[b].successor_count; s++)
+				wl_revisit(&work, code->blocks[b].successors[s]);
+	engine->resident = WL_NONE;
+}
+
+void wl_check_waits(struct wl_analysis *analysis)
+{
+	const struct wl_code *code = analysis->code;
+	struct engine engine = {
+		.analysis = analysis,
+		.code = code,
+		.active_rules = analysis->plan->wait_rules,
+		.always_examined =
+			WL_LEAVES | (wl_tracks_xcnt(code) ? WL_ATOMIC : 0) |
+			(analysis->plan->wait_rules >> WL_WAIT_INDEXED & 1 ? WL_INDEXED : 0),
+		.leaving = WL_ZEROED(analysis->arena, struct wl_snapshot, code->block_count),
+		.resident = WL_NONE,
+	};
+	wl_inflight_init(&engine.inflight, analysis->arena, &analysis->plan->queues,
+			 engine.active_rules >> WL_WAIT_COUNTER_FULL & 1);
+	if (code->has_cycle) {
+		settle(&engine);
+		if (!engine.saw_conflict)
+			return;
+	}
+	engine.reporting = true;
+	for (uint32_t rank = 0; rank < code->block_count; rank++)
+		visit(&engine, code->order[rank]);
+}
