@@ -132,10 +132,22 @@ static void step_sgpr_read(const struct wl_code *code, const struct wl_inst *ins
 		arm_results(inst, written, state);
 }
 
-enum {
-	SGPR_READ_LATE = 2
+#define VALU_READS_S6 "v_add_nc_u32 v1, s6, v0\ns_mov_b32 s6, 9\n"
+
+const struct wl_rule wl_late_sgpr_read_rule = {
+	.name = "sgpr-read-late",
+	.group = "events",
+	.severity = WL_NOTE,
+	.targets = WL_GFX12_0,
+	.in_llvm22 = true,
+	.summary = "sgpr-read, but with ten or more SALUs between the write and the read",
+	.why = "LLVM never lets the hazard expire. ACO does, after 10 SALUs, or 11 where a VALU "
+	       "reads.",
+	.sources = { "LLVM 22, AMDGPUWaitSGPRHazards.cpp", ACO },
+	.example = { "gfx1200",
+		     VALU_READS_S6 ".rept 11\ns_mov_b32 s0, 0\n.endr\n"
+				   "+s_wait_alu depctr_sa_sdst(0)\nv_add_nc_u32 v1, s6, v1" },
 };
-static const struct wl_event_row rows[5];
 
 /* ACO lets an SALU's write expire after 10 more SALUs, or 11 before a VALU reads it. */
 static bool judge_sgpr_read(const struct wl_code *code, struct wl_strike *strike)
