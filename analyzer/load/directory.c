@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analyzer/load/walk.h"
+#include "analyzer/load/twins.h"
 
 static int is_not_dots(const struct dirent *entry)
 {
@@ -46,6 +46,16 @@ static void walk_entry(struct wl_walk *walk, const char *path, unsigned char typ
 	}
 }
 
+static char *child_path(struct wl_walk *walk, const char *directory, const char *name)
+{
+	const char *separator = directory[strlen(directory) - 1] == '/' ? "" : "/";
+	char *path = NULL;
+	if (asprintf(&path, "%s%s%s", directory, separator, name) >= 0)
+		return path;
+	report_errno(walk, directory, "list it");
+	return NULL;
+}
+
 void wl_walk_directory(struct wl_walk *walk, const char *path, const struct stat *status)
 {
 	if (!wl_first_visit(walk, status, 0))
@@ -55,14 +65,17 @@ void wl_walk_directory(struct wl_walk *walk, const char *path, const struct stat
 	if (count < 0)
 		report_errno(walk, path, "list it");
 
-	const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
 	for (int i = 0; i < count && !walk->stopped; i++) {
-		char *child = NULL;
-		if (asprintf(&child, "%s%s%s", path, separator, entries[i]->d_name) < 0) {
-			report_errno(walk, path, "list it");
-			break;
-		}
-		walk_entry(walk, child, entries[i]->d_type);
+		const char *name = entries[i]->d_name;
+		char *child = wl_has_assembly_name(name) ? child_path(walk, path, name) : NULL;
+		if (child)
+			wl_drop_twins(walk, child);
+		free(child);
+	}
+	for (int i = 0; i < count && !walk->stopped; i++) {
+		char *child = child_path(walk, path, entries[i]->d_name);
+		if (child)
+			walk_entry(walk, child, entries[i]->d_type);
 		free(child);
 	}
 	for (int i = 0; i < count; i++)

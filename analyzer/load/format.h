@@ -45,16 +45,6 @@ extern const size_t wl_format_count;
 /* The first format in the table that `data` fits, or null. */
 const struct wl_format *wl_identify(struct wl_bytes data);
 
-static inline bool wl_starts_with(struct wl_bytes data, const char *text)
-{
-	return data.size >= strlen(text) && memcmp(data.data, text, strlen(text)) == 0;
-}
-
-static inline struct wl_bytes wl_after(struct wl_bytes data, size_t count)
-{
-	return (struct wl_bytes){ data.data + count, data.size - count };
-}
-
 /* Whether `name` ends in one of a null-terminated list. Only ever a hint beside the content. */
 bool wl_has_suffix(const char *name, const char *const suffixes[]);
 
@@ -67,6 +57,6 @@ extern const struct wl_format wl_code_object_format, wl_host_elf_format, wl_pe_f
 	wl_coff_format, wl_bundle_format, wl_compressed_bundle_format, wl_offload_format,
 	wl_ar_format, wl_thin_ar_format, wl_zip_format, wl_tar_format, wl_gzip_format,
 	wl_zstd_format, wl_xz_format, wl_bzip2_format, wl_kpack_format, wl_lfs_pointer_format,
-	wl_assembly_format;
+	wl_assembly_format, wl_utf16_format;
 
 #endif

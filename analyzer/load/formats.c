@@ -34,6 +34,7 @@ static const struct wl_format miopen_database = {
 };
 
 /* The first match wins, so formats without a magic at their start come last. */
+/* clang-format off */
 const struct wl_format *const wl_formats[] = {
 	&wl_code_object_format,
 	&wl_host_elf_format,
@@ -56,7 +57,10 @@ const struct wl_format *const wl_formats[] = {
 	&miopen_database,
 	&wl_tar_format,
 	&wl_coff_format,
+	&wl_utf16_format,
+	&wl_assembly_format,
 };
+/* clang-format on */
 const size_t wl_format_count = WL_COUNT_OF(wl_formats);
 static_assert(WL_COUNT_OF(wl_formats) <= WL_MAX_FORMATS, "raise WL_MAX_FORMATS");
 

@@ -2,23 +2,44 @@
 
 #include <stdlib.h>
 
-#include "analyzer/load/state.h"
+#include "analyzer/load/text/assembly.h"
 
-struct wl_found *wl_found_new(const struct wl_place *place, struct wl_bytes bytes)
+static const char *keep(char **next, const char *text)
+{
+	const char *copy = text ? *next : NULL;
+	if (text)
+		*next = mempcpy(*next, text, strlen(text) + 1);
+	return copy;
+}
+
+struct wl_found *wl_found_new_text(const struct wl_place *place, const struct wl_text *text)
 {
 	const struct wl_load_options *options = &place->walk->options;
-	size_t path_size = strlen(place->path) + 1;
-	size_t member_size = strlen(place->member) + 1;
-	struct wl_found *found = calloc(1, sizeof(*found) + path_size + member_size);
+	const char *strings[] = { place->path, place->member, options->assembler, text->name };
+	size_t size = sizeof(struct wl_found);
+	for (size_t i = 0; i < WL_COUNT_OF(strings); i++)
+		size += strings[i] ? strlen(strings[i]) + 1 : 0;
+	struct wl_found *found = calloc(1, size);
 	if (!found)
 		return NULL;
 
+	char *next = found->strings;
 	found->store = wl_store_share(place->store);
-	found->bytes = bytes;
+	found->path = keep(&next, place->path);
+	found->member = keep(&next, place->member);
+	found->assembler = keep(&next, options->assembler);
+	found->text = *text;
+	found->text.name = keep(&next, text->name);
 	if (options->target)
 		found->target = *options->target;
-	memcpy(found->path, place->path, path_size);
-	found->member = memcpy(found->path + path_size, place->member, member_size);
+	return found;
+}
+
+struct wl_found *wl_found_new(const struct wl_place *place, struct wl_bytes image)
+{
+	struct wl_found *found = wl_found_new_text(place, &(struct wl_text){ 0 });
+	if (found)
+		found->image = image;
 	return found;
 }
 
@@ -39,8 +60,10 @@ const char *wl_found_member(const struct wl_found *found)
 
 struct wl_object *wl_found_open(struct wl_found *found, struct wl_error *error)
 {
+	if (found->text.name)
+		return wl_assemble(found, error);
 	const struct wl_target *target = found->target.processor ? &found->target : NULL;
-	return wl_object_open_as(found->bytes, found->path, found->member, target, error);
+	return wl_object_open_as(found->image, found->path, found->member, target, error);
 }
 
 void wl_found_free(struct wl_found *found)

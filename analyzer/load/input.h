@@ -29,7 +29,7 @@ struct wl_visitor {
  */
 void wl_walk_path(const char *path, const struct wl_load_options *options,
 		  const struct wl_visitor *visitor);
-/* `data` must outlive what is found in it. */
+/* `data` must outlive what is found in it. Assembly finds its includes beside `name`. */
 void wl_walk_buffer(struct wl_bytes data, const char *name, const struct wl_load_options *options,
 		    const struct wl_visitor *visitor);
 

@@ -5,6 +5,7 @@
 #include "analyzer/load/debug.h"
 #include "analyzer/load/limits.h"
 #include "analyzer/load/state.h"
+#include "analyzer/load/text/assembly.h"
 
 enum {
 	OLDEST_HSA_VERSION = 2,
@@ -175,6 +176,7 @@ void wl_object_close(struct wl_object *object)
 	struct wl_object_state *state = object->state;
 	wl_debug_close(state);
 	wl_elf_close(&state->elf);
+	wl_assembly_free((struct wl_assembly *)object->assembly);
 	wl_arena_free(&state->arena);
 	for (unsigned memo = 0; memo < WL_MEMO_COUNT; memo++)
 		free(state->memos[memo].value);

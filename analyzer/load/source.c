@@ -1,7 +1,7 @@
 #include "analyzer/load/source.h"
 
-#include "analyzer/load/assembly.h"
 #include "analyzer/load/debug.h"
+#include "analyzer/load/text/assembly.h"
 
 size_t wl_source_lines(const struct wl_object *object, const struct wl_section *section,
 		       uint64_t address, struct wl_source_line *lines, size_t capacity)

@@ -48,7 +48,7 @@ static struct wl_store *read_whole(int file, size_t size, struct wl_error *error
 	uint8_t *data = malloc(size ? size : 1);
 	size_t filled = 0;
 	while (data && filled < size) {
-		ssize_t got = read(file, data + filled, size - filled);
+		ssize_t got = pread(file, data + filled, size - filled, (off_t)filled);
 		if (got == 0)
 			break;
 		if (got > 0) {
@@ -71,20 +71,25 @@ static struct wl_store *map_whole(int file, size_t size, struct wl_error *error)
 	return NULL;
 }
 
+struct wl_store *wl_store_read(int file, struct stat *status, struct wl_error *error)
+{
+	if (fstat(file, status) != 0 || !S_ISREG(status->st_mode)) {
+		wl_fail(error, "not a regular file");
+		return NULL;
+	}
+	size_t size = (size_t)status->st_size;
+	return (size < SMALLEST_MAPPED_FILE ? read_whole : map_whole)(file, size, error);
+}
+
 struct wl_store *wl_store_load(const char *path, struct stat *status, struct wl_error *error)
 {
-	struct wl_store *store = NULL;
 	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	if (file < 0 || fstat(file, status) != 0)
+	if (file < 0) {
 		wl_fail_errno(error, "open it");
-	else if (!S_ISREG(status->st_mode))
-		wl_fail(error, "not a regular file");
-	else if (status->st_size < SMALLEST_MAPPED_FILE)
-		store = read_whole(file, (size_t)status->st_size, error);
-	else
-		store = map_whole(file, (size_t)status->st_size, error);
-	if (file >= 0)
-		close(file);
+		return NULL;
+	}
+	struct wl_store *store = wl_store_read(file, status, error);
+	close(file);
 	return store;
 }
 
@@ -103,10 +108,15 @@ void wl_store_release(struct wl_store *store)
 	free(store);
 }
 
-char *wl_path_beside(const char *file, const char *relative)
+int wl_directory_length(const char *file)
 {
 	const char *slash = strrchr(file, '/');
-	int kept = slash && relative[0] != '/' ? (int)(slash + 1 - file) : 0;
+	return slash ? (int)(slash + 1 - file) : 0;
+}
+
+char *wl_path_beside(const char *file, const char *relative)
+{
+	int kept = relative[0] == '/' ? 0 : wl_directory_length(file);
 	char *path = NULL;
 	return asprintf(&path, "%.*s%s", kept, file, relative) < 0 ? NULL : path;
 }

@@ -17,6 +17,8 @@ static void walk_section(const struct wl_place *host, const char *name, struct w
 
 	if (strcmp(name, ".hip_fatbin") == 0 || strcmp(name, ".llvm.offloading") == 0) {
 		wl_walk_sequence(&place, bytes, counter);
+	} else if (strcmp(name, ".rocm_kpack_ref") == 0 || strcmp(name, ".kpackrf") == 0) {
+		wl_walk_kpack_reference(host, bytes);
 	} else if (strncmp(name, bundle_section, strlen(bundle_section)) == 0) {
 		/* From -fgpu-rdc: a section for each entry, and no bundle header. */
 		const char *id = name + strlen(bundle_section);
@@ -43,13 +45,12 @@ static void walk_elf_sections(const struct wl_place *place, const struct wl_elf 
 	unsigned counter = 0;
 	size_t unread = elf->image.size;
 	bool emptied = false;
-	struct wl_bytes kpack_reference = { 0 };
+	bool has_kpack_reference = false;
 
 	for (size_t i = 1; i < elf->section_count && !wl_walk_done(place); i++) {
 		struct wl_elf_section section = wl_elf_section(elf, i);
-		if (strcmp(section.name, ".rocm_kpack_ref") == 0) {
-			kpack_reference = section.bytes;
-		} else if (section.header.sh_type == SHT_NOBITS) {
+		has_kpack_reference |= strcmp(section.name, ".rocm_kpack_ref") == 0;
+		if (section.header.sh_type == SHT_NOBITS) {
 			emptied |= strcmp(section.name, ".hip_fatbin") == 0;
 		} else if (section.bytes.size > unread) {
 			wl_report_problem(place, "damaged ELF file: its sections overlap");
@@ -59,9 +60,7 @@ static void walk_elf_sections(const struct wl_place *place, const struct wl_elf 
 			walk_section(place, section.name, section.bytes, &counter);
 		}
 	}
-	if (kpack_reference.size)
-		wl_walk_kpack_reference(place, kpack_reference);
-	else if (emptied)
+	if (emptied && !has_kpack_reference)
 		wl_report_problem(place, ".hip_fatbin has no contents (NOBITS), as in a separate "
 					 "debug file");
 }

@@ -1,0 +1,184 @@
+/* Assembly text. It is only recognised here; wl_found_open() assembles it, on any thread. */
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "analyzer/load/format.h"
+#include "analyzer/load/found.h"
+#include "analyzer/load/limits.h"
+#include "analyzer/load/text/encoding.h"
+
+static const char bundle_start[] = "# __CLANG_OFFLOAD_BUNDLE____START__ ";
+static const char bundle_end[] = "# __CLANG_OFFLOAD_BUNDLE____END__ ";
+
+/* Tells assembly from a document or program that merely quotes some. */
+static bool starts_like_assembly(struct wl_bytes text)
+{
+	struct wl_lexer lexer = wl_lexer_start(text, 1);
+	struct wl_statement statement;
+	while (wl_next_statement(&lexer, &statement)) {
+		struct wl_bytes word = statement.word;
+		struct wl_bytes operands = statement.operands;
+		if (statement.is_assignment) {
+			if (memchr(operands.data, '"', operands.size) ||
+			    memchr(operands.data, '\'', operands.size))
+				return false;
+		} else if (word.size || operands.size) {
+			return (word.size > 2 && word.data[0] == '.' && word.data[1] != '.') ||
+			       wl_starts_with(word, "s_") || wl_is_gpu_instruction(&statement);
+		}
+	}
+	return true;
+}
+
+struct survey {
+	bool mentions_gpu;
+	bool emits_code; /* before any macro is defined, so for certain */
+	bool has_include;
+};
+
+static struct survey survey_text(struct wl_bytes text)
+{
+	struct survey survey = { 0 };
+	struct wl_lexer lexer = wl_lexer_start(text, 1);
+	struct wl_statement statement;
+	bool has_macro = false;
+	while (!survey.emits_code && wl_next_statement(&lexer, &statement)) {
+		bool is_instruction = wl_is_gpu_instruction(&statement);
+		has_macro |= wl_word_is(statement.word, ".macro");
+		survey.mentions_gpu |= is_instruction || wl_is_gpu_directive(&statement);
+		survey.emits_code = is_instruction && !has_macro;
+		survey.has_include |= wl_word_is(statement.word, ".include");
+	}
+	return survey;
+}
+
+static bool recognise(struct wl_bytes data)
+{
+	struct wl_bytes start = { data.data, MIN(data.size, WL_SNIFF_BYTES) };
+	return !memchr(start.data, '\0', MIN(start.size, 1024)) &&
+	       (starts_like_assembly(start) || survey_text(start).mentions_gpu);
+}
+
+static uint64_t largest(struct wl_bytes start)
+{
+	(void)start;
+	return WL_MAX_ASSEMBLY_BYTES;
+}
+
+/* With its macros and includes taken into account. */
+static bool expands_to_gpu_code(const struct wl_text *text)
+{
+	struct wl_arena arena = { 0 };
+	struct wl_listing listing;
+	struct wl_error error;
+	bool listed = wl_make_listing(&arena, text, NULL, &listing, &error);
+	wl_arena_free(&arena);
+	return listing.mentions_gpu && (listing.emits_code || !listed);
+}
+
+static bool is_gpu_code(const struct wl_place *place, const struct wl_text *text)
+{
+	static const char *const only_for_including[] = { ".inc", ".inl", ".h", ".hpp", NULL };
+	if (!place->required &&
+	    (!starts_like_assembly(text->bytes) || wl_has_suffix(place->name, only_for_including)))
+		return false;
+
+	struct wl_bytes surveyed = { text->bytes.data,
+				     MIN(text->bytes.size, WL_MAX_ASSEMBLY_BYTES) };
+	struct survey survey = survey_text(surveyed);
+	if (place->required)
+		return survey.mentions_gpu || survey.has_include || place->walk->options.target;
+	return survey.emits_code ||
+	       ((survey.mentions_gpu || survey.has_include) && expands_to_gpu_code(text));
+}
+
+static void walk_text(const struct wl_place *place, const struct wl_text *text)
+{
+	if (!is_gpu_code(place, text))
+		return;
+	if (place->walk->options.refuse_assembly)
+		wl_report_problem(place, "assembly text is not accepted here; assemble it first");
+	else
+		wl_report_found(place, wl_found_new_text(place, text));
+}
+
+static const uint8_t *find(struct wl_bytes text, const char *marker)
+{
+	return memmem(text.data, text.size, marker, strlen(marker));
+}
+
+static void skip(struct wl_text *text, const uint8_t *to)
+{
+	for (const uint8_t *at = text->bytes.data; at < to; at++)
+		text->first_line += *at == '\n';
+	text->bytes = wl_after(text->bytes, (size_t)(to - text->bytes.data));
+}
+
+/* One part for each target, between comment lines that name it. Parts keep their line numbers. */
+static void walk_bundled(const struct wl_place *place, struct wl_text rest)
+{
+	for (const uint8_t *start;
+	     !wl_walk_done(place) && (start = find(rest.bytes, bundle_start));) {
+		skip(&rest, start);
+		struct wl_lexer lexer = wl_lexer_start(rest.bytes, 1);
+		struct wl_statement marker;
+		wl_next_statement(&lexer, &marker);
+		struct wl_bytes id = wl_trim(wl_after(marker.whole, strlen(bundle_start)));
+		const uint8_t *end = find(lexer.rest, bundle_end);
+		if (!end) {
+			wl_report_problem(place, "truncated assembly bundle: a part has no end");
+			return;
+		}
+
+		char label[256];
+		snprintf(label, sizeof(label), "%.*s", (int)MIN(id.size, sizeof(label) - 1),
+			 (const char *)id.data);
+		struct wl_place inside = wl_place_inside(place, label);
+		struct wl_text part = rest;
+		part.bytes.size = (size_t)(end - start);
+		inside.required = false;
+		if (!wl_starts_with(id, "host-"))
+			walk_text(&inside, &part);
+		skip(&rest, end);
+	}
+}
+
+static size_t walk(const struct wl_place *place, struct wl_bytes data)
+{
+	struct wl_text text = {
+		.bytes = data,
+		.name = place->name,
+		.first_line = 1,
+		.on_disk = place->member[0] == '\0',
+	};
+	if (wl_starts_with(wl_trim(wl_lexer_start(data, 1).rest), bundle_start))
+		walk_bundled(place, text);
+	else
+		walk_text(place, &text);
+	return data.size;
+}
+
+const struct wl_format wl_assembly_format = {
+	.recognise = recognise,
+	.walk = walk,
+	.largest = largest,
+};
+
+static size_t walk_utf16(const struct wl_place *place, struct wl_bytes data)
+{
+	struct wl_error error;
+	struct wl_place converted = wl_place_inside(place, NULL);
+	converted.store = wl_utf16_to_utf8(data, &error);
+	if (!converted.store)
+		return place->required ? wl_report_problem(place, "%s", error.message) : 0;
+	if (recognise(converted.store->bytes))
+		walk(&converted, converted.store->bytes);
+	wl_store_release(converted.store);
+	return data.size;
+}
+
+const struct wl_format wl_utf16_format = {
+	.recognise = wl_is_utf16,
+	.walk = walk_utf16,
+	.largest = largest,
+};

@@ -1,0 +1,56 @@
+#include "analyzer/load/text/encoding.h"
+
+#include <iconv.h>
+#include <stdlib.h>
+
+#include "analyzer/load/limits.h"
+
+/* Whether the first characters are ASCII, with their zero byte at `high`. */
+static bool starts_as_ascii(struct wl_bytes text, size_t high)
+{
+	const size_t sample = 16;
+	if (text.size < sample)
+		return false;
+	for (size_t at = 0; at < sample; at += 2) {
+		uint8_t low = text.data[at + 1 - high];
+		if (text.data[at + high] || low < '\t' || low > '~')
+			return false;
+	}
+	return true;
+}
+
+static bool is_little_endian(struct wl_bytes text)
+{
+	return wl_starts_with(text, "\xff\xfe") || starts_as_ascii(text, 1);
+}
+
+bool wl_is_utf16(struct wl_bytes text)
+{
+	return is_little_endian(text) || wl_starts_with(text, "\xfe\xff") ||
+	       starts_as_ascii(text, 0);
+}
+
+struct wl_store *wl_utf16_to_utf8(struct wl_bytes text, struct wl_error *error)
+{
+	if (text.size > WL_MAX_ASSEMBLY_BYTES) {
+		wl_fail(error, "the text is over the limit of 256 MiB");
+		return NULL;
+	}
+	size_t capacity = text.size / 2 * 3 + 1;
+	size_t room = capacity;
+	char *input = (char *)text.data;
+	uint8_t *converted = malloc(capacity);
+	char *output = (char *)converted;
+
+	iconv_t converter = iconv_open("UTF-8", is_little_endian(text) ? "UTF-16LE" : "UTF-16BE");
+	bool sound = (intptr_t)converter != -1;
+	if (sound) {
+		sound = converted && iconv(converter, &input, &text.size, &output, &room) == 0;
+		iconv_close(converter);
+	}
+	if (sound)
+		return wl_store_adopt(converted, capacity - room, error);
+	free(converted);
+	wl_fail(error, "it looks like UTF-16, but cannot be read as that; save it as UTF-8");
+	return NULL;
+}

@@ -1,0 +1,11 @@
+/* UTF-16, which some Windows tools save text in. */
+#ifndef WL_LOAD_TEXT_ENCODING_H
+#define WL_LOAD_TEXT_ENCODING_H
+
+#include "analyzer/load/store.h"
+
+/* By its byte-order mark, or by zeros between its first letters. */
+bool wl_is_utf16(struct wl_bytes text);
+struct wl_store *wl_utf16_to_utf8(struct wl_bytes text, struct wl_error *error);
+
+#endif

@@ -1,0 +1,140 @@
+#include "analyzer/load/twins.h"
+
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "analyzer/load/format.h"
+#include "analyzer/load/found.h"
+#include "analyzer/load/text/toolchain.h"
+
+/* A file that turned out to be exactly one code object, or one assembly text. */
+struct single {
+	struct wl_found *found;
+	struct wl_object *object;
+	size_t results;
+};
+
+static bool take_found(void *context, struct wl_found *found)
+{
+	struct single *single = context;
+	if (single->results++ == 0)
+		single->found = found;
+	else
+		wl_found_free(found);
+	return single->results == 1;
+}
+
+static void count_problem(void *context, const char *path, const char *member, const char *message)
+{
+	(void)path, (void)member, (void)message;
+	((struct single *)context)->results++;
+}
+
+static struct single open_single(const struct wl_walk *walk, const char *path)
+{
+	struct single single = { 0 };
+	struct wl_visitor visitor = { take_found, count_problem, &single };
+	struct wl_error ignored;
+	wl_walk_path(path, &walk->options, &visitor);
+	if (single.found && single.results == 1)
+		single.object = wl_found_open(single.found, &ignored);
+	return single;
+}
+
+static void close_single(struct single *single)
+{
+	wl_object_close(single->object);
+	wl_found_free(single->found);
+}
+
+/* Words that the linker fills in may differ. */
+static bool same_function(const struct wl_object *text, const struct wl_function *a,
+			  const struct wl_function *b)
+{
+	if (strcmp(a->name, b->name) != 0 || a->size != b->size || !a->kernel != !b->kernel)
+		return false;
+	if (a->kernel && (a->wave_size != b->wave_size || a->kernel->vgprs != b->kernel->vgprs ||
+			  a->kernel->lds_bytes != b->kernel->lds_bytes))
+		return false;
+
+	const uint8_t *a_code = a->section->code.data + (a->address - a->section->address);
+	const uint8_t *b_code = b->section->code.data + (b->address - b->section->address);
+	for (uint64_t at = 0; at + 4 <= a->size; at += 4)
+		if (wl_le32(a_code + at) != wl_le32(b_code + at) &&
+		    !wl_is_relocated(text, a->section, a->address + at))
+			return false;
+	return true;
+}
+
+static bool same_code(const struct wl_object *text, const struct wl_object *binary)
+{
+	if (!text || text->function_count != binary->function_count ||
+	    text->target.processor != binary->target.processor ||
+	    text->target.xnack != binary->target.xnack ||
+	    text->target.sramecc != binary->target.sramecc)
+		return false;
+	for (size_t i = 0; i < text->function_count; i++)
+		if (!same_function(text, &text->functions[i], &binary->functions[i]))
+			return false;
+	return true;
+}
+
+static bool can_assemble(const struct wl_walk *walk)
+{
+	struct wl_tool tool;
+	struct wl_error ignored;
+	return !walk->options.refuse_assembly &&
+	       wl_find_assembler(walk->options.assembler, &tool, &ignored);
+}
+
+static bool is_newer(const struct stat *a, const struct stat *b)
+{
+	if (a->st_mtim.tv_sec != b->st_mtim.tv_sec)
+		return a->st_mtim.tv_sec > b->st_mtim.tv_sec;
+	return a->st_mtim.tv_nsec > b->st_mtim.tv_nsec;
+}
+
+bool wl_has_assembly_name(const char *name)
+{
+	return wl_has_suffix(name, (const char *const[]){ ".s", ".S", ".asm", ".amdgcn", NULL });
+}
+
+/*
+ * Of a pair, the assembly is kept, for its lines and waivers. But Triton writes NAME.amdgcn and
+ * then makes NAME.hsaco of it, which has the lines of the Python source. Unless that text was
+ * written later, it is not even assembled: a cache holds thousands, and its user may have no LLVM.
+ */
+void wl_drop_twins(struct wl_walk *walk, const char *path)
+{
+	static const char *const binary_suffixes[] = { ".hsaco", ".co", ".o", ".out", ".elf" };
+	const char *suffix = strrchr(path, '.');
+	struct stat text_status;
+	struct single text = { 0 };
+	if (stat(path, &text_status) != 0 || !S_ISREG(text_status.st_mode))
+		return;
+
+	for (size_t i = 0; i < WL_COUNT_OF(binary_suffixes); i++) {
+		char sibling[PATH_MAX];
+		struct stat status;
+		snprintf(sibling, sizeof(sibling), "%.*s%s", (int)(suffix - path), path,
+			 binary_suffixes[i]);
+		if (stat(sibling, &status) != 0 || !S_ISREG(status.st_mode))
+			continue;
+
+		struct single binary = open_single(walk, sibling);
+		bool from_triton = i == 0 && strcmp(suffix, ".amdgcn") == 0;
+		bool same = binary.object && !binary.object->assembly;
+		if (same &&
+		    !(from_triton && (!is_newer(&text_status, &status) || !can_assemble(walk)))) {
+			if (!text.results)
+				text = open_single(walk, path);
+			same = same_code(text.object, binary.object);
+		}
+		close_single(&binary);
+		if (same)
+			wl_first_visit(walk, from_triton ? &text_status : &status, 0);
+		if (same && from_triton)
+			break;
+	}
+	close_single(&text);
+}
