@@ -18,6 +18,8 @@ struct listing {
 	const struct wl_function *function;
 	const struct wl_processor *processor;
 	bool wave32;
+	/* On gfx12.5, the reachable instructions that are still to come, with their VGPR banks. */
+	const struct wl_inst *banked, *banked_end;
 };
 
 static void start_comment(struct wl_text *text, size_t inst_length)
@@ -40,6 +42,37 @@ static void put_branch_target(const struct listing *listing, const struct wl_ins
 		wl_put(listing->text, ", backward");
 }
 
+/* The instruction with its real registers, if any of them is outside the first bank. */
+static const struct wl_inst *find_banked(struct listing *listing, const struct wl_inst *inst)
+{
+	while (listing->banked != listing->banked_end && listing->banked->bytes < inst->bytes)
+		listing->banked++;
+	if (listing->banked == listing->banked_end || listing->banked->bytes != inst->bytes)
+		return NULL;
+	WL_FOR_OPERANDS(operand, listing->banked)
+		if (operand->reg >= WL_VGPR0 + BANK_SIZE)
+			return listing->banked;
+	return NULL;
+}
+
+/* "v257 <- v258, v3" */
+static void put_vgprs(const struct listing *listing, const struct wl_inst *inst)
+{
+	const char *separator = "";
+	for (unsigned i = 0; i < (unsigned)inst->defs + inst->uses; i++) {
+		const struct wl_operand *operand = &inst->operands[i];
+		if (i == inst->defs)
+			separator = *separator ? " <- " : "<- ";
+		if (operand->reg < WL_VGPR0 || operand->role == WL_OLD)
+			continue;
+		char name[WL_REGISTER_TEXT_SIZE];
+		wl_put(listing->text, separator);
+		wl_put(listing->text,
+		       wl_register_name(listing->processor, operand->reg, operand->count, name));
+		separator = ", ";
+	}
+}
+
 static void put_address(struct wl_text *text, uint64_t address)
 {
 	wl_put_hexadecimal(text, address, ADDRESS_WIDTH);
@@ -54,10 +87,13 @@ static void put_inst(struct listing *listing, const struct wl_inst *inst, uint64
 				      wl_text_room(text, WL_INST_TEXT_SIZE));
 	text->size += length;
 
-	if (inst->classes & (WL_UNAVAILABLE | WL_BRANCH)) {
+	const struct wl_inst *banked = find_banked(listing, inst);
+	if (banked || inst->classes & (WL_UNAVAILABLE | WL_BRANCH)) {
 		start_comment(text, length);
 		if (inst->classes & WL_UNAVAILABLE)
 			wl_printf(text, "not on %s", listing->processor->name);
+		else if (banked)
+			put_vgprs(listing, banked);
 		else
 			put_branch_target(listing, inst, address);
 		wl_style(text, WL_PLAIN);
@@ -91,16 +127,32 @@ static void put_heading(struct wl_text *text, const char *symbol)
 	wl_put_char(text, '\n');
 }
 
-static void list_function(struct wl_task *task)
+static struct listing start_listing(const struct wl_task *task)
 {
-	const struct wl_function *function = task->function;
 	const struct wl_processor *processor = task->object->target.processor;
 	struct listing listing = {
 		.text = task->result,
-		.function = function,
+		.function = task->function,
 		.processor = processor,
-		.wave32 = wl_is(processor, WL_GFX10_UP) && function->wave_size != 64,
+		.wave32 = task->function->wave_size == 32,
 	};
+	/* Only control flow tells the banks, and the wave size of a function that is called. */
+	bool has_banks = wl_is(processor, WL_GFX12_5);
+	if (has_banks || (wl_is(processor, WL_GFX10_UP) && !task->function->wave_size)) {
+		const struct wl_code *code = wl_follow(task->arena, task->object, task->function);
+		listing.wave32 = code->wave32;
+		if (has_banks && code->inst_count) {
+			listing.banked = code->insts;
+			listing.banked_end = code->insts + code->inst_count;
+		}
+	}
+	return listing;
+}
+
+static void list_function(struct wl_task *task)
+{
+	const struct wl_function *function = task->function;
+	struct listing listing = start_listing(task);
 	put_heading(task->result, function->name);
 
 	const struct wl_section *section = function->section;
@@ -110,7 +162,8 @@ static void list_function(struct wl_task *task)
 		struct wl_bytes rest = { section->code.data + offset, section->code.size - offset };
 		struct wl_inst inst;
 		struct wl_operand operands[WL_MAX_OPERANDS];
-		if (!wl_decode(processor, listing.wave32, rest.data, rest.size, &inst, operands)) {
+		if (!wl_decode(listing.processor, listing.wave32, rest.data, rest.size, &inst,
+			       operands)) {
 			put_remainder(task->result, rest, section->address + offset);
 			return;
 		}

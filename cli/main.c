@@ -6,9 +6,8 @@
 
 /* In the order of --help. */
 static const struct wl_command *const commands[] = {
-	&wl_list_command,
-	&wl_disasm_command,
-	NULL,
+	&wl_check_command, &wl_list_command,	&wl_disasm_command,
+	&wl_rules_command, &wl_explain_command, NULL,
 };
 
 static const struct wl_command *find_command(const char *name)
@@ -92,5 +91,5 @@ int main(int argc, char **argv)
 	if (command)
 		return run(command, argc - 1, argv + 1);
 	reject_misspelled_command(word);
-	wl_die("unknown command '%s'\nsee `wavelint --help`", word);
+	return run(&wl_check_command, argc, argv);
 }

@@ -1,6 +1,8 @@
 # What the commands share. The fuzzers link this too.
 cli_sources = files(
   'baseline.c',
+  'catalog.c',
+  'configuration.c',
   'delivery.c',
   'diagnostic.c',
   'document.c',
@@ -13,11 +15,13 @@ cli_sources = files(
   'parcel.c',
   'report_github.c',
   'report_json.c',
+  'report_sarif.c',
   'report_text.c',
   'selection.c',
   'sweep.c',
   'tally.c',
   'text.c',
+  'waivers.c',
   'workspace.c',
 )
 cli_deps = [
@@ -27,7 +31,10 @@ cli_deps = [
 ]
 
 command_sources = files(
+  'check.c',
   'disasm.c',
+  'explain.c',
   'list.c',
   'main.c',
+  'rules.c',
 )

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cli/catalog.h"
 #include "cli/command.h"
 #include "cli/names.h"
 
@@ -115,6 +116,17 @@ size_t wl_option_choice(const struct wl_arguments *arguments, const char *name,
 	struct wl_text list = { 0 };
 	put_choices(&list, choices, "");
 	wl_usage_error(arguments, "--%s takes %s, not '%s'", name, wl_text_string(&list), value);
+}
+
+void wl_require_rules(const struct wl_arguments *arguments, struct wl_strings names)
+{
+	for (size_t i = 0; i < names.count; i++) {
+		if (wl_is_rule_or_group(names.items[i]))
+			continue;
+		struct wl_text message = { 0 };
+		wl_put_unknown_rule(&message, names.items[i]);
+		wl_usage_error(arguments, "%s", wl_text_string(&message));
+	}
 }
 
 void wl_protect_inputs(const struct wl_arguments *arguments, const char *name, const char *path)
@@ -281,6 +293,7 @@ static void read_disabled(struct wl_arguments *arguments)
 	for (char *name = strtok_r(given->disabled_text.data, ", ", &rest); name;
 	     name = strtok_r(NULL, ", ", &rest))
 		append(&given->disabled, name);
+	wl_require_rules(arguments, given->disabled);
 	arguments->check.disabled = given->disabled.items;
 	arguments->check.disabled_count = given->disabled.count;
 }
