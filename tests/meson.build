@@ -6,7 +6,7 @@ endif
 
 test_support = declare_dependency(
   link_with: static_library(
-    'test-support', 'support/assemble.c',
+    'test-support', 'support/assemble.c', 'support/checked.c',
     c_args: '-DWL_LLVM_MC="@0@"'.format(llvm_mc.full_path()),
     dependencies: [core, cmocka],
     build_by_default: false,

@@ -187,10 +187,7 @@ static const struct wl_event_row rows[] = {
 		.rule.why = "By the calling convention the caller does not wait, and callers are "
 			    "checked on the assumption that the callee does.",
 		.rule.sources = { LLVM_WAITS },
-		.rule.example = { "gfx942", "s_endpgm\n"
-					    ".size k, .-k\n"
-					    ".type f,@function\n"
-					    "f:\n"
+		.rule.example = { "gfx942", "// In a function with no descriptor.\n"
 					    "+s_waitcnt vmcnt(0) lgkmcnt(0)\n"
 					    "v_add_f32 v0, v0, v1\n"
 					    "s_setpc_b64 s[30:31]" },

@@ -363,10 +363,7 @@ static const struct wl_erratum_row rows[] = {
 			    "s_setprio 2; before s_endpgm only the first and the nops. Compute "
 			    "kernels are exempt.",
 		.rule.sources = { LLVM_HAZARDS("fixRequiredExportPriority"), ACO },
-		.rule.example = { "gfx1150", "s_endpgm\n"
-					     ".size k, .-k\n"
-					     ".type shader,@function\n"
-					     "shader:\n"
+		.rule.example = { "gfx1150", "// In a function with no descriptor.\n"
 					     "exp mrt0 v0, v1, v2, v3 done\n"
 					     "+s_setprio 0\n"
 					     "+s_nop 0\n"

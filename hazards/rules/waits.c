@@ -6,7 +6,6 @@
 #define REPLAY_MODE "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1\n"
 
 /* In the order of enum wl_wait_rule. */
-/* In the order of enum wl_wait_rule. */
 const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 	{
 		.rule.name = "wait-raw",
@@ -126,10 +125,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.rule.why = "By the calling convention the caller does not wait, and "
 			    "callers are checked on that assumption.",
 		.rule.sources = { LLVM_WAITS },
-		.rule.example = { "gfx942", "s_endpgm\n"
-					    ".size k, .-k\n"
-					    ".type f,@function\n"
-					    "f:\n"
+		.rule.example = { "gfx942", "// In a function with no descriptor.\n"
 					    "s_waitcnt 0\n"
 					    "ds_read_b32 v0, v0\n"
 					    "+s_waitcnt lgkmcnt(0)\n"

@@ -1,0 +1,36 @@
+/* Assembles a kernel and checks it, for tests of the flow and the hazard engines. */
+#ifndef WL_TESTS_CHECKED_H
+#define WL_TESTS_CHECKED_H
+
+#include "hazards/check.h"
+
+struct found {
+	char rule[48];
+	enum wl_severity severity;
+	uint64_t address, cause_address;
+	int32_t distance;
+	char fix[128], between[160], message[200], fingerprint[17];
+};
+
+enum { MOST_FOUND = 256 };
+
+struct checked {
+	struct found findings[MOST_FOUND];
+	size_t count;
+	size_t instructions;
+	char problem[256]; /* the first, or "" */
+};
+
+/* All functions of the object. The result is valid until the next call of either function. */
+const struct checked *check_object(struct wl_bytes image, const struct wl_check_options *options);
+/* With notes. `body` is wrapped as by assemble_kernel(). */
+const struct checked *check_kernel(const char *target, const char *body);
+
+/* Fails unless the kernel draws exactly one finding, of that rule and with that cure. */
+const struct found *expect_finding(const char *target, const char *rule, const char *fix,
+				   const char *body);
+void expect_clean(const char *target, const char *body);
+/* Fails unless a part of the kernel is reported as not checked, for a reason with those words. */
+void expect_problem(const char *target, const char *words, const char *body);
+
+#endif
