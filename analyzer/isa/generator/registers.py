@@ -72,7 +72,7 @@ def scalar_meaning(file: File, dialect: str, code: int) -> Meaning:
     if code == LITERAL64 and dialect == "gfx80":
         return Meaning(LDS_DIRECT, 1)
     if dialect == "gfx1250" and code in (230, 231):
-        return Meaning(FLAT_SCRATCH_BASE + code - 230, min(file.count, 232 - code))
+        return Meaning(FLAT_SCRATCH_BASE + code - 230, file.count)
     if file.literal and (code == LITERAL or code == LITERAL64 and dialect == "gfx1250"):
         return Meaning(code, literal_bytes=4 if code == LITERAL else 8)
     return Meaning(code)
