@@ -12,6 +12,9 @@ add_project_arguments(
   '-D_GNU_SOURCE', '-DWL_VERSION="@0@"'.format(meson.project_version()),
   language: 'c',
 )
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
+endif
 includes = include_directories('.', 'include')
 
 # Each folder adds to these. Generated headers are listed apart so that every user waits for them.

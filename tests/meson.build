@@ -1,3 +1,7 @@
+if get_option('fuzz')
+  subdir('fuzz')
+endif
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 llvm_mc = find_program('llvm-mc-22', required: get_option('tests'))
 if not (cmocka.found() and llvm_mc.found())

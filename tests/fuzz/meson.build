@@ -1,0 +1,14 @@
+# Each harness is fuzz_NAME.c, listed here with what it links. See docs/fuzzing.md.
+fuzzers = {
+  'assembly': {},
+  'containers': {},
+  'object': {},
+}
+
+foreach name, extra : fuzzers
+  executable(
+    'fuzz-' + name, 'fuzz_@0@.c'.format(name), extra.get('sources', []),
+    dependencies: [core, extra.get('dependencies', [])],
+    link_args: '-fsanitize=fuzzer',
+  )
+endforeach
