@@ -162,3 +162,8 @@ const struct wl_finding *wl_next_finding(struct wl_checker *checker)
 		return NULL;
 	return &checker->finding;
 }
+
+const struct wl_guard *wl_last_guard(const struct wl_checker *checker)
+{
+	return &checker->analysis.hazards.items[checker->next_hazard - 1].guard;
+}

@@ -32,5 +32,7 @@ struct wl_result wl_check_function(struct wl_checker *checker, const struct wl_o
  * streamed. Each is valid until the next call. Null after the last, or if there is no memory.
  */
 const struct wl_finding *wl_next_finding(struct wl_checker *checker);
+/* The `fix` of that finding before it was put into words, for merging with other guards. */
+const struct wl_guard *wl_last_guard(const struct wl_checker *checker);
 
 #endif
