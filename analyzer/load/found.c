@@ -50,7 +50,8 @@ const char *wl_found_path(const struct wl_found *found)
 
 size_t wl_found_memory(const struct wl_found *found)
 {
-	return found->store && !found->store->mapped ? found->bytes.size : 0;
+	size_t size = found->image.size + found->text.bytes.size;
+	return found->store && !found->store->mapped ? size : 0;
 }
 
 const char *wl_found_member(const struct wl_found *found)
