@@ -87,7 +87,7 @@ struct wl_spacing {
 	struct wl_walk walk;
 	/* Distance that a reported guard adds before each instruction, by severity. */
 	uint8_t (*assumed)[WL_ERROR + 1];
-	/* Distance that is thought away from each s_nop, or null. */
+	/* Wait states that are thought away from each instruction, or null. */
 	const uint8_t *removed;
 	WL_LIST(struct wl_candidate) candidates;
 };
@@ -116,10 +116,10 @@ static inline unsigned wl_ticks(const struct wl_spacing *spacing, uint32_t index
 	const struct wl_inst *inst = &code->insts[index];
 	if (spacing->clock == WL_VALU_SLOTS)
 		return (inst->classes & WL_VALU) != 0;
-	if (inst->op != WL_OP_S_NOP)
-		return inst->classes & WL_LEAVES ? 2 : 1;
-	return wl_wait_states(code->processor, inst) -
-	       (spacing->removed ? spacing->removed[index] : 0);
+	unsigned states = inst->op == WL_OP_S_NOP     ? wl_wait_states(code->processor, inst)
+			  : inst->classes & WL_LEAVES ? 2
+						      : 1;
+	return spacing->removed ? states - spacing->removed[index] : states;
 }
 
 /* The place of an operand in wl_spacing_plan.by_operand. */

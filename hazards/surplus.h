@@ -11,7 +11,12 @@ struct wl_surplus {
 	struct wl_waits waits; /* of a wait: what must stay, maybe nothing */
 };
 
-/* By address. They can be applied all together, or any of them, and no finding appears. */
+/*
+ * By address. They can be applied all together, or any of them, and no finding appears. A wait
+ * stays if it could order memory: before a store, atomic, barrier, cache operation or message.
+ * One that only orders a plain load before other plain loads is not recognised. Functions that
+ * call or are called, or that were not followed in full, have none.
+ */
 const struct wl_surplus *wl_find_surplus(struct wl_arena *arena, const struct wl_code *code,
 					 size_t *count);
 
