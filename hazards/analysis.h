@@ -53,6 +53,7 @@ struct wl_analysis {
 	WL_LIST(struct wl_hazard) hazards;
 	const struct wl_plan *plan;
 	struct wl_classified classified;
+	const char *unfinished; /* why an engine gave up, or null */
 };
 
 /* Whether the rule applies to the target and the user has left it on. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "hazards/describe.h"
+#include "hazards/lds.h"
 #include "hazards/plan.h"
 #include "hazards/waits.h"
 
@@ -50,6 +51,7 @@ static struct wl_plan *plan_for(struct wl_checker *checker, const struct wl_proc
 static void run_engines(struct wl_analysis *analysis)
 {
 	wl_check_waits(analysis);
+	wl_check_lds(analysis);
 	wl_check_spacing(analysis, WL_WAIT_STATES);
 	wl_check_spacing(analysis, WL_VALU_SLOTS);
 	wl_check_events(analysis);
@@ -109,8 +111,7 @@ static bool analyse(void *context, struct wl_error *error)
 	/* Running out of either kind of memory ends this function's analysis. */
 	checker->lasting.out_of_memory = checker->working.out_of_memory;
 	struct wl_plan *plan = plan_for(checker, checker->object->target.processor);
-	const struct wl_code *code =
-		wl_follow(&checker->working, checker->object, checker->function);
+	struct wl_code *code = wl_follow(&checker->working, checker->object, checker->function);
 
 	struct wl_analysis *analysis = &checker->analysis;
 	*analysis = (struct wl_analysis){
@@ -123,6 +124,9 @@ static bool analyse(void *context, struct wl_error *error)
 	run_engines(analysis);
 	order_hazards(analysis);
 
+	if (analysis->unfinished)
+		*WL_APPEND(&checker->working, &code->gaps) =
+			(struct wl_gap){ WL_NONE, analysis->unfinished };
 	struct wl_result *result = &checker->result;
 	result->problems = wl_describe_gaps(&checker->working, code, &result->problem_count);
 	result->code = code;

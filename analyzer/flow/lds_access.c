@@ -53,12 +53,6 @@ static unsigned pair_unit(enum wl_op op)
 	}
 }
 
-static uint16_t register_in(const struct wl_inst *inst, enum wl_role role)
-{
-	const struct wl_operand *operand = wl_operand(inst, role);
-	return operand ? operand->reg : WL_NEVER_KNOWN;
-}
-
 struct wl_lds_access wl_lds_access_of(const struct wl_inst *inst)
 {
 	if (inst->classes & WL_TENSOR) {
@@ -82,16 +76,16 @@ struct wl_lds_access wl_lds_access_of(const struct wl_inst *inst)
 		access.offsets[1] = access.offsets[0];
 	}
 
-	if (inst->classes & WL_ASYNC) {
-		access.reg = register_in(inst, WL_DATA);
-	} else if (inst->classes & WL_LDS_DMA || inst->op == WL_OP_DS_READ_ADDTID_B32 ||
-		   inst->op == WL_OP_DS_WRITE_ADDTID_B32) {
+	if ((inst->classes & (WL_LDS_DMA | WL_ASYNC)) == WL_LDS_DMA ||
+	    inst->op == WL_OP_DS_READ_ADDTID_B32 || inst->op == WL_OP_DS_WRITE_ADDTID_B32) {
 		/* Each lane has a slot of one dword, or of four for the wider transfers. */
 		access.reg = WL_M0;
 		access.bytes = access.bytes > 4 ? access.bytes : 4;
 		access.lane_stride = access.bytes > 4 ? 16 : 4;
 	} else {
-		access.reg = register_in(inst, WL_ADDRESS);
+		/* An async copy has two addresses, and the one in LDS comes first. */
+		const struct wl_operand *address = wl_operand(inst, WL_ADDRESS);
+		access.reg = address ? address->reg : WL_NEVER_KNOWN;
 	}
 	return access;
 }

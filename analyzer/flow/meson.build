@@ -7,3 +7,17 @@ core_sources += files(
   'modes.c',
   'trace.c',
 )
+
+# Known values, and paths that cannot run.
+core_sources += files(
+  'evaluator.c',
+  'launch.c',
+  'lds_access.c',
+  'operation.c',
+  'paths.c',
+  'slice.c',
+  'terms.c',
+  'unfold.c',
+  'value.c',
+  'values.c',
+)

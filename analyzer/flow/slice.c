@@ -182,12 +182,12 @@ static void finish_round(struct wl_slice *slice)
 			slice->blocks[block].primary = slice->blocks[block].live_in;
 }
 
-static size_t demands_before(const struct wl_demand *demands, size_t count, uint32_t inst)
+size_t wl_count_below(const void *items, size_t count, size_t size, uint32_t inst)
 {
 	size_t low = 0;
 	while (low < count) {
 		size_t middle = low + (count - low) / 2;
-		if (demands[middle].inst < inst)
+		if (*(const uint32_t *)((const char *)items + middle * size) < inst)
 			low = middle + 1;
 		else
 			count = middle;
@@ -200,8 +200,8 @@ void wl_slice_demand(struct wl_slice *slice, const struct wl_demand *demands, si
 	const struct wl_code *code = slice->code;
 	for (uint32_t rank = code->block_count; count && rank--;) {
 		const struct wl_block *block = &code->blocks[code->order[rank]];
-		size_t first = demands_before(demands, count, block->first);
-		size_t end = demands_before(demands, count, block->end);
+		size_t first = wl_count_below(demands, count, sizeof(*demands), block->first);
+		size_t end = wl_count_below(demands, count, sizeof(*demands), block->end);
 		slice_block(slice, code->order[rank], demands + first, end - first);
 	}
 	finish_round(slice);

@@ -33,6 +33,9 @@ struct wl_demand {
 	uint16_t reg, count;
 };
 
+/* Of structures that begin with an instruction's index and are sorted by it: how many precede. */
+size_t wl_count_below(const void *items, size_t count, size_t size, uint32_t inst);
+
 struct wl_live_register {
 	uint16_t reg;
 	bool is_primary; /* a demand of the first round depends on it */

@@ -4,27 +4,27 @@
 
 static struct wl_copy *new_copy(struct wl_unfolding *unfolding, uint32_t block)
 {
-	struct wl_machine *machine = &unfolding->machine;
+	struct wl_evaluator *evaluator = &unfolding->evaluator;
 	size_t count = 0;
-	const struct wl_live_register *live = wl_live_registers(machine->slice, block, &count);
+	const struct wl_live_register *live = wl_live_registers(evaluator->slice, block, &count);
 	struct wl_copy *copy = WL_NEW(unfolding->arena, struct wl_copy, 1);
 	*copy = (struct wl_copy){
 		.block = block,
 		.index = WL_NONE,
 		.successors = WL_ZEROED(unfolding->arena, struct wl_copy *,
-					machine->code->blocks[block].successor_count),
+					evaluator->code->blocks[block].successor_count),
 		.cells = WL_NEW(unfolding->arena, struct wl_cell, count),
 	};
 	for (size_t i = 0; i < count; i++)
-		copy->cells[i] = wl_machine_cell(machine, live[i].reg);
-	unfolding->unfolder->save(machine->context, copy);
+		copy->cells[i] = wl_evaluator_cell(evaluator, live[i].reg);
+	unfolding->unfolder->save(evaluator->context, copy);
 	unfolding->copy_count++;
 	return copy;
 }
 
 static struct wl_copy *reach(struct wl_unfolding *unfolding, uint32_t block)
 {
-	void *context = unfolding->machine.context;
+	void *context = unfolding->evaluator.context;
 	struct wl_copy **link = &unfolding->copies_of_block[block];
 	for (unsigned n = 1; *link && n < WL_MAX_COPIES; n++) {
 		if (unfolding->unfolder->fits(context, *link))
@@ -42,14 +42,14 @@ static struct wl_copy *reach(struct wl_unfolding *unfolding, uint32_t block)
 
 void wl_flow_on(struct wl_unfolding *unfolding, struct wl_copy *from, uint32_t edge)
 {
-	const struct wl_block *block = &unfolding->machine.code->blocks[from->block];
+	const struct wl_block *block = &unfolding->evaluator.code->blocks[from->block];
 	from->successors[edge] = reach(unfolding, block->successors[edge]);
 }
 
 /* A copy whose state grew may have sent its edges elsewhere, and left other copies behind. */
 static void mark_reachable(struct wl_unfolding *unfolding, struct wl_copy **stack)
 {
-	const struct wl_code *code = unfolding->machine.code;
+	const struct wl_code *code = unfolding->evaluator.code;
 	uint32_t size = 0;
 	for (uint32_t block = 0; block < code->block_count; block++)
 		for (struct wl_copy *copy = unfolding->copies_of_block[block]; copy;
@@ -72,7 +72,7 @@ static void mark_reachable(struct wl_unfolding *unfolding, struct wl_copy **stac
 
 static void list_copies(struct wl_unfolding *unfolding)
 {
-	const struct wl_code *code = unfolding->machine.code;
+	const struct wl_code *code = unfolding->evaluator.code;
 	unfolding->copies = WL_NEW(unfolding->arena, struct wl_copy *, unfolding->copy_count);
 	mark_reachable(unfolding, unfolding->copies);
 	unfolding->copy_count = 0;
@@ -90,8 +90,8 @@ void wl_unfold(struct wl_unfolding *unfolding, struct wl_arena *arena,
 {
 	unfolding->arena = arena;
 	unfolding->unfolder = unfolder;
-	struct wl_machine *machine = &unfolding->machine;
-	const struct wl_code *code = machine->code;
+	struct wl_evaluator *evaluator = &unfolding->evaluator;
+	const struct wl_code *code = evaluator->code;
 	unfolding->copies_of_block =
 		WL_ZEROED(unfolding->arena, struct wl_copy *, code->block_count);
 	unfolding->copy_count = 0;
@@ -100,8 +100,8 @@ void wl_unfold(struct wl_unfolding *unfolding, struct wl_arena *arena,
 	for (uint32_t block = 0; block < code->block_count; block++) {
 		if (!code->blocks[block].is_entry)
 			continue;
-		wl_machine_start(machine, block);
-		unfolding->unfolder->begin(machine->context);
+		wl_evaluator_start(evaluator, block);
+		unfolding->unfolder->begin(evaluator->context);
 		reach(unfolding, block)->is_entry = true;
 	}
 	for (uint32_t block; (block = wl_next_block(&unfolding->work)) != WL_NONE;)
@@ -112,8 +112,8 @@ void wl_unfold(struct wl_unfolding *unfolding, struct wl_arena *arena,
 			copy->is_stale = false;
 			memset(copy->successors, 0,
 			       code->blocks[block].successor_count * sizeof(struct wl_copy *));
-			wl_machine_enter(machine, block, copy->cells);
-			unfolding->unfolder->visit(machine->context, copy);
+			wl_evaluator_enter(evaluator, block, copy->cells);
+			unfolding->unfolder->visit(evaluator->context, copy);
 		}
 	list_copies(unfolding);
 }

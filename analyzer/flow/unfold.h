@@ -5,7 +5,7 @@
 #ifndef WL_FLOW_UNFOLD_H
 #define WL_FLOW_UNFOLD_H
 
-#include "analyzer/flow/machine.h"
+#include "analyzer/flow/evaluator.h"
 
 enum {
 	WL_MAX_COPIES = 8
@@ -24,11 +24,11 @@ struct wl_copy {
 	bool is_stale;
 };
 
-/* "The current state" is the machine's registers and the client's own. */
+/* "The current state" is the evaluator's registers and the client's own. */
 struct wl_unfolder {
-	/* Makes the state at an entry current. The machine has been started. */
+	/* Makes the state at an entry current. The evaluator has been started. */
 	void (*begin)(void *context);
-	/* Runs the block, which the machine has entered, and calls wl_flow_on() for its edges. */
+	/* Runs the block, which the evaluator has entered, and calls wl_flow_on() for its edges. */
 	void (*visit)(void *context, struct wl_copy *copy);
 	/* Whether the current state belongs in `copy`. */
 	bool (*fits)(void *context, const struct wl_copy *copy);
@@ -41,8 +41,8 @@ struct wl_unfolder {
 
 struct wl_unfolding {
 	struct wl_arena *arena;
-	struct wl_machine machine;
-	const struct wl_unfolder *unfolder; /* gets the machine's context */
+	struct wl_evaluator evaluator;
+	const struct wl_unfolder *unfolder; /* gets the evaluator's context */
 
 	/* The result: the copies that can be reached, by their block's rank, then oldest first. */
 	struct wl_copy **copies;
@@ -52,7 +52,7 @@ struct wl_unfolding {
 	struct wl_worklist work;
 };
 
-/* The machine must have been initialised. */
+/* The evaluator must have been initialised. */
 void wl_unfold(struct wl_unfolding *unfolding, struct wl_arena *arena,
 	       const struct wl_unfolder *unfolder);
 

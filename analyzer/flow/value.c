@@ -232,11 +232,11 @@ static void find_bounds(const struct wl_workgroup *group, const struct wl_value 
 	}
 }
 
-struct wl_bits wl_bits_at(const struct wl_workgroup *group, const struct wl_value *value,
-			  unsigned wave, unsigned lane)
+struct wl_known_bits wl_bits_at(const struct wl_workgroup *group, const struct wl_value *value,
+				unsigned wave, unsigned lane)
 {
 	if (!value || value->symbol)
-		return (struct wl_bits){ 0, UINT32_MAX };
+		return (struct wl_known_bits){ 0, UINT32_MAX };
 	uint32_t low = wl_value_at(group, value, wave, lane);
 	uint32_t loose = 0;
 	if (value->loose) {
@@ -246,29 +246,33 @@ struct wl_bits wl_bits_at(const struct wl_workgroup *group, const struct wl_valu
 		loose = (uint32_t)(UINT64_MAX >> __builtin_clzll(differing)) &
 			-lowest_bit(value->stride);
 	}
-	return (struct wl_bits){ low & ~loose, low | loose };
+	return (struct wl_known_bits){ low & ~loose, low | loose };
 }
 
 /* WL_KEEP stands for either operand. The amount of a shift is exact. */
-static struct wl_bits fold_bits(enum wl_operator op, struct wl_bits a, struct wl_bits b)
+static struct wl_known_bits fold_bits(enum wl_operator op, struct wl_known_bits a,
+				      struct wl_known_bits b)
 {
 	switch (op) {
 	case WL_KEEP:
-		return (struct wl_bits){ a.must & b.must, a.may | b.may };
+		return (struct wl_known_bits){ a.must & b.must, a.may | b.may };
 	case WL_XOR:
-		return (struct wl_bits){ (a.must & ~b.may) | (b.must & ~a.may),
-					 (a.may | b.may) & ~(a.must & b.must) };
+		return (struct wl_known_bits){ (a.must & ~b.may) | (b.must & ~a.may),
+					       (a.may | b.may) & ~(a.must & b.must) };
 	case WL_AND_NOT:
 	case WL_OR_NOT:
-		return (struct wl_bits){ wl_fold(op, a.must, b.may), wl_fold(op, a.may, b.must) };
+		return (struct wl_known_bits){ wl_fold(op, a.must, b.may),
+					       wl_fold(op, a.may, b.must) };
 	case WL_UNEQUAL: {
-		struct wl_bits differing = fold_bits(WL_XOR, a, b);
-		return (struct wl_bits){ differing.must != 0, differing.may != 0 };
+		struct wl_known_bits differing = fold_bits(WL_XOR, a, b);
+		return (struct wl_known_bits){ differing.must != 0, differing.may != 0 };
 	}
 	case WL_EQUAL:
-		return fold_bits(WL_XOR, fold_bits(WL_UNEQUAL, a, b), (struct wl_bits){ 1, 1 });
+		return fold_bits(WL_XOR, fold_bits(WL_UNEQUAL, a, b),
+				 (struct wl_known_bits){ 1, 1 });
 	default:
-		return (struct wl_bits){ wl_fold(op, a.must, b.must), wl_fold(op, a.may, b.may) };
+		return (struct wl_known_bits){ wl_fold(op, a.must, b.must),
+					       wl_fold(op, a.may, b.may) };
 	}
 }
 
@@ -289,8 +293,8 @@ static const struct wl_value *combine_bits(const struct wl_workgroup *group, enu
 	uint32_t loose_in_all = UINT32_MAX;
 	for (unsigned wave = 0, i = 0; i < count; wave++)
 		for (unsigned lane = 0; lane < lanes; lane++, i++) {
-			struct wl_bits bits = fold_bits(op, wl_bits_at(group, a, wave, lane),
-							wl_bits_at(group, b, wave, lane));
+			struct wl_known_bits bits = fold_bits(op, wl_bits_at(group, a, wave, lane),
+							      wl_bits_at(group, b, wave, lane));
 			table[i] = bits.must;
 			loose[i] = bits.must ^ bits.may;
 			loose_in_any |= loose[i];

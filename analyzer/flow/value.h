@@ -85,10 +85,10 @@ bool wl_same_value(const struct wl_workgroup *group, const struct wl_value *a,
 		   const struct wl_value *b, uint32_t waves);
 
 /* The bits that must be set in one work-item, and those that may be. */
-struct wl_bits {
+struct wl_known_bits {
 	uint32_t must, may;
 };
-struct wl_bits wl_bits_at(const struct wl_workgroup *group, const struct wl_value *value,
-			  unsigned wave, unsigned lane);
+struct wl_known_bits wl_bits_at(const struct wl_workgroup *group, const struct wl_value *value,
+				unsigned wave, unsigned lane);
 
 #endif

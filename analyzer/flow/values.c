@@ -144,16 +144,16 @@ static uint32_t every_wave(const struct wl_workgroup *group)
 static void begin(void *context)
 {
 	struct finder *finder = context;
-	struct wl_machine *machine = &finder->unfolding.machine;
+	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
 	finder->waves = every_wave(finder->group);
 	finder->is_apart = false;
 	for (unsigned reg = 0; reg < WL_VGPR0 + 3; reg++) {
-		if (!wl_holds(&machine->present, reg))
+		if (!wl_holds(&evaluator->present, reg))
 			continue;
 		const struct wl_value *value =
-			wl_initial_value(&finder->values->launch, machine->code, reg);
+			wl_initial_value(&finder->values->launch, evaluator->code, reg);
 		if (value)
-			wl_machine_set(machine, reg, value);
+			wl_evaluator_set(evaluator, reg, value);
 		if (reg == WL_EXEC || reg == WL_EXEC_HI)
 			finder->full_exec[reg - WL_EXEC] = value;
 	}
@@ -161,32 +161,24 @@ static void begin(void *context)
 
 static uint32_t accesses_before(const struct wl_values *values, uint32_t inst)
 {
-	uint32_t low = 0;
-	uint32_t high = values->access_count;
-	while (low < high) {
-		uint32_t middle = low + (high - low) / 2;
-		if (values->accesses[middle].inst < inst)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return (uint32_t)wl_count_below(values->accesses, values->access_count,
+					sizeof(*values->accesses), inst);
 }
 
-static uint32_t tile_bytes(const struct wl_machine *machine, const struct wl_lds_access *access)
+static uint32_t tile_bytes(const struct wl_evaluator *evaluator, const struct wl_lds_access *access)
 {
 	uint32_t words[WL_TILE_WORDS];
 	for (unsigned i = 0; i < WL_TILE_WORDS; i++) {
 		const struct wl_value *word =
-			wl_machine_value(machine, access->tile + wl_tile_words[i]);
+			wl_evaluator_value(evaluator, access->tile + wl_tile_words[i]);
 		if (!word || word->symbol)
 			return 0;
 		/* The low half of the middle word holds another field, which need not be known. */
-		const struct finder *finder = machine->context;
+		const struct finder *finder = evaluator->context;
 		uint32_t wanted = i == 2 ? UINT32_MAX : 0xffff0000;
 		words[i] = wl_bits_at(finder->group, word, 0, 0).must & wanted;
 		for (unsigned wave = 0; wave < finder->group->waves; wave++) {
-			struct wl_bits bits = wl_bits_at(finder->group, word, wave, 0);
+			struct wl_known_bits bits = wl_bits_at(finder->group, word, wave, 0);
 			if (((bits.must ^ words[i]) | (bits.may ^ words[i])) & wanted)
 				return 0;
 		}
@@ -198,16 +190,16 @@ static void sample_accesses(struct finder *finder, const struct wl_block *block,
 			    struct wl_copy_values *state)
 {
 	const struct wl_values *values = finder->values;
-	struct wl_machine *machine = &finder->unfolding.machine;
+	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
 	for (uint32_t i = state->first_access;
 	     i < values->access_count && values->accesses[i].inst < block->end; i++) {
 		const struct wl_lds_access *access = &values->accesses[i];
-		wl_machine_run(machine, access->inst);
+		wl_evaluator_run(evaluator, access->inst);
 		state->samples[i - state->first_access] = (struct wl_lds_sample){
-			.address = wl_machine_value(machine, access->reg),
-			.exec = { wl_machine_value(machine, WL_EXEC),
-				  wl_machine_value(machine, WL_EXEC_HI) },
-			.tile_bytes = access->is_tensor ? tile_bytes(machine, access) : 0,
+			.address = wl_evaluator_value(evaluator, access->reg),
+			.exec = { wl_evaluator_value(evaluator, WL_EXEC),
+				  wl_evaluator_value(evaluator, WL_EXEC_HI) },
+			.tile_bytes = access->is_tensor ? tile_bytes(evaluator, access) : 0,
 		};
 	}
 }
@@ -226,7 +218,7 @@ static uint32_t waves_where(const struct wl_workgroup *group, const struct wl_va
 {
 	for (uint32_t left = condition ? waves : 0; left; left &= left - 1) {
 		unsigned wave = (unsigned)__builtin_ctz(left);
-		struct wl_bits bits = wl_bits_at(group, condition, wave, 0);
+		struct wl_known_bits bits = wl_bits_at(group, condition, wave, 0);
 		if (truth ? !bits.may : bits.must != 0)
 			waves &= ~(UINT32_C(1) << wave);
 	}
@@ -236,18 +228,18 @@ static uint32_t waves_where(const struct wl_workgroup *group, const struct wl_va
 static void visit(void *context, struct wl_copy *copy)
 {
 	struct finder *finder = context;
-	struct wl_machine *machine = &finder->unfolding.machine;
-	const struct wl_block *block = &machine->code->blocks[copy->block];
+	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
+	const struct wl_block *block = &evaluator->code->blocks[copy->block];
 	struct wl_copy_values *state = copy->state;
 	uint32_t waves = state->waves;
 	finder->waves = waves;
 	finder->is_apart = state->is_apart || (waves != every_wave(finder->group) &&
-					       has_barrier(machine->code, block));
+					       has_barrier(evaluator->code, block));
 	finder->in_cycle = finder->repeats[block->rank];
 
 	sample_accesses(finder, block, state);
-	wl_machine_run(machine, block->end);
-	const struct wl_value *taken = wl_machine_branch(machine, block);
+	wl_evaluator_run(evaluator, block->end);
+	const struct wl_value *taken = wl_evaluator_branch(evaluator, block);
 	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
 		finder->waves = waves_where(finder->group, taken, edge == 1, waves);
 		if (finder->waves)
@@ -259,18 +251,18 @@ static void visit(void *context, struct wl_copy *copy)
 static bool fits(void *context, const struct wl_copy *copy)
 {
 	struct finder *finder = context;
-	const struct wl_machine *machine = &finder->unfolding.machine;
+	const struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
 	const struct wl_copy_values *state = copy->state;
 	uint32_t common = state->waves & finder->waves;
 	if (state->is_apart != finder->is_apart || (state->is_apart && !common))
 		return false;
 	size_t count = 0;
 	const struct wl_live_register *live =
-		wl_live_registers(machine->slice, copy->block, &count);
+		wl_live_registers(evaluator->slice, copy->block, &count);
 	for (size_t i = 0; i < count; i++)
 		if (live[i].is_primary &&
 		    !wl_same_value(finder->group, copy->cells[i].value,
-				   wl_machine_value(machine, live[i].reg), common))
+				   wl_evaluator_value(evaluator, live[i].reg), common))
 			return false;
 	return true;
 }
@@ -318,15 +310,15 @@ static const struct wl_value *cover(const struct finder *finder, const struct wl
 static bool merge(void *context, struct wl_copy *copy)
 {
 	struct finder *finder = context;
-	const struct wl_machine *machine = &finder->unfolding.machine;
+	const struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
 	struct wl_copy_values *state = copy->state;
 	bool changed = false;
 	size_t count = 0;
 	const struct wl_live_register *live =
-		wl_live_registers(machine->slice, copy->block, &count);
+		wl_live_registers(evaluator->slice, copy->block, &count);
 	for (size_t i = 0; i < count; i++) {
 		struct wl_cell *cell = &copy->cells[i];
-		struct wl_cell arriving = wl_machine_cell(machine, live[i].reg);
+		struct wl_cell arriving = wl_evaluator_cell(evaluator, live[i].reg);
 		const struct wl_value *value =
 			cover(finder, state, cell->value, arriving.value, live[i].is_primary);
 		bool active_only = value && (cell->active_only || arriving.active_only);
@@ -419,8 +411,8 @@ const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_c
 	finder->values = values;
 	finder->group = &values->launch.group;
 	finder->repeats = find_repeating_ranks(arena, code);
-	wl_machine_init(&finder->unfolding.machine, slice_addresses(arena, values), &domain,
-			finder);
+	wl_evaluator_init(&finder->unfolding.evaluator, slice_addresses(arena, values), &domain,
+			  finder);
 	wl_unfold(&finder->unfolding, arena, &unfolder);
 	values->copies = finder->unfolding.copies;
 	values->copy_count = finder->unfolding.copy_count;

@@ -1,6 +1,6 @@
 /* Runs the instructions of a slice over abstract values, of whatever kind. */
-#ifndef WL_FLOW_MACHINE_H
-#define WL_FLOW_MACHINE_H
+#ifndef WL_FLOW_EVALUATOR_H
+#define WL_FLOW_EVALUATOR_H
 
 #include "analyzer/flow/operator.h"
 #include "analyzer/flow/slice.h"
@@ -28,7 +28,7 @@ struct wl_cell {
 			   */
 };
 
-struct wl_machine {
+struct wl_evaluator {
 	const struct wl_code *code;
 	struct wl_slice *slice;
 	const struct wl_domain *domain;
@@ -39,35 +39,36 @@ struct wl_machine {
 	const void *values[WL_REGISTER_END]; /* valid where `present` */
 };
 
-void wl_machine_init(struct wl_machine *machine, struct wl_slice *slice,
-		     const struct wl_domain *domain, void *context);
-/* Puts the machine at the start of `block`, with a cell for each of its live registers. */
-void wl_machine_enter(struct wl_machine *machine, uint32_t block, const struct wl_cell *cells);
+void wl_evaluator_init(struct wl_evaluator *evaluator, struct wl_slice *slice,
+		       const struct wl_domain *domain, void *context);
+/* Puts the evaluator at the start of `block`, with a cell for each of its live registers. */
+void wl_evaluator_enter(struct wl_evaluator *evaluator, uint32_t block,
+			const struct wl_cell *cells);
 /* The same for an entry: scalars get names, and vectors are unknown. */
-void wl_machine_start(struct wl_machine *machine, uint32_t block);
+void wl_evaluator_start(struct wl_evaluator *evaluator, uint32_t block);
 /* Runs up to instruction `end` of the block, without running that. */
-void wl_machine_run(struct wl_machine *machine, uint32_t end);
+void wl_evaluator_run(struct wl_evaluator *evaluator, uint32_t end);
 /* What is not zero if the two-way branch at the end of `block` is taken. */
-const void *wl_machine_branch(struct wl_machine *machine, const struct wl_block *block);
+const void *wl_evaluator_branch(struct wl_evaluator *evaluator, const struct wl_block *block);
 /* What is not zero if the lane mask in `reg` has a bit set. */
-const void *wl_machine_any_lane(struct wl_machine *machine, unsigned reg);
+const void *wl_evaluator_any_lane(struct wl_evaluator *evaluator, unsigned reg);
 
-static inline const void *wl_machine_value(const struct wl_machine *machine, unsigned reg)
+static inline const void *wl_evaluator_value(const struct wl_evaluator *evaluator, unsigned reg)
 {
-	return reg < WL_REGISTER_END && wl_holds(&machine->present, reg) ? machine->values[reg]
-									 : NULL;
+	return reg < WL_REGISTER_END && wl_holds(&evaluator->present, reg) ? evaluator->values[reg]
+									   : NULL;
 }
 
-static inline struct wl_cell wl_machine_cell(const struct wl_machine *machine, unsigned reg)
+static inline struct wl_cell wl_evaluator_cell(const struct wl_evaluator *evaluator, unsigned reg)
 {
-	const void *value = wl_machine_value(machine, reg);
-	return (struct wl_cell){ value, value && wl_holds(&machine->active_only, reg) };
+	const void *value = wl_evaluator_value(evaluator, reg);
+	return (struct wl_cell){ value, value && wl_holds(&evaluator->active_only, reg) };
 }
 
-static inline void wl_machine_set(struct wl_machine *machine, unsigned reg, const void *value)
+static inline void wl_evaluator_set(struct wl_evaluator *evaluator, unsigned reg, const void *value)
 {
-	wl_include(&machine->present, reg);
-	machine->values[reg] = value;
+	wl_include(&evaluator->present, reg);
+	evaluator->values[reg] = value;
 }
 
 #endif

@@ -1,0 +1,273 @@
+/*
+ * First a search without addresses finds whether any two accesses can be in flight together. Most
+ * compiled code ends there. Otherwise the addresses are worked out and the search is made again.
+ *
+ * A wait that retires an operation also retires the older ones on its route. So the youngest go
+ * first, and each cure is put in place at once: what it cures besides is then not reported.
+ */
+#include "hazards/lds.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "hazards/lds_severity.h"
+
+/* Real code takes under a hundred steps for each event; see docs/lds.md. */
+enum {
+	STEPS_PER_EVENT = 4096,
+	STEPS_FOR_FREE = 1 << 22,
+};
+
+struct race {
+	struct wl_encounter encounter; /* the closest of those at its site */
+	struct wl_verdict verdict;
+	uint8_t waits[WL_ROUTE_COUNT]; /* cure them all */
+};
+
+struct checker {
+	struct wl_analysis *analysis;
+	struct wl_timeline timeline;
+	struct wl_footprints footprints;
+	struct wl_evidence evidence;
+	struct wl_search search;
+	bool is_active[WL_LDS_RULE_COUNT];
+
+	enum wl_severity severity; /* that is being looked for */
+	bool saw_warning;	   /* a search has passed over a warning */
+	struct race found;	   /* where the last search stopped */
+	WL_LIST(struct race) races;
+	uint32_t *race_at; /* for each event: 1 + the index of the race whose site it is, or 0 */
+};
+
+static enum wl_lds_rule rule_of(const struct checker *checker, const struct wl_encounter *encounter)
+{
+	const struct wl_event *source = &checker->timeline.events[encounter->source.event];
+	if (encounter->across_waves)
+		return source->effect == WL_READS_LDS ? WL_LDS_READ_BARRIER : WL_LDS_WRITE_BARRIER;
+	return source->route == WL_ROUTE_DS ? WL_LDS_ACCESS_THEN_DMA : WL_LDS_DMA_THEN_ACCESS;
+}
+
+static bool stop_at_candidate(void *context, const struct wl_encounter *encounter)
+{
+	const struct checker *checker = context;
+	return checker->is_active[rule_of(checker, encounter)];
+}
+
+static bool stop_at_race(void *context, const struct wl_encounter *encounter)
+{
+	struct checker *checker = context;
+	if (!stop_at_candidate(checker, encounter))
+		return false;
+	struct wl_verdict verdict = wl_weigh(&checker->evidence, encounter);
+	checker->search.work += 1 + checker->footprints.work;
+	checker->footprints.work = 0;
+	if (verdict.overlap.kind == WL_DISJOINT)
+		return false;
+	if (verdict.severity < checker->severity) {
+		checker->saw_warning |= verdict.severity == WL_WARNING;
+		return false;
+	}
+	checker->found = (struct race){ .encounter = *encounter, .verdict = verdict };
+	return true;
+}
+
+static bool has_candidate(struct checker *checker)
+{
+	const struct wl_timeline *timeline = &checker->timeline;
+	for (uint32_t s = 0; s < timeline->stretch_count; s++)
+		for (uint32_t i = timeline->stretches[s].first; i < timeline->stretches[s].end; i++)
+			if (timeline->events[i].effect &&
+			    wl_search_from(&checker->search, (struct wl_spot){ s, i }))
+				return true;
+	return false;
+}
+
+static void record_found(struct checker *checker)
+{
+	const struct wl_encounter *encounter = &checker->found.encounter;
+	struct wl_event *events = checker->timeline.events;
+	unsigned route = events[encounter->source.event].route;
+	events[encounter->site].waits[route] = (uint8_t)encounter->count;
+
+	uint32_t *slot = &checker->race_at[encounter->site];
+	if (!*slot) {
+		memset(checker->found.waits, WL_NO_WAIT, sizeof(checker->found.waits));
+		*WL_APPEND(checker->analysis->arena, &checker->races) = checker->found;
+		*slot = (uint32_t)checker->races.count;
+	}
+	/* Asking for notes must not change what is said of errors and warnings. */
+	struct race *race = &checker->races.items[*slot - 1];
+	if (checker->severity == WL_NOTE && race->verdict.severity != WL_NOTE)
+		return;
+	race->waits[route] = (uint8_t)encounter->count;
+	if (checker->found.verdict.severity == race->verdict.severity &&
+	    encounter->distance < race->encounter.distance) {
+		race->encounter = *encounter;
+		race->verdict = checker->found.verdict;
+	}
+}
+
+/* Each round lowers a count, so they come to an end. */
+static void cure_operation(struct checker *checker, struct wl_spot source)
+{
+	while (checker->search.work <= checker->search.budget &&
+	       wl_search_from(&checker->search, source))
+		record_found(checker);
+}
+
+static void cure_all(struct checker *checker)
+{
+	const struct wl_timeline *timeline = &checker->timeline;
+	for (uint32_t s = timeline->stretch_count; s--;)
+		for (uint32_t i = timeline->stretches[s].end; i-- > timeline->stretches[s].first;)
+			if (timeline->events[i].effect)
+				cure_operation(checker, (struct wl_spot){ s, i });
+}
+
+/* In a loop no operation is the youngest, so a later cure can make an earlier one needless. */
+static bool drop_needless_cures(struct checker *checker, size_t first)
+{
+	size_t kept = first;
+	for (size_t i = first; i < checker->races.count; i++) {
+		const struct race *race = &checker->races.items[i];
+		uint32_t site = race->encounter.site;
+		uint8_t *waits = checker->timeline.events[site].waits;
+		memset(waits, WL_NO_WAIT, WL_ROUTE_COUNT);
+		checker->race_at[site] = 0;
+		if (!wl_search_from(&checker->search, race->encounter.source))
+			continue;
+		memcpy(waits, race->waits, WL_ROUTE_COUNT);
+		checker->races.items[kept++] = *race;
+		checker->race_at[site] = (uint32_t)kept;
+	}
+	bool dropped_any = kept != checker->races.count;
+	checker->races.count = kept;
+	return dropped_any;
+}
+
+static void find_races(struct checker *checker)
+{
+	enum wl_severity lowest = checker->analysis->options->severity;
+	checker->race_at =
+		WL_ZEROED(checker->analysis->arena, uint32_t, checker->timeline.event_count);
+	for (int severity = WL_ERROR; severity >= (int)lowest; severity--) {
+		if (severity == WL_WARNING && !checker->saw_warning)
+			continue;
+		checker->severity = severity;
+		checker->search.looks_past_full_counters = severity == WL_NOTE;
+		size_t first = checker->races.count;
+		cure_all(checker);
+		if (checker->races.count > first + 1 && checker->timeline.code->has_cycle &&
+		    drop_needless_cures(checker, first))
+			cure_all(checker);
+	}
+}
+
+static const char *noun_for(const struct wl_event *event)
+{
+	bool reads = event->effect == WL_READS_LDS;
+	if (event->route != WL_ROUTE_DS)
+		return reads ? "a transfer out of LDS" : "a transfer into LDS";
+	if (event->effect == WL_UPDATES_LDS)
+		return "an LDS atomic";
+	return reads ? "an LDS read" : "an LDS write";
+}
+
+static const char *describe(const struct checker *checker, const struct race *race)
+{
+	struct wl_arena *arena = checker->analysis->arena;
+	const struct wl_code *code = checker->timeline.code;
+	const struct wl_event *use = &checker->timeline.events[race->encounter.use.event];
+	const char *first = noun_for(&checker->timeline.events[race->encounter.source.event]);
+	const struct wl_overlap *overlap = &race->verdict.overlap;
+	bool has_witness = overlap->kind >= WL_OVERLAP_LIKELY;
+	const char *touches = has_witness ? "touches" : "may touch";
+
+	const char *text = NULL;
+	if (race->encounter.across_waves)
+		text = wl_arena_printf(arena,
+				       "%s is in flight at the barrier, and %s by another wave, at "
+				       "%#" PRIx64 ", %s the same bytes",
+				       first, noun_for(use),
+				       wl_address(code, &code->insts[use->inst]), touches);
+	else
+		text = wl_arena_printf(arena, "%s %s the same bytes as %s that is still in flight",
+				       noun_for(use), touches, first);
+	if (has_witness && race->encounter.across_waves)
+		text = wl_arena_printf(arena, "%s (waves %u and %u, LDS offset 0x%" PRIx32 ")",
+				       text, overlap->waves[0], overlap->waves[1],
+				       (uint32_t)overlap->address);
+	else if (has_witness)
+		text = wl_arena_printf(arena, "%s (wave %u, LDS offset 0x%" PRIx32 ")", text,
+				       overlap->waves[0], (uint32_t)overlap->address);
+	return race->verdict.doubt ? wl_arena_printf(arena, "%s; %s", text, race->verdict.doubt)
+				   : text;
+}
+
+static void report(const struct checker *checker, const struct race *race)
+{
+	const struct wl_timeline *timeline = &checker->timeline;
+	const struct wl_encounter *encounter = &race->encounter;
+	const struct wl_event *source = &timeline->events[encounter->source.event];
+	struct wl_hazard *hazard =
+		wl_add_hazard(checker->analysis, &wl_lds_rules[rule_of(checker, encounter)],
+			      timeline->events[encounter->site].inst, source->inst);
+	hazard->severity = race->verdict.severity;
+	hazard->via = encounter->via;
+	hazard->distance = (int32_t)encounter->distance;
+	hazard->message = describe(checker, race);
+	hazard->cause_label = source->effect == WL_READS_LDS ? "reads LDS" : "writes LDS";
+	hazard->label =
+		encounter->across_waves ? "lets the other waves go on" : "does not wait for it";
+	for (unsigned route = 0; route < WL_ROUTE_COUNT; route++) {
+		uint8_t *count = &hazard->guard.waits.count[timeline->counters[route]];
+		*count = race->waits[route] < *count ? race->waits[route] : *count;
+	}
+}
+
+static bool could_race(const struct wl_code *code)
+{
+	bool has_transfers = code->classes & (WL_LDS_DMA | WL_TENSOR);
+	if (code->classes & WL_DS)
+		return has_transfers || code->classes & WL_BARRIER;
+	return has_transfers;
+}
+
+void wl_check_lds(struct wl_analysis *analysis)
+{
+	const struct wl_code *code = analysis->code;
+	if (!could_race(code))
+		return;
+	struct checker checker = { .analysis = analysis };
+	bool any_active = false;
+	for (unsigned rule = 0; rule < WL_LDS_RULE_COUNT; rule++)
+		any_active |= checker.is_active[rule] =
+			wl_rule_active(analysis, &wl_lds_rules[rule]);
+	if (!any_active)
+		return;
+
+	checker.timeline = wl_timeline_of(analysis->arena, code);
+	checker.search = (struct wl_search){
+		.arena = analysis->arena,
+		.timeline = &checker.timeline,
+		.stops_at = stop_at_candidate,
+		.context = &checker,
+		.has_many_waves = true,
+		.looks_past_full_counters = analysis->options->severity == WL_NOTE,
+		.budget = STEPS_FOR_FREE + (uint64_t)STEPS_PER_EVENT * checker.timeline.event_count,
+	};
+	wl_prepare_search(&checker.search);
+	if (has_candidate(&checker)) {
+		checker.footprints.values = wl_find_values(analysis->arena, code);
+		wl_add_addresses(&checker.timeline, &checker.footprints);
+		checker.evidence = wl_gather_evidence(&checker.timeline, &checker.footprints);
+		checker.search.stops_at = stop_at_race;
+		checker.search.has_many_waves = checker.footprints.values->launch.group.waves > 1;
+		wl_prepare_search(&checker.search);
+		find_races(&checker);
+	}
+	if (checker.search.work > checker.search.budget)
+		analysis->unfinished = "too many LDS operations are in flight to check their order";
+	for (size_t i = 0; i < checker.races.count; i++)
+		report(&checker, &checker.races.items[i]);
+}

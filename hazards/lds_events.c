@@ -1,0 +1,183 @@
+#include "hazards/lds_events.h"
+
+#include <string.h>
+
+#include "analyzer/isa/decode.h"
+
+static const enum wl_queue route_queues[WL_ROUTE_COUNT] = {
+	[WL_ROUTE_DS] = WL_QUEUE_LDS,
+	[WL_ROUTE_VMEM] = WL_QUEUE_VMEM,
+	[WL_ROUTE_ASYNC_LOAD] = WL_QUEUE_ASYNC_LOAD,
+	[WL_ROUTE_ASYNC_STORE] = WL_QUEUE_ASYNC_STORE,
+	[WL_ROUTE_TENSOR] = WL_QUEUE_TENSOR,
+};
+
+static enum wl_route route_of(const struct wl_code *code, const struct wl_inst *inst)
+{
+	unsigned queues = wl_queues_of(code->processor, inst);
+	enum wl_route route = WL_ROUTE_DS;
+	while (route < WL_ROUTE_COUNT && !(queues >> route_queues[route] & 1))
+		route++;
+	return route;
+}
+
+static unsigned sync_of(const struct wl_inst *inst)
+{
+	/* The workgroup's own barrier has the number -1. */
+	uint64_t number = 0;
+	switch (inst->op) {
+	case WL_OP_S_BARRIER:
+		return WL_SIGNALS | WL_AWAITS;
+	case WL_OP_S_BARRIER_SIGNAL:
+	case WL_OP_S_BARRIER_SIGNAL_ISFIRST:
+		return wl_constant(inst, WL_SRC0, &number) && (int16_t)number == -1 ? WL_SIGNALS
+										    : 0;
+	case WL_OP_S_BARRIER_WAIT:
+		return (int16_t)wl_field(inst, WL_FIELD_SIMM16, 0) == -1 ? WL_AWAITS
+									 : WL_OTHER_BARRIER;
+	default:
+		return 0;
+	}
+}
+
+/* All waves of the workgroup then share one queue into LDS, which keeps their order (Mesa ACO). */
+static bool runs_in_cu_mode(const struct wl_code *code)
+{
+	const struct wl_kernel *kernel = code->function->kernel;
+	return kernel && !kernel->workgroup_processor_mode &&
+	       wl_is(code->processor, WL_GFX10 | WL_GFX11 | WL_GFX12_0);
+}
+
+/* True if it waits for any route. */
+static bool read_waits(const struct wl_timeline *timeline, const struct wl_inst *inst,
+		       struct wl_event *event)
+{
+	struct wl_waits waits = wl_waits_of(timeline->code->processor, inst);
+	if (waits.count[WL_VM_VSRC] == 0 && runs_in_cu_mode(timeline->code))
+		waits.count[WL_DSCNT] = 0;
+	unsigned all = WL_NO_WAIT;
+	for (unsigned route = 0; route < WL_ROUTE_COUNT; route++)
+		all &= event->waits[route] = waits.count[timeline->counters[route]];
+	return all != WL_NO_WAIT;
+}
+
+/* True if `inst` matters. */
+static bool describe(const struct wl_timeline *timeline, const struct wl_inst *inst,
+		     struct wl_event *event)
+{
+	if (inst->classes & WL_WAIT)
+		return read_waits(timeline, inst, event);
+	if (inst->classes & WL_BARRIER)
+		return (event->sync = (uint8_t)sync_of(inst)) != 0;
+	if (inst->classes & WL_LEAVES) {
+		/* By convention a callee drains these two on entry. It may also hold a barrier. */
+		event->waits[WL_ROUTE_DS] = event->waits[WL_ROUTE_VMEM] = 0;
+		event->sync = WL_OTHER_BARRIER;
+		return true;
+	}
+	event->route = (uint8_t)route_of(timeline->code, inst);
+	if (inst->classes & WL_MAY_TOUCH_LDS)
+		event->effect = (uint8_t)wl_lds_effect_of(inst);
+	return event->route != WL_NO_ROUTE || event->effect;
+}
+
+static void list_events(struct wl_arena *arena, struct wl_timeline *timeline)
+{
+	const struct wl_code *code = timeline->code;
+	uint64_t classes = WL_MAY_TOUCH_LDS | WL_FLAT | WL_WAIT | WL_BARRIER | WL_LEAVES;
+	if (code->classes & WL_LDS_DMA)
+		classes |= WL_VMEM;
+	struct wl_event *events = WL_NEW(arena, struct wl_event, code->inst_count);
+	uint32_t count = 0;
+	for (uint32_t i = 0, end = code->inst_count; i < end; i++) {
+		const struct wl_inst *inst = &code->insts[i];
+		if (!(inst->classes & classes))
+			continue;
+		events[count] = (struct wl_event){ .inst = i, .route = WL_NO_ROUTE };
+		memset(events[count].waits, WL_NO_WAIT, sizeof(events[count].waits));
+		count += describe(timeline, inst, &events[count]);
+	}
+	timeline->events = events;
+	timeline->event_count = count;
+}
+
+static uint32_t events_before(const struct wl_timeline *timeline, uint32_t inst)
+{
+	return (uint32_t)wl_count_below(timeline->events, timeline->event_count,
+					sizeof(struct wl_event), inst);
+}
+
+struct wl_timeline wl_timeline_of(struct wl_arena *arena, const struct wl_code *code)
+{
+	struct wl_timeline timeline = { .code = code, .stretch_count = code->block_count };
+	for (unsigned route = 0; route < WL_ROUTE_COUNT; route++)
+		timeline.counters[route] = wl_counter_of(code->processor, route_queues[route]);
+	list_events(arena, &timeline);
+
+	size_t edge_count = 0;
+	for (uint32_t block = 0; block < code->block_count; block++)
+		edge_count += code->blocks[block].successor_count;
+	uint32_t *edges = WL_NEW(arena, uint32_t, edge_count);
+	timeline.stretches = WL_NEW(arena, struct wl_stretch, code->block_count);
+	uint32_t events_passed = 0;
+	for (const struct wl_block *block = code->blocks; block < code->blocks + code->block_count;
+	     block++) {
+		if (block == code->blocks || block[-1].end != block->first)
+			events_passed = events_before(&timeline, block->first);
+		struct wl_stretch *stretch = &timeline.stretches[block->rank];
+		*stretch = (struct wl_stretch){ .block = block,
+						.first = events_passed,
+						.successors = edges,
+						.waves = UINT32_MAX };
+		while (events_passed < timeline.event_count &&
+		       timeline.events[events_passed].inst < block->end)
+			events_passed++;
+		stretch->end = events_passed;
+		for (uint32_t edge = 0; edge < block->successor_count; edge++)
+			*edges++ = code->blocks[block->successors[edge]].rank;
+	}
+	return timeline;
+}
+
+static const struct wl_footprint *find_footprints(const struct wl_timeline *timeline,
+						  const struct wl_stretch *stretch,
+						  const struct wl_copy_values *state,
+						  struct wl_footprints *footprints)
+{
+	const struct wl_values *values = footprints->values;
+	struct wl_footprint *found = WL_NEW(values->launch.group.arena, struct wl_footprint,
+					    stretch->end - stretch->first);
+	const struct wl_lds_access *access = &values->accesses[state->first_access];
+	const struct wl_lds_sample *sample = state->samples;
+	for (uint32_t event = stretch->first; event < stretch->end; event++)
+		if (timeline->events[event].effect)
+			found[event - stretch->first] =
+				wl_footprint_of(footprints, access++, sample++);
+	return found;
+}
+
+void wl_add_addresses(struct wl_timeline *timeline, struct wl_footprints *footprints)
+{
+	const struct wl_values *values = footprints->values;
+	struct wl_arena *arena = values->launch.group.arena;
+	struct wl_stretch *stretches = WL_NEW(arena, struct wl_stretch, values->copy_count);
+	for (uint32_t i = 0; i < values->copy_count; i++) {
+		const struct wl_copy *copy = values->copies[i];
+		const struct wl_copy_values *state = copy->state;
+		const struct wl_block *block = &timeline->code->blocks[copy->block];
+		uint32_t *successors = WL_NEW(arena, uint32_t, block->successor_count);
+		for (uint32_t edge = 0; edge < block->successor_count; edge++)
+			successors[edge] =
+				copy->successors[edge] ? copy->successors[edge]->index : WL_NONE;
+
+		struct wl_stretch *stretch = &stretches[i];
+		*stretch = timeline->stretches[block->rank];
+		stretch->successors = successors;
+		stretch->waves = state->waves;
+		stretch->is_entry = copy->is_entry;
+		stretch->is_apart = state->is_apart;
+		stretch->footprints = find_footprints(timeline, stretch, state, footprints);
+	}
+	timeline->stretches = stretches;
+	timeline->stretch_count = values->copy_count;
+}

@@ -1,0 +1,47 @@
+/* Follows one LDS operation along every path, until no access can race with it any more. */
+#ifndef WL_HAZARDS_LDS_SEARCH_H
+#define WL_HAZARDS_LDS_SEARCH_H
+
+#include "hazards/lds_events.h"
+
+struct wl_spot {
+	uint32_t stretch, event;
+};
+
+/* An access that may run while the operation is in flight, one of the two writing. */
+struct wl_encounter {
+	struct wl_spot source, use;
+	uint32_t waves[2]; /* that can run each of them */
+	bool across_waves;
+	uint32_t site;	     /* the event before which a wait belongs */
+	unsigned count;	     /* the largest count that the wait can have */
+	uint32_t distance;   /* instructions between the source and the use */
+	uint32_t via;	     /* the last branch taken on the way, or WL_NONE */
+	bool was_counted;    /* a wait on the way left the operation in flight, by its count */
+	bool was_pushed_out; /* so many others followed that the counter must have let it go */
+};
+
+struct wl_search {
+	struct wl_arena *arena;
+	const struct wl_timeline *timeline;
+	/* Says whether to stop at an encounter. Where there are addresses, their bounds meet. */
+	bool (*stops_at)(void *context, const struct wl_encounter *encounter);
+	void *context;
+	bool has_many_waves;
+	bool looks_past_full_counters;
+	uint64_t work, budget; /* steps spent so far, and how many may be: then it gives up */
+
+	/* Private. */
+	struct wl_visits *visits;
+	uint32_t round;
+	WL_LIST(struct wl_walker) walkers;
+	WL_LIST(uint32_t) waiting;
+	uint8_t limits[WL_ROUTE_COUNT];
+};
+
+/* Call it when the public fields are set, and again if the timeline's stretches change. */
+void wl_prepare_search(struct wl_search *search);
+/* Nearest encounters first. True if it was stopped. */
+bool wl_search_from(struct wl_search *search, struct wl_spot source);
+
+#endif

@@ -1,0 +1,169 @@
+#include "hazards/lds_severity.h"
+
+static const struct wl_footprint *footprint_at(const struct wl_timeline *timeline,
+					       struct wl_spot place)
+{
+	const struct wl_stretch *stretch = &timeline->stretches[place.stretch];
+	return &stretch->footprints[place.event - stretch->first];
+}
+
+static bool go_to_one_place(const struct wl_evidence *evidence, const struct wl_footprint *a,
+			    const struct wl_footprint *b)
+{
+	if (a->access->offsets[0] != b->access->offsets[0])
+		return false;
+	if (!a->sample->address && !b->sample->address)
+		return a->access->reg == b->access->reg && a->access->reg >= WL_VGPR0 &&
+		       !evidence->timeline->code->has_cycle;
+	return wl_same_value(&evidence->footprints->values->launch.group, a->sample->address,
+			     b->sample->address, UINT32_MAX);
+}
+
+static void study_accesses(struct wl_evidence *evidence)
+{
+	const struct wl_timeline *timeline = evidence->timeline;
+	const struct wl_launch *launch = &evidence->footprints->values->launch;
+	const struct wl_kernel *kernel = timeline->code->function->kernel;
+	uint32_t lds_bytes = kernel && !launch->size_is_stated ? kernel->lds_bytes : 0;
+	const struct wl_footprint *first_transfer = NULL;
+	for (uint32_t s = 0; s < timeline->stretch_count; s++) {
+		const struct wl_stretch *stretch = &timeline->stretches[s];
+		for (uint32_t i = stretch->first; i < stretch->end; i++) {
+			if (!timeline->events[i].effect)
+				continue;
+			const struct wl_footprint *footprint =
+				&stretch->footprints[i - stretch->first];
+			if (timeline->events[i].route != WL_ROUTE_DS &&
+			    !evidence->has_several_buffers) {
+				first_transfer = first_transfer ? first_transfer : footprint;
+				evidence->has_several_buffers =
+					!go_to_one_place(evidence, first_transfer, footprint);
+			}
+			if (!lds_bytes || footprint->high <= (int64_t)lds_bytes)
+				continue;
+			/* If not even one wave fits, the rest of the LDS is given at launch. */
+			unsigned fit = wl_waves_that_fit(evidence->footprints, footprint,
+							 stretch->waves, lds_bytes);
+			if (fit && fit < evidence->likely_waves)
+				evidence->likely_waves = fit;
+		}
+	}
+}
+
+static uint32_t first_wait(const struct wl_timeline *timeline, enum wl_route route)
+{
+	for (uint32_t i = 0; i < timeline->event_count; i++)
+		if (timeline->events[i].waits[route] != WL_NO_WAIT)
+			return timeline->events[i].inst;
+	return WL_NONE;
+}
+
+struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
+				      struct wl_footprints *footprints)
+{
+	struct wl_evidence evidence = { .timeline = timeline,
+					.footprints = footprints,
+					.likely_waves = footprints->values->launch.group.waves };
+	study_accesses(&evidence);
+	if (!(timeline->code->classes & (WL_LDS_DMA | WL_TENSOR)))
+		return evidence;
+	evidence.first_wait[WL_ROUTE_VMEM] = first_wait(timeline, WL_ROUTE_VMEM);
+	if (!wl_is(timeline->code->processor, WL_GFX12_5))
+		return evidence;
+	for (enum wl_route route = WL_ROUTE_ASYNC_LOAD; route < WL_ROUTE_COUNT; route++)
+		evidence.first_wait[route] = first_wait(timeline, route);
+	for (uint32_t i = 0; i < timeline->event_count; i++) {
+		unsigned op = timeline->code->insts[timeline->events[i].inst].op;
+		evidence.has_lds_barriers |= op == WL_OP_DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64 ||
+					     op == WL_OP_DS_ATOMIC_BARRIER_ARRIVE_RTN_B64;
+	}
+	return evidence;
+}
+
+/* An address that is known on the first trips of a loop, but later only as one of several. */
+static bool moves(const struct wl_evidence *evidence, const struct wl_footprint *footprint)
+{
+	const struct wl_values *values = evidence->footprints->values;
+	const struct wl_value *address = footprint->sample->address;
+	const struct wl_value *first =
+		values->first_samples[footprint->access - values->accesses]->address;
+	if (address && address->steps <= 1)
+		return address->steps == 1;
+	return first && !first->steps;
+}
+
+static bool suggests_second_buffer(const struct wl_evidence *evidence,
+				   const struct wl_encounter *encounter)
+{
+	const struct wl_timeline *timeline = evidence->timeline;
+	const struct wl_event *source = &timeline->events[encounter->source.event];
+	const struct wl_event *use = &timeline->events[encounter->use.event];
+	if (moves(evidence, footprint_at(timeline, encounter->source)) ||
+	    moves(evidence, footprint_at(timeline, encounter->use)))
+		return true;
+	if (source->route == WL_ROUTE_DS && use->route == WL_ROUTE_DS)
+		return encounter->was_counted;
+	if (source->route == WL_ROUTE_DS)
+		return evidence->has_several_buffers;
+	/* No other buffer can be ready before some transfer has been waited for. */
+	uint32_t wait = evidence->first_wait[source->route];
+	return evidence->has_several_buffers &&
+	       (wait < use->inst || (wait != WL_NONE && timeline->code->has_cycle));
+}
+
+static void doubt(struct wl_verdict *verdict, enum wl_severity severity, const char *reason)
+{
+	if (severity < verdict->severity) {
+		verdict->severity = severity;
+		verdict->doubt = reason;
+	}
+}
+
+static void doubt_workgroup_size(const struct wl_evidence *evidence,
+				 const struct wl_encounter *encounter, struct wl_verdict *verdict)
+{
+	const unsigned *waves = verdict->overlap.waves;
+	unsigned needed = 1 + (waves[0] > waves[1] ? waves[0] : waves[1]);
+	if (evidence->footprints->values->launch.size_is_stated ||
+	    needed <= 1U + encounter->across_waves)
+		return;
+	if (needed > evidence->likely_waves)
+		doubt(verdict, WL_NOTE, "so large a workgroup would overrun the kernel's LDS");
+	doubt(verdict, WL_WARNING, "the kernel does not say that its workgroup is so large");
+}
+
+struct wl_verdict wl_weigh(const struct wl_evidence *evidence, const struct wl_encounter *encounter)
+{
+	struct wl_verdict verdict = {
+		.overlap = wl_find_overlap(evidence->footprints,
+					   footprint_at(evidence->timeline, encounter->source),
+					   footprint_at(evidence->timeline, encounter->use),
+					   encounter->waves, encounter->across_waves),
+		.severity = WL_ERROR,
+	};
+	switch (verdict.overlap.kind) {
+	case WL_DISJOINT:
+		return verdict;
+	case WL_APART_IF_BASE_IS_SHARED:
+		doubt(&verdict, WL_NOTE, "they are apart if all waves have the same base address");
+		break;
+	case WL_NOT_SETTLED:
+		if (suggests_second_buffer(evidence, encounter))
+			doubt(&verdict, WL_NOTE,
+			      "the addresses are not known, and there seems to be a second buffer");
+		doubt(&verdict, WL_WARNING, "the addresses are not known");
+		break;
+	case WL_OVERLAP_LIKELY:
+		doubt(&verdict, WL_WARNING, "the active lanes or the base address are not known");
+		doubt_workgroup_size(evidence, encounter, &verdict);
+		break;
+	case WL_OVERLAP_PROVED:
+		doubt_workgroup_size(evidence, encounter, &verdict);
+		break;
+	}
+	if (encounter->was_pushed_out)
+		doubt(&verdict, WL_NOTE, "enough operations follow it to fill the counter");
+	if (evidence->has_lds_barriers)
+		doubt(&verdict, WL_NOTE, "a barrier in LDS may put them in order");
+	return verdict;
+}
