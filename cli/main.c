@@ -6,8 +6,13 @@
 
 /* In the order of --help. */
 static const struct wl_command *const commands[] = {
-	&wl_check_command, &wl_list_command,	&wl_disasm_command,
-	&wl_rules_command, &wl_explain_command, NULL,
+	&wl_check_command,
+	&wl_fix_command,
+	&wl_list_command,
+	&wl_disasm_command,
+	&wl_rules_command,
+	&wl_explain_command,
+	NULL,
 };
 
 static const struct wl_command *find_command(const char *name)

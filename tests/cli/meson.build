@@ -7,6 +7,7 @@ cli_test_env = environment({
 })
 
 foreach name : [
+  'fix',
   'usage',
 ]
   test(
