@@ -45,11 +45,11 @@ gemm_f16:
 
 	// The MFMA has four passes, so four wait states should do. (They do not: it needs seven.)
 	s_nop 3
-	v_mul_f32 v12, s12, v12
-	v_mul_f32 v13, s12, v13
-	v_mul_f32 v14, s12, v14
-	v_mul_f32 v15, s12, v15
-	global_store_dwordx4 v7, v[12:15], s[8:9]
+	v_mul_f32 v8, s12, v12
+	v_mul_f32 v9, s12, v13
+	v_mul_f32 v10, s12, v14
+	v_mul_f32 v11, s12, v15
+	global_store_dwordx4 v7, v[8:11], s[8:9]
 	s_endpgm
 	.size	gemm_f16, .-gemm_f16
 
