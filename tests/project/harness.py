@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
+import textwrap
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT / "samples"
+CI_PAGE = ROOT / "docs" / "ci.md"
 BUILD = Path(os.environ.get("WAVELINT_BUILD", ROOT / "build")).resolve()
 WAVELINT = BUILD / "wavelint"
 
@@ -31,6 +34,12 @@ def code_blocks(page, language):
     """The fenced blocks of a Markdown page that are marked with `language`."""
     blocks = page.read_text().split("```")[1::2]
     return [block.split("\n", 1)[1] for block in blocks if block.startswith(language + "\n")]
+
+
+def workflow_step(name):
+    """The shell commands of a step of the GitHub Actions recipe."""
+    workflow, = code_blocks(CI_PAGE, "yaml")
+    return textwrap.dedent(re.search(rf"name: {name}\n +run: \|\n((?: {{10}}.*\n)+)", workflow)[1])
 
 
 class ScratchTestCase(unittest.TestCase):

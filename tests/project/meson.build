@@ -1,10 +1,29 @@
-project_environment = {'WAVELINT_BUILD': meson.project_build_root()}
-foreach name : ['layers']
+test(
+  'library',
+  executable(
+    'test_library', 'test_library.c',
+    dependencies: [libwavelint_dep, test_support],
+    build_by_default: false,
+  ),
+  suite: 'project',
+)
+
+# The suite `install` links the library into programs that are not sanitized, or builds its own.
+foreach name, suite : {
+  'layers': 'project',
+  'manual': 'project',
+  'packages': 'project',
+  'recipes': 'project',
+  'samples': 'project',
+  'install': 'install',
+  'release': 'install',
+}
   test(
     name, python,
-    args: files('test_@0@.py'.format(name)),
-    env: project_environment,
-    suite: 'project',
-    timeout: 300,
+    args: ['-B', files('test_@0@.py'.format(name))],
+    env: {'WAVELINT_BUILD': meson.project_build_root()},
+    depends: [wavelint, libwavelint, manual],
+    suite: suite,
+    timeout: 600,
   )
 endforeach
