@@ -1,0 +1,157 @@
+"""What the benchmark runs on. Each file is made once, and kept under a hash of its source."""
+
+import hashlib
+import random
+import subprocess
+
+TRIPLE = "amdgcn-amd-amdhsa"
+SHAPE_TARGET = "gfx942"
+
+
+def make(output, *command):
+    if not output.exists():
+        partial = output.with_name("partial-" + output.name)
+        subprocess.run([*command, "-o", partial], check=True)
+        partial.rename(output)
+    return output
+
+
+def save(folder, name, suffix, text):
+    file = folder / f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:8]}{suffix}"
+    file.write_text(text)
+    return file
+
+
+def link(assembly, target):
+    relocatable = make(assembly.with_suffix(".o"), "llvm-mc-22", f"-triple={TRIPLE}",
+                       f"-mcpu={target}", "-filetype=obj", assembly)
+    return make(assembly.with_suffix(".hsaco"), "ld.lld-22", "-shared", relocatable)
+
+
+def statement(rng, has_mfma):
+    a, b, c = (f"x{rng.randrange(12)}" for _ in range(3))
+    offset = rng.randrange(1, 4096)
+    return rng.choice([
+        f"{a} += in[i + {offset} * n];",
+        f"{a} = {a} * {b} + {c};",
+        f"{a} = {a} * {b} + {c}.yzwx;",
+        f"{a} -= {b} * in[n + {offset}].x;",
+        f"{a}.y = __builtin_amdgcn_rsqf({b}.x) + {c}.z;",
+        f"{a} = {b}.x > {c}.y ? {a} : {b};",
+        f"if ({a}.x > {b}.w) out[i + {offset}] = {c};",
+        f"tile[i % 256] = {a}; SYNC(); {b} += tile[(i + {offset}) % 256]; SYNC();",
+        f"{a} = __builtin_amdgcn_mfma_f32_16x16x4f32({b}.x, {c}.y, {a}, 0, 0, 0);" if has_mfma
+        else f"{a} *= {b};",
+    ])
+
+
+def opencl(target, kernels):
+    rng = random.Random(1)
+    text = ["#define SYNC() (__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, \"workgroup\"),"
+            " __builtin_amdgcn_s_barrier())"]
+    for number in range(kernels):
+        text += [f"kernel void k{number}(global const float4 *in, global float4 *out, uint n) {{",
+                 "local float4 tile[256]; uint i = __builtin_amdgcn_workitem_id_x();",
+                 *(f"float4 x{n} = in[i + {64 * n}];" for n in range(12))]
+        for _ in range(rng.randint(1, 4)):
+            text += ["for (uint j = 0; j < n; j++, i += 64) {",
+                     *(statement(rng, target == "gfx942") for _ in range(rng.randint(10, 70))), "}"]
+        text += [f"out[i] = {' + '.join(f'x{n}' for n in range(12))};", "}"]
+    return "\n".join(text) + "\n"
+
+
+def compiled(folder, target, kernels=150):
+    """Compiler output, as (MIR before LLVM adds its waits and nops, assembly, code object)."""
+    source = save(folder, target, ".cl", opencl(target, kernels))
+    bitcode = make(source.with_suffix(".bc"), "clang-22", f"--target={TRIPLE}", f"-mcpu={target}",
+                   "-nogpulib", "-O2", "-mllvm", "-amdgpu-internalize-symbols", "-emit-llvm", "-c",
+                   source)
+    llc = ["llc-22", f"-mcpu={target}", "-relocation-model=pic", bitcode]
+    mir = make(source.with_suffix(".mir"), *llc, "-stop-before=si-insert-waitcnts")
+    assembly = make(source.with_suffix(".s"), *llc)
+    return mir, assembly, link(assembly, target)
+
+
+def kernel(body, name="k"):
+    return f""".text
+.globl {name}
+.type {name},@function
+.p2align 8
+{name}:
+{body}
+s_endpgm
+.size {name}, .-{name}
+.rodata
+.p2align 6
+.amdhsa_kernel {name}
+.amdhsa_next_free_vgpr 64
+.amdhsa_next_free_sgpr 32
+.amdhsa_accum_offset 64
+.amdhsa_group_segment_fixed_size 4096
+.end_amdhsa_kernel
+"""
+
+
+TEN_INSTRUCTIONS = """global_load_dwordx2 v[2:3], v0, s[0:1]
+ds_read_b64 v[4:5], v1
+s_add_u32 s2, s2, 16
+v_add_u32 v6, s2, v6
+s_waitcnt vmcnt(0) lgkmcnt(0)
+v_mfma_f32_16x16x16_f16 v[8:11], v[2:3], v[4:5], v[8:11]
+v_mul_f32 v7, v2, v7
+s_nop 5
+v_add_f32 v12, v8, v12
+ds_write_b32 v1, v12
+"""
+
+
+def block(number):
+    """Leaves a load in flight, so that the state differs from block to block."""
+    return f"global_load_dword v{8 + number % 48}, v0, s[0:1]\ns_add_u32 s2, s2, 1\n"
+
+
+def straight_code(count):
+    return kernel(f".rept {count // 10}\n{TEN_INSTRUCTIONS}.endr")
+
+
+def branches(count):
+    return kernel("".join(f"s_cbranch_scc1 .L{n}\n{block(n)}.L{n}:\ns_cmp_eq_u32 s2, s3\n"
+                          for n in range(count // 2)))
+
+
+def nested_loops(depth):
+    return kernel("".join(f".L{n}:\n{block(n)}" for n in range(depth)) + "".join(
+        f"s_cmp_lg_u32 s2, s3\ns_cbranch_scc1 .L{n}\n" for n in reversed(range(depth))))
+
+
+def irreducible_loops(count):
+    rng = random.Random(1)
+    targets = (rng.randint(max(n - 50, 0), min(n + 50, count - 1)) for n in range(count))
+    return kernel("".join(f".L{n}:\n{block(n)}s_cbranch_scc1 .L{target}\n"
+                          for n, target in enumerate(targets)))
+
+
+def many_kernels(count):
+    return "".join(kernel(TEN_INSTRUCTIONS, f"k{n}") for n in range(count))
+
+
+def findings(count):
+    return kernel("v_mov_b32_dpp v0, v0 row_shr:1\n" * count)
+
+
+# A branch reaches 128 KiB, which is what limits the depth of loops.
+SHAPES = {
+    "instructions": (straight_code, 1_000_000),
+    "blocks": (branches, 100_000),
+    "nested loops": (nested_loops, 5_000),
+    "irreducible blocks": (irreducible_loops, 100_000),
+    "kernels": (many_kernels, 100_000),
+    "findings": (findings, 400_000),
+}
+
+
+def shape(folder, name, size):
+    """As (assembly, code object)."""
+    text = f'.amdgcn_target "{TRIPLE}--{SHAPE_TARGET}"\n{SHAPES[name][0](size)}'
+    assembly = save(folder, f"{name.replace(' ', '-')}-{size}", ".s", text)
+    return assembly, link(assembly, SHAPE_TARGET)
