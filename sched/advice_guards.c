@@ -1,0 +1,59 @@
+/* Puts the surplus that the hazard engines find into words, and prices it. */
+#include "hazards/surplus.h"
+#include "sched/adviser.h"
+
+static void advise_on_nop(struct wl_adviser *adviser, const struct wl_surplus *surplus)
+{
+	unsigned has =
+		wl_wait_states(adviser->code->processor, &adviser->code->insts[surplus->inst]);
+	unsigned slot = adviser->schedule->timing.model->issue->slot;
+	unsigned needs = surplus->wait_states;
+	struct wl_advice *advice =
+		wl_offer(adviser, WL_NEEDLESS_NOP, surplus->inst, (uint64_t)(has - needs) * slot);
+	if (!needs) {
+		advice->message = "no hazard needs this s_nop";
+		advice->replacement = "";
+		advice->help = "remove it";
+		return;
+	}
+	advice->message = wl_arena_printf(
+		adviser->arena, "this s_nop gives %u wait states, and %u would do", has, needs);
+	advice->replacement = wl_arena_printf(adviser->arena, "s_nop %u", needs - 1);
+	advice->help = wl_arena_printf(adviser->arena, "use `%s`", advice->replacement);
+}
+
+static void advise_on_wait(struct wl_adviser *adviser, const struct wl_surplus *surplus)
+{
+	const struct wl_step *step = &adviser->schedule->steps[surplus->inst];
+	char text[WL_WAITS_TEXT_SIZE];
+	wl_print_waits(adviser->code->processor, &surplus->waits, text);
+	if (!*text) {
+		struct wl_advice *advice = wl_offer(adviser, WL_NEEDLESS_WAIT, surplus->inst,
+						    (uint64_t)step->stall + step->cost.issue);
+		advice->message = "nothing needs this wait";
+		advice->replacement = "";
+		advice->help = "remove it";
+		return;
+	}
+	struct wl_advice *advice = wl_offer(adviser, WL_NEEDLESS_WAIT, surplus->inst, step->stall);
+	advice->message = "this wait is stricter than the code needs";
+	advice->replacement = wl_arena_printf(adviser->arena, "%s", text);
+	for (char *newline = text; (newline = strchr(newline, '\n'));)
+		*newline = ';';
+	advice->help = wl_arena_printf(adviser->arena, "use `%s`", text);
+}
+
+void wl_advise_on_guards(struct wl_adviser *adviser)
+{
+	if (!adviser->wanted[WL_NEEDLESS_NOP] && !adviser->wanted[WL_NEEDLESS_WAIT])
+		return;
+	size_t count = 0;
+	const struct wl_surplus *surplus = wl_find_surplus(adviser->arena, adviser->code, &count);
+	for (size_t i = 0; i < count; i++) {
+		bool is_nop = adviser->code->insts[surplus[i].inst].op == WL_OP_S_NOP;
+		if (is_nop && adviser->wanted[WL_NEEDLESS_NOP])
+			advise_on_nop(adviser, &surplus[i]);
+		else if (!is_nop && adviser->wanted[WL_NEEDLESS_WAIT])
+			advise_on_wait(adviser, &surplus[i]);
+	}
+}
