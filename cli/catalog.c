@@ -1,15 +1,17 @@
 #include "cli/catalog.h"
 
 #include "cli/names.h"
+#include "sched/advice.h"
 
 size_t wl_catalog_size(void)
 {
-	return wl_rule_count();
+	return wl_rule_count() + WL_ADVICE_RULE_COUNT;
 }
 
 const struct wl_rule *wl_catalog_at(size_t index)
 {
-	return wl_rule_at(index);
+	size_t hazards = wl_rule_count();
+	return index < hazards ? wl_rule_at(index) : &wl_advice_rules[index - hazards];
 }
 
 const struct wl_rule *wl_catalog_find(const char *name)

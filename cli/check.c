@@ -7,10 +7,12 @@
 
 #include "cli/baseline.h"
 #include "cli/catalog.h"
+#include "cli/checking.h"
 #include "cli/command.h"
 #include "cli/parcel.h"
 #include "cli/report.h"
 #include "cli/waivers.h"
+#include "sched/advice.h"
 
 static const char *const format_names[] = { "text", "json", "sarif", "github", NULL };
 static const struct wl_report_format *const formats[] = { &wl_text_report, &wl_json_report,
@@ -44,15 +46,7 @@ struct result {
 static void *start_thread(void *context)
 {
 	const struct check *check = context;
-	struct wl_checker *checker = wl_checker_new(&check->options);
-	if (!checker)
-		wl_out_of_memory();
-	return checker;
-}
-
-static void end_thread(void *checker)
-{
-	wl_checker_free(checker);
+	return wl_start_checker(&check->options);
 }
 
 static void send_finding(struct wl_task *task, struct wl_waivers *waivers,
@@ -83,11 +77,9 @@ static void check_function(struct wl_task *task)
 {
 	struct check *check = task->context;
 	struct wl_checker *checker = task->thread;
-	struct wl_result result = wl_check_function(checker, task->object, task->function);
+	struct wl_result result = wl_check_task(task);
 	if (result.code)
 		check->instructions += result.code->inst_count;
-	for (size_t i = 0; i < result.problem_count; i++)
-		wl_task_problem(task, result.problems[i]);
 
 	struct wl_waivers waivers = { .arena = task->arena,
 				      .object = task->object,
@@ -188,7 +180,7 @@ static bool sweep(struct check *check, const struct wl_arguments *arguments,
 		.context = check,
 		.output = output,
 		.start_thread = start_thread,
-		.end_thread = end_thread,
+		.end_thread = wl_end_checker,
 		.work = check_function,
 		.begin_object = begin_object,
 		.emit = emit,
@@ -253,6 +245,7 @@ static enum wl_exit run(const struct wl_arguments *arguments)
 		.applies_waivers = !wl_option_given(arguments, "no-waivers"),
 		.format = formats[wl_option_choice(arguments, "format", format_names, 0)],
 	};
+	check.options.more_rules = wl_add_advice;
 	/* A run never fails for a finding that it does not show. */
 	if (fail_on < check.options.severity)
 		check.options.severity = (enum wl_severity)fail_on;

@@ -23,10 +23,12 @@ struct wl_command {
 };
 
 extern const struct wl_command wl_check_command;
+extern const struct wl_command wl_diff_command;
 extern const struct wl_command wl_disasm_command;
 extern const struct wl_command wl_explain_command;
 extern const struct wl_command wl_fix_command;
 extern const struct wl_command wl_list_command;
 extern const struct wl_command wl_rules_command;
+extern const struct wl_command wl_sched_command;
 
 #endif

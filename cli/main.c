@@ -10,6 +10,8 @@ static const struct wl_command *const commands[] = {
 	&wl_fix_command,
 	&wl_list_command,
 	&wl_disasm_command,
+	&wl_sched_command,
+	&wl_diff_command,
 	&wl_rules_command,
 	&wl_explain_command,
 	NULL,

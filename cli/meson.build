@@ -2,6 +2,7 @@
 cli_sources = files(
   'baseline.c',
   'catalog.c',
+  'checking.c',
   'configuration.c',
   'delivery.c',
   'diagnostic.c',
@@ -32,6 +33,9 @@ cli_deps = [
 
 command_sources = files(
   'check.c',
+  'diff.c',
+  'diff_read.c',
+  'diff_report.c',
   'disasm.c',
   'explain.c',
   'fix.c',
@@ -43,4 +47,15 @@ command_sources = files(
   'list.c',
   'main.c',
   'rules.c',
+  'sched.c',
+  'sched_json.c',
+  'sched_listing.c',
+  'sched_page.c',
+  'sched_task.c',
+  'sched_text.c',
+)
+command_sources += custom_target(
+  input: ['sched_page.html', 'sched_page.js'],
+  output: 'sched_assets.h',
+  command: [python, files('sched_embed.py'), '@OUTPUT@', '@INPUT@'],
 )

@@ -122,6 +122,8 @@ static bool analyse(void *context, struct wl_error *error)
 		.classified = wl_classify(&plan->kinds, &checker->lasting, &checker->working, code),
 	};
 	run_engines(analysis);
+	if (checker->options.more_rules)
+		checker->options.more_rules(analysis);
 	order_hazards(analysis);
 
 	if (analysis->unfinished)

@@ -5,10 +5,13 @@
 #include "analyzer/flow/code.h"
 #include "hazards/rule.h"
 
+struct wl_analysis;
+
 struct wl_check_options {
 	enum wl_severity severity;   /* the lowest that is reported */
 	const char *const *disabled; /* names of rules or groups; unknown ones are ignored */
 	size_t disabled_count;
+	void (*more_rules)(struct wl_analysis *analysis); /* runs after the engines; may be null */
 	bool unfiltered; /* search back from every instruction, to test the filter against */
 };
 
