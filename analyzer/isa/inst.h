@@ -154,6 +154,7 @@ struct wl_inst {
 	uint8_t passes; /* (*) of a matrix instruction on this target, 4 cycles each; else 0 */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `operand` is a name that they declare. */
 #define WL_FOR_DEFS(operand, inst)                                                                 \
 	for (const struct wl_operand *operand = (inst)->operands,                                  \
 				     *operand##_end = operand + (inst)->defs;                      \
@@ -166,6 +167,7 @@ struct wl_inst {
 	for (const struct wl_operand *operand = (inst)->operands,                                  \
 				     *operand##_end = operand + (inst)->defs + (inst)->uses;       \
 	     operand != operand##_end; operand++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline bool wl_overlaps(const struct wl_operand *operand, unsigned reg, unsigned count)
 {
