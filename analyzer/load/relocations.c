@@ -33,15 +33,12 @@ static void visit_table(struct wl_object_state *state, const struct wl_elf_secti
 			.type = (uint32_t)ELF64_R_TYPE(info),
 		};
 		struct wl_bytes word;
-		if (!wl_slice(relocated, relocation.place.address, 4, &word))
-			continue;
 		if (has_addends)
 			relocation.addend =
 				(int64_t)wl_le64(entry.data + offsetof(Elf64_Rela, r_addend));
-		else if (relocation.type == R_REL16)
-			relocation.addend = (int16_t)wl_le16(word.data);
-		else
-			relocation.addend = (int32_t)wl_le32(word.data);
+		else if (wl_slice(relocated, relocation.place.address, 4, &word))
+			relocation.addend = relocation.type == R_REL16 ? (int16_t)wl_le16(word.data)
+								       : (int32_t)wl_le32(word.data);
 		visit(context, &relocation);
 	}
 }
@@ -86,7 +83,9 @@ static bool apply(struct wl_object_state *state, const struct wl_relocation *rel
 	struct wl_bytes *code = &region->section.code;
 	uint64_t offset = relocation->place.address;
 	uint64_t distance = relocation->symbol.address + (uint64_t)relocation->addend - offset;
-	if (!region->executable || relocation->symbol.section != relocation->place.section)
+	struct wl_bytes word;
+	if (!region->executable || relocation->symbol.section != relocation->place.section ||
+	    !wl_slice(*code, offset, 4, &word))
 		return false;
 
 	switch (relocation->type) {
