@@ -1,0 +1,49 @@
+"""Which assembler runs, and how."""
+
+from containers import LLVM_BIN, ContainerTest
+from support import kernel, source
+
+
+class Assemblers(ContainerTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("k.s", source(kernel("s_nop 0")))
+
+    def impostor(self, name: str) -> None:
+        """A program that only says which one it is."""
+        self.write(name, f"#!/bin/sh\necho 'error: I am {name}' >&2\nexit 1\n")
+        (self.home / name).chmod(0o755)
+
+    def errors_with(self, path: str, rocm: str = "") -> str:
+        environment = {"PATH": path, "ROCM_PATH": rocm}
+        return self.wavelint("list", "k.s", env=environment, status=2).stderr
+
+    def test_the_newest_wins_wherever_it_is(self) -> None:
+        path = f"{self.home}/a:{self.home}/b"
+        for name in ("a/llvm-mc", "a/llvm-mc-9", "b/clang-17", "b/llvm-mc-17", "a/clang-18.1"):
+            self.impostor(name)
+            self.assertIn(f"I am {name}\n", self.errors_with(path))
+        self.impostor("a/clang-format-99")
+        self.impostor("a/llvm-mca-99")
+        self.assertIn("I am a/clang-18.1", self.errors_with(path))
+
+        self.impostor("rocm/llvm/bin/clang")
+        self.write("rocm/llvm/lib/clang/19/include/stddef.h", "")
+        self.assertIn("I am rocm/", self.errors_with(path, f"{self.home}/rocm"))
+
+    def test_the_working_directory_supplies_none(self) -> None:
+        self.impostor("llvm-mc-99")
+        self.assertIn("needs an assembler", self.errors_with(".::"))
+
+    def test_one_that_is_named(self) -> None:
+        for tool in ("llvm-mc", "clang"):
+            self.assertEqual(len(self.found("k.s", "--assembler", str(LLVM_BIN / tool))), 1)
+        self.assert_refused("cannot run the assembler absent", "list", "k.s", "--assembler=absent")
+
+    def test_no_shell_sees_the_name_and_no_file_is_left(self) -> None:
+        name = self.write("-o $(touch x); 'a\"/k.s", self.read("k.s"))
+        before = set(self.home.rglob("*"))
+        for tool in ("llvm-mc", "clang"):
+            self.wavelint("list", "--assembler", LLVM_BIN / tool, "--", name,
+                          env={"TMPDIR": str(self.home)})
+        self.assertEqual(set(self.home.rglob("*")), before)

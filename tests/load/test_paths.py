@@ -1,0 +1,113 @@
+"""Directories, links, pipes and standard input."""
+
+import gzip
+import os
+
+from containers import BITCODE, ContainerTest
+from support import kernel, source
+
+LFS_POINTER = "version https://git-lfs.github.com/spec/v1\n"
+
+
+class Directories(ContainerTest):
+    def paths(self, *arguments: str, status: int = 0) -> list[str]:
+        return [item[0] for item in self.found(*arguments, status=status)]
+
+    def test_order_is_by_bytes(self) -> None:
+        names = ["d/B", "d/a", "d/b/10", "d/b/9", "d/c"]
+        for name in reversed(names):
+            self.write(name, self.code())
+        self.assertEqual(self.paths("d"), names)
+        self.assertEqual(self.paths("d/"), names)
+
+    def test_what_is_not_gpu_code_is_passed_over(self) -> None:
+        quoted = "s_waitcnt vmcnt(0)\nv_mov_b32 v0, v1\ns_endpgm\n"
+        others: dict[str, str | bytes] = {
+            "k.json": '{"name": "k"}',
+            "k.llir": '; ModuleID = "k"\ndefine amdgpu_kernel void @k() {\n}\n',
+            "x86.s": ".text\nmain:\n\tvmovaps %xmm0, %xmm1\n\tret\n",
+            "k.c": f'#include <stdio.h>\nconst char *code = R"(\n{quoted})";\n',
+            "k.py": f'CODE = """\n{quoted}"""\n',
+            "README.md": f"# Kernels\n\n```\n{quoted}```\n",
+            "macros.s": f".macro finish\n{quoted}.endm\n",
+            "body.inc": quoted,
+            "ocml.bc": BITCODE,
+            "picture.png": LFS_POINTER,
+            "notes.gz": gzip.compress(b"notes"),
+            "host.o": self.host_object({".data": b"x"}),
+            "empty": "",
+        }
+        for name, content in others.items():
+            self.write("d/" + name, content)
+        self.assert_refused("d: holds no AMD GPU code", "list", "d")
+        self.write("d/k.co", self.code())
+        self.assertEqual(self.paths("d"), ["d/k.co"])
+
+    def test_gpu_code_that_cannot_be_read_is_a_problem(self) -> None:
+        self.write("d/good.co", self.code())
+        bad = [self.write("d/cut.co", self.code()[:200]),
+               self.write("d/lfs.co", LFS_POINTER),
+               self.write("d/no-target.s", "s_endpgm\n"),
+               self.write("d/typo.s", source(kernel("v_mov v0, v1")))]
+        report = self.report("list", "d", status=2)
+        self.assertEqual([problem["path"] for problem in report["problems"]], bad)
+        self.assertEqual(len(report["objects"]), 1)
+
+    def test_assembly_that_is_only_a_macro_call(self) -> None:
+        self.write("d/common.s", f".macro all\n{source(kernel('s_nop 0'))}.endm\n")
+        self.write("d/k.s", '.include "common.s"\nall\n')
+        self.assertEqual(self.paths("d"), ["d/k.s"])
+
+    def test_links_pipes_and_devices_do_no_harm(self) -> None:
+        self.write("d/sub/k.co", self.code())
+        for name, target in {"a.co": "sub/k.co", "sub/up": "..", "self": "self", "again": "sub",
+                             "gone": "nowhere", "zero": "/dev/zero"}.items():
+            (self.home / "d" / name).symlink_to(target)
+        os.mkfifo(self.home / "d/pipe")
+        self.assertEqual(self.paths("d"), ["d/sub/k.co"])
+        self.assert_refused("symbolic links", "list", "d/self")
+        self.assert_refused("device", "list", "d/zero")
+        self.assert_refused("empty", "list", "d/pipe")
+
+    def pair(self, text_name: str, binary_name: str, binary_body: str = "s_nop 0") -> None:
+        """The text is the later file."""
+        self.assemble("k.o", kernel(binary_body))
+        self.write("d/notes", "")
+        self.llvm("ld.lld", "-shared", "k.o", "-o", "d/" + binary_name)
+        os.utime(self.home / "d" / binary_name, (0, 0))
+        self.write("d/" + text_name, source(kernel("s_nop 0")))
+
+    def test_assembly_stands_for_its_binary(self) -> None:
+        self.pair("k.s", "k.co")
+        self.assertEqual(self.paths("d"), ["d/k.s"])
+
+    def test_a_stale_binary_is_checked_too(self) -> None:
+        self.pair("k.s", "k.co", "s_nop 1")
+        self.assertEqual(self.paths("d"), ["d/k.co", "d/k.s"])
+
+    def test_a_triton_cache_needs_no_assembler(self) -> None:
+        self.pair("k.amdgcn", "k.hsaco")
+        self.assertEqual(self.paths("d"), ["d/k.hsaco"])
+        self.wavelint("list", "d", env={"PATH": "", "ROCM_PATH": ""})
+        os.utime(self.home / "d/k.amdgcn", (0, 0))
+        self.assertEqual(self.paths("d", "--assembler", "absent"), ["d/k.hsaco"])
+
+    def test_edited_triton_assembly_is_checked(self) -> None:
+        self.pair("k.amdgcn", "k.hsaco", "s_nop 1")
+        self.assertEqual(self.paths("d"), ["d/k.amdgcn", "d/k.hsaco"])
+
+
+class Pipes(ContainerTest):
+    def test_standard_input_by_either_name(self) -> None:
+        for content in (gzip.compress(self.bundle_of("gfx942")), source(kernel("")).encode()):
+            for name in ("-", "/dev/stdin"):
+                reader, writer = os.pipe()
+                os.write(writer, content)
+                os.close(writer)
+                self.assertIn("gfx942", self.wavelint("list", name, stdin=reader).stdout)
+                os.close(reader)
+
+    def test_endless_standard_input(self) -> None:
+        with open("/dev/zero", "rb") as zeros:
+            done = self.wavelint("list", "-", stdin=zeros, status=2)
+        self.assertIn("no AMD GPU code", done.stderr)
