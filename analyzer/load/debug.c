@@ -90,8 +90,7 @@ static const struct range *first_to_reach(const struct range *range, uint64_t ad
 static void sort_index(struct range_index *index)
 {
 	struct range *ranges = index->ranges.items;
-	if (index->ranges.count)
-		qsort(ranges, index->ranges.count, sizeof(*ranges), compare_ranges);
+	WL_SORT(&index->ranges, compare_ranges);
 	for (size_t i = 1; i < index->ranges.count; i++)
 		ranges[i].around = first_to_reach(&ranges[i - 1], ranges[i].begin.address);
 }

@@ -20,8 +20,12 @@ struct wl_format {
 	 */
 	size_t (*walk)(const struct wl_place *place, struct wl_bytes data);
 
-	/* Optional: the most bytes that a file with this start can have. It cuts bombs short. */
-	uint64_t (*largest)(struct wl_bytes start);
+	/*
+	 * Optional, to cut bombs short: how many bytes the headers in `start` account for. Padding
+	 * is honest up to there. `start` has WL_SNIFF_BYTES.
+	 */
+	uint64_t (*accounted)(struct wl_bytes start);
+	uint64_t largest; /* the limit of its size, where that is lower than for any stream */
 
 	/* For a format that occurs within host files: what to call one, as in "bundle 3". */
 	const char *noun;
@@ -48,6 +52,8 @@ const struct wl_format *wl_identify(struct wl_bytes data);
 /* Whether `name` ends in one of a null-terminated list. Only ever a hint beside the content. */
 bool wl_has_suffix(const char *name, const char *const suffixes[]);
 
+/* `accounted` for any ELF file. */
+uint64_t wl_elf_accounted(struct wl_bytes start);
 /* One entry of a bundle, whose `id` names its target. Entries for other devices are skipped. */
 void wl_walk_bundle_entry(const struct wl_place *place, struct wl_bytes id, struct wl_bytes data);
 /* The code of a host library that a .rocm_kpack_ref section points to. */

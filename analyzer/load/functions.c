@@ -23,8 +23,7 @@ struct finder {
 	struct wl_object_state *state;
 	struct wl_arena *arena;
 	WL_LIST(struct start) starts;
-	WL_LIST(struct start) labels;	   /* untyped symbols; read only to name unnamed code */
-	const struct wl_region *last_code; /* where the previous kernel was */
+	WL_LIST(struct start) labels; /* untyped symbols; read only to name unnamed code */
 	uint64_t name_budget;
 };
 
@@ -55,12 +54,8 @@ static const struct wl_region *find_entry(struct finder *finder, struct wl_posit
 {
 	const struct wl_object_state *state = finder->state;
 	*entry = header.address + wl_le64(bytes + WL_ENTRY_OFFSET_AT);
-	if (!state->object.relocatable) {
-		const struct wl_region *last = finder->last_code;
-		if (!last || *entry - last->section.address >= last->section.code.size)
-			finder->last_code = wl_code_at(state, *entry);
-		return finder->last_code;
-	}
+	if (!state->object.relocatable)
+		return wl_code_at(state, *entry);
 
 	uint32_t section = header.section;
 	header.address += WL_ENTRY_OFFSET_AT;

@@ -17,6 +17,8 @@
 #define WL_MAX_NESTED_UNPACKED_BYTES (256 * WL_MIB)
 /* What each byte of the file adds to both allowances: about the most that deflate can reach. */
 #define WL_UNPACKED_BYTES_PER_BYTE 1024
+/* A run of one byte in unpacked data, beyond what its headers account for. */
+#define WL_MAX_FILLER_BYTES (64 * WL_MIB)
 
 #define WL_MAX_OBJECT_BYTES (4 * WL_GIB)
 #define WL_MAX_FUNCTIONS 1000000

@@ -113,6 +113,17 @@ static bool read_segments(struct wl_object_state *state, struct wl_error *error)
 	return true;
 }
 
+static void sort_regions(struct wl_object_state *state)
+{
+	for (size_t i = 1; i < state->region_count; i++) {
+		const struct wl_region *region = &state->regions[i];
+		if (region->section.code.size)
+			*WL_APPEND(&state->arena, &state->by_address) =
+				(struct wl_region_start){ { 0, region->section.address }, region };
+	}
+	WL_SORT(&state->by_address, wl_compare_positions);
+}
+
 static bool read_object(void *context, struct wl_error *error)
 {
 	const struct opening *opening = context;
@@ -131,7 +142,10 @@ static bool read_object(void *context, struct wl_error *error)
 	if (!(state->elf.section_count ? read_sections : read_segments)(state, error) ||
 	    !wl_elf_symbols(&state->elf, &state->symbols, error))
 		return false;
-	wl_read_relocations(state);
+	if (object->relocatable)
+		wl_read_relocations(state);
+	else
+		sort_regions(state);
 	if (!wl_read_functions(state, error))
 		return false;
 	if (state->elf.header.e_ident[EI_OSABI] == WL_OSABI_PAL)
@@ -235,21 +249,20 @@ size_t wl_count_before(const void *items, size_t count, size_t size, struct wl_p
 	return low;
 }
 
-static const struct wl_region *region_at(const struct wl_object_state *state, uint64_t address,
-					 bool only_code)
+static const struct wl_region *region_at(const struct wl_object_state *state, uint64_t address)
 {
-	for (size_t i = 1; i < state->region_count; i++) {
-		const struct wl_region *region = &state->regions[i];
-		if (address - region->section.address < region->section.code.size &&
-		    (region->executable || !only_code))
-			return region;
-	}
-	return NULL;
+	size_t before = wl_count_before(state->by_address.items, state->by_address.count,
+					sizeof(struct wl_region_start),
+					(struct wl_position){ 0, address + 1 });
+	const struct wl_region *region = before ? state->by_address.items[before - 1].region : NULL;
+	return region && address - region->section.address < region->section.code.size ? region
+										       : NULL;
 }
 
 const struct wl_region *wl_code_at(const struct wl_object_state *state, uint64_t address)
 {
-	return region_at(state, address, true);
+	const struct wl_region *region = region_at(state, address);
+	return region && region->executable ? region : NULL;
 }
 
 const struct wl_region *wl_region_of(const struct wl_object_state *state,
@@ -258,7 +271,7 @@ const struct wl_region *wl_region_of(const struct wl_object_state *state,
 	if (symbol->section == 0)
 		return NULL;
 	if (state->elf.section_count == 0)
-		return region_at(state, symbol->value, false);
+		return region_at(state, symbol->value);
 	if (symbol->section >= state->region_count ||
 	    !state->regions[symbol->section].section.index)
 		return NULL;

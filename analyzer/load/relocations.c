@@ -37,8 +37,9 @@ static void visit_table(struct wl_object_state *state, const struct wl_elf_secti
 			relocation.addend =
 				(int64_t)wl_le64(entry.data + offsetof(Elf64_Rela, r_addend));
 		else if (wl_slice(relocated, relocation.place.address, 4, &word))
-			relocation.addend = relocation.type == R_REL16 ? (int16_t)wl_le16(word.data)
-								       : (int32_t)wl_le32(word.data);
+			relocation.addend = relocation.type == R_REL16
+						    ? (int16_t)wl_le16(word.data)
+						    : (int32_t)wl_le32(word.data);
 		visit(context, &relocation);
 	}
 }
@@ -123,9 +124,7 @@ static void apply_or_keep(void *context, const struct wl_relocation *relocation)
 void wl_read_relocations(struct wl_object_state *state)
 {
 	wl_each_relocation(state, is_loaded, apply_or_keep, state);
-	if (state->relocations.count)
-		qsort(state->relocations.items, state->relocations.count,
-		      sizeof(struct wl_relocation), wl_compare_positions);
+	WL_SORT(&state->relocations, wl_compare_positions);
 }
 
 const struct wl_relocation *wl_relocation_at(const struct wl_object_state *state,

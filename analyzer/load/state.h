@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 #include "analyzer/base/arena.h"
 #include "analyzer/load/elf_file.h"
@@ -34,6 +35,11 @@ struct wl_position {
 	uint64_t address;
 };
 
+struct wl_region_start {
+	struct wl_position at; /* in section 0 */
+	const struct wl_region *region;
+};
+
 struct wl_relocation {
 	struct wl_position place;
 	struct wl_position symbol; /* in section 0 if it is undefined */
@@ -53,7 +59,8 @@ struct wl_object_state {
 	struct wl_elf_symbols symbols;
 	struct wl_region *regions; /* by section index */
 	size_t region_count;
-	WL_LIST(struct wl_relocation) relocations; /* those still open, by place */
+	WL_LIST(struct wl_region_start) by_address; /* those with contents; if it is linked */
+	WL_LIST(struct wl_relocation) relocations;  /* those still open, by place */
 	struct wl_function *functions;
 
 	pthread_mutex_t lock; /* once the object is open, guards `elf`, `arena` and libdw */
@@ -69,6 +76,11 @@ struct wl_object *wl_object_open_as(struct wl_bytes image, const char *path, con
 /* The value of `part`. The first call runs `read`, which may use the arena, to set it. */
 void *wl_deferred_value(struct wl_object_state *state, struct wl_deferred *part,
 			bool (*read)(void *state, struct wl_error *error));
+
+/* Sorts a WL_LIST, which may be empty. */
+#define WL_SORT(list, compare)                                                                     \
+	((list)->count ? qsort((list)->items, (list)->count, sizeof(*(list)->items), compare)      \
+		       : (void)0)
 
 /* For qsort() and bsearch() on any structure that starts with a wl_position. */
 int wl_compare_positions(const void *left, const void *right);

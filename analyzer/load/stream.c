@@ -69,6 +69,15 @@ static bool gather(struct gathering *gathering, uint64_t wanted, struct wl_error
 	return within_limit(gathering, gathering->size, error);
 }
 
+/* Padded bundles compress as well as bombs do, so the ratio says nothing. The headers do. */
+static bool ends_in_filler(const struct gathering *gathering, uint64_t accounted)
+{
+	if (gathering->size <= accounted || gathering->size - accounted < WL_MAX_FILLER_BYTES)
+		return false;
+	const uint8_t *tail = gathering->data + gathering->size - WL_MAX_FILLER_BYTES;
+	return memcmp(tail, tail + 1, WL_MAX_FILLER_BYTES - 1) == 0;
+}
+
 /* The buffer grows as data arrives, never to a size that a header merely claims. */
 static bool gather_if_known(struct gathering *gathering, struct wl_error *error)
 {
@@ -83,13 +92,22 @@ static bool gather_if_known(struct gathering *gathering, struct wl_error *error)
 
 	limit_to_memory(gathering);
 	if (format->largest)
-		lower_limit(gathering, format->largest(start), "that its contents can fill");
+		lower_limit(gathering, format->largest, "that is the limit");
 	uint64_t claimed = gathering->stream->size;
-	if (claimed != WL_UNKNOWN_SIZE && !within_limit(gathering, claimed, error))
+	uint64_t accounted = format->accounted ? format->accounted(start) : WL_UNKNOWN_SIZE;
+	if ((claimed != WL_UNKNOWN_SIZE && !within_limit(gathering, claimed, error)) ||
+	    (accounted != WL_UNKNOWN_SIZE && !within_limit(gathering, accounted, error)))
 		return false;
-	while (!gathering->ended)
-		if (!gather(gathering, 2 * (uint64_t)gathering->size, error))
+
+	while (!gathering->ended) {
+		size_t size = gathering->size;
+		if (!gather(gathering, size + MIN(size, MAX(size / 8, 32 * WL_MIB)), error))
 			return false;
+		if (ends_in_filler(gathering, accounted))
+			return wl_fail(error,
+				       "it unpacks to more than its headers account for, and "
+				       "the rest is filler: a decompression bomb");
+	}
 	return true;
 }
 

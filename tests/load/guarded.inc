@@ -1,7 +1,7 @@
-; Included by test_assembly.c, which knows its line numbers.
-
+; Includes itself, which only its guard makes finite.
 .ifndef GUARDED
 .set GUARDED, 1
+.include "guarded.inc"
 .macro pause
 	s_nop 1
 .endm

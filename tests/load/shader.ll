@@ -1,4 +1,5 @@
-define amdgpu_cs void @shader() {
+; PAL metadata names one entry for each stage: the last.
+define amdgpu_kernel void @kernel() {
   ret void
 }
 
@@ -6,6 +7,6 @@ define amdgpu_gfx void @helper() {
   ret void
 }
 
-define amdgpu_kernel void @kernel() {
+define amdgpu_cs void @shader() {
   ret void
 }

@@ -148,11 +148,12 @@ static void a_bundled_part_keeps_the_lines_of_the_file(void **state)
 static void scheduling_comments_have_exact_addresses(void **state)
 {
 	(void)state;
-	expect_comments("v_mov_b32 v0, 999\n; sched_barrier mask(0x0000040E)\nv_nop\n"
-			"; sched_group_barrier mask(0x00000008) size(2) SyncID(1)\n"
-			"; iglp_opt mask(0x00000001)\nv_nop\n; wave barrier\n"
-			"; sched_barrier goes here\n; wave barrier is needed\ns_endpgm\n",
-			"2@8 barrier 40e 0 0; 4@12 group 8 2 1; 5@12 iglp 1 0 0; 7@16 wave 0 0 0; ");
+	expect_comments(
+		"v_mov_b32 v0, 999\n; sched_barrier mask(0x0000040E)\nv_nop\n"
+		"; sched_group_barrier mask(0x00000008) size(2) SyncID(1)\n"
+		"; iglp_opt mask(0x00000001)\nv_nop\n; wave barrier\n"
+		"; sched_barrier goes here\n; wave barrier is needed\ns_endpgm\n",
+		"2@8 barrier 40e 0 0; 4@12 group 8 2 1; 5@12 iglp 1 0 0; 7@16 wave 0 0 0; ");
 	expect_comments("v_nop ; wave barrier\ns_endpgm\n", "1@4 wave 0 0 0; ");
 }
 

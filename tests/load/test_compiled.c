@@ -44,8 +44,8 @@ static void threads_may_race_to_the_first_use(void **state)
 	struct loaded loaded = load_path("dwarf5.co");
 	pthread_t threads[4];
 	for (size_t i = 0; i < WL_COUNT_OF(threads); i++)
-		assert_int_equal(pthread_create(&threads[i], NULL, find_inlined_line, loaded.object),
-				 0);
+		assert_int_equal(
+			pthread_create(&threads[i], NULL, find_inlined_line, loaded.object), 0);
 	for (size_t i = 0; i < WL_COUNT_OF(threads); i++) {
 		void *found = NULL;
 		pthread_join(threads[i], &found);
@@ -69,9 +69,9 @@ static void stripping_loses_only_names_and_lines(void **state)
 		const struct wl_function *caller = function_named(stripped.object, "caller");
 		struct wl_source_line line;
 		assert_int_equal(wl_metadata_of(stripped.object, caller)->arguments[1].size, 4);
-		assert_int_equal(
-			wl_source_lines(stripped.object, caller->section, caller->address, &line, 1),
-			0);
+		assert_int_equal(wl_source_lines(stripped.object, caller->section, caller->address,
+						 &line, 1),
+				 0);
 		unload(&stripped);
 		unload(&whole);
 	}

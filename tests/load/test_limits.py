@@ -45,7 +45,7 @@ class Limits(ContainerTest):
         self.assert_over_limit(compressed_bundle(3, packed, len(raw)), "bytes that it claims")
         self.assert_over_limit(compressed_bundle(3, packed, 1 << 50), "unpacks to more")
         self.assert_over_limit(compressed_bundle(3, packed, len(raw) + 8 * GIB), "unpacks to more")
-        self.assert_over_limit(gzip_of_run(raw, b"\0", 4096), "unpacks to more")
+        self.assert_over_limit(gzip_of_run(raw, b"\0", 4096), "a decompression bomb")
 
     def test_a_bomb_that_multiplies(self) -> None:
         content = zip_file({"zeros": bytes(MIB)})

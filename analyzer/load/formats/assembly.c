@@ -46,7 +46,8 @@ static struct survey survey_text(struct wl_bytes text)
 		bool is_instruction = wl_is_gpu_instruction(&statement);
 		has_macro |= wl_word_is(statement.word, ".macro");
 		survey.mentions_gpu |= is_instruction || wl_is_gpu_directive(&statement);
-		survey.emits_code = is_instruction && !has_macro;
+		survey.emits_code = !has_macro && (is_instruction ||
+						   wl_word_is(statement.word, ".amdhsa_kernel"));
 		survey.has_include |= wl_word_is(statement.word, ".include");
 	}
 	return survey;
@@ -59,10 +60,9 @@ static bool recognise(struct wl_bytes data)
 	       (starts_like_assembly(start) || survey_text(start).mentions_gpu);
 }
 
-static uint64_t largest(struct wl_bytes start)
+static uint64_t accounted(struct wl_bytes start)
 {
-	(void)start;
-	return WL_MAX_ASSEMBLY_BYTES;
+	return start.size;
 }
 
 /* With its macros and includes taken into account. */
@@ -161,7 +161,8 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 const struct wl_format wl_assembly_format = {
 	.recognise = recognise,
 	.walk = walk,
-	.largest = largest,
+	.accounted = accounted,
+	.largest = WL_MAX_ASSEMBLY_BYTES,
 };
 
 static size_t walk_utf16(const struct wl_place *place, struct wl_bytes data)
@@ -180,5 +181,6 @@ static size_t walk_utf16(const struct wl_place *place, struct wl_bytes data)
 const struct wl_format wl_utf16_format = {
 	.recognise = wl_is_utf16,
 	.walk = walk_utf16,
-	.largest = largest,
+	.accounted = accounted,
+	.largest = WL_MAX_ASSEMBLY_BYTES,
 };

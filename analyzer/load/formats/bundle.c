@@ -62,6 +62,17 @@ static bool is_plausible(struct wl_bytes data)
 	       mentions(first.id, "-");
 }
 
+static uint64_t accounted(struct wl_bytes start)
+{
+	size_t cursor = HEADER_SIZE;
+	uint64_t end = 0;
+	struct entry entry;
+	for (uint64_t i = wl_le64(start.data + COUNT_AT); i && next_entry(start, &cursor, &entry);
+	     i--)
+		end = MAX(end, entry.offset + entry.size);
+	return end;
+}
+
 static size_t walk(const struct wl_place *place, struct wl_bytes data)
 {
 	if (data.size < HEADER_SIZE)
@@ -102,6 +113,7 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 const struct wl_format wl_bundle_format = {
 	.magic = WL_MAGIC("__CLANG_OFFLOAD_BUNDLE__"),
 	.walk = walk,
+	.accounted = accounted,
 	.noun = "bundle",
 	.is_plausible = is_plausible,
 };

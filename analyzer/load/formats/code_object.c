@@ -1,6 +1,4 @@
 /* A bare code object: where every walk ends. */
-#include <sys/param.h>
-
 #include "analyzer/load/format.h"
 #include "analyzer/load/found.h"
 #include "analyzer/load/limits.h"
@@ -20,12 +18,11 @@ static bool is_plausible(struct wl_bytes data)
 }
 
 /* Linkers and assemblers put the section headers last, or nearly so. */
-static uint64_t largest(struct wl_bytes start)
+uint64_t wl_elf_accounted(struct wl_bytes start)
 {
-	uint64_t headers = wl_le64(start.data + offsetof(Elf64_Ehdr, e_shoff));
-	if (headers < WL_SNIFF_BYTES / 256)
-		return WL_MAX_OBJECT_BYTES;
-	return MIN(headers, WL_MAX_OBJECT_BYTES) + 256 * WL_MIB;
+	if (start.data[EI_CLASS] != ELFCLASS64 || start.data[EI_DATA] != ELFDATA2LSB)
+		return 0;
+	return wl_le64(start.data + offsetof(Elf64_Ehdr, e_shoff));
 }
 
 static size_t walk(const struct wl_place *place, struct wl_bytes data)
@@ -44,7 +41,8 @@ const struct wl_format wl_code_object_format = {
 	.magic = WL_MAGIC(ELFMAG),
 	.recognise = is_for_amd_gpu,
 	.walk = walk,
-	.largest = largest,
+	.accounted = wl_elf_accounted,
+	.largest = WL_MAX_OBJECT_BYTES,
 	.noun = "code object",
 	.is_plausible = is_plausible,
 };

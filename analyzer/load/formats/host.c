@@ -91,6 +91,7 @@ static size_t walk_elf(const struct wl_place *place, struct wl_bytes data)
 const struct wl_format wl_host_elf_format = {
 	.magic = WL_MAGIC(ELFMAG),
 	.walk = walk_elf,
+	.accounted = wl_elf_accounted,
 };
 
 /* Offsets from Microsoft's "PE Format". */

@@ -193,15 +193,13 @@ static void read_verbatim(struct lister *lister, const struct wl_statement *stat
 	lister->verbatim = !wl_starts_with(statement->word, ".end_amd");
 }
 
-static void list_comments(struct lister *lister, const struct file *file,
-			  const struct wl_statement *statement)
+static void list_comments(struct lister *lister, const struct file *file, uint32_t line,
+			  struct wl_comment *comments, size_t count)
 {
 	struct wl_listing *listing = lister->listing;
-	struct wl_comment comments[WL_MAX_RULES_PER_COMMENT];
-	size_t count = wl_read_comment(lister->arena, statement->comment, comments);
 	for (size_t i = 0; i < count; i++) {
 		comments[i].file = file->text.name;
-		comments[i].line = statement->line;
+		comments[i].line = line;
 		write_mark(lister, WL_COMMENT_MARK, listing->comments.count);
 		*WL_APPEND(lister->arena, &listing->comments) = comments[i];
 	}
@@ -223,13 +221,14 @@ static struct wl_store *find_include(struct lister *lister, const char *name, st
 	return NULL;
 }
 
+/* Guarded files may include each other once: the second time, the guard skips the .include. */
 static bool is_cycle(const struct file *file)
 {
+	unsigned times = 0;
 	for (const struct file *outer = file->includer; outer; outer = outer->includer)
-		if (outer->status.st_ino == file->status.st_ino &&
-		    outer->status.st_dev == file->status.st_dev)
-			return true;
-	return false;
+		times += outer->status.st_ino == file->status.st_ino &&
+			 outer->status.st_dev == file->status.st_dev;
+	return times > 1;
 }
 
 static bool list_file(struct lister *lister, struct file *file, struct wl_error *error);
@@ -309,9 +308,29 @@ static bool list_statement(struct lister *lister, const struct file *file,
 	if (wl_starts_with(word, ".")) {
 		follow_blocks(lister, statement);
 		lister->verbatim = wl_word_in(word, verbatim_starts);
+		listing->emits_code |= !lister->macro_depth && wl_word_is(word, ".amdhsa_kernel");
 		if (wl_word_is(word, ".amdgpu_pal_metadata"))
 			listing->triple = "amdgcn-amd-amdpal";
 	}
+	return true;
+}
+
+/* A waiver belongs to the code on its line; any other comment comes after that code. */
+static bool list_line(struct lister *lister, const struct file *file,
+		      const struct wl_statement *statement, struct wl_error *error)
+{
+	struct wl_comment comments[WL_MAX_RULES_PER_COMMENT];
+	size_t count = statement->comment.size && !lister->verbatim
+			       ? wl_read_comment(lister->arena, statement->comment, comments)
+			       : 0;
+	bool is_waiver = count && comments[0].kind == WL_ALLOW;
+	if (is_waiver)
+		list_comments(lister, file, statement->line, comments, count);
+	if ((statement->code.size || lister->verbatim) &&
+	    !list_statement(lister, file, statement, error))
+		return false;
+	if (!is_waiver && !lister->verbatim)
+		list_comments(lister, file, statement->line, comments, count);
 	return true;
 }
 
@@ -341,10 +360,7 @@ static bool list_file(struct lister *lister, struct file *file, struct wl_error 
 			 wl_is_preprocessor_line(&statement))
 			lister->listing->needs_preprocessor = true;
 
-		if (statement.comment.size && !lister->verbatim)
-			list_comments(lister, file, &statement);
-		if ((statement.code.size || lister->verbatim) &&
-		    !list_statement(lister, file, &statement, error))
+		if (!list_line(lister, file, &statement, error))
 			return false;
 		if (lister->blocks.items[0].statements > WL_MAX_STATEMENTS ||
 		    lister->listing->lines.count + lister->listing->comments.count >

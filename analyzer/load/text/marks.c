@@ -71,12 +71,8 @@ static bool index_marks(void *context, struct wl_error *error)
 	(void)error;
 	for (size_t i = 1; i < indexer->state->symbols.count; i++)
 		read_mark(indexer, i);
-	if (indexer->lines.count)
-		qsort(indexer->lines.items, indexer->lines.count, sizeof(struct wl_line_start),
-		      compare_marks);
-	if (indexer->comments.count)
-		qsort(indexer->comments.items, indexer->comments.count, sizeof(struct comment_mark),
-		      compare_marks);
+	WL_SORT(&indexer->lines, compare_marks);
+	WL_SORT(&indexer->comments, compare_marks);
 	indexer->assembly->lines = indexer->lines.items;
 	indexer->assembly->line_count = indexer->lines.count;
 	place_comments(indexer);
