@@ -2,8 +2,8 @@ isa_tables = files(
   'tables/dual.txt', 'tables/encodings.txt', 'tables/names.txt', 'tables/processors.txt',
   'tables/instructions/buffer.txt', 'tables/instructions/compare.txt',
   'tables/instructions/flat.txt', 'tables/instructions/image.txt', 'tables/instructions/lds.txt',
-  'tables/instructions/matrix.txt', 'tables/instructions/scalar.txt',
-  'tables/instructions/vector.txt',
+  'tables/instructions/llvm23.txt', 'tables/instructions/matrix.txt',
+  'tables/instructions/scalar.txt', 'tables/instructions/vector.txt',
 )
 isa_generator = files(
   'generator/dual.py', 'generator/image.py', 'generator/layouts.py', 'generator/maps.py',
@@ -21,5 +21,7 @@ isa_generated = custom_target(
 
 core_headers += [isa_generated[0], isa_generated[1]]
 core_sources += [isa_generated[2], isa_generated[3]]
-core_sources += files('decode.c', 'fields.c', 'image.c', 'print.c', 'spell.c', 'target.c')
 core_sources += files('counters.c')
+core_sources += files(
+  'constants.c', 'decode.c', 'fields.c', 'image.c', 'print.c', 'spell.c', 'target.c',
+)

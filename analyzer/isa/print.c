@@ -111,53 +111,11 @@ static char *put_signed(char *out, int64_t value, bool is_hex)
 	return is_hex ? wl_put_hex(out, magnitude) : wl_put_decimal(out, (uint32_t)magnitude);
 }
 
-static char *put_inline_constant(char *out, unsigned code, enum wl_type type)
-{
-	static const char floats[][12] = {
-		"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494",
-	};
-
-	if (code <= WL_CODE_64)
-		return put_register_number(out, code - WL_CODE_ZERO);
-	if (code <= WL_CODE_MINUS_16)
-		return put_register_number(WL_PUT(out, "-"), code - WL_CODE_64);
-	out = stpcpy(out, floats[code - WL_CODE_HALF]);
-	if (code == WL_CODE_INV_2PI && (type == WL_TYPE_I64 || type == WL_TYPE_F64))
-		out = WL_PUT(out, "309189532");
-	return out;
-}
-
-static char *put_literal(char *out, unsigned code, enum wl_type type, uint64_t value)
-{
-	if (code == WL_CODE_LITERAL && type == WL_TYPE_F64)
-		value >>= 32;
-	return wl_put_hex(out, value);
-}
-
-static char *put_constant(char *out, const struct wl_inst *inst, unsigned code, enum wl_type type)
-{
-	static const char apertures[][24] = {
-		"src_shared_base",   "src_shared_limit",	 "src_private_base",
-		"src_private_limit", "src_pops_exiting_wave_id",
-	};
-	const unsigned first_aperture = WL_CODE_HALF - WL_COUNT_OF(apertures);
-	uint64_t value;
-
-	if (wl_constant_of_code(inst, code, type, &value))
-		return code >= WL_CODE_LITERAL64 ? put_literal(out, code, type, value)
-						 : put_inline_constant(out, code, type);
-	if (code == WL_CODE_NULL)
-		return WL_PUT(out, "null");
-	if (code >= first_aperture && code < WL_CODE_HALF)
-		return stpcpy(out, apertures[code - first_aperture]);
-	return WL_PUT(wl_put_decimal(WL_PUT(out, "/*reserved operand "), code), "*/");
-}
-
 static inline char *put_named(char *out, const struct printer *printer, struct wl_operand named,
 			      enum wl_type type)
 {
 	if (!named.count)
-		return put_constant(out, printer->inst, named.reg, type);
+		return wl_put_constant(out, printer->inst, named.reg, type);
 	if (named.reg >= WL_SGPR_END && named.reg < WL_VGPR0)
 		out = WL_PUT(out, "src_");
 	out = put_register(out, printer->processor, named.reg, named.count);
@@ -253,7 +211,7 @@ static char *put_other(char *out, const struct printer *printer, const struct wl
 	case WL_ITEM_NAME:
 		return wl_put_text(out, wl_names[item->table + value]);
 	case WL_ITEM_LITERAL:
-		return put_constant(out, inst, wl_literal_code(item->type), item->type);
+		return wl_put_own_literal(out, inst, item->type);
 	case WL_ITEM_DECIMAL:
 	case WL_ITEM_HEX:
 		return put_signed(out,

@@ -151,20 +151,22 @@ static char *put_version(char *out, uint32_t value)
 		[6] = "GFX11",
 		[9] = "GFX12",
 	};
+	static const char flag_names[][4] = { "W64", "W32", "MDP" };
 	unsigned code = value & 0xff;
 
 	if (value & 0x1f00)
 		return wl_put_hex(out, value);
+	for (int flags = __builtin_popcount(value >> 13); flags > 1; flags--)
+		*out++ = '(';
 	if (code < WL_COUNT_OF(generations) && *generations[code])
 		out = stpcpy(WL_PUT(out, "UC_VERSION_"), generations[code]);
 	else
 		out = wl_put_decimal(out, code);
-	if (value & 0x2000)
-		out = WL_PUT(out, "|UC_VERSION_W64_BIT");
-	if (value & 0x4000)
-		out = WL_PUT(out, "|UC_VERSION_W32_BIT");
-	if (value & 0x8000)
-		out = WL_PUT(out, "|UC_VERSION_MDP_BIT");
+	for (unsigned i = 0; i < WL_COUNT_OF(flag_names); i++) {
+		if (value >> (13 + i) & 1)
+			out = stpcpy(stpcpy(WL_PUT(out, "|UC_VERSION_"), flag_names[i]),
+				     value >> (14 + i) ? "_BIT)" : "_BIT");
+	}
 	return out;
 }
 

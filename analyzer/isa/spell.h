@@ -23,6 +23,11 @@ static inline char *wl_put_text(char *out, struct wl_text text)
 char *wl_put_decimal(char *out, uint32_t value);
 char *wl_put_hex(char *out, uint64_t value);
 
+/* A source that is no register, by its code. */
+char *wl_put_constant(char *out, const struct wl_inst *inst, unsigned code, enum wl_type type);
+/* The constant of a WL_ITEM_LITERAL. */
+char *wl_put_own_literal(char *out, const struct wl_inst *inst, enum wl_type type);
+
 /* The immediates that have a syntax of their own: the kinds from WL_ITEM_LANES on. */
 char *wl_put_immediate(char *out, const struct wl_processor *processor, const struct wl_item *item,
 		       uint32_t value);

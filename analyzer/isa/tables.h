@@ -189,6 +189,9 @@ enum wl_type {
 	WL_TYPE_I16X2,
 	WL_TYPE_F16X2,
 	WL_TYPE_BF16X2,
+	WL_TYPE_F16X2_SPLAT,
+	WL_TYPE_F16X2_LITERAL, /* has no floating-point inline constants */
+	WL_TYPE_IMM,	       /* 32 bits, spelled alike as a literal and as an inline constant */
 };
 
 /* The codes of sources that are not registers. */
@@ -269,13 +272,7 @@ unsigned wl_size_image_operands(const struct wl_inst *inst, struct wl_operand *o
 
 unsigned wl_image_access_bytes(const struct wl_inst *inst);
 
-/* The value of a source whose code is that of an inline constant or a literal. */
-bool wl_constant_of_code(const struct wl_inst *inst, unsigned code, enum wl_type type,
-			 uint64_t *value);
-/* The code that stands for the constant of a WL_ITEM_LITERAL. */
-static inline unsigned wl_literal_code(enum wl_type type)
-{
-	return type == WL_TYPE_F64 ? WL_CODE_LITERAL64 : WL_CODE_LITERAL;
-}
+/* Empty if there is none. */
+struct wl_bytes wl_literal_of(const struct wl_inst *inst);
 
 #endif

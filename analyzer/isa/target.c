@@ -6,7 +6,7 @@
 #include "analyzer/base/bytes.h"
 
 struct refused_processor {
-	char name[8];
+	char name[20];
 	uint8_t mach;
 };
 

@@ -77,7 +77,7 @@ def shapes(context: Context, encoding: Encoding, profile: Profile, extension: st
         return scalar.salu(context, encoding, profile)
     if profile.has("mfma") or profile.has("wmma"):
         return None if extension else matrix.matrix(context, encoding, profile)
-    if profile.has("matrix_a_reuse"):
+    if profile.has("reuse"):
         return None if extension else matrix.wmma_scale(context, encoding, profile)
     return vector.valu(context, encoding, profile, extension, promoted)
 

@@ -3,13 +3,13 @@
 from typing import Callable
 
 from layouts import Bits, Encoding
-from modifiers import bit_list
+from modifiers import bit_list, bit_lists
 from registers import File
 from rows import Operand, Profile
-from shape import Context, Shape, Slot, Tree, either
+from shape import Choice, Context, Shape, Slot, Tree
 
-FORMATS = ("", "BF8", "FP6", "BF6", "FP4", "5", "6", "7")
-SCALE_FORMATS = ("", "E5M3", "E4M3", "3")
+FORMATS = ("", *(f"MATRIX_FMT_{name}" for name in ("BF8", "FP6", "BF6", "FP4")), "5", "6", "7")
+SCALE_FORMATS = ("", "MATRIX_SCALE_FMT_E5M3", "MATRIX_SCALE_FMT_E4M3", "3")
 ALL_SOURCES = (0, 1, 2)
 
 
@@ -49,9 +49,8 @@ def mfma_modifiers(shape: Shape, scale_at: dict[str, Bits]) -> None:
     at, profile = shape.at, shape.profile
     if profile.has("scale_prefix"):
         for name in ("op_sel", "op_sel_hi"):
-            bits = scale_at[name]._replace(width=2, upper_at=0, upper_width=0)
-            shape.name(bits, [f"{name}:[{value & 1},{value >> 1},0]" if value != default else ""
-                              for default in [0 if name == "op_sel" else -1] for value in range(4)])
+            bits = Bits(scale_at[name].at, 2)
+            shape.name(bits, bit_lists(name, 2, ALL_SOURCES, default=int(name == "op_sel_hi")))
     shape.number(at["cbsz"], "cbsz")
     if not profile.has("formats"):
         shape.number(at["abid"], "abid")
@@ -67,7 +66,7 @@ def scale_modifiers(shape: Shape, at: dict[str, Bits]) -> None:
         shape.name(at[field].bit(0), ["", f"matrix_{matrix}_scale:MATRIX_SCALE_ROW1"])
     for matrix, field in (("a", "neg"), ("b", "abs")):
         shape.name(at[field]._replace(width=2), [
-            name and f"matrix_{matrix}_scale_fmt:MATRIX_SCALE_FMT_{name}" for name in SCALE_FORMATS])
+            name and f"matrix_{matrix}_scale_fmt:{name}" for name in SCALE_FORMATS])
 
 
 def reuse_modifiers(shape: Shape, at: dict[str, Bits]) -> None:
@@ -84,11 +83,10 @@ def wmma_modifiers(shape: Shape, scale_at: dict[str, Bits]) -> None:
         shape.number(at["op_sel"]._replace(width=2), "index_key")
     if profile.has("formats"):
         for matrix, field in (("a", "op_sel"), ("b", "op_sel_hi")):
-            shape.name(at[field], [name and f"matrix_{matrix}_fmt:MATRIX_FMT_{name}"
-                                   for name in FORMATS])
+            shape.name(at[field], [name and f"matrix_{matrix}_fmt:{name}" for name in FORMATS])
     if profile.has("scale_prefix"):
         scale_modifiers(shape, scale_at)
-    if profile.has("matrix_a_reuse"):
+    if profile.has("reuse"):
         reuse_modifiers(shape, scale_at)
     bit_list(shape, "neg", "neg_lo", ALL_SOURCES)
     bit_list(shape, "abs", "neg_hi", ALL_SOURCES)
@@ -117,9 +115,10 @@ def matrix_shape(context: Context, encoding: Encoding, profile: Profile,
 
 
 def by_element_bits(field: Bits, build: Callable[[int], Tree]) -> Tree:
-    """Formats 0 and 1 have 8 bits, 2 and 3 have 6, and 4 has 4."""
-    return either(field.bit(2), lambda is_fp4: build(4) if is_fp4 else either(
-        field.bit(1), lambda is_fp6: build(6 if is_fp6 else 8)))
+    """Formats 0 and 1 have 8 bits, 2 and 3 have 6, and 4 has 4. LLVM gives the rest 8."""
+    eight = build(8)
+    return Choice(field.bit(2), 0, Choice(field.bit(1), 0, eight, build(6)),
+                  Choice(Bits(field.at, 2), 0, build(4), eight))
 
 
 def matrix(context: Context, encoding: Encoding, profile: Profile) -> Tree:

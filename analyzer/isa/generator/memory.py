@@ -30,6 +30,8 @@ POLICIES = {access: [" ".join(filter(None, (temporal_hint(access, hint, scope), 
 def cache_policy(shape: Shape) -> None:
     if "th" in shape.at:
         access = next((name for name in ("atomic", "store") if name in shape.classes), "load")
+        if "tensor" in shape.classes and "load" not in shape.classes:
+            access = "store"
         shape.flag("scale_offset")
         shape.name(shape.at["scope"].then(shape.at["th"]), POLICIES[access.upper()])
         shape.flag("nv")

@@ -3,8 +3,10 @@
 from functools import cache
 
 from layouts import Bits, Layout
+from rows import Profile
 from shape import Item, Shape
 
+NO_BIT = 8  # beyond any field, so always shown as 0
 OMOD = ("", "mul:2", "mul:4", "div:2")
 SELECTS = ("BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD", "7")
 UNUSED = ("UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE", "3")
@@ -67,42 +69,37 @@ def sdwa_modifiers(shape: Shape, has_result: bool, sources: int) -> None:
         shape.name(shape.at[field], [f"{field}:{name}" for name in SELECTS])
 
 
-def bitop3(shape: Shape, bits: Bits) -> None:
-    """The truth table. In VOP3 it lies in three fields, of which two are adjacent."""
-    shape.modifier(Item("bitop3", " bitop3:", bits, flags=("optional",)))
+def op_sel_bits(profile: Profile, sources: int) -> tuple[int, ...]:
+    if profile.has("op_sel"):
+        return tuple(NO_BIT if bit == "-" else int(bit) for bit in profile.listed("op_sel"))
+    if any(map(profile.has, ("byte_sel", "scale_sel", "swaps"))):
+        return ()
+    return (*range(sources), 3)
 
 
 def long_modifiers(shape: Shape, sources: int) -> None:
     profile, at = shape.profile, shape.at
     if profile.has("bitop3"):
-        bitop3(shape, Bits(at["omod"].at, 5).then(at["abs"]))
+        table = Bits(at["omod"].at, 5).then(at["abs"])  # omod and neg are adjacent
+        shape.number(table, "bitop3", "bitop3")
     if profile.has("attr_high"):
         shape.flag("high")
+    else:
+        bit_list(shape, "op_sel", "op_sel", op_sel_bits(profile, sources))
     if profile.has("scale_sel"):
         shape.number(at["op_sel"], "scale_sel")
-    elif profile.has("byte_sel"):
-        byte_select(shape, sources)
-    elif not profile.operand("sdst") or profile.has("compare") or not profile.operand("vdst"):
-        length = int(profile.attributes.get("op_sel", 0))
-        bit_list(shape, "op_sel", "op_sel",
-                 tuple(range(length)) if length else (*range(sources), 3) if sources else ())
+    if profile.has("byte_sel"):
+        op_sel = at["op_sel"]
+        shape.number(op_sel.bit(1).then(op_sel.bit(0)) if sources == 1 else Bits(op_sel.at + 2, 2),
+                     "byte_sel")
+    if profile.has("swaps"):
+        shape.name(at["op_sel"]._replace(width=2),
+                   ["", "fi:1", "bound_ctrl:1", "bound_ctrl:1 fi:1"])
     shape.flag("clamp")
     if not profile.has("bitop3"):
         shape.name(at["omod"], OMOD)
-
-
-def byte_select(shape: Shape, sources: int) -> None:
-    op_sel, halves = shape.at["op_sel"], shape.profile.listed("halves")
-    if not shape.layout.since("gfx12"):
-        bit_list(shape, "op_sel", "op_sel", (0, 3))
-    elif sources == 1:
-        if halves:
-            shape.name(op_sel.bit(3), ["", "op_sel:[0,1]"])
-        shape.number(op_sel.bit(1).then(op_sel.bit(0)), "byte_sel")
-    else:
-        if halves:
-            shape.name(op_sel.bit(0), ["", "op_sel:[1,0,0]"])
-        shape.number(Bits(op_sel.at + 2, 2), "byte_sel")
+    if profile.has("attr_high") and profile.has("op_sel"):
+        bit_list(shape, "op_sel", "op_sel", op_sel_bits(profile, sources))
 
 
 def packed_modifiers(shape: Shape, sources: int) -> None:

@@ -9,7 +9,8 @@ from shape import Item, Shape, Slot
 from text import TableError, c_array, c_name
 
 CHUNK_SIZE, SIMPLE_SLOTS, FIRST_CHOICE = 16, 4, 0xc000
-TYPES = ("i32", "f32", "i64", "f64", "i16", "f16", "bf16", "i16x2", "f16x2", "bf16x2")
+TYPES = ("i32", "f32", "i64", "f64", "i16", "f16", "bf16", "i16x2", "f16x2", "bf16x2",
+         "f16x2_splat", "f16x2_literal", "imm")
 NO_SLOT = Slot(File("fixed", 0), Bits(), "dst")
 
 

@@ -65,11 +65,12 @@ def scalar_meaning(file: File, dialect: str, code: int) -> Meaning:
         return Meaning(M0, 1)
     if code < SGPR_END and code != NULL:
         # The hardware ignores the low bits of a register pair or a longer run.
-        first = code & -(1 if file.count == 1 else 2 if file.count == 2 or code >= 104 else 4)
+        is_pair = file.count == 2 or code & ~1 in (VCC, EXEC)
+        first = code & -(1 if file.count == 1 else 2 if is_pair else 4)
         return Meaning(first, min(file.count, SGPR_END - first))
     if code in SPECIAL_SOURCES:
         return Meaning(SPECIAL_SOURCES[code], 1)
-    if code == LITERAL64 and dialect == "gfx80":
+    if code == LITERAL64 and dialect != "gfx1250":
         return Meaning(LDS_DIRECT, 1)
     if dialect == "gfx1250" and code in (230, 231):
         return Meaning(FLAT_SCRATCH_BASE + code - 230, file.count)

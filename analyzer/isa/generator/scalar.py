@@ -50,9 +50,7 @@ def salu(context: Context, encoding: Encoding, profile: Profile) -> Tree:
         shape.classes.add("sopp")
     shape.export()
     is_hwreg = any(operand.type == "hwreg" for operand in profile.operands)
-    # s_setreg names the register that it sets first.
-    reverse = is_hwreg and not profile.operand("sdst")
-    for operand in profile.operands[::-1 if reverse else 1]:
+    for operand in profile.operands:
         salu_operand(shape, operand, "literal" in shape.fields)
     if profile.has("tied"):
         shape.tie(shape.results[0], profile.attributes["tied"])

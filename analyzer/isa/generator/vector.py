@@ -1,5 +1,7 @@
 """Shapes of VALU instructions other than matrix ones and VOPD, with their extension words."""
 
+import re
+
 import modifiers
 from layouts import Bits, Encoding
 from registers import File
@@ -28,6 +30,11 @@ def has_extension(context: Context, encoding: Encoding, profile: Profile, extens
     return can_take and (is_short or context.layout.since("gfx11"))
 
 
+def selects_result(profile: Profile) -> bool:
+    """Whether the SDWA form has a dst_sel."""
+    return bool(profile.operand("vdst")) and not profile.has("no_dst_sel")
+
+
 class Builder:
     """One form of a VALU instruction: an encoding, and "", "SDWA", "DPP" or "DPP8"."""
 
@@ -39,6 +46,9 @@ class Builder:
         self.is_interp = bool(profile.operand("attr")) or encoding.name == "VINTERP"
         self.source_count = sum(operand.name in SOURCES for operand in profile.operands)
         self.halves = profile.listed("halves") if self.layout.since("gfx11") else []
+        if not (self.halves or any(map(profile.has, ("selects", "byte_sel", "scale_sel", "swaps")))):
+            for name in ("op_sel", "op_sel_hi"):  # The hardware ignores them.
+                self.shape.at.pop(name, None)
         if extension:
             self.add_extension_word()
 
@@ -113,14 +123,16 @@ class Builder:
     def source(self, operand: Operand, role: str) -> None:
         shape, number = self.shape, SOURCES.index(operand.name)
         file, bits = self.with_halves(operand.name, *self.source_field(operand), number)
-        shape.source(Slot(file, bits, role, (f"bank_{role}",)), operand.type)
+        # Only from gfx11 does a constant of v_pk_fmac_f16 fill both halves.
+        constant = operand.type.removesuffix("" if self.layout.since("gfx11") else "_splat")
+        shape.source(Slot(file, bits, role, (f"bank_{role}",)), constant)
         if self.encoding.name == "VOP3P" and not self.profile.has("mix") or self.profile.has("bitop3"):
             return
         if self.is_interp and self.encoding.name == "VOP3" and number == 0:
             number = 1
         neg, absolute, sext = (shape.at[name].bit(number) if name in shape.at else None
                                for name in ("neg", "abs", "sext"))
-        is_float = "i" not in operand.type and not self.profile.has(f"sext{number}")
+        is_float = not re.match(r"i\d", operand.type) and not self.profile.has(f"sext{number}")
         if not is_float and not self.profile.has(f"neg{number}") and not sext:
             neg, absolute, sext = None, None, neg
         if not self.is_short and self.profile.operand("sdst") and self.profile.operand("vdst"):
@@ -169,9 +181,7 @@ class Builder:
     def modifiers(self) -> None:
         shape, name = self.shape, self.encoding.name
         if name == "VOP3":
-            modifiers.long_modifiers(shape, self.source_count - any(
-                operand.name == "src2" and operand.type == "mask" and self.profile.operand("sdst")
-                for operand in self.profile.operands))
+            modifiers.long_modifiers(shape, self.source_count)
         elif name == "VOP3P":
             modifiers.packed_modifiers(shape, self.source_count)
         elif name == "VINTERP":
@@ -180,7 +190,7 @@ class Builder:
                 modifiers.bit_list(shape, "op_sel", "op_sel", (0, 1, 2, 3))
             shape.number(shape.at["wait_exp"], "wait_exp", flags=())
         if self.extension == "SDWA" and self.profile.operands:
-            modifiers.sdwa_modifiers(shape, not self.profile.has("compare"), self.source_count)
+            modifiers.sdwa_modifiers(shape, selects_result(self.profile), self.source_count)
         elif self.extension == "DPP":
             modifiers.dpp_modifiers(shape)
         elif self.extension == "DPP8":
@@ -191,10 +201,12 @@ class Builder:
         shape, profile = self.shape, self.profile
         shape.export()
         hidden = ["neg", "abs", "omod"] if profile.has("bitop3") else []
-        if self.extension == "SDWA" and profile.has("compare"):
+        if self.extension == "SDWA" and not selects_result(profile):
             hidden += ["dst_sel", "dst_unused", "omod", "clamp"]
         if not self.is_short and profile.operand("sdst") and profile.operand("vdst"):
-            hidden += ["abs", "op_sel"]
+            hidden += ["abs"]
+        if profile.has("scale_sel") or profile.has("swaps"):
+            hidden += ["op_sel"]
         for name in hidden + ["src1_sel"] * (self.source_count < 2):
             shape.fields.pop(name, None)
 
@@ -217,7 +229,7 @@ def valu(context: Context, encoding: Encoding, profile: Profile, extension: str 
     if extension and not has_extension(context, encoding, profile, extension):
         return None
     unused = None
-    if extension == "SDWA" and profile.operand("vdst"):
+    if extension == "SDWA" and selects_result(profile):
         unused = context.layout.encodings["SDWA"].fields["dst_unused"].moved(32)
     return either(unused, lambda preserves: Builder(context, encoding, profile, extension).build(
         promoted, preserves), UNUSED_PRESERVE)

@@ -34,7 +34,7 @@ BY_NAME = {
                     r".*_atomic_f(min|max|cmpswap).*",
     "load": r"(?!v_|l?ds_(param|direct)).*_load(_.*)?|ds_read.*|image_(sample|gather4|get_).*",
     "swizzle": r"ds_swizzle_b32",
-    "store": r"(?!s_wait).*_store(_.*)?|ds_write.*",
+    "store": r"(?!s_wait).*_store(_.*)?|ds_write.*|tensor_save",
     "conditional_move": r"s_cmovk?_.*",
     "compare_swap": r".*cmpswap.*",
     "prefetch": r"s_(buffer_)?prefetch_.*",

@@ -12,7 +12,7 @@ from sweep import SHORT_VALU, Found, Sweep
 CONSTANT_TYPES = {
     "i32": (13, 25, 28, 41), "i64": (14, 29), "i16": (15, 27), "f32": (16, 26, 32, 38, 42),
     "f64": (17, 33, 40, 43), "bf16": (18, 30), "f16": (19, 31, 39), "bf16x2": (20, 35),
-    "f16x2": (21, 22, 24, 36), "i16x2": (23, 34),
+    "f16x2": (21, 36), "f16x2_splat": (22,), "i16x2": (23, 34), "f16x2_literal": (24,),
 }
 TYPE_NAMES = {number: name for name, numbers in CONSTANT_TYPES.items() for number in numbers}
 SOURCES = ("src0", "src1", "src2")
@@ -118,11 +118,14 @@ class Describer:
             elif name == "simm16":
                 row.operands.append(f"simm16:{style or self.number_style(found)}")
             elif name == "imm":
-                row.operands.append("k:f32" if "fma" in row.operation else "k:i32")
+                row.operands.append("k:f32" if "fma" in row.operation else "k:imm")
             elif operand.bits or operand.type in TYPE_NAMES:
                 row.operands.append(f"{name}:{type_of(operand)}")
             else:
                 row.operands.append(f"{name}:{style or 'i32'}")
+        # The register comes last only in s_setreg, after the one that it sets.
+        is_setreg = row.operation.startswith("s_setreg")
+        row.operands.sort(key=lambda name: name.startswith("simm16") != is_setreg)
 
     def number_style(self, found: Found) -> str:
         if "0x1" in self.text_with(found, simm16=1):
@@ -146,11 +149,12 @@ class Describer:
             row.attributes["halves"] = ",".join(
                 name for name in ("vdst", *SOURCES) if (each := opcode.operand(name))
                 and each.bits == 16 and (each.tied < 0 or name == "src0"))
-        for name in ("bitop3", "byte_sel", "scale_sel", "high", "index_key8", "index_key16",
-                     "index_key32", "matrix_a_reuse"):
-            if opcode.operand(name):
-                row.note("attr_high" if name == "high" else name, True)
+        for name in ("bitop3", "byte_sel", "scale_sel", "attr_high", "reuse"):
+            row.note(name, opcode.operand(name))
         self.forms(row, found)
+        encoding = self.layout.encodings["VOP3" if "e64" in found.forms else found.key.encoding]
+        if "op_sel" in encoding.fields and not any(map(row.has, ("halves", "mfma", "wmma"))):
+            row.note("selects", opcode.operand("op_sel"))
         if row.has("mfma") or row.has("wmma"):
             self.matrix(row, found)
         elif found.key.encoding == "VOP3" or "e64" in found.forms:
@@ -194,6 +198,8 @@ class Describer:
             row.note("suffixed", re.search("_e(32|64)$", found.fullest.decoded.mnemonic))
         if short and "SDWA" in self.layout.encodings:
             row.note("sdwa", "sdwa" in found.forms)
+        if "sdwa" in found.forms and found.fullest.decoded.opcode.operand("vdst"):
+            row.note("no_dst_sel", "dst_sel" not in found.forms["sdwa"].decoded.text)
         is_wide = any(re.search(r":[bif]64$", operand) for operand in row.operands)
         is_wide |= bool(re.fullmatch(DOUBLE_RATE_32_BIT, row.operation))
         can_extend = found.key.encoding in ("VOP1", "VOP2") or self.layout.since("gfx11")
@@ -205,16 +211,24 @@ class Describer:
         for number, name in enumerate(SOURCES):
             source = opcode.operand(name)
             if source and (text := self.text_with(found, neg=1 << number)):
-                is_float = "f" in TYPE_NAMES.get(source.type, "f")
+                is_float = not re.match(r"i\d", TYPE_NAMES.get(source.type, ""))
                 row.note(f"neg{number}", not is_float and re.search(" -|neg", text))
                 row.note(f"sext{number}", is_float and "sext" in text)
-        listed = [re.search(r"op_sel:\[(.*?)\]", self.text_with(found, op_sel=1 << bit))
-                  for bit in range(4)]
-        lists = {bit: match[1].split(",") for bit, match in enumerate(listed) if match}
-        if lists and not opcode.operand("byte_sel"):
-            length = max(map(len, lists.values()))
-            sources = sum(name.startswith(SOURCES) for name in row.operands)
-            row.attributes["op_sel"] = "" if length == sources + 1 else str(length)
+        self.op_sel(row, found)
+
+    def op_sel(self, row: Description, found: Found) -> None:
+        """Notes which bits the op_sel list shows, unless they are those of the operands."""
+        lists = {bit: match[1].split(",") for bit in range(4) if (match := re.search(
+            r"op_sel:\[(.*?)\]", self.text_with(found, op_sel=1 << bit)))}
+        if lists:
+            places = {shown.index("1"): str(bit) for bit, shown in lists.items() if "1" in shown}
+            shown = [places.get(place, "-") for place in range(max(map(len, lists.values())))]
+            usual = [name[3] for name in row.operands if name.startswith(SOURCES)] + ["3"]
+            is_usual = not row.has("byte_sel") and len(shown) == len(usual) and all(
+                bit in ("-", expected) for bit, expected in zip(shown, usual))
+            row.attributes["op_sel"] = "" if is_usual and shown[-1] == "3" else ",".join(shown)
+        elif row.has("halves") and not row.has("byte_sel") and self.text_with(found, op_sel=1):
+            row.attributes["op_sel"] = "-"
 
     def matrix(self, row: Description, found: Found) -> None:
         opcode, layout = found.fullest.decoded.opcode, self.layout

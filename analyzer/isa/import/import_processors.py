@@ -33,7 +33,14 @@ MEMBERS = {
     "gfx10-1-generic": "gfx101.", "gfx10-3-generic": "gfx103.", "gfx11-generic": "gfx11..",
     "gfx12-generic": "gfx120.",
 }
-WITHDRAWN = {"gfx940": 0x40, "gfx941": 0x4b}
+# Known by name only: two that LLVM has dropped, and those that came with LLVM 23.
+OUTSIDE_LLVM_22 = {
+    "gfx940": 0x40, "gfx941": 0x4b, "gfx1154": 0x57, "gfx1170": 0x5d, "gfx1171": 0x5e,
+    "gfx1172": 0x5c, "gfx1310": 0x50, "gfx11-7-generic": 0x62, "gfx12-5-generic": 0x5b,
+    "gfx13-generic": 0x63,
+}
+# What instructions/llvm23.txt needs.
+LLVM_23_FEATURES = {"gfx1251": {"gfx1251-gemm-insts", "packed-fp64-ops", "packed-u64-ops"}}
 ERRATUM = re.compile(r".*-(bug|hazard|fixup)|point-sample-accel|required-export-priority|"
                      r"d16-write-vgpr32|waits-before-system-scope-stores")
 SUPERSEDING = ("gfx90a-insts", "gfx940-insts", "gfx950-insts", "gfx10-3-insts", "gfx1250-insts")
@@ -46,7 +53,7 @@ def machine_numbers() -> dict[str, int]:
     found = re.findall(r"EF_AMDGPU_MACH_AMDGCN_(GFX\w+) += (0x\w+)",
                        (include / "llvm/BinaryFormat/ELF.h").read_text())
     numbers = {name.lower().replace("_", "-"): int(number, 16) for name, number in found}
-    numbers |= WITHDRAWN
+    numbers |= OUTSIDE_LLVM_22
     return dict(sorted(numbers.items(), key=lambda item: ("-" in item[0], len(item[0]), item[0])))
 
 
@@ -75,11 +82,11 @@ def processor_table(llvm: Llvm) -> str:
     for name, mach in machine_numbers().items():
         members = [each for each in known if re.fullmatch(MEMBERS.get(name, ""), each)]
         archs = [arch for arch in dict.fromkeys(map(arch_of, members or [name])) if arch]
-        if not archs:
+        if not archs or name in OUTSIDE_LLVM_22:
             refused.append(f"{name} mach={mach:#x}")
             continue
         facts = llvm.processor(name)
-        features = set(facts["features"])
+        features = set(facts["features"]) | LLVM_23_FEATURES.get(name, set())
         features |= {f"pre-{feature}" for feature in SUPERSEDING if feature not in features}
         features |= {each for member in members for each in known[member] if ERRATUM.match(each)}
         lines += ["", f"{name} mach={mach:#x} arch={','.join(archs)} waves={facts['waves']} "
