@@ -2,7 +2,8 @@
  * Keeps distances that are written as numbers right when code grows.
  *
  * The usual forms are adjusted: `s_branch 3`, and the 4 of `sym@rel32@lo+4`. For all the rest,
- * such as `s_branch 1 + 2` or a number that spans an alignment, a hash shows afterwards whether any has moved.
+ * such as `s_branch 1 + 2` or a number that spans an alignment, a hash shows afterwards whether
+ * any has moved.
  */
 #include "analyzer/isa/decode.h"
 #include "cli/fix_remedy.h"

@@ -117,10 +117,9 @@ static void keep_string(struct wl_arena *arena, const char **text, const char *k
 static void keep_source(struct wl_arena *arena, struct wl_finding *finding,
 			const struct wl_finding *last)
 {
-	struct wl_location *source =
-		finding->source_count ? WL_NEW(arena, struct wl_location, finding->source_count)
-				      : NULL;
-	for (size_t i = 0; i < finding->source_count; i++) {
+	size_t count = finding->source_count;
+	struct wl_location *source = count ? WL_NEW(arena, struct wl_location, count) : NULL;
+	for (size_t i = 0; i < count; i++) {
 		struct wl_location kept =
 			i < last->source_count ? last->source[i] : (struct wl_location){ 0 };
 		source[i] = finding->source[i];

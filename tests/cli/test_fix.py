@@ -209,14 +209,15 @@ class Neighbours(FixTest):
             + s_cbranch_vccz 65533""")
 
     def test_leaves_a_function_whose_distances_it_cannot_adjust(self):
-        for start in ".set HOP, 3\n  s_cbranch_scc0 HOP", "s_getpc_b64 s[2:3]\n  s_add_u32 s2, s2, 24":
+        for start in [".set HOP, 3\n  s_cbranch_scc0 HOP",
+                      "s_getpc_b64 s[2:3]\n  s_add_u32 s2, s2, 24"]:
             with self.subTest(start):
                 self.expect_left("would move", f"  {start}\n  {MFMA}\n  {READ}\n  v_nop")
 
     def test_still_tightens_there_and_inserts_elsewhere(self):
         def text(first, second):
-            return source(kernel(f"s_cbranch_scc0 1 + 2\n{MFMA}\n{READ}\n{MFMA}\n{first}\n{READ}")
-                          + kernel(f"{MFMA}\n{second}{READ}", "other"))
+            rigid = f"s_cbranch_scc0 1 + 2\n{MFMA}\n{READ}\n{MFMA}\n{first}\n{READ}"
+            return source(kernel(rigid) + kernel(f"{MFMA}\n{second}{READ}", "other"))
         self.assertEqual(self.fixed(text("s_nop 0", ""), status=1).decode(),
                          text("s_nop 6", "s_nop 6\n"))
 
