@@ -5,7 +5,7 @@
 #include "cli/report.h"
 
 enum {
-	MAX_LABEL_COLUMN = 64 /* a longer instruction pushes only its own label to the right */
+	MAX_LABEL_COLUMN = 80 /* a longer instruction pushes only its own label to the right */
 };
 
 enum wl_style wl_severity_style(enum wl_severity severity)

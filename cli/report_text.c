@@ -15,6 +15,8 @@ struct group {
 	const char *rule;
 	enum wl_severity severity;
 	uint64_t repeats;
+	int32_t least_distance;
+	uint64_t tightest_repeat; /* its address; 0 if none is tighter than the first */
 	struct wl_text first, listed_repeats;
 };
 
@@ -40,6 +42,9 @@ static void put_group(struct wl_text *text, const struct group *group)
 		wl_put_styled(text, WL_BOLD, "  also: ");
 		wl_put_count(text, group->repeats, "more time");
 		wl_put(text, " in this function");
+		if (group->tightest_repeat)
+			wl_printf(text, ", tightest (%" PRId32 ") at 0x%" PRIx64,
+				  group->least_distance, group->tightest_repeat);
 		wl_put(text, group->repeats > MAX_LISTED_REPEATS ? " (--all shows each)\n" : "\n");
 		wl_put_block(text, group->listed_repeats.data, group->listed_repeats.size);
 	}
@@ -102,6 +107,10 @@ static void add_to_group(struct text_report *report, const struct wl_finding *fi
 			continue;
 		if (++group->repeats <= MAX_LISTED_REPEATS)
 			put_repeat(&group->listed_repeats, finding);
+		if (finding->distance >= 0 && finding->distance < group->least_distance) {
+			group->least_distance = finding->distance;
+			group->tightest_repeat = finding->address;
+		}
 		return;
 	}
 	report->groups =
@@ -110,6 +119,7 @@ static void add_to_group(struct text_report *report, const struct wl_finding *fi
 	*group = (struct group){
 		.rule = finding->rule,
 		.severity = finding->severity,
+		.least_distance = finding->distance,
 		.first.colour = report->text->colour,
 		.listed_repeats.colour = report->text->colour,
 	};

@@ -42,9 +42,11 @@ const char *wl_workspace_path(struct wl_workspace *workspace, const char *path)
 struct wl_location wl_workspace_location(struct wl_workspace *workspace,
 					 const struct wl_finding *finding)
 {
-	for (size_t i = 0; i < finding->source_count; i++)
-		if (wl_workspace_path(workspace, finding->source[i].file)[0] != '/')
+	for (size_t i = 0; i < finding->source_count; i++) {
+		const char *path = wl_workspace_path(workspace, finding->source[i].file);
+		if (path[0] != '/' && strncmp(path, "../", 3) != 0)
 			return finding->source[i];
+	}
 	return finding->source_count ? finding->source[0]
 				     : (struct wl_location){ .file = finding->path };
 }
