@@ -7,8 +7,15 @@ cli_test_env = environment({
 })
 
 foreach name : [
+  'baseline',
+  'check',
+  'ci_formats',
   'fix',
+  'listings',
+  'output',
+  'sweep',
   'usage',
+  'waivers',
 ]
   test(
     name, python,
