@@ -28,6 +28,7 @@ struct search {
 	uint32_t *queues;      /* for each instruction */
 	struct wl_waits *asks; /* likewise, but only set where it waits */
 	struct wl_waits *demands;
+	uint8_t highest_ask[WL_COUNTER_COUNT];
 	size_t steps_left;
 
 	const struct wl_inst *operation;
@@ -66,13 +67,17 @@ static bool depends_on(const struct search *search, uint32_t index)
 static void enter(struct search *search, struct position position)
 {
 	uint32_t at = search->latest[position.block];
-	bool valid = at && at < search->positions.count &&
-		     search->positions.items[at].block == position.block;
+	bool valid =
+		at < search->positions.count && search->positions.items[at].block == position.block;
 	position.earlier = valid ? at : WL_NONE;
 	for (at = position.earlier; at != WL_NONE; at = search->positions.items[at].earlier) {
 		const struct position *seen = &search->positions.items[at];
-		if (seen->wait == position.wait && seen->younger == position.younger &&
-		    seen->allows == position.allows)
+		/* Once every wait completes it, more younger operations only make it ask for less.
+		 */
+		bool covers = seen->younger == position.younger ||
+			      (seen->younger < position.younger &&
+			       seen->younger >= search->highest_ask[search->counter]);
+		if (covers && seen->wait == position.wait && seen->allows <= position.allows)
 			return;
 	}
 	search->latest[position.block] = (uint32_t)search->positions.count;
@@ -115,11 +120,32 @@ static void follow_operation(struct search *search, uint32_t block, uint32_t ind
 	search->most_younger = WL_UNORDERED_QUEUES >> queue & 1
 				       ? 0
 				       : wl_counter_limit(processor, search->counter) - 1;
-	search->positions.count = 0;
-	*WL_APPEND(search->arena, &search->positions) =
-		(struct position){ block, index + 1, WL_NONE, 0, 0, WL_NONE };
-	for (size_t n = 0; n < search->positions.count && search->steps_left; n++)
+	size_t n = search->positions.count;
+	advance(search, (struct position){ block, index + 1, WL_NONE, 0, 0, WL_NONE });
+	for (; n < search->positions.count && search->steps_left; n++)
 		advance(search, search->positions.items[n]);
+}
+
+/* The same instructions depend on all of these, so what one search has seen the next can skip. */
+static bool is_anonymous(const struct wl_code *code, const struct wl_inst *inst)
+{
+	return !inst->defs && !is_plain_load(inst) && !wl_is(code->processor, WL_GFX12);
+}
+
+/* Backwards, so that a position is first reached with the fewest younger operations. */
+static void follow_queue(struct search *search, enum wl_queue queue, bool anonymous)
+{
+	const struct wl_code *code = search->code;
+	search->positions.count = 0;
+	for (uint32_t b = code->block_count; b--;)
+		for (uint32_t i = code->blocks[b].end; i-- > code->blocks[b].first;) {
+			if (!(search->queues[i] >> queue & 1) ||
+			    is_anonymous(code, &code->insts[i]) != anonymous)
+				continue;
+			if (!anonymous)
+				search->positions.count = 0;
+			follow_operation(search, b, i, queue);
+		}
 }
 
 /* On these, a wait also ends hazards that have nothing to do with what it completes. */
@@ -130,13 +156,16 @@ static bool waits_end_events(const struct wl_code *code)
 	       (wl_is(code->processor, WL_GFX10) && code->classes & WL_FLOAT_ATOMIC);
 }
 
-static void read_waits(struct search *search)
+/* Returns the queues in use, as bits. */
+static uint32_t read_waits(struct search *search)
 {
+	uint32_t used = 0;
 	const struct wl_code *code = search->code;
 	for (uint32_t i = 0; i < code->inst_count; i++) {
 		const struct wl_inst *inst = &code->insts[i];
 		search->queues[i] =
 			inst->classes & WL_VALU ? 0 : wl_queues_of(code->processor, inst);
+		used |= search->queues[i];
 		if (!(inst->classes & WL_WAIT))
 			continue;
 		search->asks[i] = wl_waits_of(code->processor, inst);
@@ -144,7 +173,13 @@ static void read_waits(struct search *search)
 		bool drains_all = search->asks[i].count[WL_SA_SDST] == 0;
 		for (unsigned counter = 0; counter <= WL_KMCNT && !drains_all; counter++)
 			search->demands[i].count[counter] = WL_NO_WAIT;
+		for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++) {
+			uint8_t ask = search->asks[i].count[counter];
+			if (ask != WL_NO_WAIT && ask > search->highest_ask[counter])
+				search->highest_ask[counter] = ask;
+		}
 	}
+	return used;
 }
 
 const struct wl_waits *wl_wait_demands(struct wl_arena *arena, const struct wl_code *code)
@@ -160,10 +195,9 @@ const struct wl_waits *wl_wait_demands(struct wl_arena *arena, const struct wl_c
 		.steps_left = (size_t)code->inst_count * STEPS_PER_INST + SPARE_STEPS,
 		.latest = WL_ZEROED(arena, uint32_t, code->block_count),
 	};
-	read_waits(&search);
-	for (uint32_t b = 0; b < code->block_count; b++)
-		for (uint32_t i = code->blocks[b].first; i < code->blocks[b].end; i++)
-			for (uint32_t left = search.queues[i]; left; left &= left - 1)
-				follow_operation(&search, b, i, (enum wl_queue)__builtin_ctz(left));
+	for (uint32_t left = read_waits(&search); left; left &= left - 1) {
+		follow_queue(&search, (enum wl_queue)__builtin_ctz(left), false);
+		follow_queue(&search, (enum wl_queue)__builtin_ctz(left), true);
+	}
 	return search.steps_left ? search.demands : NULL;
 }
