@@ -334,6 +334,34 @@ static bool merge(void *context, struct wl_copy *copy)
 
 static const struct wl_unfolder unfolder = { begin, visit, fits, save, merge };
 
+/* For the first values: every edge is taken, and a block keeps the state that reaches it first. */
+static void visit_once(void *context, struct wl_copy *copy)
+{
+	struct finder *finder = context;
+	const struct wl_block *block = &finder->values->code->blocks[copy->block];
+	sample_accesses(finder, block, copy->state);
+	wl_evaluator_run(&finder->unfolding.evaluator, block->end);
+	for (uint32_t edge = 0; edge < block->successor_count; edge++)
+		wl_flow_on(&finder->unfolding, copy, edge);
+}
+
+static bool always_fits(void *context, const struct wl_copy *copy)
+{
+	(void)context;
+	(void)copy;
+	return true;
+}
+
+static bool keep_first(void *context, struct wl_copy *copy)
+{
+	(void)context;
+	(void)copy;
+	return false;
+}
+
+static const struct wl_unfolder first_unfolder = { begin, visit_once, always_fits, save,
+						   keep_first };
+
 /* A block can run twice only if an edge leads from it or a later one to it or an earlier one. */
 static const bool *find_repeating_ranks(struct wl_arena *arena, const struct wl_code *code)
 {
@@ -383,7 +411,6 @@ static struct wl_slice *slice_addresses(struct wl_arena *arena, const struct wl_
 	}
 	struct wl_slice *slice = wl_slice_new(arena, values->code, wl_is_modelled);
 	wl_slice_demand(slice, demands, count);
-	wl_slice_demand_branches(slice);
 	return slice;
 }
 
@@ -401,23 +428,47 @@ static void pick_first_samples(struct wl_arena *arena, struct wl_values *values)
 	values->first_samples = firsts;
 }
 
-const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code)
+static const struct wl_values *find(struct wl_arena *arena, const struct wl_code *code,
+				    bool first_only)
 {
 	struct wl_values *values = WL_NEW(arena, struct wl_values, 1);
 	*values = (struct wl_values){ .code = code, .launch = wl_launch_of(arena, code) };
 	list_accesses(arena, values);
+	struct wl_slice *slice = slice_addresses(arena, values);
+	if (first_only)
+		values->launch.group.waves = 1;
+	else
+		wl_slice_demand_branches(slice);
 
 	struct finder *finder = WL_ZEROED(arena, struct finder, 1);
 	finder->values = values;
 	finder->group = &values->launch.group;
 	finder->repeats = find_repeating_ranks(arena, code);
-	wl_evaluator_init(&finder->unfolding.evaluator, slice_addresses(arena, values), &domain,
-			  finder);
-	wl_unfold(&finder->unfolding, arena, &unfolder);
+	wl_evaluator_init(&finder->unfolding.evaluator, slice, &domain, finder);
+	wl_unfold(&finder->unfolding, arena, first_only ? &first_unfolder : &unfolder);
 	values->copies = finder->unfolding.copies;
 	values->copy_count = finder->unfolding.copy_count;
 	pick_first_samples(arena, values);
 	return values;
+}
+
+const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code)
+{
+	return find(arena, code, false);
+}
+
+const struct wl_values *wl_find_first_values(struct wl_arena *arena, const struct wl_code *code)
+{
+	return find(arena, code, true);
+}
+
+uint64_t wl_active_lanes(const struct wl_values *values, uint32_t inst)
+{
+	const struct wl_lds_sample *sample = values->first_samples[accesses_before(values, inst)];
+	const void *const exec[2] = { sample->exec[0], sample->exec[1] };
+	const struct wl_workgroup *group = &values->launch.group;
+	return is_exact_mask(group, exec) ? mask_in_wave(group, exec, 0)
+					  : wl_launched_lanes(&values->launch, 0);
 }
 
 bool wl_lane_addresses(const struct wl_values *values, uint32_t inst, unsigned which,

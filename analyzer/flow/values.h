@@ -40,6 +40,8 @@ struct wl_values {
 };
 
 const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code);
+/* Much faster, and good only for the two below: the first wave, on the first way to each block. */
+const struct wl_values *wl_find_first_values(struct wl_arena *arena, const struct wl_code *code);
 
 /*
  * For bank conflicts: the LDS address of each lane of the first wave, the first time that `inst`
@@ -48,5 +50,7 @@ const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_c
  */
 bool wl_lane_addresses(const struct wl_values *values, uint32_t inst, unsigned which,
 		       uint32_t addresses[64]);
+/* Where that is true: a bit for each lane that takes part, or for all if EXEC is not known. */
+uint64_t wl_active_lanes(const struct wl_values *values, uint32_t inst);
 
 #endif
