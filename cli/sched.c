@@ -6,6 +6,11 @@
 #include "cli/sched_task.h"
 #include "hazards/describe.h"
 
+/* Reading a library's debug data takes about as long as all else, so --kernel must ask for it. */
+enum {
+	FEW_FUNCTIONS = 16
+};
+
 struct session {
 	const struct wl_arguments *arguments;
 	struct wl_sched_options options;
@@ -31,6 +36,8 @@ static bool study_code(struct wl_task *task, const struct wl_code *code, struct 
 		.schedule = schedule,
 		.barriers = wl_find_barriers(task->arena, schedule),
 		.advice = wl_advise(task->arena, schedule, &session->arguments->check),
+		.with_lines = code->object->assembly || session->arguments->kernels.count ||
+			      code->object->function_count <= FEW_FUNCTIONS,
 		.annotate = session->annotate,
 		.all = session->all,
 	};

@@ -13,8 +13,9 @@ struct wl_study {
 	const struct wl_schedule *schedule;
 	struct wl_barriers barriers;
 	struct wl_advice_list advice;
-	bool annotate; /* with the listing */
-	bool all;      /* in text: every region and all advice */
+	bool with_lines; /* of the source */
+	bool annotate;	 /* with the listing */
+	bool all;	 /* in text: every region and all advice */
 };
 
 void wl_put_study(struct wl_text *text, const struct wl_study *study);
@@ -50,7 +51,8 @@ static inline const char *wl_study_text(const struct wl_study *study, uint32_t i
 static inline bool wl_study_line(const struct wl_study *study, uint32_t inst,
 				 struct wl_source_line *line)
 {
-	return wl_source_lines(study->code->object, study->code->function->section,
+	return study->with_lines &&
+	       wl_source_lines(study->code->object, study->code->function->section,
 			       wl_study_address(study, inst), line, 1);
 }
 

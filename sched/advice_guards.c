@@ -22,6 +22,22 @@ static void advise_on_nop(struct wl_adviser *adviser, const struct wl_surplus *s
 	advice->help = wl_arena_printf(adviser->arena, "use `%s`", advice->replacement);
 }
 
+/* The wait's stall, unless it is on a counter for which it goes on asking the same. */
+static uint32_t stall_at_stake(const struct wl_adviser *adviser, const struct wl_surplus *surplus)
+{
+	const struct wl_step *steps = adviser->schedule->steps;
+	const struct wl_step *wait = &steps[surplus->inst];
+	if (!wait->stall || wait->cause == WL_NONE)
+		return 0;
+	struct wl_waits asked =
+		wl_waits_of(adviser->code->processor, &adviser->code->insts[surplus->inst]);
+	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
+		if (steps[wait->cause].cost.counters >> counter & 1 &&
+		    surplus->waits.count[counter] > asked.count[counter])
+			return wait->stall;
+	return 0;
+}
+
 static void advise_on_wait(struct wl_adviser *adviser, const struct wl_surplus *surplus)
 {
 	const struct wl_step *step = &adviser->schedule->steps[surplus->inst];
@@ -35,7 +51,8 @@ static void advise_on_wait(struct wl_adviser *adviser, const struct wl_surplus *
 		advice->help = "remove it";
 		return;
 	}
-	struct wl_advice *advice = wl_offer(adviser, WL_NEEDLESS_WAIT, surplus->inst, step->stall);
+	struct wl_advice *advice = wl_offer(adviser, WL_NEEDLESS_WAIT, surplus->inst,
+					    stall_at_stake(adviser, surplus));
 	advice->message = "this wait is stricter than the code needs";
 	advice->replacement = wl_arena_printf(adviser->arena, "%s", text);
 	for (char *newline = text; (newline = strchr(newline, '\n'));)

@@ -12,16 +12,19 @@
 
 enum {
 	LANES = 32,
+	USUAL_BANKS = 32,
 	MAX_BANKS = 64,
 	MAX_DWORDS = 4,
 };
 
-static unsigned conflict_ways(const uint32_t *addresses, unsigned dwords, unsigned banks)
+static unsigned conflict_ways(const uint32_t *addresses, uint32_t active, unsigned dwords,
+			      unsigned banks)
 {
 	uint8_t load[MAX_BANKS] = { 0 };
 	uint32_t served[MAX_BANKS][LANES];
 	unsigned most = 0;
-	for (unsigned lane = 0; lane < LANES; lane++) {
+	for (; active; active &= active - 1) {
+		unsigned lane = (unsigned)__builtin_ctz(active);
 		for (unsigned i = 0; i < dwords; i++) {
 			uint32_t dword = addresses[lane] / 4 + i;
 			unsigned bank = dword & (banks - 1);
@@ -35,6 +38,20 @@ static unsigned conflict_ways(const uint32_t *addresses, unsigned dwords, unsign
 		}
 	}
 	return most / howmany(LANES * dwords, banks);
+}
+
+static unsigned least_ways(const struct wl_schedule *schedule, uint32_t index,
+			   const uint32_t *addresses, uint32_t active)
+{
+	const struct wl_inst *inst = &schedule->code->insts[index];
+	unsigned dwords = MAX(1, MIN(howmany(wl_access_bytes(inst), 4), MAX_DWORDS));
+	unsigned banks = schedule->timing.model->lds_banks;
+	unsigned ways = conflict_ways(addresses, active, dwords, banks);
+	/* Only 64- and 128-bit reads have been seen to use all of gfx950's banks at once. */
+	if (banks == USUAL_BANKS || (inst->classes & WL_LOAD && dwords % 2 == 0))
+		return ways;
+	unsigned narrower = conflict_ways(addresses, active, dwords, USUAL_BANKS);
+	return MIN(ways, narrower);
 }
 
 static bool may_conflict(const struct wl_inst *inst)
@@ -53,13 +70,12 @@ void wl_price_bank_conflicts(struct wl_arena *arena, const struct wl_schedule *s
 		if (!may_conflict(&code->insts[inst]))
 			continue;
 		if (!values)
-			values = wl_find_values(arena, code);
+			values = wl_find_first_values(arena, code);
 		uint32_t addresses[64];
 		if (!wl_lane_addresses(values, inst, 0, addresses))
 			continue;
-		unsigned dwords = howmany(wl_access_bytes(&code->insts[inst]), 4);
-		unsigned ways = conflict_ways(addresses, MAX(1, MIN(dwords, MAX_DWORDS)),
-					      schedule->timing.model->lds_banks);
+		unsigned ways = least_ways(schedule, inst, addresses,
+					   (uint32_t)wl_active_lanes(values, inst));
 		struct wl_cost *cost = &schedule->steps[inst].cost;
 		if (ways < 2)
 			continue;
