@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-CPU_LIMIT_SECONDS = 120
+CPU_LIMIT_SECONDS = 30
 SECONDS_PER_FIGURE = 1.0
 MOST_RUNS = 200
 
