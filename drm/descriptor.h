@@ -1,0 +1,64 @@
+/* The fields of a kernel descriptor that a dispatch reads. LLVM, AMDGPUUsage. */
+#ifndef WL_DRM_DESCRIPTOR_H
+#define WL_DRM_DESCRIPTOR_H
+
+#include "analyzer/load/descriptor.h"
+
+enum wl_descriptor_offset {
+	WL_DESCRIPTOR_RSRC3 = 44,
+	WL_DESCRIPTOR_RSRC1 = 48,
+	WL_DESCRIPTOR_RSRC2 = 52,
+	WL_DESCRIPTOR_PROPERTIES = 56,
+	WL_DESCRIPTOR_PRELOAD = 58,
+};
+
+/* The first seven each ask for user SGPRs, which are packed in this order. */
+enum wl_kernel_property {
+	WL_WANTS_SCRATCH_RESOURCE = 1 << 0,
+	WL_WANTS_DISPATCH_PACKET = 1 << 1,
+	WL_WANTS_QUEUE = 1 << 2,
+	WL_WANTS_KERNARG = 1 << 3,
+	WL_WANTS_DISPATCH_ID = 1 << 4,
+	WL_WANTS_FLAT_SCRATCH = 1 << 5,
+	WL_WANTS_PRIVATE_SIZE = 1 << 6,
+	WL_RUNS_WAVE32 = 1 << 10,
+	WL_HAS_DYNAMIC_STACK = 1 << 11,
+};
+
+enum {
+	WL_ENTRY_ALIGNMENT = 256,
+	WL_MAX_USER_SGPRS = 16,
+};
+
+struct wl_descriptor {
+	uint32_t rsrc1, rsrc2, rsrc3;
+	uint32_t properties;
+	uint32_t preload_dwords, preload_first_dword;
+	uint32_t user_sgprs; /* may be more than the properties and the preload add up to */
+	bool enables_scratch;
+};
+
+static inline struct wl_descriptor wl_read_descriptor(const uint8_t *bytes)
+{
+	uint32_t rsrc2 = wl_le32(bytes + WL_DESCRIPTOR_RSRC2);
+	uint32_t preload = wl_le16(bytes + WL_DESCRIPTOR_PRELOAD);
+	return (struct wl_descriptor){
+		.rsrc1 = wl_le32(bytes + WL_DESCRIPTOR_RSRC1),
+		.rsrc2 = rsrc2,
+		.rsrc3 = wl_le32(bytes + WL_DESCRIPTOR_RSRC3),
+		.properties = wl_le16(bytes + WL_DESCRIPTOR_PROPERTIES),
+		.preload_dwords = preload & 0x7f,
+		.preload_first_dword = preload >> 7,
+		.user_sgprs = rsrc2 >> 1 & 0x1f,
+		.enables_scratch = rsrc2 & 1,
+	};
+}
+
+/* Stores the low `size` bytes of `value` as the GPU reads them. Any past the eighth are left. */
+static inline void wl_store_le(uint8_t *at, uint64_t value, size_t size)
+{
+	value = htole64(value);
+	memcpy(at, &value, size < sizeof(value) ? size : sizeof(value));
+}
+
+#endif
