@@ -23,6 +23,7 @@ struct wl_command {
 };
 
 extern const struct wl_command wl_check_command;
+extern const struct wl_command wl_devices_command;
 extern const struct wl_command wl_diff_command;
 extern const struct wl_command wl_disasm_command;
 extern const struct wl_command wl_explain_command;
@@ -30,5 +31,6 @@ extern const struct wl_command wl_fix_command;
 extern const struct wl_command wl_list_command;
 extern const struct wl_command wl_rules_command;
 extern const struct wl_command wl_sched_command;
+extern const struct wl_command wl_time_command;
 
 #endif

@@ -12,6 +12,8 @@ static const struct wl_command *const commands[] = {
 	&wl_disasm_command,
 	&wl_sched_command,
 	&wl_diff_command,
+	&wl_time_command,
+	&wl_devices_command,
 	&wl_rules_command,
 	&wl_explain_command,
 	NULL,

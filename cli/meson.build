@@ -59,3 +59,16 @@ command_sources += custom_target(
   output: 'sched_assets.h',
   command: [python, files('sched_embed.py'), '@OUTPUT@', '@INPUT@'],
 )
+command_sources += files('time_commands.c')
+if libdrm.found()
+  command_sources += files(
+    'devices.c',
+    'time.c',
+    'time_call.c',
+    'time_choice.c',
+    'time_report.c',
+    'time_safety.c',
+  )
+else
+  command_sources += files('time_absent.c')
+endif
