@@ -35,6 +35,7 @@ core_sources += files(
   'text/listing.c',
   'text/marks.c',
   'text/messages.c',
+  'text/nesting.c',
   'text/toolchain.c',
   'twins.c',
   'unnamed.c',

@@ -94,9 +94,9 @@ static bool gather_if_known(struct gathering *gathering, struct wl_error *error)
 	if (format->largest)
 		lower_limit(gathering, format->largest, "that is the limit");
 	uint64_t claimed = gathering->stream->size;
-	uint64_t accounted = format->accounted ? format->accounted(start) : WL_UNKNOWN_SIZE;
+	uint64_t accounted = format->accounted ? format->accounted(start) : 0;
 	if ((claimed != WL_UNKNOWN_SIZE && !within_limit(gathering, claimed, error)) ||
-	    (accounted != WL_UNKNOWN_SIZE && !within_limit(gathering, accounted, error)))
+	    !within_limit(gathering, accounted, error))
 		return false;
 
 	while (!gathering->ended) {
@@ -104,9 +104,10 @@ static bool gather_if_known(struct gathering *gathering, struct wl_error *error)
 		if (!gather(gathering, size + MIN(size, MAX(size / 8, 32 * WL_MIB)), error))
 			return false;
 		if (ends_in_filler(gathering, accounted))
-			return wl_fail(error,
-				       "it unpacks to more than its headers account for, and "
-				       "the rest is filler: a decompression bomb");
+			return wl_fail(
+				error,
+				"it unpacks to more than 64 MiB of one repeated byte, like a "
+				"decompression bomb; if it is none, unpack it first");
 	}
 	return true;
 }
@@ -117,8 +118,7 @@ static bool charge(const struct wl_place *place, uint64_t *allowance, uint64_t b
 		*allowance -= bytes;
 		return true;
 	}
-	wl_report_problem(place, "it unpacks to more than the limit of %" PRIu64 " MiB",
-			  *allowance / WL_MIB);
+	wl_report_problem(place, "it unpacks to more than the limit for a file of this size");
 	place->walk->budget.exhausted = true;
 	return false;
 }
@@ -149,7 +149,7 @@ bool wl_walk_stream(const struct wl_place *place, struct wl_stream *stream)
 		wl_report_problem(place, "%s", error.message);
 
 	/* Starting a decompressor costs as much as some output, even if it gives none. */
-	uint64_t start_cost = WL_SNIFF_BYTES / 16;
+	uint64_t start_cost = WL_SNIFF_BYTES / 4;
 	bool sound =
 		charge(place, allowance, start_cost + (sized ? 0 : gathering.size)) && inner.store;
 	if (sound)

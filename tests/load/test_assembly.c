@@ -99,6 +99,14 @@ static void expansions_are_marked(void **state)
 		     "7* 7* 9 11* 12* 11* 12* 15* 15* 17 ");
 }
 
+static void recursion_that_ends_is_no_bomb(void **state)
+{
+	(void)state;
+	expect_lines(".macro m n\n.if \\n == 0\n.exitm\n.endif\nv_nop\nm (\\n-1)\n.endm\nm 2\n",
+		     "8* 8* ");
+	expect_lines(".macro m n\n.if \\n\nv_nop\nm (\\n-1)\n.endif\n.endm\nm 2\n", "7* 7* ");
+}
+
 static void includes_are_found_beside_the_name(void **state)
 {
 	(void)state;
@@ -218,6 +226,7 @@ int main(void)
 		cmocka_unit_test(lines_survive_comments_labels_and_conditionals),
 		cmocka_unit_test(debug_directives_do_not_move_lines),
 		cmocka_unit_test(expansions_are_marked),
+		cmocka_unit_test(recursion_that_ends_is_no_bomb),
 		cmocka_unit_test(includes_are_found_beside_the_name),
 		cmocka_unit_test(the_preprocessor_runs_when_the_text_needs_it),
 		cmocka_unit_test(any_way_of_saving_gives_the_same_lines),

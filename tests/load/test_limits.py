@@ -75,6 +75,8 @@ class Limits(ContainerTest):
         macros = "".join(f".macro m{level + 1}\n" + f"m{level}\n" * 10 + ".endm\n"
                          for level in range(12))
         self.assert_over_limit(source(f".macro m0\ns_nop 0\n.endm\n{macros}m12\n"), "expands past")
+        self.assert_over_limit(source(".macro m\ns_nop 0\nm\nm\n.endm\nm\n"), "expands past")
+        self.assert_over_limit(source("s_nop 0\n.fill 4000000000, 4\n"), "expands past")
         for level in range(20):
             self.write(f"{level}.inc", f'.include "{level + 1}.inc"\n' * 2)
         self.assert_over_limit(source('.include "0.inc"\n'), "includes are over the limit")

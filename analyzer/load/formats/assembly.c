@@ -60,11 +60,6 @@ static bool recognise(struct wl_bytes data)
 	       (starts_like_assembly(start) || survey_text(start).mentions_gpu);
 }
 
-static uint64_t accounted(struct wl_bytes start)
-{
-	return start.size;
-}
-
 /* With its macros and includes taken into account. */
 static bool expands_to_gpu_code(const struct wl_text *text)
 {
@@ -161,7 +156,6 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 const struct wl_format wl_assembly_format = {
 	.recognise = recognise,
 	.walk = walk,
-	.accounted = accounted,
 	.largest = WL_MAX_ASSEMBLY_BYTES,
 };
 
@@ -181,6 +175,5 @@ static size_t walk_utf16(const struct wl_place *place, struct wl_bytes data)
 const struct wl_format wl_utf16_format = {
 	.recognise = wl_is_utf16,
 	.walk = walk_utf16,
-	.accounted = accounted,
 	.largest = WL_MAX_ASSEMBLY_BYTES,
 };

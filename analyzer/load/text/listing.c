@@ -1,29 +1,14 @@
 #include "analyzer/load/text/listing.h"
 
-#include <search.h>
-#include <stdlib.h>
-#include <sys/param.h>
-
 #include "analyzer/load/limits.h"
 #include "analyzer/load/state.h"
 #include "analyzer/load/text/comments.h"
 #include "analyzer/load/text/encoding.h"
+#include "analyzer/load/text/nesting.h"
 
 /* Where a line is assembled more than once, its label comes from this macro, made unique. */
 #define MARK_MACRO "wavelint.mark"
 static const char prologue[] = ".macro " MARK_MACRO " id\n" WL_MARK_PREFIX "\\id\\().\\@:\n.endm";
-
-struct macro {
-	struct wl_bytes name;
-	uint64_t statements; /* the fewest that a call expands to */
-};
-
-/* An open .macro, .rept, .irp or .if. */
-struct block {
-	struct macro *macro;
-	uint64_t repeats, statements;
-	bool is_loop;
-};
 
 struct file {
 	struct wl_text text;
@@ -40,10 +25,8 @@ struct lister {
 	FILE *output;
 	uint32_t output_line;
 
-	WL_LIST(struct block) blocks; /* the first stands for the whole text */
-	unsigned macro_depth, loop_depth;
+	struct wl_nesting nesting;
 	bool verbatim; /* in a descriptor or metadata, where no label may stand */
-	void *macros;  /* a tsearch() tree */
 	WL_LIST(struct wl_store *) includes;
 	uint64_t text_bytes;
 };
@@ -72,7 +55,7 @@ static void write_text(struct lister *lister, const char *text)
 static void write_mark(struct lister *lister, char kind, size_t index)
 {
 	char mark[64];
-	if (lister->macro_depth || lister->loop_depth)
+	if (lister->nesting.macro_depth || lister->nesting.loop_depth)
 		snprintf(mark, sizeof(mark), MARK_MACRO " %c%zu", kind, index);
 	else
 		snprintf(mark, sizeof(mark), WL_MARK_PREFIX "%c%zu:", kind, index);
@@ -82,80 +65,6 @@ static void write_mark(struct lister *lister, char kind, size_t index)
 static const char *copy(struct lister *lister, struct wl_bytes text)
 {
 	return wl_arena_printf(lister->arena, "%.*s", (int)text.size, (const char *)text.data);
-}
-
-static int compare_macros(const void *left, const void *right)
-{
-	struct wl_bytes a = ((const struct macro *)left)->name;
-	struct wl_bytes b = ((const struct macro *)right)->name;
-	return a.size == b.size ? memcmp(a.data, b.data, a.size) : a.size < b.size ? -1 : 1;
-}
-
-static const struct macro *macro_called(const struct lister *lister, struct wl_bytes word)
-{
-	struct macro wanted = { .name = word };
-	struct macro **node = word.size ? tfind(&wanted, &lister->macros, compare_macros) : NULL;
-	return node ? *node : NULL;
-}
-
-static void count_statements(struct lister *lister, uint64_t statements)
-{
-	struct block *block = &lister->blocks.items[lister->blocks.count - 1];
-	block->statements = MIN(block->statements + statements, WL_MAX_STATEMENTS + 1);
-}
-
-static void open_block(struct lister *lister, struct macro *macro, bool is_loop, uint64_t repeats)
-{
-	*WL_APPEND(lister->arena, &lister->blocks) =
-		(struct block){ macro, MIN(repeats, WL_MAX_STATEMENTS + 1), 0, is_loop };
-	lister->macro_depth += macro != NULL;
-	lister->loop_depth += is_loop;
-}
-
-static void close_block(struct lister *lister)
-{
-	struct block block = lister->blocks.items[--lister->blocks.count];
-	lister->macro_depth -= block.macro != NULL;
-	lister->loop_depth -= block.is_loop;
-	if (block.macro)
-		block.macro->statements = block.statements;
-	count_statements(lister, block.repeats * block.statements);
-}
-
-/* Conditionals that are still open inside it, as a macro may leave them, end with it. */
-static void close_body(struct lister *lister, const unsigned *depth)
-{
-	for (unsigned before = *depth; before && *depth == before;)
-		close_block(lister);
-}
-
-/* Tracks nesting, and a lower bound on the size of the expansion: .if bodies count for nothing. */
-static void follow_blocks(struct lister *lister, const struct wl_statement *statement)
-{
-	struct wl_bytes word = statement->word;
-	const struct block *innermost = &lister->blocks.items[lister->blocks.count - 1];
-	uint64_t repeats = 1;
-
-	if (wl_word_is(word, ".macro")) {
-		struct macro *macro = WL_NEW(lister->arena, struct macro, 1);
-		*macro = (struct macro){ .name = wl_first_name(statement->operands) };
-		tsearch(macro, &lister->macros, compare_macros);
-		open_block(lister, macro, false, 0);
-	} else if (wl_word_in(word, (const char *const[]){ ".rept", ".rep", NULL })) {
-		open_block(lister, NULL, true,
-			   wl_read_number(statement->operands, &repeats) ? repeats : 1);
-	} else if (wl_word_in(word, (const char *const[]){ ".irp", ".irpc", NULL })) {
-		open_block(lister, NULL, true, 1);
-	} else if (wl_starts_with(word, ".if")) {
-		open_block(lister, NULL, false, 0);
-	} else if (wl_word_in(word, (const char *const[]){ ".endm", ".endmacro", NULL })) {
-		close_body(lister, &lister->macro_depth);
-	} else if (wl_word_is(word, ".endr")) {
-		close_body(lister, &lister->loop_depth);
-	} else if (wl_word_is(word, ".endif") && lister->blocks.count > 1 && !innermost->macro &&
-		   !innermost->is_loop) {
-		close_block(lister);
-	}
 }
 
 /* "amdgcn-amd-amdhsa--gfx90a:xnack+". One that a macro fills in says nothing. */
@@ -271,11 +180,11 @@ static bool list_statement(struct lister *lister, const struct file *file,
 {
 	struct wl_listing *listing = lister->listing;
 	struct wl_bytes word = statement->word;
-	const struct macro *called = macro_called(lister, word);
+	bool called = wl_is_macro(&lister->nesting, word);
 	*WL_APPEND(lister->arena, &listing->lines) = (struct wl_listed_line){
 		.source = { .file = file->text.name,
 			    .line = statement->line,
-			    .in_macro = called || lister->loop_depth },
+			    .in_macro = called || lister->nesting.loop_depth },
 		.output_line = lister->output_line,
 	};
 	if (lister->verbatim) {
@@ -286,9 +195,8 @@ static bool list_statement(struct lister *lister, const struct file *file,
 
 	bool is_instruction = wl_is_gpu_instruction(statement);
 	listing->mentions_gpu |= is_instruction || wl_is_gpu_directive(statement);
-	listing->emits_code |= !lister->macro_depth && (is_instruction || called);
-	count_statements(lister, called ? called->statements + 1 : 1);
-	if (!lister->macro_depth && word.size)
+	listing->emits_code |= !lister->nesting.macro_depth && (is_instruction || called);
+	if (!lister->nesting.macro_depth && word.size)
 		write_mark(lister, WL_LINE_MARK, listing->lines.count - 1);
 
 	/* The assembler would only compare these with its options, which are made from them. */
@@ -305,10 +213,11 @@ static bool list_statement(struct lister *lister, const struct file *file,
 	}
 
 	write_line(lister, statement->code);
+	wl_follow_nesting(&lister->nesting, statement);
 	if (wl_starts_with(word, ".")) {
-		follow_blocks(lister, statement);
 		lister->verbatim = wl_word_in(word, verbatim_starts);
-		listing->emits_code |= !lister->macro_depth && wl_word_is(word, ".amdhsa_kernel");
+		listing->emits_code |=
+			!lister->nesting.macro_depth && wl_word_is(word, ".amdhsa_kernel");
 		if (wl_word_is(word, ".amdgpu_pal_metadata"))
 			listing->triple = "amdgcn-amd-amdpal";
 	}
@@ -362,7 +271,7 @@ static bool list_file(struct lister *lister, struct file *file, struct wl_error 
 
 		if (!list_line(lister, file, &statement, error))
 			return false;
-		if (lister->blocks.items[0].statements > WL_MAX_STATEMENTS ||
+		if (wl_least_statements(&lister->nesting) > WL_MAX_STATEMENTS ||
 		    lister->listing->lines.count + lister->listing->comments.count >
 			    WL_MAX_STATEMENTS)
 			return wl_fail(error, "%s:%u: it expands past the limit of %d statements",
@@ -375,14 +284,9 @@ static bool list_all(void *context, struct wl_error *error)
 {
 	struct lister *lister = context;
 	struct file file = { .text = *lister->main };
-	open_block(lister, NULL, false, 1);
+	wl_nesting_start(&lister->nesting, lister->arena);
 	write_text(lister, prologue);
 	return list_file(lister, &file, error);
-}
-
-static void keep_node(void *node)
-{
-	(void)node;
 }
 
 bool wl_make_listing(struct wl_arena *arena, const struct wl_text *text, FILE *output,
@@ -397,7 +301,7 @@ bool wl_make_listing(struct wl_arena *arena, const struct wl_text *text, FILE *o
 	};
 	*listing = (struct wl_listing){ .triple = "amdgcn-amd-amdhsa" };
 	bool listed = wl_arena_run(arena, list_all, &lister, error);
-	tdestroy(lister.macros, keep_node);
+	wl_nesting_free(&lister.nesting);
 	for (size_t i = 0; i < lister.includes.count; i++)
 		wl_store_release(lister.includes.items[i]);
 	if (listed && output && (fflush(output) != 0 || ferror(output)))

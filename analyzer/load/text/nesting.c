@@ -1,0 +1,154 @@
+#include "analyzer/load/text/nesting.h"
+
+#include <search.h>
+#include <sys/param.h>
+
+#include "analyzer/load/limits.h"
+
+#define TOO_MANY ((uint64_t)WL_MAX_STATEMENTS + 1)
+
+struct macro {
+	struct wl_bytes name;
+	uint64_t statements;
+};
+
+struct wl_text_block {
+	struct macro *macro;
+	bool is_loop;
+	bool may_have_exited; /* by .exitm, so that what follows counts for nothing */
+	uint64_t repeats;     /* 0 for a definition, and for a conditional */
+	uint64_t statements;
+};
+
+static int compare_macros(const void *left, const void *right)
+{
+	struct wl_bytes a = ((const struct macro *)left)->name;
+	struct wl_bytes b = ((const struct macro *)right)->name;
+	if (a.size != b.size)
+		return a.size < b.size ? -1 : 1;
+	return memcmp(a.data, b.data, a.size);
+}
+
+static const struct macro *find_macro(const struct wl_nesting *nesting, struct wl_bytes word)
+{
+	struct macro wanted = { .name = word };
+	struct macro **node = word.size ? tfind(&wanted, &nesting->macros, compare_macros) : NULL;
+	return node ? *node : NULL;
+}
+
+bool wl_is_macro(const struct wl_nesting *nesting, struct wl_bytes word)
+{
+	return find_macro(nesting, word);
+}
+
+static struct wl_text_block *innermost(const struct wl_nesting *nesting)
+{
+	return &nesting->blocks.items[nesting->blocks.count - 1];
+}
+
+static void count(struct wl_nesting *nesting, uint64_t statements)
+{
+	struct wl_text_block *block = innermost(nesting);
+	if (!block->may_have_exited)
+		block->statements = MIN(block->statements + statements, TOO_MANY);
+}
+
+static void open_block(struct wl_nesting *nesting, struct wl_text_block block)
+{
+	*WL_APPEND(nesting->arena, &nesting->blocks) = block;
+	nesting->macro_depth += block.macro != NULL;
+	nesting->loop_depth += block.is_loop;
+}
+
+static void close_block(struct wl_nesting *nesting)
+{
+	struct wl_text_block block = nesting->blocks.items[--nesting->blocks.count];
+	nesting->macro_depth -= block.macro != NULL;
+	nesting->loop_depth -= block.is_loop;
+	count(nesting, block.may_have_exited ? 0 : MIN(block.repeats, TOO_MANY) * block.statements);
+	if (block.macro)
+		block.macro->statements = block.statements;
+	else
+		innermost(nesting)->may_have_exited |= block.may_have_exited;
+}
+
+/* Conditionals that are still open inside it, as a macro may leave them, end with it. */
+static void close_body(struct wl_nesting *nesting, const unsigned *depth)
+{
+	for (unsigned before = *depth; before && *depth == before;)
+		close_block(nesting);
+}
+
+static void open_macro(struct wl_nesting *nesting, struct wl_bytes name)
+{
+	/* Until its end, a call can only be from itself; one that always happens never ends. */
+	struct macro *macro = WL_NEW(nesting->arena, struct macro, 1);
+	*macro = (struct macro){ name, TOO_MANY };
+	struct macro **node = tsearch(macro, &nesting->macros, compare_macros);
+	open_block(nesting, (struct wl_text_block){ .macro = node ? *node : macro });
+}
+
+static uint64_t literal_or(struct wl_bytes text, uint64_t otherwise)
+{
+	uint64_t value = 0;
+	return wl_read_number(text, &value) ? value : otherwise;
+}
+
+static void follow_directive(struct wl_nesting *nesting, const struct wl_statement *statement)
+{
+	static const char *const fills[] = { ".fill", ".space", ".skip", ".zero", NULL };
+	const uint64_t fill_per_statement = 64;
+	struct wl_bytes word = statement->word;
+	struct wl_bytes operands = statement->operands;
+	struct wl_text_block *block = innermost(nesting);
+
+	if (wl_word_is(word, ".macro"))
+		open_macro(nesting, wl_first_name(operands));
+	else if (wl_word_is(word, ".rept") || wl_word_is(word, ".rep"))
+		open_block(nesting, (struct wl_text_block){ .is_loop = true,
+							    .repeats = literal_or(operands, 0) });
+	else if (wl_word_is(word, ".irp") || wl_word_is(word, ".irpc"))
+		open_block(nesting, (struct wl_text_block){ .is_loop = true, .repeats = 1 });
+	else if (wl_starts_with(word, ".if"))
+		open_block(nesting, (struct wl_text_block){ 0 });
+	else if (wl_word_is(word, ".endm") || wl_word_is(word, ".endmacro"))
+		close_body(nesting, &nesting->macro_depth);
+	else if (wl_word_is(word, ".endr"))
+		close_body(nesting, &nesting->loop_depth);
+	else if (wl_word_is(word, ".endif") && nesting->blocks.count > 1 && !block->macro &&
+		 !block->is_loop)
+		close_block(nesting);
+	else if (wl_word_is(word, ".exitm"))
+		block->may_have_exited = true;
+	else if (wl_word_in(word, fills))
+		count(nesting, literal_or(wl_first_name(operands), 0) / fill_per_statement);
+}
+
+void wl_follow_nesting(struct wl_nesting *nesting, const struct wl_statement *statement)
+{
+	const struct macro *called = find_macro(nesting, statement->word);
+	count(nesting, called ? called->statements + 1 : 1);
+	if (wl_starts_with(statement->word, "."))
+		follow_directive(nesting, statement);
+}
+
+uint64_t wl_least_statements(const struct wl_nesting *nesting)
+{
+	return nesting->blocks.items[0].statements;
+}
+
+void wl_nesting_start(struct wl_nesting *nesting, struct wl_arena *arena)
+{
+	*nesting = (struct wl_nesting){ .arena = arena };
+	open_block(nesting, (struct wl_text_block){ .repeats = 1 });
+}
+
+static void leave_to_arena(void *node)
+{
+	(void)node;
+}
+
+void wl_nesting_free(struct wl_nesting *nesting)
+{
+	tdestroy(nesting->macros, leave_to_arena);
+}
