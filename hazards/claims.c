@@ -41,6 +41,23 @@ static void settle_barrier_answer(struct wl_inflight *inflight, const struct wl_
 	wl_drop_ended_claims(inflight);
 }
 
+/*
+ * Addresses are translated in order. LLVM therefore lets a VMEM instruction overwrite the source
+ * of an earlier one, and takes that one and all before it as translated from then on.
+ */
+static void settle_overwritten_sources(struct wl_inflight *inflight, const struct wl_inst *inst)
+{
+	struct wl_waits waits = wl_no_waits();
+	for (size_t n = 0; n < inflight->claims.count; n++) {
+		const struct wl_claim *claim = &inflight->claims.items[n];
+		if (claim->queue[0] == WL_QUEUE_XCNT_VMEM &&
+		    wl_writes(inst, claim->reg, claim->count) &&
+		    wl_younger(inflight, claim, 0) < waits.count[WL_XCNT])
+			waits.count[WL_XCNT] = (uint8_t)wl_younger(inflight, claim, 0);
+	}
+	wl_apply_waits(inflight, &waits);
+}
+
 void wl_apply_implicit_waits(struct wl_inflight *inflight, const struct wl_code *code,
 			     const struct wl_inst *inst)
 {
@@ -48,6 +65,9 @@ void wl_apply_implicit_waits(struct wl_inflight *inflight, const struct wl_code 
 		settle_barrier_answer(inflight, code, inst);
 	if (!(inflight->live_queues & (QUEUE(XCNT_VMEM) | QUEUE(XCNT_SMEM))))
 		return;
+	if (inst->classes & WL_VMEM && inst->defs &&
+	    wl_held_part(&inflight->held[0], inst->operands[0]))
+		settle_overwritten_sources(inflight, inst);
 	/* Scalar and vector addresses are never translated at the same time. */
 	if (inst->classes & WL_SMEM)
 		wl_drain_queues(inflight, QUEUE(XCNT_VMEM));
@@ -215,12 +235,10 @@ static enum wl_wait_rule operand_conflict(const struct wl_code *code, const stru
 	if (!writes)
 		return WL_NO_CONFLICT;
 	switch (claim->queue[0]) {
-	case WL_QUEUE_XCNT_VMEM: /* translated in order, so a later VMEM comes too late to matter */
-		return inst->classes & WL_VMEM || on_other_half(claim, operand) ? WL_NO_CONFLICT
-										: WL_WAIT_XCNT;
+	case WL_QUEUE_XCNT_VMEM:
 	case WL_QUEUE_XCNT_SMEM:
-		return WL_WAIT_XCNT;
-	case WL_QUEUE_VSRC_DS: /* likewise within the queue that reads the sources */
+		return on_other_half(claim, operand) ? WL_NO_CONFLICT : WL_WAIT_XCNT;
+	case WL_QUEUE_VSRC_DS: /* LDS instructions read their sources and return in order */
 		return inst->classes & WL_EXPERT && !(inst->classes & WL_DS) ? WL_EXPERT_VM_VSRC
 									     : WL_NO_CONFLICT;
 	case WL_QUEUE_VSRC_FLAT:
@@ -257,6 +275,8 @@ enum wl_wait_rule wl_conflict(const struct wl_code *code, const struct wl_inst *
 	}
 
 	bool loads = (claim->flags & (WL_CLAIM_RESULT | WL_CLAIM_BY_VALU)) == WL_CLAIM_RESULT;
+	if (loads && inst->classes & WL_READS_EXEC && wl_overlaps(shared, WL_EXEC, 2))
+		return WL_WAIT_RAW;
 	if (loads && !code->is_kernel && wl_is_return(inst))
 		return claim->queue[0] == WL_QUEUE_FLAT_LDS && wl_is(code->processor, WL_GFX8)
 			       ? WL_WAIT_FLAT_LDS

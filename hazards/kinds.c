@@ -43,7 +43,7 @@ static struct wl_kind *kind_of(struct wl_kinds *kinds, struct wl_arena *lasting,
 {
 	uint64_t classes = inst->classes & ~POSITIONAL;
 	unsigned writes = classes & WL_WRITES_SGPR ? special_writes(inst) : 0;
-	uint32_t key = inst->op | writes << 16;
+	uint32_t key = inst->op | writes << 17 | (uint32_t)(inst->defs > 0) << 16;
 	/* Fibonacci hashing: the product's top bits depend on every bit. */
 	uint64_t hash =
 		(classes ^ classes >> 29 ^ (uint64_t)key << 8) * UINT64_C(0x9e3779b97f4a7c15);

@@ -10,7 +10,7 @@
 
 struct wl_kind {
 	uint64_t classes;
-	uint32_t key;	 /* the operation and the special writes */
+	uint32_t key;	 /* the operation, whether it has a result, and the special writes */
 	uint32_t queues; /* what wl_queues_of() gives, unless it is an export */
 	uint64_t rows[WL_LANE_COUNT];
 	struct wl_kind *next;

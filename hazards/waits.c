@@ -18,6 +18,7 @@ struct engine {
 	struct wl_snapshot joined;
 	uint32_t resident; /* the block whose end `inflight` stands for, or WL_NONE */
 	bool reporting, saw_conflict;
+	bool counts_dma_as_lds; /* as LLVM 22 does, wrongly */
 };
 
 struct conflict {
@@ -138,6 +139,11 @@ static bool may_conflict(const struct engine *engine, const struct wl_inst *inst
 	       ((inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT && touches(&held[1], inst));
 }
 
+static bool is_global_load_into_lds(const struct wl_inst *inst)
+{
+	return (inst->classes & (WL_LDS_DMA | WL_BUFFER | WL_ASYNC | WL_TENSOR)) == WL_LDS_DMA;
+}
+
 static void run_block(struct engine *engine, const struct wl_block *block)
 {
 	const struct wl_code *code = engine->code;
@@ -161,8 +167,13 @@ static void run_block(struct engine *engine, const struct wl_block *block)
 		}
 		unsigned queues = inst->classes & WL_EXPORT ? wl_queues_of(code->processor, inst)
 							    : kinds[i]->queues;
-		if (queues || inst->classes & WL_MAY_CLAIM)
-			wl_issue(inflight, code, i, queues);
+		if (!queues && !(inst->classes & WL_MAY_CLAIM))
+			continue;
+		if (engine->counts_dma_as_lds && is_global_load_into_lds(inst))
+			queues |= 1U << WL_QUEUE_LDS;
+		if (inst->classes & WL_WRITES_SGPR && wl_writes(inst, WL_EXEC, 2))
+			engine->always_examined |= WL_READS_EXEC;
+		wl_issue(inflight, code, i, queues);
 	}
 	/* By the calling convention, the callee waits for everything as it starts and returns. */
 	if (code->insts[block->end - 1].classes & WL_LEAVES)
@@ -210,7 +221,7 @@ static void settle(struct engine *engine)
 	engine->resident = WL_NONE;
 }
 
-void wl_check_waits(struct wl_analysis *analysis)
+static void run(struct wl_analysis *analysis, bool counts_dma_as_lds)
 {
 	const struct wl_code *code = analysis->code;
 	struct engine engine = {
@@ -222,6 +233,7 @@ void wl_check_waits(struct wl_analysis *analysis)
 			(analysis->plan->wait_rules >> WL_WAIT_INDEXED & 1 ? WL_INDEXED : 0),
 		.leaving = WL_ZEROED(analysis->arena, struct wl_snapshot, code->block_count),
 		.resident = WL_NONE,
+		.counts_dma_as_lds = counts_dma_as_lds,
 	};
 	wl_inflight_init(&engine.inflight, analysis->arena, &analysis->plan->queues,
 			 engine.active_rules >> WL_WAIT_COUNTER_FULL & 1);
@@ -233,4 +245,46 @@ void wl_check_waits(struct wl_analysis *analysis)
 	engine.reporting = true;
 	for (uint32_t rank = 0; rank < code->block_count; rank++)
 		visit(&engine, code->order[rank]);
+}
+
+/* Findings that vanish when loads into LDS are counted as LLVM 22 counts them get their own rule.
+ */
+static void single_out_miscounts(struct wl_analysis *analysis, size_t first)
+{
+	struct wl_analysis as_llvm = *analysis;
+	memset(&as_llvm.hazards, 0, sizeof(as_llvm.hazards));
+	run(&as_llvm, true);
+	bool *remains = WL_ZEROED(analysis->arena, bool, analysis->code->inst_count);
+	for (size_t n = 0; n < as_llvm.hazards.count; n++)
+		remains[as_llvm.hazards.items[n].inst] = true;
+
+	const struct wl_wait_row *row = &wl_wait_rows[WL_WAIT_DMA_MISCOUNTED];
+	size_t count = first;
+	for (size_t n = first; n < analysis->hazards.count; n++) {
+		struct wl_hazard hazard = analysis->hazards.items[n];
+		if (!remains[hazard.inst] && hazard.severity == WL_ERROR &&
+		    hazard.guard.waits.count[WL_DSCNT] != WL_NO_WAIT) {
+			hazard.rule = &row->rule;
+			hazard.message = row->message;
+		}
+		if (wl_rule_active(analysis, hazard.rule))
+			analysis->hazards.items[count++] = hazard;
+	}
+	analysis->hazards.count = count;
+}
+
+static bool has_global_load_into_lds(const struct wl_code *code)
+{
+	for (uint32_t i = 0; code->classes & WL_LDS_DMA && i < code->inst_count; i++)
+		if (is_global_load_into_lds(&code->insts[i]))
+			return true;
+	return false;
+}
+
+void wl_check_waits(struct wl_analysis *analysis)
+{
+	size_t first = analysis->hazards.count;
+	run(analysis, false);
+	if (analysis->hazards.count > first && has_global_load_into_lds(analysis->code))
+		single_out_miscounts(analysis, first);
 }

@@ -212,7 +212,7 @@ static const struct wl_event_row rows[] = {
 		.rule.example = { "gfx906", "global_load_dword v1, v0, s[0:1]\n"
 					    "+s_waitcnt vmcnt(0)\n"
 					    "s_barrier" },
-		.first = { .any = WL_VMEM | WL_DS | WL_SMEM | WL_EXPORT },
+		.first = { .any = WL_VMEM | WL_DS | WL_SMEM | WL_EXPORT, .none = WL_CACHE_CONTROL },
 		.second = { .ops = { WL_OP_S_BARRIER } },
 		.step = step_counters,
 		.cure = { .drains = WAITCNT_COUNTERS },

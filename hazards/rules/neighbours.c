@@ -34,6 +34,9 @@ static void join_clause(struct clause *clause, const struct wl_inst *inst)
 	clause->has_result |= inst->defs > 0;
 	WL_FOR_OPERANDS(operand, inst) {
 		bool writes = operand < inst->operands + inst->defs;
+		/* The half that a d16 load keeps is the same when it is replayed. */
+		if (operand->role == WL_OLD)
+			continue;
 		for (unsigned reg = operand->reg; reg < operand->reg + operand->count; reg++) {
 			(writes ? clause->written : clause->read)[reg / 64] |= UINT64_C(1)
 									       << reg % 64;

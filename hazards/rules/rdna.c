@@ -141,7 +141,9 @@ static unsigned shares_parity(struct wl_pair *pair)
 
 static unsigned result_read_or_source_written(struct wl_pair *pair)
 {
-	return (pair->first_operand->role == WL_DST) != (pair->second_operand->role == WL_DST);
+	if (pair->second_operand->role != WL_DST)
+		return pair->first_operand->role == WL_DST;
+	return pair->first_operand->role != WL_DST && !(pair->second->classes & WL_VOPD);
 }
 
 #define VALU_WRITES                                                                                \
@@ -403,6 +405,26 @@ static const struct wl_spacing_row rows[] = {
 		.distance = 1,
 		.need = result_read_or_source_written,
 		.message = "$r is used $n too soon, while the transcendental still runs",
+	},
+	{
+		.rule.name = "trans-coexec-vopd",
+		.rule.group = "spacing",
+		.rule.severity = WL_WARNING,
+		.rule.targets = WL_GFX12_5,
+		.rule.in_llvm22 = false,
+		.rule.summary = "the VOPD pair after a transcendental overwrites its source",
+		.rule.why = "This is trans-coexec for the writes that LLVM 22 leaves out: it does "
+			    "not see the results of a VOPD pair, here or after a WMMA.",
+		.rule.sources = { LLVM_HAZARDS("fixVALUTransCoexecutionHazards"),
+				  LLVM_THREAD(183573) },
+		.rule.example = { "gfx1250", "v_exp_f32 v0, v1\n"
+					     "+v_nop\n"
+					     "v_dual_mov_b32 v1, 0 :: v_dual_mov_b32 v2, 0" },
+		.clock = WL_VALU_SLOTS,
+		.first = { .all = WL_TRANS, .operands = WL_READS },
+		.second = { .all = WL_VOPD, .operands = WL_DEF(WL_DST) },
+		.distance = 1,
+		.message = "$r is written $n too soon, while the transcendental still runs",
 	},
 	{
 		.rule.name = "trans-trans",

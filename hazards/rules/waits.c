@@ -45,6 +45,26 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.message = "$r is written while an earlier write to it is still in flight",
 	},
 	{
+		.rule.name = "wait-dma-miscounted",
+		.rule.group = "counters",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX9 | WL_GFX10,
+		.rule.in_llvm22 = false,
+		.rule.summary = "an lgkmcnt wait is enough only if a global load into LDS counted "
+				"on lgkmcnt",
+		.rule.why = "Such a load counts on vmcnt alone. LLVM 22 counts it on lgkmcnt too, "
+			    "and so emits waits that leave an earlier LDS read in flight. This is "
+			    "wait-raw or wait-waw for that case.",
+		.rule.sources = { LLVM_THREAD(179305) },
+		.rule.example = { "gfx942", "ds_read_b32 v1, v0\n"
+					    "global_load_lds_dword v0, s[0:1]\n"
+					    "-s_waitcnt lgkmcnt(1)\n"
+					    "+s_waitcnt lgkmcnt(0)\n"
+					    "v_mov_b32 v2, v1" },
+		.message =
+			"$r is used too early, because the load into LDS does not count on lgkmcnt",
+	},
+	{
 		.rule.name = "wait-war-export",
 		.rule.group = "counters",
 		.rule.severity = WL_ERROR,

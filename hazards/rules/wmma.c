@@ -92,9 +92,15 @@ static unsigned before_wmma(struct wl_pair *pair)
 	return pair->distance <= gfx1250_slots(pair->first) ? slots_of(pair) + 1 : 0;
 }
 
+/* LLVM 22 does not see the results of a VOPD pair. */
+static bool is_write_by_pair(const struct wl_pair *pair)
+{
+	return pair->second->classes & WL_VOPD && pair->second_operand->role == WL_DST;
+}
+
 static unsigned before_valu(struct wl_pair *pair)
 {
-	bool known = pair->distance < gfx1250_slots(pair->first);
+	bool known = pair->distance < gfx1250_slots(pair->first) && !is_write_by_pair(pair);
 	return known && is_write_or_of_result(pair) ? slots_of(pair) : 0;
 }
 
@@ -214,6 +220,26 @@ static const struct wl_spacing_row rows[] = {
 		.need = before_any_valu,
 		.earns_matrix_credit = true,
 		.message = "$r is used $n too soon, while the WMMA still runs",
+	},
+	{
+		.rule.name = "wmma-coexec-vopd",
+		.rule.group = "spacing",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX12_5,
+		.rule.in_llvm22 = false,
+		.rule.summary = "a VOPD pair writes the result or inputs of a running WMMA",
+		.rule.why = "This is wmma-coexec-valu for the writes that LLVM 22 leaves out.",
+		.rule.sources = { LLVM_THREAD(183573) },
+		.rule.example = { "gfx1250", WMMA_4_SLOTS THREE_SLOTS
+				  "+v_nop\n"
+				  "v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, 0" },
+		.clock = WL_VALU_SLOTS,
+		.first = { .all = XDL_WMMA, .operands = INPUTS | WL_DEF(WL_DST) },
+		.second = { .all = WL_VOPD, .operands = WL_DEF(WL_DST) },
+		.distance = 16,
+		.need = before_any_valu,
+		.earns_matrix_credit = true,
+		.message = "$r is written $n too soon, while the WMMA still runs",
 	},
 	{
 		.rule.name = "wmma-c-overwrite",
