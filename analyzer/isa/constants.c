@@ -75,15 +75,16 @@ static unsigned own_literal_code(enum wl_type type)
 	return type == WL_TYPE_F64 ? WL_CODE_LITERAL64 : WL_CODE_LITERAL;
 }
 
-bool wl_constant(const struct wl_inst *inst, enum wl_role role, uint64_t *value)
+bool wl_constant_of_half(const struct wl_inst *inst, enum wl_role role, bool second_half,
+			 uint64_t *value)
 {
 	const struct wl_details *details = &wl_details[inst->form];
 	const struct wl_item *item = &wl_items[details->items];
+	bool in_second_half = false;
 
 	for (const struct wl_item *end = item + details->item_count; item != end; item++) {
-		if (item->kind == WL_ITEM_SECOND)
-			break;
-		if (item->role != role)
+		in_second_half |= item->kind == WL_ITEM_SECOND;
+		if (item->role != role || in_second_half != second_half)
 			continue;
 		if (item->kind == WL_ITEM_LITERAL)
 			return value_of_code(inst, own_literal_code(item->type), item->type, value);
@@ -97,6 +98,27 @@ bool wl_constant(const struct wl_inst *inst, enum wl_role role, uint64_t *value)
 		return !named.count && value_of_code(inst, code, item->type, value);
 	}
 	return false;
+}
+
+bool wl_constant(const struct wl_inst *inst, enum wl_role role, uint64_t *value)
+{
+	return wl_constant_of_half(inst, role, false, value);
+}
+
+unsigned wl_truth_table(const struct wl_inst *inst)
+{
+	const struct wl_details *details = &wl_details[inst->form];
+	const struct wl_item *item = &wl_items[details->items];
+
+	for (const struct wl_item *end = item + details->item_count; item != end; item++) {
+		if (item->kind != WL_ITEM_BITOP2 && item->kind != WL_ITEM_BITOP3)
+			continue;
+		unsigned bits = wl_read_bits(inst->bytes, item->bits);
+
+		/* VOP3's fields come as omod, neg, abs; the table is neg, abs, omod. */
+		return item->kind == WL_ITEM_BITOP3 ? bits >> 2 | (bits & 3) << 6 : bits;
+	}
+	return 0;
 }
 
 static bool is_64_bit(enum wl_type type)

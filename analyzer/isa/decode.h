@@ -60,6 +60,11 @@ int64_t wl_field(const struct wl_inst *inst, enum wl_field field, int64_t absent
  * WL_OFFSET), extended to 64. `null` gives 0. False for a register, or if there is no such source.
  */
 bool wl_constant(const struct wl_inst *inst, enum wl_role role, uint64_t *value);
+/* The same for either half of a VOPD pair. */
+bool wl_constant_of_half(const struct wl_inst *inst, enum wl_role role, bool second_half,
+			 uint64_t *value);
+/* Of v_bitop3: bit 4 * src0 + 2 * src1 + src2 is the result for those bits of the sources. */
+unsigned wl_truth_table(const struct wl_inst *inst);
 
 /* How many bytes one lane moves (at each address, for two-address DS instructions), or 0. */
 unsigned wl_access_bytes(const struct wl_inst *inst);
