@@ -33,8 +33,10 @@ struct checker {
 	bool is_active[WL_LDS_RULE_COUNT];
 
 	enum wl_severity severity; /* that is being looked for */
-	bool saw_warning;	   /* a search has passed over a warning */
+	bool is_suspect;	   /* the search has met a race, of any severity */
 	struct race found;	   /* where the last search stopped */
+	/* The operations that have met a race or a cure, youngest first. */
+	WL_LIST(struct wl_spot) suspects;
 	WL_LIST(struct race) races;
 	uint32_t *race_at; /* for each event: 1 + the index of the race whose site it is, or 0 */
 };
@@ -58,27 +60,24 @@ static bool stop_at_race(void *context, const struct wl_encounter *encounter)
 	struct checker *checker = context;
 	if (!stop_at_candidate(checker, encounter))
 		return false;
-	struct wl_verdict verdict = wl_weigh(&checker->evidence, encounter);
+	struct wl_verdict verdict =
+		wl_weigh(&checker->evidence, encounter, checker->analysis->options->severity);
 	checker->search.work += 1 + checker->footprints.work;
 	checker->footprints.work = 0;
 	if (verdict.overlap.kind == WL_DISJOINT)
 		return false;
-	if (verdict.severity < checker->severity) {
-		checker->saw_warning |= verdict.severity == WL_WARNING;
+	checker->is_suspect |= verdict.severity >= checker->analysis->options->severity;
+	if (verdict.severity < checker->severity)
 		return false;
-	}
 	checker->found = (struct race){ .encounter = *encounter, .verdict = verdict };
 	return true;
 }
 
 static bool has_candidate(struct checker *checker)
 {
-	const struct wl_timeline *timeline = &checker->timeline;
-	for (uint32_t s = 0; s < timeline->stretch_count; s++)
-		for (uint32_t i = timeline->stretches[s].first; i < timeline->stretches[s].end; i++)
-			if (timeline->events[i].effect &&
-			    wl_search_from(&checker->search, (struct wl_spot){ s, i }))
-				return true;
+	for (const struct wl_spot *source; (source = wl_next_source(&checker->search));)
+		if (wl_search_from(&checker->search, *source))
+			return true;
 	return false;
 }
 
@@ -87,7 +86,7 @@ static void record_found(struct checker *checker)
 	const struct wl_encounter *encounter = &checker->found.encounter;
 	struct wl_event *events = checker->timeline.events;
 	unsigned route = events[encounter->source.event].route;
-	events[encounter->site].waits[route] = (uint8_t)encounter->count;
+	wl_set_wait(&events[encounter->site], route, encounter->count);
 
 	uint32_t *slot = &checker->race_at[encounter->site];
 	if (!*slot) {
@@ -117,11 +116,19 @@ static void cure_operation(struct checker *checker, struct wl_spot source)
 
 static void cure_all(struct checker *checker)
 {
-	const struct wl_timeline *timeline = &checker->timeline;
-	for (uint32_t s = timeline->stretch_count; s--;)
-		for (uint32_t i = timeline->stretches[s].end; i-- > timeline->stretches[s].first;)
-			if (timeline->events[i].effect)
-				cure_operation(checker, (struct wl_spot){ s, i });
+	checker->suspects.count = 0;
+	for (const struct wl_spot *source; (source = wl_next_source(&checker->search));) {
+		checker->is_suspect = false;
+		cure_operation(checker, *source);
+		if (checker->is_suspect || checker->search.met_a_cure)
+			*WL_APPEND(checker->analysis->arena, &checker->suspects) = *source;
+	}
+}
+
+static void cure_suspects(struct checker *checker)
+{
+	for (size_t i = 0; i < checker->suspects.count; i++)
+		cure_operation(checker, checker->suspects.items[i]);
 }
 
 /* In a loop no operation is the youngest, so a later cure can make an earlier one needless. */
@@ -151,15 +158,16 @@ static void find_races(struct checker *checker)
 	checker->race_at =
 		WL_ZEROED(checker->analysis->arena, uint32_t, checker->timeline.event_count);
 	for (int severity = WL_ERROR; severity >= (int)lowest; severity--) {
-		if (severity == WL_WARNING && !checker->saw_warning)
-			continue;
 		checker->severity = severity;
 		checker->search.looks_past_full_counters = severity == WL_NOTE;
 		size_t first = checker->races.count;
-		cure_all(checker);
+		if (severity == WL_WARNING)
+			cure_suspects(checker);
+		else
+			cure_all(checker);
 		if (checker->races.count > first + 1 && checker->timeline.code->has_cycle &&
 		    drop_needless_cures(checker, first))
-			cure_all(checker);
+			cure_suspects(checker);
 	}
 }
 
@@ -225,6 +233,52 @@ static void report(const struct checker *checker, const struct race *race)
 	}
 }
 
+/*
+ * A run of accesses that each meet a younger transfer would get a wait each, every one stricter
+ * than the last. They have one cause, and the strictest wait before the first cures them all.
+ */
+static bool join_with_earlier(const struct checker *checker, struct race *earlier,
+			      const struct race *race)
+{
+	const struct wl_timeline *timeline = &checker->timeline;
+	const struct wl_encounter *encounter = &race->encounter;
+	unsigned route = timeline->events[encounter->source.event].route;
+	if (encounter->across_waves || earlier->verdict.severity != race->verdict.severity ||
+	    earlier->waits[route] == WL_NO_WAIT ||
+	    earlier->encounter.site < timeline->stretches[encounter->use.stretch].first)
+		return false;
+	for (unsigned other = 0; other < WL_ROUTE_COUNT; other++)
+		if (other != route && race->waits[other] != WL_NO_WAIT)
+			return false;
+	for (uint32_t event = earlier->encounter.site; event < encounter->site; event++)
+		if (timeline->events[event].route == route)
+			return false;
+	if (race->waits[route] < earlier->waits[route])
+		earlier->waits[route] = race->waits[route];
+	return true;
+}
+
+static void report_all(struct checker *checker)
+{
+	struct race *open = NULL;
+	for (uint32_t site = 0; checker->races.count && site < checker->timeline.event_count;
+	     site++) {
+		if (!checker->race_at[site])
+			continue;
+		struct race *race = &checker->races.items[checker->race_at[site] - 1];
+		if (open && race->verdict.severity == WL_NOTE &&
+		    open->verdict.severity != WL_NOTE) {
+			report(checker, race);
+		} else if (!open || !join_with_earlier(checker, open, race)) {
+			if (open)
+				report(checker, open);
+			open = race;
+		}
+	}
+	if (open)
+		report(checker, open);
+}
+
 static bool could_race(const struct wl_code *code)
 {
 	bool has_transfers = code->classes & (WL_LDS_DMA | WL_TENSOR);
@@ -258,16 +312,17 @@ void wl_check_lds(struct wl_analysis *analysis)
 	};
 	wl_prepare_search(&checker.search);
 	if (has_candidate(&checker)) {
-		checker.footprints.values = wl_find_values(analysis->arena, code);
-		wl_add_addresses(&checker.timeline, &checker.footprints);
+		wl_add_addresses(&checker.timeline, wl_find_values(analysis->arena, code),
+				 &checker.footprints);
 		checker.evidence = wl_gather_evidence(&checker.timeline, &checker.footprints);
+		if (analysis->options->severity > WL_NOTE)
+			wl_mute_notes(&checker.evidence);
 		checker.search.stops_at = stop_at_race;
-		checker.search.has_many_waves = checker.footprints.values->launch.group.waves > 1;
+		checker.search.has_many_waves = checker.footprints.waves > 1;
 		wl_prepare_search(&checker.search);
 		find_races(&checker);
 	}
 	if (checker.search.work > checker.search.budget)
 		analysis->unfinished = "too many LDS operations are in flight to check their order";
-	for (size_t i = 0; i < checker.races.count; i++)
-		report(&checker, &checker.races.items[i]);
+	report_all(&checker);
 }

@@ -48,37 +48,33 @@ static bool runs_in_cu_mode(const struct wl_code *code)
 	       wl_is(code->processor, WL_GFX10 | WL_GFX11 | WL_GFX12_0);
 }
 
-/* True if it waits for any route. */
-static bool read_waits(const struct wl_timeline *timeline, const struct wl_inst *inst,
-		       struct wl_event *event)
-{
-	struct wl_waits waits = wl_waits_of(timeline->code->processor, inst);
-	if (waits.count[WL_VM_VSRC] == 0 && runs_in_cu_mode(timeline->code))
-		waits.count[WL_DSCNT] = 0;
-	unsigned all = WL_NO_WAIT;
-	for (unsigned route = 0; route < WL_ROUTE_COUNT; route++)
-		all &= event->waits[route] = waits.count[timeline->counters[route]];
-	return all != WL_NO_WAIT;
-}
-
-/* True if `inst` matters. */
-static bool describe(const struct wl_timeline *timeline, const struct wl_inst *inst,
+static void describe(const struct wl_timeline *timeline, const struct wl_inst *inst,
 		     struct wl_event *event)
 {
-	if (inst->classes & WL_WAIT)
-		return read_waits(timeline, inst, event);
-	if (inst->classes & WL_BARRIER)
-		return (event->sync = (uint8_t)sync_of(inst)) != 0;
-	if (inst->classes & WL_LEAVES) {
+	if (inst->classes & WL_WAIT) {
+		struct wl_waits waits = wl_waits_of(timeline->code->processor, inst);
+		if (waits.count[WL_VM_VSRC] == 0 && runs_in_cu_mode(timeline->code))
+			waits.count[WL_DSCNT] = 0;
+		for (unsigned route = 0; route < WL_ROUTE_COUNT; route++)
+			wl_set_wait(event, route, waits.count[timeline->counters[route]]);
+	} else if (inst->classes & WL_BARRIER) {
+		event->sync = (uint8_t)sync_of(inst);
+		event->traits = event->sync ? WL_SYNCS : 0;
+	} else if (inst->classes & WL_LEAVES) {
 		/* By convention a callee drains these two on entry. It may also hold a barrier. */
-		event->waits[WL_ROUTE_DS] = event->waits[WL_ROUTE_VMEM] = 0;
 		event->sync = WL_OTHER_BARRIER;
-		return true;
+		event->traits = WL_SYNCS;
+		wl_set_wait(event, WL_ROUTE_DS, 0);
+		wl_set_wait(event, WL_ROUTE_VMEM, 0);
+	} else {
+		event->route = (uint8_t)route_of(timeline->code, inst);
+		if (inst->classes & WL_MAY_TOUCH_LDS)
+			event->effect = (uint8_t)wl_lds_effect_of(inst);
+		if (event->route != WL_NO_ROUTE || event->effect)
+			event->traits = WL_QUEUES_ON(event->route);
+		if (event->route != WL_NO_ROUTE && event->effect)
+			event->traits |= WL_ACCESS_BY(event->route, event->effect);
 	}
-	event->route = (uint8_t)route_of(timeline->code, inst);
-	if (inst->classes & WL_MAY_TOUCH_LDS)
-		event->effect = (uint8_t)wl_lds_effect_of(inst);
-	return event->route != WL_NO_ROUTE || event->effect;
 }
 
 static void list_events(struct wl_arena *arena, struct wl_timeline *timeline)
@@ -95,7 +91,8 @@ static void list_events(struct wl_arena *arena, struct wl_timeline *timeline)
 			continue;
 		events[count] = (struct wl_event){ .inst = i, .route = WL_NO_ROUTE };
 		memset(events[count].waits, WL_NO_WAIT, sizeof(events[count].waits));
-		count += describe(timeline, inst, &events[count]);
+		describe(timeline, inst, &events[count]);
+		count += events[count].traits != 0;
 	}
 	timeline->events = events;
 	timeline->event_count = count;
@@ -139,10 +136,10 @@ struct wl_timeline wl_timeline_of(struct wl_arena *arena, const struct wl_code *
 	return timeline;
 }
 
-static const struct wl_footprint *find_footprints(const struct wl_timeline *timeline,
-						  const struct wl_stretch *stretch,
-						  const struct wl_copy_values *state,
-						  struct wl_footprints *footprints)
+static struct wl_footprint *find_footprints(const struct wl_timeline *timeline,
+					    const struct wl_stretch *stretch,
+					    const struct wl_copy_values *state,
+					    struct wl_footprints *footprints)
 {
 	const struct wl_values *values = footprints->values;
 	struct wl_footprint *found = WL_NEW(values->launch.group.arena, struct wl_footprint,
@@ -156,9 +153,45 @@ static const struct wl_footprint *find_footprints(const struct wl_timeline *time
 	return found;
 }
 
-void wl_add_addresses(struct wl_timeline *timeline, struct wl_footprints *footprints)
+/*
+ * A kernel that does not state its workgroup size shows it by the size of its LDS. But if not even
+ * one wave stays within that, more is given at launch. And a barrier is there for at least two.
+ */
+static unsigned count_likely_waves(const struct wl_timeline *timeline,
+				   const struct wl_footprints *footprints)
 {
-	const struct wl_values *values = footprints->values;
+	const struct wl_kernel *kernel = timeline->code->function->kernel;
+	unsigned likely = footprints->waves;
+	if (footprints->values->launch.size_is_stated || !kernel || !kernel->lds_bytes)
+		return likely;
+	for (uint32_t s = 0; s < timeline->stretch_count; s++) {
+		const struct wl_stretch *stretch = &timeline->stretches[s];
+		for (uint32_t i = stretch->first; i < stretch->end; i++) {
+			const struct wl_footprint *footprint =
+				&stretch->footprints[i - stretch->first];
+			if (!timeline->events[i].effect ||
+			    footprint->high <= (int64_t)kernel->lds_bytes)
+				continue;
+			unsigned fit = wl_waves_that_fit(footprints, footprint, stretch->waves,
+							 kernel->lds_bytes);
+			likely = fit && fit < likely ? fit : likely;
+		}
+	}
+	return likely > 2 ? likely : 2;
+}
+
+static void find_all_footprints(struct wl_timeline *timeline, struct wl_footprints *footprints,
+				const struct wl_values *values, unsigned waves)
+{
+	*footprints = (struct wl_footprints){ .values = values, .waves = waves };
+	for (uint32_t s = 0; s < timeline->stretch_count; s++)
+		timeline->stretches[s].footprints = find_footprints(
+			timeline, &timeline->stretches[s], values->copies[s]->state, footprints);
+}
+
+void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *values,
+		      struct wl_footprints *footprints)
+{
 	struct wl_arena *arena = values->launch.group.arena;
 	struct wl_stretch *stretches = WL_NEW(arena, struct wl_stretch, values->copy_count);
 	for (uint32_t i = 0; i < values->copy_count; i++) {
@@ -176,8 +209,12 @@ void wl_add_addresses(struct wl_timeline *timeline, struct wl_footprints *footpr
 		stretch->waves = state->waves;
 		stretch->is_entry = copy->is_entry;
 		stretch->is_apart = state->is_apart;
-		stretch->footprints = find_footprints(timeline, stretch, state, footprints);
 	}
 	timeline->stretches = stretches;
 	timeline->stretch_count = values->copy_count;
+
+	find_all_footprints(timeline, footprints, values, values->launch.group.waves);
+	unsigned likely_waves = count_likely_waves(timeline, footprints);
+	if (likely_waves < footprints->waves)
+		find_all_footprints(timeline, footprints, values, likely_waves);
 }

@@ -23,13 +23,28 @@ enum wl_sync {
 	WL_OTHER_BARRIER = 1 << 2,
 };
 
+/* An event's traits repeat its other fields as bits, so that a search can skip it in one test. */
+#define WL_ACCESS_BY(route, effect) (1U << (3 * (route) + (effect)-1))
+#define WL_ACCESSES_BY(route) (7U << 3 * (route))
+#define WL_ACCESSES ((1U << 3 * WL_ROUTE_COUNT) - 1)
+#define WL_QUEUES_ON(route) (1U << (16 + (route)))
+#define WL_WAITS_FOR(route) (1U << (24 + (route)))
+#define WL_SYNCS (1U << 31)
+
 struct wl_event {
 	uint32_t inst;
+	uint32_t traits;
 	uint8_t waits[WL_ROUTE_COUNT]; /* take effect before the instruction; or WL_NO_WAIT */
 	uint8_t route;		       /* in whose queue it takes a place */
 	uint8_t effect;		       /* enum wl_lds_effect */
 	uint8_t sync;
 };
+
+static inline void wl_set_wait(struct wl_event *event, enum wl_route route, unsigned count)
+{
+	event->waits[route] = (uint8_t)count;
+	event->traits |= count == WL_NO_WAIT ? 0 : WL_WAITS_FOR(route);
+}
 
 /* A block, or one copy of it. */
 struct wl_stretch {
@@ -39,7 +54,7 @@ struct wl_stretch {
 	uint32_t waves;
 	bool is_entry, is_apart;
 	/* For each event that has an effect, at its index less `first`. Null without addresses. */
-	const struct wl_footprint *footprints;
+	struct wl_footprint *footprints;
 };
 
 struct wl_timeline {
@@ -53,7 +68,8 @@ struct wl_timeline {
 
 /* With one stretch for each block, and no addresses. */
 struct wl_timeline wl_timeline_of(struct wl_arena *arena, const struct wl_code *code);
-/* Replaces the stretches by the copies that the value analysis has made. */
-void wl_add_addresses(struct wl_timeline *timeline, struct wl_footprints *footprints);
+/* Replaces the stretches by the copies that the value analysis has made. Fills `footprints`. */
+void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *values,
+		      struct wl_footprints *footprints);
 
 #endif

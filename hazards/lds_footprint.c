@@ -1,8 +1,11 @@
 #include "hazards/lds_footprint.h"
 
+#include <string.h>
+
 /* Larger numbers are no LDS addresses. Sums of a few smaller ones fit an int32_t. */
 enum {
-	FAR = 1 << 26
+	FAR = 1 << 26,
+	GRANULE_BITS = 10,
 };
 
 struct row {
@@ -20,6 +23,7 @@ struct wl_lane_pattern {
 	bool is_tensor;
 
 	int32_t low, high;
+	uint64_t granules;
 	struct row rows[];
 };
 
@@ -36,6 +40,20 @@ static int32_t lesser(int32_t a, int32_t b)
 static int32_t greater(int32_t a, int32_t b)
 {
 	return a < b ? b : a;
+}
+
+/* Moves `granules` up by each number of KiB that the distances from `least` to `most` can span. */
+static uint64_t smear(uint64_t granules, int32_t least, int32_t most)
+{
+	int32_t first = least >> GRANULE_BITS;
+	int32_t last = most >> GRANULE_BITS;
+	if (last - first >= 63)
+		return UINT64_MAX;
+	for (int32_t done = 0, step = 0; done < last - first; done += step) {
+		step = lesser(done + 1, last - first - done);
+		granules |= granules << step | granules >> (64 - step);
+	}
+	return granules << (first & 63) | granules >> (-first & 63);
 }
 
 static int32_t lane_address(const struct wl_workgroup *group, const struct wl_lane_pattern *pattern,
@@ -91,8 +109,8 @@ static struct wl_lane_pattern *pattern_of(struct wl_footprints *footprints,
 {
 	const struct wl_workgroup *group = group_of(footprints);
 	const uint32_t *table = sample->address->table;
-	uint64_t hash = ((uintptr_t)table + access->lane_stride) * UINT64_C(0x9e3779b97f4a7c15);
-	struct wl_lane_pattern **slot = &footprints->recent[(hash >> 40) % WL_PATTERN_SLOTS];
+	struct wl_lane_pattern **slot = &footprints->recent[wl_slot(
+		(uintptr_t)table + access->lane_stride, WL_PATTERN_SLOTS)];
 	struct wl_lane_pattern *pattern = *slot;
 	if (pattern && pattern->table == table && pattern->lane_stride == access->lane_stride &&
 	    pattern->is_tensor == access->is_tensor &&
@@ -103,7 +121,7 @@ static struct wl_lane_pattern *pattern_of(struct wl_footprints *footprints,
 		return pattern;
 
 	pattern = wl_arena_alloc(group->arena, 1,
-				 sizeof(*pattern) + group->waves * sizeof(struct row));
+				 sizeof(*pattern) + footprints->waves * sizeof(struct row));
 	*pattern = (struct wl_lane_pattern){
 		.table = table,
 		.exec = { sample->exec[0], sample->exec[1] },
@@ -113,10 +131,11 @@ static struct wl_lane_pattern *pattern_of(struct wl_footprints *footprints,
 		.low = INT32_MAX,
 		.high = INT32_MIN,
 	};
-	for (unsigned wave = 0; wave < group->waves; wave++) {
+	for (unsigned wave = 0; wave < footprints->waves; wave++) {
 		struct row *row = &pattern->rows[wave];
 		*row = active_lanes(&footprints->values->launch, pattern, wave);
 		find_row_bounds(group, pattern, wave, row);
+		pattern->granules |= row->lanes ? smear(1, row->low, row->high) : 0;
 		pattern->low = lesser(pattern->low, row->low);
 		pattern->high = greater(pattern->high, row->high);
 	}
@@ -152,23 +171,26 @@ struct wl_footprint wl_footprint_of(struct wl_footprints *footprints,
 				    const struct wl_lds_access *access,
 				    const struct wl_lds_sample *sample)
 {
-	struct wl_footprint footprint = { INT32_MIN, INT32_MAX, access, sample, NULL };
+	struct wl_footprint footprint = { INT32_MIN, INT32_MAX, UINT64_MAX, access, sample, NULL };
 	const struct wl_value *address = sample->address;
 	if (!address || !is_near((int64_t)address->stride * address->steps) ||
 	    !is_near(start_of(&footprint, 0)))
 		return footprint;
 	struct wl_lane_pattern *pattern = pattern_of(footprints, access, sample);
 	if (pattern->low > pattern->high)
-		return (struct wl_footprint){ INT32_MAX, INT32_MIN, access, sample, NULL };
+		return (struct wl_footprint){ INT32_MAX, INT32_MIN, 0, access, sample, NULL };
 	if (!is_near(pattern->low) || !is_near(pattern->high))
 		return footprint;
 
 	footprint.pattern = pattern;
 	if (!address->symbol) {
 		int32_t starts[2] = { start_of(&footprint, 0), start_of(&footprint, 1) };
-		footprint.low = pattern->low + lesser(starts[0], starts[1]);
-		footprint.high =
-			pattern->high + greater(starts[0], starts[1]) + reach_of(&footprint);
+		int32_t below = lesser(starts[0], starts[1]);
+		int32_t above = greater(starts[0], starts[1]) + reach_of(&footprint);
+		footprint.low = pattern->low + below;
+		footprint.high = pattern->high + above;
+		footprint.granules =
+			smear(pattern->granules, below, above + (1 << GRANULE_BITS) - 2);
 	}
 	return footprint;
 }
@@ -178,10 +200,16 @@ static bool is_exact(const struct wl_footprint *footprint)
 	return !footprint->sample->address->steps && width_of(footprint) != FAR;
 }
 
+bool wl_are_comparable(const struct wl_footprint *a, const struct wl_footprint *b)
+{
+	return a->pattern && b->pattern && is_exact(a) && is_exact(b) &&
+	       a->sample->address->symbol == b->sample->address->symbol;
+}
+
 unsigned wl_waves_that_fit(const struct wl_footprints *footprints,
 			   const struct wl_footprint *footprint, uint32_t waves, uint32_t lds_bytes)
 {
-	unsigned count = group_of(footprints)->waves;
+	unsigned count = footprints->waves;
 	if (!footprint->pattern || !is_exact(footprint) || footprint->sample->address->symbol)
 		return count;
 	for (unsigned wave = 0; wave < count; wave++) {
@@ -218,33 +246,43 @@ static const int32_t *sorted_row(struct wl_footprints *footprints, struct wl_lan
 	return row->sorted;
 }
 
-/* One address of an access, in one wave. */
+/* An access, ready to be compared wave by wave. */
 struct side {
 	struct wl_lane_pattern *pattern;
-	unsigned wave;
-	int32_t start, reach;
+	int32_t starts[2], reach;
+	int32_t below, above; /* how far it extends beyond the bounds of a row */
+	unsigned address_count;
 };
 
-static bool rows_meet(struct wl_footprints *footprints, const struct side *a, const struct side *b,
-		      int32_t *address)
+static struct side side_of(const struct wl_footprint *footprint)
 {
-	const struct row *row_a = &a->pattern->rows[a->wave];
-	const struct row *row_b = &b->pattern->rows[b->wave];
-	footprints->work++;
-	if (!row_a->lanes || !row_b->lanes ||
-	    row_a->high + a->start + a->reach <= row_b->low + b->start ||
-	    row_b->high + b->start + b->reach <= row_a->low + a->start)
-		return false;
+	int32_t starts[2] = { start_of(footprint, 0), start_of(footprint, 1) };
+	return (struct side){
+		.pattern = footprint->pattern,
+		.starts = { starts[0], starts[1] },
+		.reach = reach_of(footprint),
+		.below = lesser(starts[0], starts[1]),
+		.above = greater(starts[0], starts[1]) + reach_of(footprint),
+		.address_count = starts[0] == starts[1] ? 1 : 2,
+	};
+}
 
-	footprints->work += group_of(footprints)->lanes;
-	const int32_t *next_a = sorted_row(footprints, a->pattern, a->wave);
-	const int32_t *next_b = sorted_row(footprints, b->pattern, b->wave);
+struct comparison {
+	struct wl_footprints *footprints;
+	struct side a, b;
+	bool is_exact, has_symbol;
+	struct wl_overlap best;
+};
+
+static bool lanes_meet(const struct comparison *comparison, const int32_t *next_a, int32_t start_a,
+		       const int32_t *next_b, int32_t start_b, int32_t *address)
+{
 	while (*next_a != FAR && *next_b != FAR) {
-		int32_t from_a = *next_a + a->start;
-		int32_t from_b = *next_b + b->start;
-		if (from_a + a->reach <= from_b) {
+		int32_t from_a = *next_a + start_a;
+		int32_t from_b = *next_b + start_b;
+		if (from_a + comparison->a.reach <= from_b) {
 			next_a++;
-		} else if (from_b + b->reach <= from_a) {
+		} else if (from_b + comparison->b.reach <= from_a) {
 			next_b++;
 		} else {
 			*address = greater(from_a, from_b);
@@ -254,31 +292,37 @@ static bool rows_meet(struct wl_footprints *footprints, const struct side *a, co
 	return false;
 }
 
-static unsigned address_count(const struct wl_footprint *footprint)
+static void compare_lanes(struct comparison *comparison, unsigned wave_a, unsigned wave_b)
 {
-	return footprint->access->offsets[0] == footprint->access->offsets[1] ? 1 : 2;
-}
-
-/* Raises `best` if `a` in one wave meets `b` in another, or the same. */
-static void compare_waves(struct wl_footprints *footprints, const struct wl_footprint *a,
-			  const struct wl_footprint *b, unsigned wave_a, unsigned wave_b,
-			  struct wl_overlap *best)
-{
+	const struct side *a = &comparison->a;
+	const struct side *b = &comparison->b;
 	enum wl_overlap_kind kind = WL_OVERLAP_PROVED;
-	if (!is_exact(a) || !is_exact(b))
+	if (!comparison->is_exact)
 		kind = WL_NOT_SETTLED;
 	else if (!a->pattern->rows[wave_a].lanes_are_known ||
 		 !b->pattern->rows[wave_b].lanes_are_known ||
-		 (a->sample->address->symbol && wave_a != wave_b))
+		 (comparison->has_symbol && wave_a != wave_b))
 		kind = WL_OVERLAP_LIKELY;
-	for (unsigned i = 0; i < address_count(a); i++)
-		for (unsigned k = 0; k < address_count(b) && kind > best->kind; k++) {
-			struct side side_a = { a->pattern, wave_a, start_of(a, i), reach_of(a) };
-			struct side side_b = { b->pattern, wave_b, start_of(b, k), reach_of(b) };
+	const int32_t *lanes_a = sorted_row(comparison->footprints, a->pattern, wave_a);
+	const int32_t *lanes_b = sorted_row(comparison->footprints, b->pattern, wave_b);
+	comparison->footprints->work += group_of(comparison->footprints)->lanes;
+	for (unsigned i = 0; i < a->address_count; i++)
+		for (unsigned k = 0; k < b->address_count && kind > comparison->best.kind; k++) {
 			int32_t address = 0;
-			if (rows_meet(footprints, &side_a, &side_b, &address))
-				*best = (struct wl_overlap){ kind, { wave_a, wave_b }, address };
+			if (lanes_meet(comparison, lanes_a, a->starts[i], lanes_b, b->starts[k],
+				       &address))
+				comparison->best =
+					(struct wl_overlap){ kind, { wave_a, wave_b }, address };
 		}
+}
+
+static inline void compare_waves(struct comparison *comparison, unsigned wave_a, unsigned wave_b)
+{
+	const struct row *a = &comparison->a.pattern->rows[wave_a];
+	const struct row *b = &comparison->b.pattern->rows[wave_b];
+	if (a->lanes && b->lanes && a->high + comparison->a.above > b->low + comparison->b.below &&
+	    b->high + comparison->b.above > a->low + comparison->a.below)
+		compare_lanes(comparison, wave_a, wave_b);
 }
 
 /* The bytes of a period of 64 or less that the footprint can touch, as bits. */
@@ -287,13 +331,13 @@ static uint64_t residues(struct wl_footprints *footprints, const struct wl_footp
 {
 	const struct wl_workgroup *group = group_of(footprints);
 	uint64_t starts = 0;
-	for (unsigned wave = 0; wave < group->waves; wave++)
+	for (unsigned wave = 0; wave < footprints->waves; wave++)
 		for (const int32_t *lane = sorted_row(footprints, footprint->pattern, wave);
 		     *lane != FAR; lane++)
 			for (unsigned i = 0; i < 2; i++)
 				starts |= UINT64_C(1)
 					  << (uint32_t)(*lane + start_of(footprint, i)) % period;
-	footprints->work += group->waves * group->lanes;
+	footprints->work += footprints->waves * group->lanes;
 	uint64_t bytes = 0;
 	for (int32_t i = 0; i < width_of(footprint); i++) {
 		bytes |= starts;
@@ -312,32 +356,86 @@ static bool interleave(struct wl_footprints *footprints, const struct wl_footpri
 	       !(residues(footprints, a, period) & residues(footprints, b, period));
 }
 
-struct wl_overlap wl_find_overlap(struct wl_footprints *footprints, const struct wl_footprint *a,
-				  const struct wl_footprint *b, const uint32_t waves[2],
-				  bool across_waves)
+static struct wl_overlap compare(struct wl_footprints *footprints, const struct wl_footprint *a,
+				 const struct wl_footprint *b, const uint32_t waves[2],
+				 bool across_waves)
 {
-	struct wl_overlap best = { .kind = WL_DISJOINT };
-	uint32_t all = waves[0] | waves[1];
-	if (across_waves ? !(all & (all - 1)) : !(waves[0] & waves[1]))
-		return best;
-	if (!a->pattern || !b->pattern || a->sample->address->symbol != b->sample->address->symbol)
-		return (struct wl_overlap){ .kind = WL_NOT_SETTLED };
-
+	struct comparison comparison = {
+		.footprints = footprints,
+		.a = side_of(a),
+		.b = side_of(b),
+		.is_exact = wl_are_comparable(a, b),
+		.has_symbol = a->sample->address->symbol != 0,
+	};
+	enum wl_overlap_kind most = comparison.is_exact ? WL_OVERLAP_PROVED : WL_NOT_SETTLED;
 	/* In this order, the first pair that meets needs the smallest workgroup. */
-	for (unsigned top = 0; top < group_of(footprints)->waves && best.kind != WL_OVERLAP_PROVED;
-	     top++) {
+	for (unsigned top = 0; top < footprints->waves && comparison.best.kind != most; top++) {
+		footprints->work += across_waves ? top : 1;
 		if (!across_waves && (waves[0] & waves[1]) >> top & 1)
-			compare_waves(footprints, a, b, top, top, &best);
+			compare_waves(&comparison, top, top);
 		for (unsigned other = 0; across_waves && other < top; other++) {
 			if (waves[0] >> top & waves[1] >> other & 1)
-				compare_waves(footprints, a, b, top, other, &best);
+				compare_waves(&comparison, top, other);
 			if (waves[0] >> other & waves[1] >> top & 1)
-				compare_waves(footprints, a, b, other, top, &best);
+				compare_waves(&comparison, other, top);
 		}
 	}
+	struct wl_overlap best = comparison.best;
 	if (best.kind == WL_NOT_SETTLED && interleave(footprints, a, b))
 		best.kind = WL_DISJOINT;
 	if (best.kind == WL_DISJOINT && across_waves && a->sample->address->symbol)
 		best.kind = WL_APART_IF_BASE_IS_SHARED;
 	return best;
+}
+
+/* All that compare() depends on. Unrolled loops ask the same again and again. */
+struct question {
+	const struct wl_lane_pattern *patterns[2];
+	int32_t starts[3]; /* from the first one's first */
+	int32_t widths[2];
+	uint32_t strides[2], steps[2], waves[2];
+	uint16_t across_waves, has_symbol;
+};
+
+struct wl_answer {
+	struct question question;
+	struct wl_overlap overlap; /* its address, too, from the first start */
+};
+
+struct wl_overlap wl_find_overlap(struct wl_footprints *footprints, const struct wl_footprint *a,
+				  const struct wl_footprint *b, const uint32_t waves[2],
+				  bool across_waves)
+{
+	uint32_t all = (waves[0] | waves[1]) & UINT32_MAX >> (32 - footprints->waves);
+	if (across_waves ? !(all & (all - 1)) : !(waves[0] & waves[1]))
+		return (struct wl_overlap){ .kind = WL_DISJOINT };
+	const struct wl_value *bases[2] = { a->sample->address, b->sample->address };
+	if (!a->pattern || !b->pattern || bases[0]->symbol != bases[1]->symbol)
+		return (struct wl_overlap){ .kind = WL_NOT_SETTLED };
+
+	int32_t origin = start_of(a, 0);
+	struct question question = {
+		.patterns = { a->pattern, b->pattern },
+		.starts = { start_of(a, 1) - origin, start_of(b, 0) - origin,
+			    start_of(b, 1) - origin },
+		.widths = { width_of(a), width_of(b) },
+		.strides = { bases[0]->stride, bases[1]->stride },
+		.steps = { bases[0]->steps, bases[1]->steps },
+		.waves = { waves[0], waves[1] },
+		.across_waves = across_waves,
+		.has_symbol = bases[0]->symbol != 0,
+	};
+	uint64_t key = (uintptr_t)a->pattern + 3 * (uintptr_t)b->pattern + across_waves +
+		       ((uint64_t)(question.starts[1] + waves[0]) << 24);
+	struct wl_answer **slot = &footprints->answers[wl_slot(key, WL_ANSWER_SLOTS)];
+	if (!*slot)
+		*slot = WL_ZEROED(group_of(footprints)->arena, struct wl_answer, 1);
+	if (memcmp(&(*slot)->question, &question, sizeof(question)) != 0) {
+		**slot = (struct wl_answer){ question,
+					     compare(footprints, a, b, waves, across_waves) };
+		(*slot)->overlap.address -= origin;
+	}
+	struct wl_overlap overlap = (*slot)->overlap;
+	overlap.address += origin;
+	return overlap;
 }

@@ -7,19 +7,23 @@
 struct wl_footprint {
 	/* Every byte lies in [low, high). That is all of memory if the base is not known. */
 	int32_t low, high;
+	uint64_t granules; /* bit n % 64 is set if a byte may lie in KiB number n */
 	const struct wl_lds_access *access;
 	const struct wl_lds_sample *sample;
 	struct wl_lane_pattern *pattern; /* null if nothing is known */
 };
 
 enum {
-	WL_PATTERN_SLOTS = 64
+	WL_PATTERN_SLOTS = 64,
+	WL_ANSWER_SLOTS = 256,
 };
 
-/* All zeros but for `values` to start with. */
+/* All zeros but for `values` and `waves` to start with. */
 struct wl_footprints {
 	const struct wl_values *values;
+	unsigned waves; /* how many are looked at */
 	struct wl_lane_pattern *recent[WL_PATTERN_SLOTS];
+	struct wl_answer *answers[WL_ANSWER_SLOTS];
 	uint64_t work; /* steps spent so far */
 };
 
@@ -47,6 +51,9 @@ struct wl_overlap {
 	int32_t address;
 };
 
+/* False if the most that can be said of the two is WL_NOT_SETTLED. */
+bool wl_are_comparable(const struct wl_footprint *a, const struct wl_footprint *b);
+
 /* Compares `a` in `waves[0]` with `b` in `waves[1]`: each wave with the others, or with itself. */
 struct wl_overlap wl_find_overlap(struct wl_footprints *footprints, const struct wl_footprint *a,
 				  const struct wl_footprint *b, const uint32_t waves[2],
@@ -54,7 +61,7 @@ struct wl_overlap wl_find_overlap(struct wl_footprints *footprints, const struct
 
 static inline bool wl_may_overlap(const struct wl_footprint *a, const struct wl_footprint *b)
 {
-	return a->low < b->high && b->low < a->high;
+	return a->low < b->high && b->low < a->high && a->granules & b->granules;
 }
 
 #endif

@@ -39,17 +39,49 @@ struct quest {
 	struct wl_spot source;
 	const struct wl_footprint *footprint;
 	enum wl_route route;
-	unsigned harmless; /* effects that cannot race with it, as bits */
+	unsigned rivals; /* the accesses that can race with it, as traits */
 	uint8_t limit;
 };
 
 void wl_prepare_search(struct wl_search *search)
 {
 	const struct wl_timeline *timeline = search->timeline;
+	search->cursor.stretch = WL_NONE;
 	search->visits = WL_ZEROED(search->arena, struct wl_visits, timeline->stretch_count);
 	for (unsigned route = 0; route < WL_ROUTE_COUNT; route++)
 		search->limits[route] = (uint8_t)wl_counter_limit(timeline->code->processor,
 								  timeline->counters[route]);
+}
+
+const struct wl_spot *wl_next_source(struct wl_search *search)
+{
+	const struct wl_timeline *timeline = search->timeline;
+	struct wl_spot *at = &search->cursor;
+	if (at->stretch != WL_NONE && !(search->seen & (WL_SYNCS | WL_ACCESSES)) &&
+	    !search->met_a_cure)
+		search->quiet |= timeline->events[at->event].traits & WL_ACCESSES;
+	search->seen = 0;
+	search->met_a_cure = false;
+	for (;;) {
+		if (at->stretch == WL_NONE || at->event == timeline->stretches[at->stretch].first) {
+			at->stretch =
+				(at->stretch == WL_NONE ? timeline->stretch_count : at->stretch) -
+				1;
+			if (at->stretch == WL_NONE)
+				return NULL;
+			at->event = timeline->stretches[at->stretch].end;
+			search->quiet = 0;
+			continue;
+		}
+		const struct wl_event *event = &timeline->events[--at->event];
+		if (event->sync)
+			search->quiet = 0;
+		if (!(event->traits & WL_ACCESSES))
+			continue;
+		search->quiet &= WL_ACCESSES_BY(event->route);
+		if (!(event->traits & search->quiet))
+			return at;
+	}
 }
 
 static bool report(const struct quest *quest, const struct wl_walker *walker, uint32_t event,
@@ -95,43 +127,83 @@ static void synchronise(const struct quest *quest, struct wl_walker *walker, uin
 		walker->exposed = none;
 }
 
+static bool may_overlap(const struct quest *quest, const struct wl_stretch *stretch, uint32_t index)
+{
+	return !quest->footprint ||
+	       wl_may_overlap(quest->footprint, &stretch->footprints[index - stretch->first]);
+}
+
+/* The accesses that can race with the operation as it is now, as traits. */
+static unsigned rivals_of(const struct quest *quest, const struct wl_walker *walker)
+{
+	return (walker->exposed.site != WL_NONE ? quest->rivals : 0) |
+	       (walker->age != COMPLETE ? quest->rivals & ~WL_ACCESSES_BY(quest->route) : 0);
+}
+
+/* Passes the events from `index` that only make the operation older, and gives the next one. */
+static uint32_t pass_plain_events(const struct quest *quest, struct wl_walker *walker,
+				  const struct wl_stretch *stretch, uint32_t index)
+{
+	const struct wl_event *events = quest->search->timeline->events;
+	unsigned rivals = rivals_of(quest, walker);
+	unsigned ages = walker->age < quest->limit ? WL_QUEUES_ON(quest->route) : 0;
+	unsigned stops = WL_SYNCS | (walker->age != COMPLETE ? WL_WAITS_FOR(quest->route) : 0);
+	unsigned matters = rivals | ages | stops;
+	unsigned age = walker->age;
+	unsigned seen = 0;
+	for (uint32_t end = stretch->end; index < end; index++) {
+		unsigned traits = events[index].traits & matters;
+		if (!traits)
+			continue;
+		seen |= traits;
+		if (traits & stops || (traits & rivals && may_overlap(quest, stretch, index)) ||
+		    (traits & ages && age + 1 == quest->limit))
+			break;
+		age += (traits & ages) != 0;
+	}
+	walker->age = (uint8_t)age;
+	quest->search->seen |= seen;
+	return index;
+}
+
+/* True if the search is to stop. */
+static bool pass_event(const struct quest *quest, struct wl_walker *walker,
+		       const struct wl_stretch *stretch, uint32_t index)
+{
+	struct wl_search *search = quest->search;
+	const struct wl_event *event = &search->timeline->events[index];
+	uint8_t allowed = event->waits[quest->route];
+	if (allowed != WL_NO_WAIT && walker->age < allowed) {
+		walker->was_counted = true;
+	} else if (allowed != WL_NO_WAIT && walker->age != COMPLETE) {
+		walker->age = COMPLETE;
+		search->met_a_cure |= event->effect || event->sync;
+	}
+	if (event->traits & rivals_of(quest, walker) && may_overlap(quest, stretch, index)) {
+		if (walker->exposed.site != WL_NONE && report(quest, walker, index, true))
+			return true;
+		if (walker->age != COMPLETE && event->route != quest->route &&
+		    report(quest, walker, index, false))
+			return true;
+	}
+	if (event->route == quest->route && walker->age < quest->limit &&
+	    ++walker->age == quest->limit && !search->looks_past_full_counters)
+		walker->age = COMPLETE;
+	if (event->sync)
+		synchronise(quest, walker, index);
+	return false;
+}
+
 /* Takes `walker` to the end of its stretch, unless it is spent. True if the search is to stop. */
 static bool walk(const struct quest *quest, struct wl_walker *walker)
 {
-	struct wl_search *search = quest->search;
-	const struct wl_stretch *stretch = &search->timeline->stretches[walker->at.stretch];
-	const struct wl_event *events = search->timeline->events;
-	uint8_t last_age = search->looks_past_full_counters ? quest->limit : COMPLETE;
+	const struct wl_stretch *stretch = &quest->search->timeline->stretches[walker->at.stretch];
 	uint32_t index = walker->at.event;
-	for (; index < stretch->end; index++) {
-		const struct wl_event *event = &events[index];
-		uint8_t allowed = event->waits[quest->route];
-		if (allowed != WL_NO_WAIT) {
-			walker->was_counted |= walker->age < allowed;
-			walker->age = walker->age < allowed ? walker->age : COMPLETE;
-			if (is_spent(walker))
-				break;
-		}
-		if (!(quest->harmless >> event->effect & 1) &&
-		    (!quest->footprint ||
-		     wl_may_overlap(quest->footprint,
-				    &stretch->footprints[index - stretch->first]))) {
-			if (walker->exposed.site != WL_NONE && report(quest, walker, index, true))
-				return true;
-			if (walker->age != COMPLETE && event->route != quest->route &&
-			    report(quest, walker, index, false))
-				return true;
-		}
-		if (event->route == quest->route) {
-			if (walker->age < quest->limit && ++walker->age == quest->limit)
-				walker->age = last_age;
-		} else if (event->sync) {
-			synchronise(quest, walker, index);
-			if (is_spent(walker))
-				break;
-		}
-	}
-	search->work += 1 + index - walker->at.event;
+	while (!is_spent(walker) &&
+	       (index = pass_plain_events(quest, walker, stretch, index)) < stretch->end)
+		if (pass_event(quest, walker, stretch, index++))
+			return true;
+	quest->search->work += 1 + index - walker->at.event;
 	return false;
 }
 
@@ -203,12 +275,18 @@ static uint32_t take_nearest(struct wl_search *search)
 	return taken;
 }
 
+/* Reads do not race with reads, nor atomics with atomics. */
+static unsigned rivals_by_effect(enum wl_lds_effect effect)
+{
+	unsigned on_every_route = WL_ACCESSES / WL_ACCESSES_BY(0);
+	return WL_ACCESSES &
+	       ~(effect == WL_WRITES_LDS ? 0 : WL_ACCESS_BY(0, effect) * on_every_route);
+}
+
 bool wl_search_from(struct wl_search *search, struct wl_spot source)
 {
 	const struct wl_stretch *stretch = &search->timeline->stretches[source.stretch];
 	const struct wl_event *event = &search->timeline->events[source.event];
-	if (event->route == WL_NO_ROUTE)
-		return false;
 	struct quest quest = {
 		.search = search,
 		.source = source,
@@ -216,9 +294,7 @@ bool wl_search_from(struct wl_search *search, struct wl_spot source)
 				     ? &stretch->footprints[source.event - stretch->first]
 				     : NULL,
 		.route = event->route,
-		/* Reads do not race with reads, nor atomics with atomics. */
-		.harmless = 1 << WL_LEAVES_LDS_ALONE | (event->effect != WL_WRITES_LDS)
-							       << event->effect,
+		.rivals = rivals_by_effect(event->effect),
 		.limit = search->limits[event->route],
 	};
 	struct wl_walker walker = {
@@ -229,6 +305,10 @@ bool wl_search_from(struct wl_search *search, struct wl_spot source)
 		.signalled.site = WL_NONE,
 		.exposed.site = WL_NONE,
 	};
+	if (quest.footprint && !quest.footprint->granules) {
+		search->seen = WL_ACCESSES; /* it touches nothing, and says nothing of the others */
+		return false;
+	}
 	search->round++;
 	search->walkers.count = 0;
 	search->waiting.count = 0;

@@ -1,7 +1,6 @@
 #include "hazards/lds_severity.h"
 
-static const struct wl_footprint *footprint_at(const struct wl_timeline *timeline,
-					       struct wl_spot place)
+static struct wl_footprint *footprint_at(const struct wl_timeline *timeline, struct wl_spot place)
 {
 	const struct wl_stretch *stretch = &timeline->stretches[place.stretch];
 	return &stretch->footprints[place.event - stretch->first];
@@ -19,35 +18,23 @@ static bool go_to_one_place(const struct wl_evidence *evidence, const struct wl_
 			     b->sample->address, UINT32_MAX);
 }
 
-static void study_accesses(struct wl_evidence *evidence)
+static bool has_several_buffers(const struct wl_evidence *evidence)
 {
 	const struct wl_timeline *timeline = evidence->timeline;
-	const struct wl_launch *launch = &evidence->footprints->values->launch;
-	const struct wl_kernel *kernel = timeline->code->function->kernel;
-	uint32_t lds_bytes = kernel && !launch->size_is_stated ? kernel->lds_bytes : 0;
-	const struct wl_footprint *first_transfer = NULL;
-	for (uint32_t s = 0; s < timeline->stretch_count; s++) {
-		const struct wl_stretch *stretch = &timeline->stretches[s];
-		for (uint32_t i = stretch->first; i < stretch->end; i++) {
-			if (!timeline->events[i].effect)
+	const struct wl_footprint *first = NULL;
+	for (uint32_t s = 0; s < timeline->stretch_count; s++)
+		for (uint32_t i = timeline->stretches[s].first; i < timeline->stretches[s].end;
+		     i++) {
+			if (!(timeline->events[i].traits & WL_ACCESSES &
+			      ~WL_ACCESSES_BY(WL_ROUTE_DS)))
 				continue;
-			const struct wl_footprint *footprint =
-				&stretch->footprints[i - stretch->first];
-			if (timeline->events[i].route != WL_ROUTE_DS &&
-			    !evidence->has_several_buffers) {
-				first_transfer = first_transfer ? first_transfer : footprint;
-				evidence->has_several_buffers =
-					!go_to_one_place(evidence, first_transfer, footprint);
-			}
-			if (!lds_bytes || footprint->high <= (int64_t)lds_bytes)
-				continue;
-			/* If not even one wave fits, the rest of the LDS is given at launch. */
-			unsigned fit = wl_waves_that_fit(evidence->footprints, footprint,
-							 stretch->waves, lds_bytes);
-			if (fit && fit < evidence->likely_waves)
-				evidence->likely_waves = fit;
+			const struct wl_footprint *transfer =
+				footprint_at(timeline, (struct wl_spot){ s, i });
+			first = first ? first : transfer;
+			if (!go_to_one_place(evidence, first, transfer))
+				return true;
 		}
-	}
+	return false;
 }
 
 static uint32_t first_wait(const struct wl_timeline *timeline, enum wl_route route)
@@ -61,12 +48,10 @@ static uint32_t first_wait(const struct wl_timeline *timeline, enum wl_route rou
 struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
 				      struct wl_footprints *footprints)
 {
-	struct wl_evidence evidence = { .timeline = timeline,
-					.footprints = footprints,
-					.likely_waves = footprints->values->launch.group.waves };
-	study_accesses(&evidence);
+	struct wl_evidence evidence = { .timeline = timeline, .footprints = footprints };
 	if (!(timeline->code->classes & (WL_LDS_DMA | WL_TENSOR)))
 		return evidence;
+	evidence.has_several_buffers = has_several_buffers(&evidence);
 	evidence.first_wait[WL_ROUTE_VMEM] = first_wait(timeline, WL_ROUTE_VMEM);
 	if (!wl_is(timeline->code->processor, WL_GFX12_5))
 		return evidence;
@@ -92,14 +77,36 @@ static bool moves(const struct wl_evidence *evidence, const struct wl_footprint 
 	return first && !first->steps;
 }
 
+/* Of an address that is not known: it seems to go from buffer to buffer, whatever it meets. */
+static bool rotates(const struct wl_evidence *evidence, struct wl_spot spot)
+{
+	const struct wl_timeline *timeline = evidence->timeline;
+	const struct wl_footprint *footprint = footprint_at(timeline, spot);
+	if (wl_are_comparable(footprint, footprint))
+		return false;
+	return moves(evidence, footprint) ||
+	       (timeline->events[spot.event].route != WL_ROUTE_DS &&
+		evidence->has_several_buffers && timeline->code->has_cycle);
+}
+
+void wl_mute_notes(const struct wl_evidence *evidence)
+{
+	const struct wl_timeline *timeline = evidence->timeline;
+	for (uint32_t s = 0; s < timeline->stretch_count; s++)
+		for (struct wl_spot at = { s, timeline->stretches[s].first };
+		     at.event < timeline->stretches[s].end; at.event++)
+			if (timeline->events[at.event].effect &&
+			    (evidence->has_lds_barriers || rotates(evidence, at)))
+				footprint_at(timeline, at)->granules = 0;
+}
+
 static bool suggests_second_buffer(const struct wl_evidence *evidence,
 				   const struct wl_encounter *encounter)
 {
 	const struct wl_timeline *timeline = evidence->timeline;
 	const struct wl_event *source = &timeline->events[encounter->source.event];
 	const struct wl_event *use = &timeline->events[encounter->use.event];
-	if (moves(evidence, footprint_at(timeline, encounter->source)) ||
-	    moves(evidence, footprint_at(timeline, encounter->use)))
+	if (rotates(evidence, encounter->source) || rotates(evidence, encounter->use))
 		return true;
 	if (source->route == WL_ROUTE_DS && use->route == WL_ROUTE_DS)
 		return encounter->was_counted;
@@ -124,46 +131,39 @@ static void doubt_workgroup_size(const struct wl_evidence *evidence,
 {
 	const unsigned *waves = verdict->overlap.waves;
 	unsigned needed = 1 + (waves[0] > waves[1] ? waves[0] : waves[1]);
-	if (evidence->footprints->values->launch.size_is_stated ||
-	    needed <= 1U + encounter->across_waves)
-		return;
-	if (needed > evidence->likely_waves)
-		doubt(verdict, WL_NOTE, "so large a workgroup would overrun the kernel's LDS");
-	doubt(verdict, WL_WARNING, "the kernel does not say that its workgroup is so large");
+	const struct wl_launch *launch = &evidence->footprints->values->launch;
+	if (launch->shape_is_assumed && needed > 1)
+		doubt(verdict, WL_WARNING, "the kernel does not say that its workgroup is one row");
+	if (!launch->size_is_stated && needed > 1U + encounter->across_waves)
+		doubt(verdict, WL_WARNING,
+		      "the kernel does not say that its workgroup is so large");
 }
 
-struct wl_verdict wl_weigh(const struct wl_evidence *evidence, const struct wl_encounter *encounter)
+struct wl_verdict wl_weigh(const struct wl_evidence *evidence, const struct wl_encounter *encounter,
+			   enum wl_severity lowest)
 {
-	struct wl_verdict verdict = {
-		.overlap = wl_find_overlap(evidence->footprints,
-					   footprint_at(evidence->timeline, encounter->source),
-					   footprint_at(evidence->timeline, encounter->use),
-					   encounter->waves, encounter->across_waves),
-		.severity = WL_ERROR,
-	};
-	switch (verdict.overlap.kind) {
-	case WL_DISJOINT:
-		return verdict;
-	case WL_APART_IF_BASE_IS_SHARED:
-		doubt(&verdict, WL_NOTE, "they are apart if all waves have the same base address");
-		break;
-	case WL_NOT_SETTLED:
-		if (suggests_second_buffer(evidence, encounter))
-			doubt(&verdict, WL_NOTE,
-			      "the addresses are not known, and there seems to be a second buffer");
-		doubt(&verdict, WL_WARNING, "the addresses are not known");
-		break;
-	case WL_OVERLAP_LIKELY:
-		doubt(&verdict, WL_WARNING, "the active lanes or the base address are not known");
-		doubt_workgroup_size(evidence, encounter, &verdict);
-		break;
-	case WL_OVERLAP_PROVED:
-		doubt_workgroup_size(evidence, encounter, &verdict);
-		break;
-	}
+	const struct wl_footprint *source = footprint_at(evidence->timeline, encounter->source);
+	const struct wl_footprint *use = footprint_at(evidence->timeline, encounter->use);
+	struct wl_verdict verdict = { .overlap.kind = WL_DISJOINT, .severity = WL_ERROR };
 	if (encounter->was_pushed_out)
 		doubt(&verdict, WL_NOTE, "enough operations follow it to fill the counter");
 	if (evidence->has_lds_barriers)
 		doubt(&verdict, WL_NOTE, "a barrier in LDS may put them in order");
+	if (!wl_are_comparable(source, use) && suggests_second_buffer(evidence, encounter))
+		doubt(&verdict, WL_NOTE,
+		      "the addresses are not known, and there seems to be a second buffer");
+	if (verdict.severity < lowest)
+		return verdict;
+
+	verdict.overlap = wl_find_overlap(evidence->footprints, source, use, encounter->waves,
+					  encounter->across_waves);
+	if (verdict.overlap.kind == WL_APART_IF_BASE_IS_SHARED)
+		doubt(&verdict, WL_NOTE, "they are apart if all waves have the same base address");
+	if (verdict.overlap.kind == WL_NOT_SETTLED)
+		doubt(&verdict, WL_WARNING, "the addresses are not known");
+	if (verdict.overlap.kind == WL_OVERLAP_LIKELY)
+		doubt(&verdict, WL_WARNING, "the active lanes or the base address are not known");
+	if (verdict.overlap.kind >= WL_OVERLAP_LIKELY)
+		doubt_workgroup_size(evidence, encounter, &verdict);
 	return verdict;
 }

@@ -138,6 +138,24 @@ static const void *choose(struct wl_evaluator *evaluator, const struct wl_inst *
 	return evaluator->domain->select(evaluator->context, condition, a, b);
 }
 
+/* The function of the sources from `index` on that `table` gives. It reads only those it needs. */
+static const void *look_up(struct wl_evaluator *evaluator, const struct wl_operation *operation,
+			   unsigned index, unsigned table)
+{
+	if (index == 3)
+		return constant(evaluator, table & 1 ? UINT32_MAX : 0);
+	unsigned half = 4 >> index;
+	unsigned if_clear = table & ((1U << half) - 1);
+	unsigned difference = if_clear ^ table >> half;
+	const void *base = look_up(evaluator, operation, index + 1, if_clear);
+	if (!difference)
+		return base;
+	const void *change =
+		apply(evaluator, WL_AND, read_source(evaluator, &operation->sources[index], 0),
+		      look_up(evaluator, operation, index + 1, difference));
+	return apply(evaluator, WL_XOR, base, change);
+}
+
 static const void *first_lane(struct wl_evaluator *evaluator, const struct wl_operation *operation)
 {
 	if (!evaluator->domain->first_lane)
@@ -165,6 +183,8 @@ static const void *word_of_result(struct wl_evaluator *evaluator, const struct w
 	switch (operation->shape) {
 	case WL_SELECTS:
 		return choose(evaluator, inst, operation, word);
+	case WL_LOOKS_UP:
+		return look_up(evaluator, operation, 0, operation->truth_table);
 	case WL_FIRST_LANE:
 		return first_lane(evaluator, operation);
 	case WL_LANES_BELOW:

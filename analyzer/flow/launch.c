@@ -31,14 +31,13 @@ struct wl_launch wl_launch_of(struct wl_arena *arena, const struct wl_code *code
 			launch = (struct wl_launch){ .work_items = most, .size_is_stated = true };
 		}
 	}
-	/* A kernel that asks for no y id cannot tell rows apart, so it is launched as one row. */
-	if (!launch.size[0] && id_dimensions(code) == 1) {
+	if (!launch.size[0]) {
 		launch.size[0] = launch.work_items;
 		launch.size[1] = launch.size[2] = 1;
+		launch.shape_is_assumed = id_dimensions(code) > 1;
 	}
 	unsigned lanes = code->wave32 ? 32 : 64;
-	launch.group =
-		(struct wl_workgroup){ arena, lanes, (launch.work_items + lanes - 1) / lanes };
+	launch.group = wl_workgroup_new(arena, lanes, (launch.work_items + lanes - 1) / lanes);
 	return launch;
 }
 
@@ -51,7 +50,7 @@ uint64_t wl_launched_lanes(const struct wl_launch *launch, unsigned wave)
 static const struct wl_value *work_item_id(const struct wl_launch *launch, unsigned dimension)
 {
 	const struct wl_workgroup *group = &launch->group;
-	if (!launch->size[0])
+	if (dimension && launch->shape_is_assumed)
 		return wl_range_value(group, launch->work_items - 1);
 	if (launch->size[dimension] == 1)
 		return wl_constant_value(group, 0);
@@ -76,7 +75,7 @@ static const struct wl_value *packed_ids(const struct wl_launch *launch, unsigne
 	const struct wl_workgroup *group = &launch->group;
 	const struct wl_value *ids = work_item_id(launch, 0);
 	for (unsigned dimension = 1; dimension < dimensions && dimension < 3; dimension++)
-		if (launch->size[dimension] != 1)
+		if (launch->size[dimension] != 1 || launch->shape_is_assumed)
 			ids = wl_combine(group, WL_OR, ids,
 					 shifted(group, work_item_id(launch, dimension),
 						 ID_BITS * dimension));

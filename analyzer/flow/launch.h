@@ -10,7 +10,12 @@ struct wl_launch {
 	unsigned work_items;
 	/* Otherwise `work_items` is only the hardware's limit, and a launch may well have fewer. */
 	bool size_is_stated;
-	unsigned size[3]; /* all 0 if the way that the work-items are arranged is not known */
+	unsigned size[3];
+	/*
+	 * Without a required size, x counts the work-items as if they were one row. That is certain
+	 * if the kernel asks for no y id. Otherwise it is assumed, and y and z are unknown.
+	 */
+	bool shape_is_assumed;
 };
 
 struct wl_launch wl_launch_of(struct wl_arena *arena, const struct wl_code *code);

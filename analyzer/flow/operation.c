@@ -137,9 +137,12 @@ static const struct row rows[WL_OP_COUNT] = {
 	TERNARY(V_MAD_U32, WL_MUL, WL_ADD),
 	TERNARY(V_MAD_U32_U24, WL_MUL_U24, WL_ADD),
 	TERNARY(V_MAD_I32_I24, WL_MUL_I24, WL_ADD),
-	/* Only the low word, which is all that an LDS address takes. */
+	/* Of these only the low word, which is all that an LDS address takes. */
+	BINARY(V_ADD_U64, WL_ADD, IN_ORDER, 0),
+	BINARY(S_ADD_U64, WL_ADD, IN_ORDER, 0),
 	TERNARY(V_MAD_U64_U32, WL_MUL, WL_ADD),
 	ROW(V_BFE_U32, WL_COMPUTES, WL_SHIFT_RIGHT, WL_AND, FIELD_BY_SRC2, 0, 0),
+	ROW(V_BITOP3_B32, WL_LOOKS_UP, WL_KEEP, WL_KEEP, IN_ORDER, 0, 0),
 	ROW(V_CNDMASK_B32, WL_SELECTS, WL_KEEP, WL_KEEP, BY_MASK, LOGIC, 0),
 	ROW(V_READFIRSTLANE_B32, WL_FIRST_LANE, WL_KEEP, WL_KEEP, IN_ORDER, 0, 0),
 	ROW(V_MBCNT_LO_U32_B32, WL_LANES_BELOW, WL_KEEP, WL_KEEP, ENDS_IN_CONSTANT, 0, 0),
@@ -191,7 +194,7 @@ static struct wl_source source_in(const struct wl_inst *inst, enum wl_role role,
 	uint64_t bits = 0;
 	if (operand)
 		return named(operand->reg);
-	if (!second_half && role != WL_LANE_MASK && wl_constant(inst, role, &bits))
+	if (role != WL_LANE_MASK && wl_constant_of_half(inst, role, second_half, &bits))
 		return constant(bits);
 	return named(WL_NEVER_KNOWN);
 }
@@ -225,7 +228,7 @@ static void lay_out(const struct wl_inst *inst, const struct row *row, bool seco
 	switch ((enum layout)row->layout) {
 	case IN_ORDER:
 	case SWAPPED:
-		if (row->second != WL_KEEP)
+		if (row->second != WL_KEEP || (row->shape == WL_LOOKS_UP && !second_half))
 			sources[2] = source_in(inst, WL_SRC2, second_half);
 		break;
 	case WITH_ONES:
@@ -287,6 +290,7 @@ bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_ope
 	operation->words = row->flags & WIDE ? 2 : 1;
 	operation->scc_if_set = row->flags & SETS_SCC;
 	operation->result = operand_of_half(inst, WL_DST, second_half);
+	operation->truth_table = row->shape == WL_LOOKS_UP ? wl_truth_table(inst) : 0;
 	lay_out(inst, row, second_half, operation->sources);
 	/* v_mbcnt gives the lane's number only when it counts every lane. */
 	return row->shape != WL_LANES_BELOW ||

@@ -11,6 +11,7 @@ enum wl_shape_of_operation {
 	WL_COMPUTES,	/* second(first(a, b), c), for each word by itself */
 	WL_COMPARES,	/* first(a, b), into SCC or a lane mask */
 	WL_SELECTS,	/* c ? a : b, where c is SCC or a lane mask */
+	WL_LOOKS_UP,	/* each bit in the truth table, by the bits of a, b and c */
 	WL_SAVES_EXEC,	/* the result is EXEC, which then becomes first(a, b) */
 	WL_FIRST_LANE,	/* a, in the first active lane */
 	WL_LANES_BELOW, /* b + the number of lanes below this one in word c of the wave */
@@ -29,7 +30,8 @@ struct wl_source {
 struct wl_operation {
 	enum wl_shape_of_operation shape;
 	enum wl_operator first, second;
-	unsigned words;	 /* of a, b and a computed result */
+	unsigned words; /* of a, b and a computed result */
+	unsigned truth_table;
 	bool scc_if_set; /* SCC tells whether the result has any bit set */
 	struct wl_source sources[3];
 	const struct wl_operand *result; /* null for a comparison into SCC or EXEC alone */

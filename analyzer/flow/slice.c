@@ -18,7 +18,7 @@ struct wl_sliced_block {
 struct walk {
 	struct wl_sliced_block *block;
 	struct wl_registers sought; /* written somewhere in the block */
-	unsigned sought_count;
+	unsigned sought_count, vector_count;
 	struct wl_registers at_start;
 };
 
@@ -76,6 +76,7 @@ static void seek(struct walk *walk, unsigned first, unsigned count)
 		} else if (!wl_holds(&walk->sought, reg)) {
 			wl_include(&walk->sought, reg);
 			walk->sought_count++;
+			walk->vector_count += reg >= WL_VGPR0;
 		}
 	}
 }
@@ -85,6 +86,22 @@ static bool may_be_sought(const struct walk *walk, const struct wl_operand *oper
 	unsigned shift = operand->reg % 64;
 	uint64_t run = (UINT64_C(1) << operand->count) - 1;
 	return walk->sought.words[operand->reg / 64] >> shift & run || shift + operand->count > 64;
+}
+
+/* The last instruction in [first, end) that may write a sought register, or WL_NONE. */
+static uint32_t last_writer(const struct wl_inst *insts, const struct walk *walk, uint32_t first,
+			    uint32_t end)
+{
+	bool seeks_plain_scalars = !walk->vector_count && !walk->sought.words[WL_SCC / 64];
+	uint64_t classes = seeks_plain_scalars ? WL_WRITES_SGPR : UINT64_MAX;
+	for (const struct wl_inst *inst = insts + end; inst != insts + first;) {
+		if (!((--inst)->classes & classes))
+			continue;
+		WL_FOR_DEFS(operand, inst)
+			if (may_be_sought(walk, operand))
+				return (uint32_t)(inst - insts);
+	}
+	return WL_NONE;
 }
 
 static void step_back(struct wl_slice *slice, struct walk *walk, uint32_t index)
@@ -97,6 +114,7 @@ static void step_back(struct wl_slice *slice, struct walk *walk, uint32_t index)
 		for (unsigned reg = operand->reg; reg < end_of_run(operand->reg, operand->count);
 		     reg++) {
 			walk->sought_count -= wl_holds(&walk->sought, reg);
+			walk->vector_count -= reg >= WL_VGPR0 && wl_holds(&walk->sought, reg);
 			wl_exclude(&walk->sought, reg);
 		}
 	}
@@ -114,8 +132,9 @@ static void step_back(struct wl_slice *slice, struct walk *walk, uint32_t index)
 
 static void walk_back(struct wl_slice *slice, struct walk *walk, uint32_t from, uint32_t to)
 {
-	while (from > to && walk->sought_count)
-		step_back(slice, walk, --from);
+	while (walk->sought_count &&
+	       (from = last_writer(slice->code->insts, walk, to, from)) != WL_NONE)
+		step_back(slice, walk, from);
 }
 
 static void pass_to_predecessors(struct wl_slice *slice, uint32_t index, const struct walk *walk)
@@ -158,7 +177,9 @@ static void slice_block(struct wl_slice *slice, uint32_t index, const struct wl_
 		walk.block->fresh.words[i] = 0;
 		walk.sought.words[i] = fresh & walk.block->written.words[i];
 		walk.at_start.words[i] = fresh & ~walk.block->written.words[i];
-		walk.sought_count += (unsigned)__builtin_popcountll(walk.sought.words[i]);
+		unsigned added = (unsigned)__builtin_popcountll(walk.sought.words[i]);
+		walk.sought_count += added;
+		walk.vector_count += i >= WL_VGPR0 / 64 ? added : 0;
 	}
 	uint32_t at = block->end;
 	while (count--) {

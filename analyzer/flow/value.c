@@ -7,6 +7,22 @@ struct spread {
 	uint32_t stride, steps;
 };
 
+enum {
+	RECENT_FOLDS = 128
+};
+
+struct wl_recent_fold {
+	const uint32_t *tables[2], *result;
+	uint32_t offsets[2], result_offset;
+	uint16_t op, result_shape;
+};
+
+struct wl_workgroup wl_workgroup_new(struct wl_arena *arena, unsigned lanes, unsigned waves)
+{
+	return (struct wl_workgroup){ arena, lanes, waves,
+				      WL_ZEROED(arena, struct wl_recent_fold, RECENT_FOLDS) };
+}
+
 static unsigned table_size(const struct wl_workgroup *group, unsigned shape)
 {
 	return (shape & WL_BY_LANE ? group->lanes : 1) * (shape & WL_BY_WAVE ? group->waves : 1);
@@ -114,19 +130,9 @@ static inline void fold_all_with(enum wl_operator op, uint32_t *a, uint32_t b, u
 		a[i] = wl_fold(op, a[i], b);
 }
 
-/* `op` of the known parts alone. */
-static struct wl_value fold_tables(const struct wl_workgroup *group, enum wl_operator op,
-				   const struct wl_value *a, const struct wl_value *b)
+static struct wl_value fold_entries(const struct wl_workgroup *group, enum wl_operator op,
+				    const struct wl_value *a, const struct wl_value *b)
 {
-	if (!a->table && !b->table)
-		return (struct wl_value){ .offset = wl_fold(op, a->offset, b->offset) };
-	if (op == WL_ADD && !a->table)
-		return fold_tables(group, op, b, a);
-	if ((op == WL_ADD || op == WL_SUB) && !b->table)
-		return (struct wl_value){ .table = a->table,
-					  .shape = a->shape,
-					  .offset = wl_fold(op, a->offset, b->offset) };
-
 	unsigned shape = a->shape | b->shape;
 	unsigned count = table_size(group, shape);
 	uint32_t left[WL_MAX_WORK_ITEMS];
@@ -148,6 +154,39 @@ static struct wl_value fold_tables(const struct wl_workgroup *group, enum wl_ope
 	else
 		fold_all(op, left, right, count);
 	return tabulate(group, shape, left);
+}
+
+/* `op` of the known parts alone. */
+static struct wl_value fold_tables(const struct wl_workgroup *group, enum wl_operator op,
+				   const struct wl_value *a, const struct wl_value *b)
+{
+	if (!a->table && !b->table)
+		return (struct wl_value){ .offset = wl_fold(op, a->offset, b->offset) };
+	if (op == WL_ADD && !a->table)
+		return fold_tables(group, op, b, a);
+	if ((op == WL_ADD || op == WL_SUB) && !b->table)
+		return (struct wl_value){ .table = a->table,
+					  .shape = a->shape,
+					  .offset = wl_fold(op, a->offset, b->offset) };
+
+	uint64_t key = (uintptr_t)a->table + 5 * (uintptr_t)b->table + op +
+		       ((uint64_t)(a->offset + 3 * b->offset) << 20);
+	struct wl_recent_fold *fold = &group->recent[wl_slot(key, RECENT_FOLDS)];
+	if (fold->tables[0] != a->table || fold->tables[1] != b->table || fold->op != op ||
+	    fold->offsets[0] != a->offset || fold->offsets[1] != b->offset) {
+		struct wl_value result = fold_entries(group, op, a, b);
+		*fold = (struct wl_recent_fold){
+			.tables = { a->table, b->table },
+			.offsets = { a->offset, b->offset },
+			.op = (uint16_t)op,
+			.result = result.table,
+			.result_offset = result.offset,
+			.result_shape = (uint16_t)result.shape,
+		};
+	}
+	return (struct wl_value){ .table = fold->result,
+				  .offset = fold->result_offset,
+				  .shape = fold->result_shape };
 }
 
 static uint32_t lowest_bit(uint32_t bits)
@@ -386,6 +425,9 @@ bool wl_same_value(const struct wl_workgroup *group, const struct wl_value *a,
 		return false;
 	if (a->table == b->table && !by_bits)
 		return a->offset == b->offset;
+	if (a->table && b->table && a->shape == b->shape && a->offset == b->offset && !by_bits &&
+	    !memcmp(a->table, b->table, table_size(group, a->shape) * sizeof(*a->table)))
+		return true;
 
 	unsigned shape = a->shape | b->shape;
 	for (unsigned wave = 0; wave < waves_of(group, shape); wave++) {

@@ -19,7 +19,16 @@ enum {
 struct wl_workgroup {
 	struct wl_arena *arena;
 	unsigned lanes, waves;
+	struct wl_recent_fold *recent; /* so that what is computed again shares its table */
 };
+
+struct wl_workgroup wl_workgroup_new(struct wl_arena *arena, unsigned lanes, unsigned waves);
+
+/* Spreads keys over the slots of a cache. */
+static inline unsigned wl_slot(uint64_t key, unsigned slots)
+{
+	return (unsigned)((key * UINT64_C(0x9e3779b97f4a7c15) >> 32) * slots >> 32);
+}
 
 /* What a table's entries depend on. With both, the lanes of one wave lie together. */
 enum {

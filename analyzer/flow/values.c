@@ -195,12 +195,20 @@ static void sample_accesses(struct finder *finder, const struct wl_block *block,
 	     i < values->access_count && values->accesses[i].inst < block->end; i++) {
 		const struct wl_lds_access *access = &values->accesses[i];
 		wl_evaluator_run(evaluator, access->inst);
-		state->samples[i - state->first_access] = (struct wl_lds_sample){
+		struct wl_lds_sample *sample = &state->samples[i - state->first_access];
+		*sample = (struct wl_lds_sample){
 			.address = wl_evaluator_value(evaluator, access->reg),
 			.exec = { wl_evaluator_value(evaluator, WL_EXEC),
 				  wl_evaluator_value(evaluator, WL_EXEC_HI) },
 			.tile_bytes = access->is_tensor ? tile_bytes(evaluator, access) : 0,
 		};
+		/* What is not exact may depend on y or z, and then x is not what it was taken for.
+		 */
+		const void *exec[2] = { sample->exec[0], sample->exec[1] };
+		if (values->launch.shape_is_assumed && sample->address && sample->address->table &&
+		    (sample->address->steps ||
+		     !(access->is_tensor || is_exact_mask(finder->group, exec))))
+			sample->address = NULL;
 	}
 }
 
