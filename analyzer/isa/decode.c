@@ -4,15 +4,51 @@
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* The part of a tally from one of its counts up to the next. */
-static uint32_t tallied(uint32_t tally, uint32_t count, uint32_t next_count)
+/* A form, and the size of its encoding. That is 0 if the instruction is cut short. */
+struct lookup {
+	unsigned form, size;
+};
+
+/* The instruction's true size, or 0 likewise, and how many operands it has. */
+struct outcome {
+	unsigned size, operands;
+};
+
+static unsigned choose_form(unsigned node, const uint8_t *bytes, size_t available)
 {
-	return (tally & (next_count - 1)) / count;
+	do {
+		const struct wl_choice *choice = &wl_choices[node - WL_FIRST_CHOICE];
+
+		node = choice->nodes[choice->byte + sizeof(uint32_t) <= available &&
+				     (wl_le32(bytes + choice->byte) & choice->mask) ==
+					     choice->value];
+	} while (node >= WL_FIRST_CHOICE);
+	return node;
+}
+
+static WL_ALWAYS_INLINE struct lookup look_up(const struct wl_opcode_map *map, const uint8_t *bytes,
+					      size_t available)
+{
+	if (UNLIKELY(available < sizeof(uint32_t)))
+		return (struct lookup){ 0 };
+	uint32_t word = wl_le32(bytes);
+	const struct wl_encoding *encoding = &wl_encodings[map->encodings[word >> WL_PREFIX_SHIFT]];
+
+	if (UNLIKELY(available < encoding->size))
+		return (struct lookup){ 0 };
+	unsigned key = wl_le32(bytes + encoding->key_byte) >> encoding->key_shift;
+	unsigned variant = wl_variants[encoding->variants + (key & encoding->key_mask)];
+	unsigned opcode = word >> encoding->opcode_at & encoding->opcode_mask;
+	unsigned node = wl_nodes[encoding->nodes + variant + opcode];
+
+	if (UNLIKELY(node >= WL_FIRST_CHOICE))
+		node = choose_form(node, bytes, available);
+	return (struct lookup){ node, encoding->size };
 }
 
 static unsigned operands_in(uint32_t tally)
 {
-	return tallied(tally, WL_TALLY_OPERAND, WL_TALLY_RESULT);
+	return tally % WL_TALLY_RESULT;
 }
 
 /* Writes the operand in any case, but counts it only if it is a register: that needs no branch. */
@@ -26,20 +62,15 @@ static inline uint32_t add_operand(const struct wl_slot *slot, unsigned value, u
 	return tally + meaning->tally;
 }
 
-static inline unsigned slot_value(const struct wl_slot *slot, const uint8_t *bytes)
-{
-	return wl_le32(bytes + slot->byte) >> slot->shift & slot->mask;
-}
-
-static inline uint32_t read_simple_slots(const struct wl_form *form, const uint8_t *bytes,
+static inline uint32_t read_simple_slots(const struct wl_slot *slots, uint64_t head,
 					 struct wl_operand *operands)
 {
-	const struct wl_slot *slots = &wl_slots[form->slots];
 	uint32_t tally = 0;
 
 #pragma GCC unroll 4
 	for (unsigned i = 0; i < WL_SIMPLE_SLOTS; i++)
-		tally = add_operand(&slots[i], slot_value(&slots[i], bytes), tally, operands);
+		tally = add_operand(&slots[i], (uint32_t)(head >> slots[i].at) & slots[i].mask,
+				    tally, operands);
 	return tally;
 }
 
@@ -52,10 +83,11 @@ static uint32_t read_slots(const struct wl_inst *inst, struct wl_operand *operan
 	uint32_t tally = 0;
 
 	for (; slot != end; slot++) {
-		unsigned upper = bytes[slot->upper_at / 8] >> slot->upper_at % 8 & !!slot->upper_at;
+		unsigned value = wl_le32(bytes + slot->byte) >> slot->at % 32 & slot->mask;
 
-		tally = add_operand(slot, slot_value(slot, bytes) + upper * (slot->mask + 1u),
-				    tally, operands);
+		if (bytes[slot->upper_byte] & slot->upper_mask)
+			value += slot->mask + 1;
+		tally = add_operand(slot, value, tally, operands);
 	}
 	if (UNLIKELY(form->classes & WL_IMAGE)) {
 		unsigned count = operands_in(tally);
@@ -70,89 +102,95 @@ unsigned wl_read_operands(const struct wl_inst *inst, struct wl_operand operands
 	return operands_in(read_slots(inst, operands));
 }
 
-static inline void apply_tally(struct wl_inst *inst, uint64_t classes, uint32_t tally)
+/* A source shares the constant that lengthens the form itself, as in v_fmaak_f32. */
+static unsigned literal_bytes(const struct wl_form *form, unsigned encoding_size, uint32_t tally)
 {
-	unsigned results = tallied(tally, WL_TALLY_RESULT, WL_TALLY_SCALAR_RESULT);
-	bool writes_sgpr = tallied(tally, WL_TALLY_SCALAR_RESULT, WL_TALLY_SCALAR_SOURCE);
-	bool reads_sgpr = tallied(tally, WL_TALLY_SCALAR_SOURCE, WL_TALLY_LITERAL);
-
-	inst->classes = classes | writes_sgpr * WL_WRITES_SGPR | reads_sgpr * WL_READS_SGPR;
-	inst->defs = (uint8_t)results;
-	inst->uses = (uint8_t)(operands_in(tally) - results);
+	if (form->size != encoding_size)
+		return 0;
+	return tally >= WL_TALLY_LITERAL64 ? 8 : 4;
 }
 
-/* A source shares the constant that the form itself carries, as in v_fmaak_f32. */
-static bool add_literal(struct wl_inst *inst, uint32_t tally, size_t available)
+static WL_ALWAYS_INLINE struct outcome fill(const struct wl_opcode_map *map, struct lookup found,
+					    const uint8_t *bytes, size_t available,
+					    struct wl_inst *inst, struct wl_operand *operands)
 {
-	const struct wl_fields *fields = &wl_fields[wl_details[inst->form].fields];
-
-	if (!fields->bits[WL_FIELD_LITERAL].width)
-		inst->size = (uint8_t)(inst->size + (tally >= WL_TALLY_LITERAL64 ? 8 : 4));
-	return inst->size <= available;
-}
-
-__attribute__((noinline)) static bool finish_any_form(struct wl_inst *inst, uint64_t classes,
-						      size_t available)
-{
-	inst->size = wl_forms[inst->form].size;
-	if (inst->size > available)
-		return false;
-	uint32_t tally = read_slots(inst, inst->operands);
-
-	apply_tally(inst, classes, tally);
-	return tally < WL_TALLY_LITERAL || add_literal(inst, tally, available);
-}
-
-static inline unsigned choose_form(unsigned node, const uint8_t *bytes, size_t available)
-{
-	while (node >= WL_FIRST_CHOICE) {
-		const struct wl_choice *choice = &wl_choices[node - WL_FIRST_CHOICE];
-		bool is_there = (choice->at / 32 + 1u) * sizeof(uint32_t) <= available;
-
-		node = choice->nodes[is_there && wl_read_piece(bytes, choice->at, choice->width) ==
-							 choice->value];
-	}
-	return node;
-}
-
-/*
- * The caller's next address waits for the size, so the common path takes it from the encoding,
- * two loads from the first word, and leaves what else can change it to branches.
- */
-bool wl_decode(const struct wl_processor *processor, bool wave32, const uint8_t *bytes,
-	       size_t available, struct wl_inst *inst, struct wl_operand *operands)
-{
-	if (UNLIKELY(available < sizeof(uint32_t)))
-		return false;
-	const struct wl_opcode_map *map = &wl_opcode_maps[processor->opcode_map][wave32];
-	uint32_t word = wl_le32(bytes);
-	const struct wl_encoding *encoding =
-		&map->encodings[map->encoding_of[word >> (32 - WL_PREFIX_BITS)]];
-
-	if (UNLIKELY(available < encoding->size))
-		return false;
-	unsigned key =
-		wl_le32(bytes + encoding->key_byte) >> encoding->key_shift & encoding->key_mask;
-	unsigned variant = wl_variants[encoding->variants + key];
-	unsigned opcode = word >> encoding->opcode_at & encoding->opcode_mask;
-	unsigned number = choose_form(
-		wl_nodes[encoding->nodes + (variant << encoding->opcode_width) + opcode], bytes,
-		available);
-	const struct wl_form *form = &wl_forms[number];
-	uint64_t classes = form->classes | map->lacks[form->requirement] * WL_UNAVAILABLE;
+	const struct wl_form *form = &wl_forms[found.form];
+	unsigned size = found.size;
+	uint32_t tally;
 
 	inst->bytes = bytes;
 	inst->operands = operands;
 	inst->op = form->op;
-	inst->form = (uint16_t)number;
-	inst->size = encoding->size;
+	inst->form = (uint16_t)found.form;
 	inst->passes = form->passes;
-	if (UNLIKELY(form->slot_count))
-		return finish_any_form(inst, classes, available);
-	uint32_t tally = read_simple_slots(form, bytes, operands);
+	if (UNLIKELY(form->slot_count)) {
+		size = form->size;
+		if (size > available)
+			return (struct outcome){ 0 };
+		tally = read_slots(inst, operands);
+	} else {
+		tally = read_simple_slots(&wl_slots[form->slots], wl_head(bytes, size), operands);
+	}
+	if (UNLIKELY(tally >= WL_TALLY_LITERAL)) {
+		size += literal_bytes(form, found.size, tally);
+		if (size > available)
+			return (struct outcome){ 0 };
+	}
+	unsigned scalars = tally % WL_TALLY_LITERAL / WL_TALLY_SCALAR_RESULT;
+	uint8_t results = (uint8_t)(tally % WL_TALLY_SCALAR_RESULT / WL_TALLY_RESULT);
+	uint64_t varying = wl_scalar_classes[scalars] | map->lacks[form->requirement];
 
-	apply_tally(inst, classes, tally);
-	return !UNLIKELY(tally >= WL_TALLY_LITERAL) || add_literal(inst, tally, available);
+	inst->classes = form->classes | varying << WL_VARYING_CLASS_SHIFT;
+	inst->size = (uint8_t)size;
+	inst->defs = results;
+	inst->uses = (uint8_t)(operands_in(tally) - results);
+	return (struct outcome){ size, operands_in(tally) };
+}
+
+static const struct wl_opcode_map *map_of(const struct wl_processor *processor, bool wave32)
+{
+	return &wl_opcode_maps[processor->opcode_map + wave32];
+}
+
+bool wl_decode(const struct wl_processor *processor, bool wave32, const uint8_t *bytes,
+	       size_t available, struct wl_inst *inst, struct wl_operand *operands)
+{
+	const struct wl_opcode_map *map = map_of(processor, wave32);
+	struct lookup found = look_up(map, bytes, available);
+
+	return found.size && fill(map, found, bytes, available, inst, operands).size;
+}
+
+/*
+ * Finding a form and reading its operands are both long chains of dependent loads. So the next
+ * form is looked up before the present one is filled in, on the guess that no literal is between.
+ */
+size_t wl_decode_run(const struct wl_processor *processor, bool wave32, struct wl_bytes code,
+		     uint64_t last, struct wl_inst *insts, size_t room, struct wl_operand *operands)
+{
+	const struct wl_opcode_map *map = map_of(processor, wave32);
+	struct lookup next = look_up(map, code.data, code.size);
+	struct wl_inst *inst = insts;
+
+	while (next.size && inst != insts + room) {
+		struct lookup found = next;
+
+		next = look_up(map, code.data + found.size, code.size - found.size);
+		struct outcome done = fill(map, found, code.data, code.size, inst, operands);
+
+		if (UNLIKELY(done.size != found.size)) {
+			if (!done.size)
+				break;
+			found.size = done.size;
+			next = look_up(map, code.data + found.size, code.size - found.size);
+		}
+		code.data += found.size;
+		code.size -= found.size;
+		operands += done.operands;
+		if (inst++->classes & last)
+			break;
+	}
+	return (size_t)(inst - insts);
 }
 
 void wl_apply_vgpr_msb(struct wl_inst *inst, unsigned msb)

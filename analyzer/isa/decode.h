@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "analyzer/base/bytes.h"
 #include "analyzer/isa/inst.h"
 #include "analyzer/isa/target.h"
 
@@ -17,6 +18,15 @@ enum {
  */
 bool wl_decode(const struct wl_processor *processor, bool wave32, const uint8_t *bytes,
 	       size_t available, struct wl_inst *inst, struct wl_operand *operands);
+
+/*
+ * The same for up to `room` instructions in a row, and faster. Stops after one that has a class in
+ * `last`, or before one that is cut short, and returns how many there were. `operands` has room
+ * for WL_MAX_OPERANDS each, and is filled without gaps.
+ */
+size_t wl_decode_run(const struct wl_processor *processor, bool wave32, struct wl_bytes code,
+		     uint64_t last, struct wl_inst *insts, size_t room,
+		     struct wl_operand *operands);
 
 /* Moves the VGPR operands to the banks that `msb`, the low byte of s_set_vgpr_msb, selects. */
 void wl_apply_vgpr_msb(struct wl_inst *inst, unsigned msb);

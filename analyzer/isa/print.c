@@ -2,6 +2,9 @@
 
 #include "analyzer/isa/spell.h"
 
+/* Keeps the rarer paths from taking the registers of the main loop. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 enum {
 	FLAT_SCRATCH = 102, /* before gfx10, as is XNACK_MASK */
 	XNACK_MASK = 104,
@@ -16,25 +19,12 @@ struct printer {
 	const struct wl_inst *inst;
 };
 
-/* Register numbers are most of the text, so they take no loop and no branch. */
-static inline char *put_register_number(char *out, unsigned number)
-{
-	if (number >= 1000)
-		return wl_put_decimal(out, number);
-	unsigned length = 1u + (number >= 10) + (number >= 100);
-	uint32_t digits = number / 100 | number / 10 % 10 << 8 | number % 10 << 16 | 0x303030;
-	uint32_t text = htole32(digits >> 8 * (3 - length));
-
-	memcpy(out, &text, sizeof(text));
-	return out + length;
-}
-
-static inline char *put_range(char *out, unsigned first, unsigned count)
+static WL_ALWAYS_INLINE char *put_range(char *out, unsigned first, unsigned count)
 {
 	if (count <= 1)
-		return put_register_number(out, first);
-	out = put_register_number(WL_PUT(out, "["), first);
-	return WL_PUT(put_register_number(WL_PUT(out, ":"), first + count - 1), "]");
+		return wl_put_decimal(out, first);
+	out = wl_put_decimal(WL_PUT(out, "["), first);
+	return WL_PUT(wl_put_decimal(WL_PUT(out, ":"), first + count - 1), "]");
 }
 
 static const char *pair_name(const struct wl_processor *processor, unsigned reg)
@@ -74,25 +64,36 @@ static char *put_special_register(char *out, const struct wl_processor *processo
 	const char *pair = pair_name(processor, reg);
 	unsigned first_ttmp = wl_is(processor, WL_GFX8) ? FIRST_GFX8_TTMP : FIRST_TTMP;
 
-	if (pair)
-		return stpcpy(stpcpy(out, pair), count > 1 ? "" : reg & 1 ? "_hi" : "_lo");
+	if (pair) {
+		out = wl_put_string(out, pair);
+		return count > 1 ? out : reg & 1 ? WL_PUT(out, "_hi") : WL_PUT(out, "_lo");
+	}
 	if (reg < first_ttmp)
 		return put_range(WL_PUT(out, "s"), reg, count);
 	if (reg < WL_M0)
 		return put_range(WL_PUT(out, "ttmp"), reg - first_ttmp, count);
-	return stpcpy(out, reg - WL_M0 < WL_COUNT_OF(names) ? names[reg - WL_M0] : "");
+	return wl_put_string(out, reg - WL_M0 < WL_COUNT_OF(names) ? names[reg - WL_M0] : "");
 }
 
-static inline char *put_register(char *out, const struct wl_processor *processor, unsigned reg,
-				 unsigned count)
+static bool is_special(unsigned reg)
 {
-	if (reg >= FLAT_SCRATCH && reg < WL_VGPR0)
-		return put_special_register(out, processor, reg, count);
-	unsigned file = (reg >= WL_VGPR0) + (reg >= WL_AGPR0);
+	return reg >= FLAT_SCRATCH && reg < WL_VGPR0;
+}
+
+static WL_ALWAYS_INLINE char *put_numbered_register(char *out, unsigned reg, unsigned count)
+{
 	static const uint16_t firsts[] = { WL_SGPR0, WL_VGPR0, WL_AGPR0 };
+	unsigned file = (reg >= WL_VGPR0) + (reg >= WL_AGPR0);
 
 	*out++ = "sva"[file];
 	return put_range(out, reg - firsts[file], count);
+}
+
+static char *put_register(char *out, const struct wl_processor *processor, unsigned reg,
+			  unsigned count)
+{
+	return is_special(reg) ? put_special_register(out, processor, reg, count)
+			       : put_numbered_register(out, reg, count);
 }
 
 const char *wl_register_name(const struct wl_processor *processor, unsigned reg, unsigned count,
@@ -111,8 +112,8 @@ static char *put_signed(char *out, int64_t value, bool is_hex)
 	return is_hex ? wl_put_hex(out, magnitude) : wl_put_decimal(out, (uint32_t)magnitude);
 }
 
-static inline char *put_named(char *out, const struct printer *printer, struct wl_operand named,
-			      enum wl_type type)
+static char *put_named(char *out, const struct printer *printer, struct wl_operand named,
+		       enum wl_type type)
 {
 	if (!named.count)
 		return wl_put_constant(out, printer->inst, named.reg, type);
@@ -132,8 +133,8 @@ static inline bool is_set(const uint8_t *bytes, unsigned at)
 	return at && bytes[at / 8] >> at % 8 & 1;
 }
 
-static char *put_modified(char *out, const struct printer *printer, const struct wl_item *item,
-			  struct wl_operand named)
+OUT_OF_LINE static char *put_modified(char *out, const struct printer *printer,
+				      const struct wl_item *item, struct wl_operand named)
 {
 	const uint8_t *bytes = printer->inst->bytes;
 	bool neg = is_set(bytes, item->neg_at), abs = is_set(bytes, item->abs_at);
@@ -160,12 +161,14 @@ static char *put_modified(char *out, const struct printer *printer, const struct
 }
 
 static inline char *put_operand(char *out, const struct printer *printer,
-				const struct wl_item *item, uint32_t value)
+				const struct wl_item *item, uint32_t value, bool is_plain)
 {
 	struct wl_operand named = wl_meanings[item->table + value].named.operand;
 
-	if (item->neg_at | item->sext_at)
+	if (!is_plain && (item->neg_at || item->sext_at))
 		return put_modified(out, printer, item, named);
+	if (named.count && !named.flags && !is_special(named.reg))
+		return put_numbered_register(out, named.reg, named.count);
 	return put_named(out, printer, named, item->type);
 }
 
@@ -200,8 +203,8 @@ static char *put_words(char *out, const struct wl_inst *inst)
 	return out;
 }
 
-static char *put_other(char *out, const struct printer *printer, const struct wl_item *item,
-		       uint32_t value)
+OUT_OF_LINE static char *put_other(char *out, const struct printer *printer,
+				   const struct wl_item *item, uint32_t value)
 {
 	const struct wl_inst *inst = printer->inst;
 
@@ -237,17 +240,20 @@ size_t wl_print_inst(const struct wl_processor *processor, bool wave32, const st
 	const struct wl_details *details = &wl_details[inst->form];
 	const struct wl_item *item = &wl_items[details->items];
 	const uint8_t *bytes = inst->bytes;
+	bool is_plain = !(wl_head(bytes, inst->size) & details->modifiers);
+	const struct wl_item *end = item + (is_plain ? details->plain_count : details->item_count);
 	char *out = wl_put_text(text, details->mnemonic);
 
 	(void)wave32; /* The form was chosen for the wave size. */
-	for (const struct wl_item *end = item + details->item_count; item != end; item++) {
+	for (; item != end; item++) {
 		uint32_t value = wl_read_bits(bytes, item->bits);
 
 		if (!value && item->optional)
 			continue;
-		out = wl_put_text(out, item->text);
+		memcpy(out, wl_chunks[item->text.chunk], WL_CHUNK_SIZE);
+		out += item->text.length;
 		if (item->kind == WL_ITEM_REGISTER)
-			out = put_operand(out, &printer, item, value);
+			out = put_operand(out, &printer, item, value, is_plain);
 		else
 			out = put_other(out, &printer, item, value);
 	}

@@ -1,7 +1,7 @@
 /* Numbers, and the immediates that LLVM's assembler gives a syntax of their own. */
 #include "analyzer/isa/spell.h"
 
-char *wl_put_decimal(char *out, uint32_t value)
+char *wl_put_large_decimal(char *out, uint32_t value)
 {
 	unsigned digits = 1;
 

@@ -7,7 +7,7 @@
 
 #include "analyzer/isa/tables.h"
 
-#define WL_PUT(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
+#define WL_PUT(out, literal) ((char *)__builtin_mempcpy(out, literal, sizeof(literal) - 1))
 
 static inline char *wl_put_text(char *out, struct wl_text text)
 {
@@ -20,7 +20,24 @@ static inline char *wl_put_text(char *out, struct wl_text text)
 	return out + text.length;
 }
 
-char *wl_put_decimal(char *out, uint32_t value);
+/* For strings too short for a call to the C library to pay. */
+static inline char *wl_put_string(char *out, const char *string)
+{
+	while (*string)
+		*out++ = *string++;
+	return out;
+}
+
+char *wl_put_large_decimal(char *out, uint32_t value);
+
+static inline char *wl_put_decimal(char *out, uint32_t value)
+{
+	if (value >= WL_COUNT_OF(wl_numbers))
+		return wl_put_large_decimal(out, value);
+	memcpy(out, wl_numbers[value], sizeof(wl_numbers[value]));
+	return out + wl_numbers[value][3];
+}
+
 char *wl_put_hex(char *out, uint64_t value);
 
 /* A source that is no register, by its code. */

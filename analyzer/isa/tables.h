@@ -8,6 +8,8 @@
 #include "analyzer/base/bytes.h"
 #include "analyzer/isa/decode.h"
 
+#define WL_ALWAYS_INLINE __attribute__((always_inline)) inline
+
 /* A field in one or two pieces, neither of which crosses a word. Absent if `width` is 0. */
 struct wl_bits {
 	uint8_t at, width;
@@ -16,27 +18,26 @@ struct wl_bits {
 
 /* How to get from the first words of an instruction to its node. */
 struct wl_encoding {
-	uint32_t nodes; /* in wl_nodes, indexed by variant * (opcode_mask + 1) + opcode */
-	uint16_t opcode_mask;
-	uint16_t key_mask;
-	uint16_t variants; /* in wl_variants, indexed by the key: src0, a segment, an opcode bit */
-	uint8_t opcode_at, opcode_width;
+	uint32_t nodes;	   /* in wl_nodes; the variant and the opcode are added */
+	uint16_t variants; /* in wl_variants; the key is added: src0, a segment or an opcode bit */
+	uint16_t opcode_mask, key_mask;
+	uint16_t size;
+	uint8_t opcode_at;
 	uint8_t key_byte, key_shift;
-	uint8_t size;
 };
 
 enum {
-	WL_PREFIX_BITS = 9,
-	WL_MAX_ENCODINGS = 32,
+	WL_PREFIX_SHIFT = 23,
 	WL_MAX_REQUIREMENTS = 256,
 	WL_MAX_NEEDS = 4,
+	/* Tables give the classes that vary within a form as a byte, shifted down by this much. */
+	WL_VARYING_CLASS_SHIFT = 54,
 };
 
 /* The instructions of one processor at one wave size. */
 struct wl_opcode_map {
-	uint8_t encoding_of[1 << WL_PREFIX_BITS];
-	struct wl_encoding encodings[WL_MAX_ENCODINGS];
-	bool lacks[WL_MAX_REQUIREMENTS];
+	uint16_t encodings[1 << (32 - WL_PREFIX_SHIFT)];
+	uint8_t lacks[WL_MAX_REQUIREMENTS]; /* WL_UNAVAILABLE or nothing */
 };
 
 /* A node is the number of a form or, from WL_FIRST_CHOICE, of a choice between two nodes. */
@@ -45,9 +46,9 @@ enum {
 };
 
 struct wl_choice {
-	uint32_t value;
-	uint8_t at, width;
-	uint16_t nodes[2]; /* by whether the field holds `value` */
+	uint32_t mask, value;
+	uint16_t nodes[2]; /* by whether the masked word is `value` */
+	uint8_t byte;
 };
 
 /* The bank of s_set_vgpr_msb that moves an operand, in the private bits of its flags. */
@@ -84,10 +85,10 @@ struct wl_meaning {
 /* A place where an instruction may name a register. */
 struct wl_slot {
 	union wl_packed_operand purpose; /* the role and the flags */
-	uint16_t meanings;
-	uint16_t mask;
-	uint8_t byte, shift; /* of the word that holds the field, and within it */
-	uint8_t upper_at;    /* one more bit of the value, or 0 */
+	uint32_t meanings;
+	uint32_t mask;
+	uint8_t at, byte;		/* the field's first bit, and the word that holds it */
+	uint8_t upper_byte, upper_mask; /* one more bit of the value, if any */
 };
 
 enum {
@@ -99,7 +100,7 @@ struct wl_form {
 	uint64_t classes;
 	uint16_t op;
 	uint16_t slots;
-	uint8_t slot_count; /* 0: exactly WL_SIMPLE_SLOTS of one piece, and the encoding's size */
+	uint8_t slot_count; /* 0: WL_SIMPLE_SLOTS of one piece in wl_head(), and the usual size */
 	uint8_t size;	    /* without a literal that a source asks for */
 	uint8_t passes;
 	uint8_t requirement;
@@ -127,11 +128,12 @@ enum wl_image_trait {
 
 /* The rest of a form, under the same number. */
 struct wl_details {
+	uint64_t modifiers; /* without these in wl_head(), only `plain_count` items show */
 	struct wl_text mnemonic, second_mnemonic;
 	uint32_t items;
 	uint16_t fields;
 	uint16_t second_op;
-	uint8_t item_count;
+	uint8_t item_count, plain_count;
 	uint8_t access_bytes;
 	uint8_t image_traits;
 	uint8_t image_words; /* before the coordinates; all of them where there is no dim field */
@@ -208,7 +210,7 @@ enum {
 
 /* One step of printing: `text`, then the value of `bits` as `kind` spells it. */
 struct wl_item {
-	struct wl_text text;
+	struct wl_text text; /* of one chunk */
 	struct wl_bits bits;
 	uint16_t table; /* in wl_names; for a register, in wl_meanings */
 	uint8_t kind;
@@ -225,8 +227,11 @@ struct wl_requirement {
 
 /* Hidden, so that position-independent code reaches them without the GOT. */
 #pragma GCC visibility push(hidden)
-extern const struct wl_opcode_map wl_opcode_maps[][2]; /* by processor, then by wave32 */
-extern const uint8_t wl_variants[];
+extern const struct wl_opcode_map wl_opcode_maps[]; /* wave64 and wave32 for each processor */
+extern const struct wl_encoding wl_encodings[];
+extern const uint16_t wl_variants[];
+extern const uint8_t wl_scalar_classes[]; /* by a tally's counts of scalar results and sources */
+extern const char wl_numbers[1000][4];	  /* up to three digits, then how many */
 extern const uint16_t wl_nodes[];
 extern const struct wl_choice wl_choices[];
 extern const struct wl_form wl_forms[];
@@ -240,6 +245,12 @@ extern const struct wl_text wl_op_names[];
 extern const struct wl_requirement wl_requirements[];
 extern const char wl_chunks[][WL_CHUNK_SIZE];
 #pragma GCC visibility pop
+
+/* The first two words. Of an instruction with only one, that one twice. */
+static inline uint64_t wl_head(const uint8_t *bytes, unsigned size)
+{
+	return wl_le32(bytes) | (uint64_t)wl_le32(bytes + (size > 4 ? 4 : 0)) << 32;
+}
 
 static inline uint32_t wl_read_piece(const uint8_t *bytes, unsigned at, unsigned width)
 {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from layouts import Layout, layout_of, read_layouts
 from maps import LayoutNodes
-from pools import Pools, braces
+from pools import Pools
 from processors import Processor, all_features, processor_tables, read_processors
 from rows import read_halves, read_instructions, read_names
 from shape import Context
@@ -28,9 +28,9 @@ def opcode_maps(pools: Pools, processors: list[Processor], nodes: dict[Layout, l
         layout = layout_of(processor, list(nodes))
         numbers[processor.name] = known.setdefault(
             (layout, frozenset(processor.features & needed)), len(maps))
-        if len(known) > len(maps):
+        if numbers[processor.name] == len(maps):
             by_wave = [each.opcode_map(processor) for each in nodes[layout]]
-            maps.append(braces(by_wave[0], by_wave[-1]))
+            maps += [by_wave[0], by_wave[-1]]
     return maps, numbers
 
 
@@ -52,7 +52,7 @@ def generate(tables: Path) -> dict[str, str]:
         "ops.h": c_enum_header("op", operations),
         "processors.inc": processor_tables(processors, refused, numbers),
         "tables.c": '#include "analyzer/isa/tables.h"\n\n'
-        + c_array("const struct wl_opcode_map wl_opcode_maps[][2]", maps)
+        + c_array("const struct wl_opcode_map wl_opcode_maps[]", maps)
         + c_array("const struct wl_text wl_op_names[]", map(pools.text, operations))
         + pools.source(),
     }

@@ -12,7 +12,7 @@ import memory
 import scalar
 import vector
 from layouts import EXTENSIONS, SEGMENTS, Bits, Encoding, Layout
-from pools import Pools, braces
+from pools import Pools, braces, varying_classes
 from processors import Processor
 from registers import File
 from rows import Half, Instruction, Profile
@@ -179,16 +179,17 @@ class LayoutNodes:
         extension = extensions[variant] if extensions[1:] else ""
         return self.node(unknown_shapes(self.context, encoding, extension), "unknown", ".long")
 
-    def encoding_row(self, encoding: Encoding, nodes: dict[tuple[int, int], int]) -> str:
+    def encoding_row(self, encoding: Encoding, nodes: dict[tuple[int, int], int]) -> int:
         key, opcode = key_of(self.layout, encoding), encoding.fields.get("op", Bits())
         block = [self.unknown(encoding, variant) for variant in range(max(key.variants) + 1)]
         block = [node for node in block for _ in range(1 << opcode.width)]
         for (variant, number), node in nodes.items():
             block[variant << opcode.width | number] = node
-        return braces(self.pools.nodes.add(*map(str, block)), (1 << opcode.width) - 1,
-                      (1 << key.bits.width) - 1, self.pools.variants.add(*map(str, key.variants)),
-                      opcode.at, opcode.width, key.bits.at // 32 * 4, key.bits.at % 32,
-                      encoding.size)
+        variants = self.pools.variants.add(*(str(each << opcode.width) for each in key.variants))
+        return self.pools.encodings.add(braces(
+            self.pools.nodes.add(*map(str, block)), variants, (1 << opcode.width) - 1,
+            (1 << key.bits.width) - 1, encoding.size, opcode.at, key.bits.at // 32 * 4,
+            key.bits.at % 32))
 
     def opcode_map(self, processor: Processor) -> str:
         """A struct wl_opcode_map. Every requirement must be known by now."""
@@ -203,5 +204,6 @@ class LayoutNodes:
         rows = [self.encoding_row(each, nodes[each.name]) for each in encodings]
         if len(self.pools.requirements) > MAX_REQUIREMENTS:
             raise TableError("there are too many distinct lists of needs")
-        lacks = [int(not processor.features.issuperset(needs)) for needs in self.pools.requirements]
-        return braces(braces(*encoding_of), braces(*rows), braces(*lacks))
+        lacks = [0 if processor.features.issuperset(needs) else varying_classes("WL_UNAVAILABLE")
+                 for needs in self.pools.requirements]
+        return braces(braces(*(rows[index] for index in encoding_of)), braces(*lacks))

@@ -9,6 +9,7 @@ from shape import Item, Shape, Slot
 from text import TableError, c_array, c_name
 
 CHUNK_SIZE, SIMPLE_SLOTS, FIRST_CHOICE = 16, 4, 0xc000
+HEAD_BITS = 64
 TYPES = ("i32", "f32", "i64", "f64", "i16", "f16", "bf16", "i16x2", "f16x2", "bf16x2",
          "f16x2_splat", "f16x2_literal", "imm")
 NO_SLOT = Slot(File("fixed", 0), Bits(), "dst")
@@ -41,11 +42,37 @@ def flags(prefix: str, names: Iterable[str]) -> str:
     return "|".join(c_name(prefix, name) for name in sorted(set(names))) or "0"
 
 
+def plain_syntax(items: list[Item]) -> tuple[int, int]:
+    """The bits of the modifiers that are mostly absent, and how many items show without them."""
+    fields = [bits for item in items for bits in (item.neg, item.abs, item.sext) if bits]
+    count = len(items)
+    while count and "optional" in items[count - 1].flags and items[count - 1].bits.at < HEAD_BITS:
+        count -= 1
+        fields.append(items[count].bits)
+    mask = 0
+    for bits in fields:
+        mask |= bits.holding((1 << bits.total_width) - 1)
+    return mask, count
+
+
+def varying_classes(classes: str) -> str:
+    return f"(uint64_t)({classes})>>WL_VARYING_CLASS_SHIFT"
+
+
+def constant_tables() -> str:
+    scalar_classes = [flags("WL_", ["writes_sgpr"] * bool(results) + ["reads_sgpr"] * bool(sources))
+                      for sources in range(32) for results in range(16)]
+    return (c_array("const uint8_t wl_scalar_classes[]", map(varying_classes, scalar_classes))
+            + c_array("const char wl_numbers[1000][4]",
+                      [f'"{number:<3}\\{len(str(number))}"' for number in range(1000)]))
+
+
 class Stored(NamedTuple):
     """A shape as the members of struct wl_form and struct wl_details."""
 
     classes: str
     form: str
+    modifiers: int
     items: int
     fields: int
     details: str
@@ -53,7 +80,8 @@ class Stored(NamedTuple):
 
 class Pools:
     def __init__(self) -> None:
-        self.variants = Pool("uint8_t wl_variants[]")
+        self.variants = Pool("uint16_t wl_variants[]")
+        self.encodings = Pool("struct wl_encoding wl_encodings[]")
         self.nodes = Pool("uint16_t wl_nodes[]", 1 << 32)
         self.choices = Pool("struct wl_choice wl_choices[]", (1 << 16) - FIRST_CHOICE)
         self.forms = Pool("struct wl_form wl_forms[]", FIRST_CHOICE)
@@ -71,7 +99,8 @@ class Pools:
         needs = [braces(len(each), braces(*[c_name("WL_FEATURE_", name) for name in each] or [0]))
                  for each in self.requirements]
         return ("".join(pool.source() for pool in vars(self).values() if isinstance(pool, Pool))
-                + c_array("const struct wl_requirement wl_requirements[]", needs))
+                + c_array("const struct wl_requirement wl_requirements[]", needs)
+                + constant_tables())
 
     @cache
     def text(self, text: str) -> str:
@@ -103,10 +132,12 @@ class Pools:
         bits = slot.bits
         purpose = braces(braces(0, 0, c_name("WL_", slot.role), flags("WL_", slot.flags)))
         return braces(purpose, self.meaning_table(slot.file, dialect, bits.total_width, is_result),
-                      (1 << bits.width) - 1, bits.at // 32 * 4, bits.at % 32, bits.upper_at)
+                      (1 << bits.width) - 1, bits.at, bits.at // 32 * 4, bits.upper_at // 8,
+                      bits.upper_width << bits.upper_at % 8)
 
     @cache
     def item(self, item: Item, dialect: str) -> str:
+        assert len(item.text) <= CHUNK_SIZE
         table = self.name_table(item.names)
         if item.file:
             is_result = item.role in ("dst", "carry_out")
@@ -129,18 +160,21 @@ class Pools:
         slots += [self.slot(each, dialect, False) for each in shape.sources]
         is_simple = (len(slots) <= SIMPLE_SLOTS and shape.size == shape.encoding.size
                      and not shape.image
-                     and not any(each.bits.upper_width for each in shape.results + shape.sources))
+                     and not any(each.bits.upper_width or each.bits.at >= HEAD_BITS
+                                 for each in shape.results + shape.sources))
         if is_simple or not slots:
             slots += [self.slot(NO_SLOT, dialect, False)] * (SIMPLE_SLOTS - len(slots))
         items = [self.item(item, dialect) for item in shape.finished_items()]
+        modifiers, plain_count = plain_syntax(shape.finished_items())
         requirement = self.requirements.setdefault(tuple(shape.needs), len(self.requirements))
         return Stored(
             flags("WL_", shape.classes),
             f"{self.slots.add(*slots)},{0 if is_simple else len(slots)},{shape.size},"
             f"{shape.passes},{requirement}",
+            modifiers,
             self.items.add(*items),
             self.field_table(tuple(sorted(shape.fields.items())), shape.signed_offset),
-            f"{len(items)},{shape.access_bytes},{flags('WL_IMAGE_', shape.image)},"
+            f"{len(items)},{plain_count},{shape.access_bytes},{flags('WL_IMAGE_', shape.image)},"
             f"{shape.image_words}")
 
     def form(self, shape: Shape, operation: str, mnemonic: str, second_operation: str = "unknown",
@@ -153,12 +187,13 @@ class Pools:
                 raise TableError("the forms have outgrown their indices")
             self.forms.rows.append(braces(stored.classes, c_name("WL_OP_", operation), stored.form))
             self.details.rows.append(braces(
-                self.text(mnemonic), self.text(second_mnemonic), stored.items, stored.fields,
-                c_name("WL_OP_", second_operation), stored.details))
+                f"{stored.modifiers:#x}", self.text(mnemonic), self.text(second_mnemonic),
+                stored.items, stored.fields, c_name("WL_OP_", second_operation), stored.details))
         return self.form_numbers[key]
 
     def choice(self, bits: Bits, value: int, equal: int, other: int) -> int:
         if equal == other:
             return equal
-        return FIRST_CHOICE + self.choices.add(braces(value, bits.at, bits.width,
-                                                      braces(other, equal)))
+        mask, shift = (1 << bits.width) - 1, bits.at % 32
+        return FIRST_CHOICE + self.choices.add(braces(mask << shift, value << shift,
+                                                      braces(other, equal), bits.at // 32 * 4))
