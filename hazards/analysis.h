@@ -24,9 +24,10 @@ struct wl_hazard {
 	uint32_t via;	     /* a branch that is taken between them, or WL_NONE */
 	uint16_t reg, count; /* the registers at stake; count may be 0 */
 	struct wl_guard guard;
-	bool counts_distance; /* the guard is what is missing from a distance, of which */
-	uint8_t have;	      /* so much is there */
-	int32_t distance;     /* see wl_finding */
+	bool counts_distance;  /* the guard is what is missing from a distance, of which */
+	uint8_t have;	       /* so much is there */
+	uint32_t further_uses; /* that the guard cures too */
+	int32_t distance;      /* see wl_finding */
 	/* In these, "$r" stands for the registers and "$n" for the missing states or slots. */
 	const char *message;
 	const char *cause_label, *label; /* what each instruction does, in a few words */

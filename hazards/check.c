@@ -75,9 +75,7 @@ static int by_place(const void *left, const void *right)
 /* Where several blocks share an instruction, each may have reported it. */
 static void merge_guard(struct wl_hazard *into, const struct wl_hazard *other)
 {
-	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
-		if (other->guard.waits.count[counter] < into->guard.waits.count[counter])
-			into->guard.waits.count[counter] = other->guard.waits.count[counter];
+	wl_tighten_waits(&into->guard.waits, &other->guard.waits);
 	/* A distance was reported as what was still missing after the first report. */
 	if (into->counts_distance) {
 		into->guard.wait_states =

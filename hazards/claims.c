@@ -122,7 +122,12 @@ static void issue_valu(struct wl_inflight *inflight, const struct wl_code *code,
 	struct wl_claim claim = { .flags = WL_CLAIM_BY_VALU,
 				  .queue = { queue, WL_NO_QUEUE },
 				  .cause = index };
+	/* Where a WMMA is interlocked instead, other VALUs can pass it for any length of time. */
+	inflight->issued[WL_QUEUE_VALU_ANY]++;
+	if (inst->classes & WL_XDL || !(inst->classes & WL_WMMA))
+		claim.queue[1] = WL_QUEUE_VALU_ANY;
 	claim_sources(inflight, code, claim, WL_VGPR0, false);
+	claim.queue[1] = inst->classes & WL_XDL ? WL_QUEUE_VALU_ANY : WL_NO_QUEUE;
 	claim.flags |= WL_CLAIM_RESULT;
 	WL_FOR_DEFS(def, inst)
 		if (def->reg >= WL_VGPR0)
@@ -227,8 +232,9 @@ static enum wl_wait_rule operand_conflict(const struct wl_code *code, const stru
 	bool writes = operand < inst->operands + inst->defs;
 	if (claim->flags & WL_CLAIM_BY_VALU) {
 		bool unguarded = (inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT;
-		return unguarded && (writes || claim->flags & WL_CLAIM_RESULT) ? WL_EXPERT_VA_VDST
-									       : WL_NO_CONFLICT;
+		if (unguarded && claim->flags & WL_CLAIM_RESULT)
+			return WL_EXPERT_VA_VDST;
+		return unguarded && writes ? WL_EXPERT_LOAD_OVERWRITE : WL_NO_CONFLICT;
 	}
 	if (claim->flags & WL_CLAIM_RESULT)
 		return result_conflict(code, inst, claim, operand, writes);

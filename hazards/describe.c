@@ -113,6 +113,9 @@ static const char *label_text(const struct writer *writer)
 			text = wl_arena_printf(writer->arena, "%s %s(%u)", text ? text : "needs",
 					       wl_counter_name(writer->code->processor, counter),
 					       hazard->guard.waits.count[counter]);
+	if (hazard->further_uses)
+		return wl_arena_printf(writer->arena, "%s, with the %s after it", text,
+				       counted(writer->arena, hazard->further_uses, "early use"));
 	return text ? text : "";
 }
 

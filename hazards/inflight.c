@@ -12,7 +12,7 @@ enum {
 
 void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *processor)
 {
-	for (unsigned queue = 0; queue < WL_NO_QUEUE; queue++) {
+	for (unsigned queue = 0; queue < WL_QUEUE_VALU_ANY; queue++) {
 		enum wl_counter counter = queue >= WL_QUEUE_VSRC_DS	 ? WL_VM_VSRC
 					  : queue >= WL_QUEUE_VALU_PLAIN ? WL_VA_VDST
 					  : queue >= WL_QUEUE_XCNT_VMEM
@@ -22,6 +22,13 @@ void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *proce
 		plan->limit[queue] = (uint8_t)wl_counter_limit(processor, counter);
 		plan->queues[counter] |= 1U << queue;
 	}
+	/*
+	 * VALUs start in order, and va_vdst holds 15. So after that many more than the longest WMMA
+	 * runs beside, a VALU has finished that could have overwritten the sources, or read a
+	 * WMMA's result.
+	 */
+	plan->limit[WL_QUEUE_VALU_ANY] = (uint8_t)(wl_counter_limit(processor, WL_VA_VDST) + 1 +
+						   (wl_is(processor, WL_GFX1251) ? 16 : 8));
 	plan->limit[WL_NO_QUEUE] = 1;
 }
 
@@ -259,13 +266,17 @@ static bool complete(struct wl_inflight *inflight, uint32_t queues, unsigned lef
 void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits)
 {
 	bool any = false;
-	for (uint32_t left = inflight->live_queues & ~(1U << WL_NO_QUEUE); left;) {
+	for (uint32_t left = inflight->live_queues & ((1U << WL_QUEUE_VALU_ANY) - 1); left;) {
 		unsigned counter = inflight->plan->counter[__builtin_ctz(left)];
 		left &= ~inflight->plan->queues[counter];
 		if (waits->count[counter] != WL_NO_WAIT)
 			any |= complete(inflight, inflight->plan->queues[counter],
 					waits->count[counter]);
 	}
+	/* An instruction that cannot be replayed any more has read its sources (rocm-systems
+	 * #11864). */
+	if (waits->count[WL_XCNT] == 0)
+		any |= complete(inflight, 1U << WL_QUEUE_VSRC_FLAT | 1U << WL_QUEUE_VSRC_VMEM, 0);
 	if (any)
 		wl_drop_ended_claims(inflight);
 }

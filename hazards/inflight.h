@@ -16,6 +16,7 @@ enum {
 	WL_QUEUE_VSRC_DS,
 	WL_QUEUE_VSRC_FLAT,
 	WL_QUEUE_VSRC_VMEM,
+	WL_QUEUE_VALU_ANY, /* no wait applies to it; see wl_plan_queues() */
 	WL_NO_QUEUE,
 };
 

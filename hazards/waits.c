@@ -8,6 +8,14 @@
 #include "hazards/claims.h"
 #include "hazards/plan.h"
 
+/* The last finding, while its wait could still be made to cure later uses too. */
+struct open_finding {
+	size_t hazard;
+	unsigned counters; /* WL_DRAIN bits: not waited for since */
+	uint32_t time;
+	uint32_t issued[WL_NO_QUEUE + 1];
+};
+
 struct engine {
 	struct wl_analysis *analysis;
 	const struct wl_code *code;
@@ -17,8 +25,16 @@ struct engine {
 	struct wl_snapshot *leaving; /* for each block */
 	struct wl_snapshot joined;
 	uint32_t resident; /* the block whose end `inflight` stands for, or WL_NONE */
+	struct open_finding open;
 	bool reporting, saw_conflict;
 	bool counts_dma_as_lds; /* as LLVM 22 does, wrongly */
+};
+
+/* The waits that cure an instruction's conflicts. */
+struct cure {
+	struct wl_waits here;
+	struct wl_waits at_open_finding;
+	bool fits_open_finding;
 };
 
 struct conflict {
@@ -37,18 +53,63 @@ static enum wl_severity severity_of(const struct engine *engine, const struct wl
 	return certain ? WL_ERROR : WL_WARNING;
 }
 
-/* The largest count that completes the claim's operation. */
-static void ask_for(const struct wl_inflight *inflight, const struct wl_claim *claim,
-		    enum wl_wait_rule rule, struct wl_waits *waits)
+/* The largest count that completes an operation with so many younger ones. */
+static void ask_for(const struct wl_queue_plan *plan, unsigned queue, uint32_t younger,
+		    struct wl_waits *waits)
 {
-	unsigned queue = claim->queue[0];
-	uint32_t count = wl_is_unordered(queue) || rule == WL_XCNT_ATOMIC
-				 ? 0
-				 : wl_younger(inflight, claim, 0);
-	if (count >= inflight->plan->limit[queue])
-		count = inflight->plan->limit[queue] - 1U;
-	uint8_t *asked = &waits->count[inflight->plan->counter[queue]];
+	uint32_t count = wl_is_unordered(queue) ? 0 : younger;
+	if (count >= plan->limit[queue])
+		count = plan->limit[queue] - 1U;
+	uint8_t *asked = &waits->count[plan->counter[queue]];
 	*asked = count < *asked ? (uint8_t)count : *asked;
+}
+
+static void add_to_cure(const struct engine *engine, const struct wl_claim *claim,
+			struct cure *cure)
+{
+	const struct wl_inflight *inflight = &engine->inflight;
+	const struct open_finding *open = &engine->open;
+	unsigned queue = claim->queue[0];
+	ask_for(inflight->plan, queue, wl_younger(inflight, claim, 0), &cure->here);
+	bool was_in_flight = inflight->now - claim->time > inflight->now - open->time;
+	if (was_in_flight && open->counters & WL_DRAIN(inflight->plan->counter[queue]))
+		ask_for(inflight->plan, queue, open->issued[queue] - claim->place[0],
+			&cure->at_open_finding);
+	else
+		cure->fits_open_finding = false;
+}
+
+static unsigned counters_in(const struct wl_waits *waits)
+{
+	unsigned counters = 0;
+	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
+		counters |= waits->count[counter] == WL_NO_WAIT ? 0 : WL_DRAIN(counter);
+	return counters;
+}
+
+static bool add_to_open_finding(struct engine *engine, const struct conflict *conflict,
+				const struct cure *cure)
+{
+	if (!cure->fits_open_finding)
+		return false;
+	struct wl_hazard *hazard = &engine->analysis->hazards.items[engine->open.hazard];
+	if (hazard->severity != conflict->severity)
+		return false;
+	wl_tighten_waits(&hazard->guard.waits, &cure->at_open_finding);
+	hazard->further_uses++;
+	if ((int32_t)conflict->distance < hazard->distance)
+		hazard->distance = (int32_t)conflict->distance;
+	return true;
+}
+
+static void open_last_finding(struct engine *engine, const struct wl_waits *waits)
+{
+	if (engine->analysis->options->wait_for_each_use)
+		return;
+	engine->open.hazard = engine->analysis->hazards.count - 1;
+	engine->open.counters = counters_in(waits);
+	engine->open.time = engine->inflight.now;
+	memcpy(engine->open.issued, engine->inflight.issued, sizeof(engine->open.issued));
 }
 
 static void report(struct engine *engine, uint32_t index, const struct conflict *conflict,
@@ -76,7 +137,7 @@ static void report(struct engine *engine, uint32_t index, const struct conflict 
  * for them could hide an error.
  */
 static bool find_conflicts(struct engine *engine, const struct wl_inst *inst, bool notes,
-			   struct conflict *worst, struct wl_waits *waits)
+			   struct conflict *worst, struct cure *cure)
 {
 	struct wl_inflight *inflight = &engine->inflight;
 	bool found = false;
@@ -96,7 +157,9 @@ static bool find_conflicts(struct engine *engine, const struct wl_inst *inst, bo
 		if (!(engine->active_rules >> conflict.rule & 1) ||
 		    notes != (conflict.severity == WL_NOTE))
 			continue;
-		ask_for(inflight, claim, conflict.rule, waits);
+		add_to_cure(engine, claim, cure);
+		if (conflict.rule == WL_XCNT_ATOMIC)
+			cure->here.count[WL_XCNT] = 0;
 		if (notes && conflict.rule != WL_WAIT_INDEXED)
 			claim->count = 0;
 		if (!found || conflict.severity > worst->severity ||
@@ -112,14 +175,17 @@ static void examine(struct engine *engine, uint32_t index)
 	bool wants_notes = engine->analysis->options->severity == WL_NOTE;
 	for (int notes = 0; notes <= wants_notes; notes++) {
 		struct conflict worst = { 0 };
-		struct wl_waits waits = wl_no_waits();
-		if (!find_conflicts(engine, &engine->code->insts[index], notes, &worst, &waits))
+		struct cure cure = { wl_no_waits(), wl_no_waits(), !notes };
+		if (!find_conflicts(engine, &engine->code->insts[index], notes, &worst, &cure))
 			continue;
 		engine->saw_conflict = true;
-		if (engine->reporting)
-			report(engine, index, &worst, &waits);
+		if (engine->reporting && !add_to_open_finding(engine, &worst, &cure)) {
+			report(engine, index, &worst, &cure.here);
+			if (!notes)
+				open_last_finding(engine, &cure.here);
+		}
 		if (!notes)
-			wl_apply_waits(&engine->inflight, &waits);
+			wl_apply_waits(&engine->inflight, &cure.here);
 	}
 	wl_drop_ended_claims(&engine->inflight);
 }
@@ -159,6 +225,8 @@ static void run_block(struct engine *engine, const struct wl_block *block)
 			if (inst->classes & WL_MAY_WAIT) {
 				struct wl_waits waits = wl_waits_of(code->processor, inst);
 				wl_apply_waits(inflight, &waits);
+				if (engine->open.counters)
+					engine->open.counters &= ~counters_in(&waits);
 			} else if (inst->classes & may_wait_implicitly) {
 				wl_apply_implicit_waits(inflight, code, inst);
 			}
@@ -185,6 +253,7 @@ static void enter_block(struct engine *engine, const struct wl_block *block)
 	if (block->predecessor_count == 1 && block->predecessors[0] == engine->resident)
 		return;
 	const struct wl_snapshot *entering = &engine->joined;
+	engine->open.counters = 0;
 	engine->joined.count = 0;
 	if (block->predecessor_count == 1)
 		entering = &engine->leaving[block->predecessors[0]];

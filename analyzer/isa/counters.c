@@ -149,6 +149,13 @@ struct wl_waits wl_no_waits(void)
 	return waits;
 }
 
+void wl_tighten_waits(struct wl_waits *waits, const struct wl_waits *other)
+{
+	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
+		if (other->count[counter] < waits->count[counter])
+			waits->count[counter] = other->count[counter];
+}
+
 /* Takes the counter's field from the low end of `bits`. All ones asks for nothing. */
 static void read_field(const struct wl_processor *processor, struct wl_waits *waits,
 		       enum wl_counter counter, unsigned bits)

@@ -76,6 +76,8 @@ const char *wl_counter_name(const struct wl_processor *processor, enum wl_counte
 /* What `inst` waits for, be it a wait instruction or one with a wait field. */
 struct wl_waits wl_waits_of(const struct wl_processor *processor, const struct wl_inst *inst);
 struct wl_waits wl_no_waits(void);
+/* Makes `waits` ask for all that `other` does too. */
+void wl_tighten_waits(struct wl_waits *waits, const struct wl_waits *other);
 
 enum {
 	WL_WAITS_TEXT_SIZE = 512

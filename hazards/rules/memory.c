@@ -72,7 +72,7 @@ static void step_scalar_store(const struct wl_code *code, const struct wl_inst *
 	(void)code;
 	if (inst->op == WL_OP_S_DCACHE_WB || inst->op == WL_OP_S_DCACHE_WB_VOL)
 		state->armed[0] = 0;
-	else if (inst->classes & WL_SMEM && inst->classes & WL_STORE)
+	else if (inst->classes & WL_SMEM && inst->classes & WL_STORE && !wl_writes_through(inst))
 		state->armed[0] = 1;
 }
 

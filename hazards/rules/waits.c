@@ -196,19 +196,35 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.rule.severity = WL_ERROR,
 		.rule.targets = WL_GFX12,
 		.rule.in_llvm22 = true,
-		.rule.summary = "in expert scheduling mode, a memory instruction uses a "
-				"VGPR of an unfinished VALU",
-		.rule.why = "With SCHED_MODE at 2, only VALUs are interlocked with each "
-			    "other. va_vdst counts in order only within a pipe: plain, "
-			    "transcendental, f64 or XDL. LLVM 22 misses the case in which "
-			    "a load overwrites the VALU's source.",
-		.rule.sources = { LLVM_WAITS, LLVM_THREAD(201619), "ROCm/aiter pull request 5402" },
+		.rule.summary = "in expert scheduling mode, a memory instruction uses the result "
+				"of an unfinished VALU",
+		.rule.why =
+			"With SCHED_MODE at 2, only VALUs are interlocked with each other. va_vdst "
+			"counts in order only within a pipe: plain, transcendental, f64 or XDL.",
+		.rule.sources = { LLVM_WAITS, "ROCm/aiter pull request 5402" },
 		.rule.example = { "gfx1201", EXPERT_MODE "v_mov_b32 v1, 0\n"
 							 "v_mov_b32 v2, 0\n"
 							 "-s_wait_alu depctr_va_vdst(2)\n"
 							 "+s_wait_alu depctr_va_vdst(1)\n"
 							 "ds_store_b32 v0, v1" },
 		.message = "$r is used while a VALU may not have finished with it",
+	},
+	{
+		.rule.name = "expert-load-overwrite",
+		.rule.group = "counters",
+		.rule.severity = WL_ERROR,
+		.rule.targets = WL_GFX12,
+		.rule.in_llvm22 = false,
+		.rule.summary = "in expert scheduling mode, a load overwrites the source of an "
+				"unfinished VALU",
+		.rule.why = "VALUs, and WMMAs above all, can wait in a queue while a later load "
+			    "returns. This gave wrong results on gfx1201, and LLVM 22 does not "
+			    "guard against it.",
+		.rule.sources = { LLVM_THREAD(201619), "ROCm/llvm-project pull request 1793" },
+		.rule.example = { "gfx1201", EXPERT_MODE "v_mov_b32 v2, v1\n"
+							 "+s_wait_alu depctr_va_vdst(0)\n"
+							 "ds_load_b32 v1, v0" },
+		.message = "$r is loaded while a VALU may not have read it",
 	},
 	{
 		.rule.name = "expert-vm-vsrc",
