@@ -134,13 +134,14 @@ static void start_address(struct survey *survey, uint32_t at)
 	survey->awaits_offset = true;
 }
 
-/* Where the jumps through registers lead, as far as they could be followed. */
+/* Where each s_add_pc with a constant leads. Other jumps take an address from s_getpc. */
 static void survey_jumps(struct survey *survey)
 {
 	const struct wl_code *code = survey->draft->code;
 	for (uint32_t i = 0; i < code->block_count; i++) {
 		const struct wl_block *block = &code->blocks[i];
-		if (block->end == block->first || !(code->insts[block->end - 1].classes & WL_JUMP))
+		const struct wl_inst *last = &code->insts[block->end - 1];
+		if (last->op != WL_OP_S_ADD_PC_I64 || wl_operand(last, WL_SRC0))
 			continue;
 		for (uint32_t j = 0; j < block->successor_count; j++)
 			note_place(survey, code->blocks[block->successors[j]].first);
@@ -163,7 +164,6 @@ uint64_t wl_survey_offsets(const struct wl_draft *draft)
 			survey_address(&survey, at);
 	}
 	survey_jumps(&survey);
-	note(&survey, code->gaps.count);
 	return survey.hash;
 }
 

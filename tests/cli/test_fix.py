@@ -214,6 +214,29 @@ class Neighbours(FixTest):
             with self.subTest(start):
                 self.expect_left("would move", f"  {start}\n  {MFMA}\n  {READ}\n  v_nop")
 
+    def test_a_long_branch_keeps_its_label_after_getpc(self):
+        self.expect("""
+              s_load_dword s5, s[0:1], 0
+              s_getpc_b64 s[2:3]
+              here:
+            + s_waitcnt lgkmcnt(0)
+              v_mov_b32 v0, s5
+              s_add_u32 s2, s2, (there-here)&4294967295
+              s_addc_u32 s3, s3, (there-here)>>32
+              s_setpc_b64 s[2:3]
+              there:""")
+
+    def test_leaves_a_number_that_spans_an_alignment(self):
+        self.expect_left("would move", f"  s_cbranch_scc0 7\n  {MFMA}\n  {READ}\n  .p2align 5")
+
+    def test_a_number_in_a_macro_is_no_guard_to_tighten(self):
+        self.expect(f"""
+              #define PAUSE(n) s_nop n
+              {MFMA}
+              PAUSE(1)
+            + s_nop 4
+              {READ}""")
+
     def test_still_tightens_there_and_inserts_elsewhere(self):
         def text(first, second):
             rigid = f"s_cbranch_scc0 1 + 2\n{MFMA}\n{READ}\n{MFMA}\n{first}\n{READ}"
