@@ -303,8 +303,8 @@ function pick(inst) {
 function section(title, items, render) {
 	const more = items.length > LISTED ? [element("p", "faint",
 		`and ${items.length - LISTED} more, which the listing shows`)] : [];
-	return items.length ? [element("h2", "", title), ...items.slice(0, LISTED).map(render), ...more]
-		: [];
+	const list = element("div", "entries", ...items.slice(0, LISTED).map(render), ...more);
+	return items.length ? [element("h2", "", title), list] : [];
 }
 
 function link(address, ...children) {
@@ -334,8 +334,9 @@ function drawSummary() {
 		fn.leaves_out_calls ? "The time in called functions is left out." : "",
 	];
 	byId("summary").replaceChildren(
-		...section("Hazards in the function", fn.findings, finding => link(finding.address,
-			element("b", finding.severity, `${finding.severity}[${finding.rule}] `), finding.message)),
+		...section(`Hazards in the function: ${fn.findings.length}`, fn.findings, finding => link(finding.address,
+			element("b", finding.severity, `${finding.severity}[${finding.rule}] `),
+			`${hex(finding.address)}: ${finding.message}`)),
 		...section("Units busy, all waves", Object.entries(scope.busy_percent), meter),
 		...section("Mix", [mix], text => element("p", "", text)),
 		...section("Worst stalls", scope.stalls, stall => link(stall.address,

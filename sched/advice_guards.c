@@ -2,6 +2,27 @@
 #include "hazards/surplus.h"
 #include "sched/adviser.h"
 
+enum {
+	LEAST_ALIGNMENT = 32, /* bytes */
+	LONGEST_PADDING = 64, /* instructions */
+};
+
+/* Whether the s_nop is one of those with which an assembler fills up to an aligned loop. */
+static bool is_padding(const struct wl_adviser *adviser, uint32_t inst)
+{
+	const struct wl_code *code = adviser->code;
+	uint32_t next = inst;
+	while (next < code->inst_count && next - inst < LONGEST_PADDING &&
+	       code->insts[next].op == WL_OP_S_NOP &&
+	       wl_wait_states(code->processor, &code->insts[next]) == 1 &&
+	       adviser->schedule->steps[next].loop == adviser->schedule->steps[inst].loop)
+		next++;
+	return next > inst && next < code->inst_count &&
+	       wl_address(code, &code->insts[next]) % LEAST_ALIGNMENT == 0 &&
+	       wl_loop_depth(adviser->schedule, adviser->schedule->steps[next].loop) >
+		       wl_loop_depth(adviser->schedule, adviser->schedule->steps[inst].loop);
+}
+
 static void advise_on_nop(struct wl_adviser *adviser, const struct wl_surplus *surplus)
 {
 	unsigned has =
@@ -68,7 +89,8 @@ void wl_advise_on_guards(struct wl_adviser *adviser)
 	const struct wl_surplus *surplus = wl_find_surplus(adviser->arena, adviser->code, &count);
 	for (size_t i = 0; i < count; i++) {
 		bool is_nop = adviser->code->insts[surplus[i].inst].op == WL_OP_S_NOP;
-		if (is_nop && adviser->wanted[WL_NEEDLESS_NOP])
+		if (is_nop && adviser->wanted[WL_NEEDLESS_NOP] &&
+		    !is_padding(adviser, surplus[i].inst))
 			advise_on_nop(adviser, &surplus[i]);
 		else if (!is_nop && adviser->wanted[WL_NEEDLESS_WAIT])
 			advise_on_wait(adviser, &surplus[i]);

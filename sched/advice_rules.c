@@ -12,9 +12,9 @@ const struct wl_rule wl_advice_rules[WL_ADVICE_RULE_COUNT] = {
 		.summary = "an s_nop gives more wait states than any hazard needs",
 		.why = "Each wait state idles the wave for an issue slot, which is 4 cycles before "
 		       "gfx10. The safe value comes from the rules that `wavelint check` applies, on "
-		       "every path, and stays safe if all such advice is followed at once. An s_nop "
-		       "that is there to align code, or to pace it, is reported too.",
-		.sources = { "wavelint's hazard rules" },
+		       "every path, and stays safe if all such advice is followed at once. The padding "
+"before an aligned loop is left alone.",
+.sources = { "wavelint's hazard rules" },
 		.example = { "gfx942", "v_readfirstlane_b32 s4, v0\n"
 				       "-s_nop 7\n"
 				       "+s_nop 4\n"
@@ -44,8 +44,8 @@ const struct wl_rule wl_advice_rules[WL_ADVICE_RULE_COUNT] = {
 		       "does not round as two separate operations do, and it may flush denormals, "
 		       "which is why a compiler will not always choose it. Reported only where the "
 		       "processor has the instruction.",
-		.sources = { "AMD Vega 7nm ISA, VOP3P instructions",
-			     "LLVM 22 SITargetLowering::performFMACombine" },
+		.sources = { "LLVM 22, the DOT instructions and their features",
+			     "LLVM SITargetLowering::performFMACombine" },
 		.example = { "gfx90a", "-v_fma_mix_f32 v3, v1, v2, v3 op_sel_hi:[1,1,0]\n"
 				       "-v_fma_mix_f32 v3, v1, v2, v3 op_sel:[1,1,0] op_sel_hi:[1,1,0]\n"
 				       "+v_dot2_f32_f16 v3, v1, v2, v3\n" },
@@ -56,7 +56,7 @@ const struct wl_rule wl_advice_rules[WL_ADVICE_RULE_COUNT] = {
 		.why = "Each byte of one register is multiplied by the same byte of another, and the "
 		       "four products are added up. A v_dot4 instruction gives the same result. "
 		       "Reported only where the processor has one for that signedness.",
-		.sources = { "AMD Vega 7nm ISA, VOP3P instructions" },
+		.sources = { "LLVM 22, the DOT instructions and their features" },
 		.example = { "gfx90a",
 			     "-v_mul_u32_u24_sdwa v4, v1, v2 src0_sel:BYTE_0 src1_sel:BYTE_0\n"
 			     "-v_mul_u32_u24_sdwa v5, v1, v2 src0_sel:BYTE_1 src1_sel:BYTE_1\n"
@@ -73,7 +73,7 @@ const struct wl_rule wl_advice_rules[WL_ADVICE_RULE_COUNT] = {
 		       "source, so a conversion whose result nothing else reads can go. A fused "
 		       "operation is only ever matched with v_fma_mix_f32, and an unfused one with "
 		       "v_mad_mix_f32, where the processor has it.",
-		.sources = { "AMD Vega ISA, VOP3P instructions" },
+		.sources = { "LLVM 22, the features mad-mix-insts and fma-mix-insts" },
 		.example = { "gfx90a", "-v_cvt_f32_f16 v4, v1\n"
 				       "-v_fma_f32 v3, v4, v2, v3\n"
 				       "+v_fma_mix_f32 v3, v1, v2, v3 op_sel_hi:[1,0,0]\n" },

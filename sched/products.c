@@ -67,17 +67,40 @@ bool wl_alters_result(const struct wl_inst *inst)
 	       wl_field(inst, WL_FIELD_DST_SEL, SDWA_DWORD) != SDWA_DWORD;
 }
 
+static uint32_t source_definition(struct place place, uint32_t inst, enum wl_role source)
+{
+	const struct wl_operand *operand = wl_operand(&place.code->insts[inst], source);
+	return operand ? wl_definition(place.code, place.block, inst, operand->reg) : WL_NONE;
+}
+
+/* How many elements of `bits` down a shift has moved the one at `position`; 0 if it is no such. */
+static unsigned shifted_by(const struct wl_inst *inst, unsigned bits, unsigned position)
+{
+	const struct wl_operand *source = wl_operand(inst, WL_SRC1);
+	unsigned width = inst->op == WL_OP_V_LSHRREV_B16 ? 16 : 32;
+	uint64_t amount;
+	if ((inst->op != WL_OP_V_LSHRREV_B32 && inst->op != WL_OP_V_LSHRREV_B16) || !source ||
+	    inst->classes & (WL_SDWA | WL_DPP | WL_VOPD) ||
+	    inst->operands[0].flags & WL_HIGH_HALF || !wl_constant(inst, WL_SRC0, &amount) ||
+	    amount % bits || amount >= width || amount + (uint64_t)position * bits >= width)
+		return 0;
+	return ((unsigned)amount + (source->flags & WL_HIGH_HALF ? 16 : 0)) / bits;
+}
+
 static struct wl_factor element_of(struct place place, uint32_t inst, enum wl_role source,
 				   enum wl_element element, unsigned position)
 {
-	const struct wl_operand *operand = wl_operand(&place.code->insts[inst], source);
-	if (!operand)
+	const struct wl_inst *insts = place.code->insts;
+	if (!wl_operand(&insts[inst], source))
 		return (struct wl_factor){ 0 };
+	uint32_t definition = source_definition(place, inst, source);
+	unsigned bits = element == WL_HALF_FLOAT ? 16 : 8;
+	unsigned shift = definition == WL_NONE ? 0 : shifted_by(&insts[definition], bits, position);
 	return (struct wl_factor){
 		.element = element,
-		.position = position,
-		.reg = operand->reg,
-		.definition = wl_definition(place.code, place.block, inst, operand->reg),
+		.position = position + shift,
+		.reg = wl_operand(&insts[shift ? definition : inst], shift ? WL_SRC1 : source)->reg,
+		.definition = shift ? source_definition(place, definition, WL_SRC1) : definition,
 		.unpacker = WL_NONE,
 	};
 }
@@ -91,13 +114,7 @@ static struct wl_factor converted_half(struct place place, uint32_t index)
 		return (struct wl_factor){ 0 };
 	bool high = source->flags & WL_HIGH_HALF || has_bit(inst, WL_FIELD_OP_SEL, WL_SRC0) ||
 		    sdwa_selection(inst, WL_SRC0) == SDWA_WORD_1;
-	struct wl_factor half = element_of(place, index, WL_SRC0, WL_HALF_FLOAT, high);
-	if (high || half.definition == WL_NONE)
-		return half;
-	const struct wl_inst *shift = &place.code->insts[half.definition];
-	if (shift->op == WL_OP_V_LSHRREV_B32 && has_constant(shift, WL_SRC0, 16))
-		return element_of(place, half.definition, WL_SRC1, WL_HALF_FLOAT, 1);
-	return half;
+	return element_of(place, index, WL_SRC0, WL_HALF_FLOAT, high);
 }
 
 static struct wl_factor extracted_byte(struct place place, uint32_t index)
@@ -139,8 +156,8 @@ static struct wl_factor factor_of(struct place place, uint32_t index, enum wl_ro
 				  (unsigned)selection);
 	}
 
-	uint32_t unpacker = element_of(place, index, source, WL_NO_ELEMENT, 0).definition;
-	if (selection != SDWA_DWORD || !wl_operand(inst, source) || unpacker == WL_NONE ||
+	uint32_t unpacker = source_definition(place, index, source);
+	if (selection != SDWA_DWORD || unpacker == WL_NONE ||
 	    wl_alters_result(&place.code->insts[unpacker]))
 		return (struct wl_factor){ 0 };
 	struct wl_factor factor =

@@ -27,7 +27,7 @@ struct burst {
 	uint32_t reach;	 /* how many bursts ago that memory was asked for */
 	uint32_t first;	 /* instruction */
 	uint32_t instructions;
-	uint64_t waited, delayed; /* summed over the waves and laps that count */
+	uint64_t waited, delayed; /* summed over the laps that count, then averaged */
 };
 
 struct runner {
@@ -42,6 +42,7 @@ struct wl_simd {
 	struct wl_arena *arena;
 	uint32_t *burst_of; /* by instruction */
 	WL_LIST(struct burst) bursts;
+	uint64_t work[WL_UNIT_COUNT]; /* of all bursts */
 
 	uint64_t unit_free[WL_UNIT_COUNT];
 	struct runner runners[WL_MAX_SIMD_WAVES];
@@ -50,6 +51,16 @@ struct wl_simd {
 static bool waits_for_memory(const struct wl_step *step)
 {
 	return step->stall && step->reason <= WL_STALL_SMEM_LATENCY;
+}
+
+/* For how long the step keeps other waves out of `unit`. */
+static uint32_t work_of(const struct wl_step *step, enum wl_unit unit)
+{
+	uint32_t work = step->cost.unit == unit ? step->cost.busy : 0;
+	if (unit == WL_UNIT_VALU)
+		return work + step->cost.valu + step->valu_stall;
+	/* Packed f32 does not run beneath another wave's MFMA either (tingqli/pyhip). */
+	return unit == WL_UNIT_MATRIX && step->cost.avoids_matrix ? step->cost.busy : work;
 }
 
 static void cut_block(struct wl_simd *simd, const struct wl_leg *leg)
@@ -65,9 +76,10 @@ static void cut_block(struct wl_simd *simd, const struct wl_leg *leg)
 		}
 		burst->instructions++;
 		burst->length += step->cost.issue + (waits ? 0 : step->stall);
-		if (step->cost.unit != WL_NO_UNIT)
+		burst->work[WL_UNIT_MATRIX] += work_of(step, WL_UNIT_MATRIX);
+		burst->work[WL_UNIT_VALU] += work_of(step, WL_UNIT_VALU);
+		if (step->cost.unit > WL_UNIT_VALU && step->cost.unit != WL_NO_UNIT)
 			burst->work[step->cost.unit] += step->cost.busy;
-		burst->work[WL_UNIT_VALU] += (unsigned)step->cost.valu + step->valu_stall;
 		simd->burst_of[inst] = (uint32_t)simd->bursts.count - 1;
 	}
 }
@@ -79,8 +91,11 @@ static void cut_route(struct wl_simd *simd, struct wl_route route)
 		cut_block(simd, leg);
 
 	uint32_t count = (uint32_t)simd->bursts.count;
+	memset(simd->work, 0, sizeof(simd->work));
 	for (uint32_t i = 0; i < count; i++) {
 		struct burst *burst = &simd->bursts.items[i];
+		for (unsigned unit = 0; unit < WL_UNIT_COUNT; unit++)
+			simd->work[unit] += burst->work[unit];
 		if (!burst->stall)
 			continue;
 		uint32_t source = simd->burst_of[simd->schedule->steps[burst->first].cause];
@@ -178,62 +193,73 @@ static uint64_t run_waves(struct wl_simd *simd)
 	return (uint64_t)laps * waves;
 }
 
+/* Of the units that `work` uses, the one that has the most to do on the route; or WL_NO_UNIT. */
+static enum wl_unit scarcest_unit(const struct wl_simd *simd, const uint32_t *work)
+{
+	enum wl_unit scarcest = WL_NO_UNIT;
+	uint64_t most = 0;
+	for (enum wl_unit unit = 0; unit < WL_UNIT_COUNT; unit++) {
+		if ((!work || work[unit]) && simd->work[unit] > most) {
+			most = simd->work[unit];
+			scarcest = unit;
+		}
+	}
+	return scarcest;
+}
+
 /* A few laps can fall short of the steady state, in which no unit is more than fully busy. */
-static void enforce_throughput(struct wl_simd *simd, uint64_t laps)
+static void enforce_throughput(struct wl_simd *simd, enum wl_unit unit)
 {
 	struct burst *bursts = simd->bursts.items;
-	uint64_t work[WL_UNIT_COUNT] = { 0 };
 	uint64_t taken = 0;
-	for (size_t i = 0; i < simd->bursts.count; i++) {
-		taken += bursts[i].length + bursts[i].waited / laps + bursts[i].delayed / laps;
-		for (unsigned unit = 0; unit < WL_UNIT_COUNT; unit++)
-			work[unit] += bursts[i].work[unit];
-	}
-	unsigned busiest = 0;
-	for (unsigned unit = 1; unit < WL_UNIT_COUNT; unit++)
-		busiest = work[unit] > work[busiest] ? unit : busiest;
+	for (size_t i = 0; i < simd->bursts.count; i++)
+		taken += bursts[i].length + bursts[i].waited + bursts[i].delayed;
 
-	uint64_t least = work[busiest] * simd->schedule->waves;
+	uint64_t work = simd->work[unit];
+	uint64_t least = work * simd->schedule->waves;
 	uint64_t missing = least > taken ? least - taken : 0;
 	for (size_t i = 0; missing; i++) {
-		double share = (double)bursts[i].work[busiest] / (double)work[busiest];
-		uint64_t part = (uint64_t)((double)missing * share);
-		bursts[i].delayed += part * laps;
+		uint64_t part = missing * bursts[i].work[unit] / work;
+		bursts[i].delayed += part;
 		missing -= part;
-		work[busiest] -= bursts[i].work[busiest];
+		work -= bursts[i].work[unit];
 	}
 }
 
-/* Spreads each burst's delay evenly over its instructions. */
-static void write_back(struct wl_simd *simd, struct wl_route route, uint64_t laps)
+/* A burst's delay goes to those of its instructions that need its scarcest unit. */
+static void write_back(struct wl_simd *simd, struct wl_route route)
 {
-	const struct burst *burst = simd->bursts.items;
-	uint32_t left = 0;
-	uint32_t each = 0;
-	uint32_t extra = 0;
+	struct burst *burst = NULL;
+	enum wl_unit unit = WL_NO_UNIT;
 	WL_FOR_ROUTE(inst, route) {
 		struct wl_step *step = &simd->schedule->steps[inst];
-		if (!left) {
-			uint32_t delay = (uint32_t)(burst->delayed / laps);
-			left = burst->instructions;
-			each = delay / left;
-			extra = delay % left;
-			if (burst->stall)
-				step->stall = (uint32_t)(burst->waited / laps);
-			burst++;
+		if (burst != &simd->bursts.items[simd->burst_of[inst]]) {
+			burst = &simd->bursts.items[simd->burst_of[inst]];
+			unit = scarcest_unit(simd, burst->work);
+			step->stall = burst->stall ? (uint32_t)burst->waited : step->stall;
 		}
-		step->contention = each + (left-- <= extra);
+		uint32_t work = work_of(step, unit);
+		if (!work || !burst->delayed)
+			continue;
+		step->contention = (uint32_t)(burst->delayed * work / burst->work[unit]);
+		burst->delayed -= step->contention;
+		burst->work[unit] -= work;
 	}
 }
 
 void wl_share_simd(struct wl_simd *simd, struct wl_route route)
 {
 	cut_route(simd, route);
-	if (!simd->bursts.count)
+	enum wl_unit busiest = scarcest_unit(simd, NULL);
+	if (busiest == WL_NO_UNIT)
 		return;
 	uint64_t laps = run_waves(simd);
-	enforce_throughput(simd, laps);
-	write_back(simd, route, laps);
+	for (size_t i = 0; i < simd->bursts.count; i++) {
+		simd->bursts.items[i].waited /= laps;
+		simd->bursts.items[i].delayed /= laps;
+	}
+	enforce_throughput(simd, busiest);
+	write_back(simd, route);
 }
 
 struct wl_simd *wl_new_simd(struct wl_arena *arena, const struct wl_schedule *schedule)

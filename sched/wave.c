@@ -170,6 +170,9 @@ static uint64_t sources_ready(const struct wl_wave *wave, const struct wl_inst *
 {
 	uint64_t ready = 0;
 	WL_FOR_USES(operand, inst) {
+		/* A compare's mask and a carry are forwarded at once (Mesa merge request 31132). */
+		if (operand->role == WL_LANE_MASK || operand->role == WL_CARRY_IN)
+			continue;
 		unsigned last = MIN(operand->reg + operand->count, WL_REGISTER_END) - 1;
 		ready = later(ready, later(wave->ready[operand->reg], wave->ready[last]));
 	}
@@ -465,14 +468,40 @@ static uint64_t backlog(const struct wl_wave *wave)
 	return sum;
 }
 
+/* A queue that is still filling will be full, and issue will then stall by what it grew by. */
+static void charge_queue_growth(struct wl_wave *wave, const uint64_t *queued_before)
+{
+	uint64_t growth = 0;
+	uint64_t slowest = 0;
+	for (unsigned unit = 0; unit < WL_UNIT_COUNT; unit++) {
+		uint64_t queued = remaining(wave, wave->unit_free[unit]);
+		if (queued > queued_before[unit] + growth) {
+			growth = queued - queued_before[unit];
+			slowest = wave->unit_free[unit];
+		}
+	}
+	if (!growth)
+		return;
+	struct wl_step *step = &wave->schedule->steps[inst_of(slowest)];
+	if (growth > step->stall) {
+		step->reason = reason_of(slowest);
+		step->cause = inst_of(slowest);
+	}
+	step->stall += (uint32_t)growth;
+}
+
 /* For a loop that stalls only in some iterations, as one that loads far ahead does. */
 static void average_iterations(struct wl_wave *wave, struct wl_route route, unsigned iterations)
 {
+	uint64_t queued[WL_UNIT_COUNT];
+	for (unsigned unit = 0; unit < WL_UNIT_COUNT; unit++)
+		queued[unit] = remaining(wave, wave->unit_free[unit]);
 	for (unsigned i = 0; i < iterations; i++) {
 		wave->accumulates = i > 0;
 		run(wave, route);
 	}
 	wave->accumulates = false;
+	charge_queue_growth(wave, queued);
 
 	uint64_t carried = iterations / 2;
 	WL_FOR_ROUTE(index, route) {

@@ -1,0 +1,17 @@
+test(
+  'occupancy',
+  executable('test-occupancy', 'occupancy.c', dependencies: test_support, build_by_default: false),
+  suite: 'sched',
+)
+
+foreach name : ['advice', 'barriers', 'diff', 'guards', 'model', 'page', 'views']
+  test(
+    name, python,
+    args: ['-m', 'unittest', 'test_' + name],
+    env: cli_test_env,
+    workdir: meson.current_source_dir(),
+    depends: wavelint,
+    suite: 'sched',
+    timeout: 300,
+  )
+endforeach
