@@ -136,6 +136,7 @@ struct wl_lines wl_split_lines(struct wl_arena *arena, struct wl_bytes file)
 	struct wl_line first = { 0 };
 	struct wl_lines listing = { .count = split(text, file.size, first, NULL) };
 	listing.lines = WL_ZEROED(arena, struct wl_line, (size_t)listing.count + 1);
+	listing.lines[0].text = "";
 	split(text, file.size, first, listing.lines + 1);
 	for (uint32_t number = 1; number <= listing.count; number++)
 		listing.lines[number].origin = number;
@@ -171,6 +172,7 @@ struct wl_lines wl_settle_lines(struct wl_arena *arena, const struct wl_lines *l
 	for (uint32_t number = 1; number <= listing->count; number++)
 		count += settle(&listing->lines[number], NULL);
 	struct wl_lines settled = { .lines = WL_ZEROED(arena, struct wl_line, count + 1) };
+	settled.lines[0] = listing->lines[0];
 	for (uint32_t number = 1; number <= listing->count; number++)
 		settled.count += settle(&listing->lines[number], settled.lines + settled.count + 1);
 	return settled;

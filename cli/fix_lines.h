@@ -16,7 +16,7 @@ struct wl_line {
 	const char *above; /* whole lines that are to be inserted before it, or null */
 };
 
-/* Lines are numbered from 1, so lines[0] is not used. */
+/* Lines are numbered from 1, and lines[0] is an empty one. */
 struct wl_lines {
 	struct wl_line *lines;
 	uint32_t count;

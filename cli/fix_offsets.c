@@ -167,6 +167,22 @@ uint64_t wl_survey_offsets(const struct wl_draft *draft)
 	return survey.hash;
 }
 
+bool wl_has_unsurveyed_branch(const struct wl_round *round)
+{
+	bool *surveyed = WL_ZEROED(round->arena, bool, (size_t)round->listing.count + 1);
+	for (size_t i = 0; i < round->spans.count; i++)
+		surveyed[round->spans.items[i].holder] = true;
+
+	for (uint32_t line = 1; line <= round->listing.count; line++) {
+		struct wl_parts parts = wl_parts_of(&round->listing.lines[line]);
+		struct wl_number number;
+		if (!surveyed[line] && wl_last_number(&parts, &number) && number.is_alone &&
+		    memmem(parts.text + parts.start, parts.operands - parts.start, "branch", 6))
+			return true;
+	}
+	return false;
+}
+
 void wl_adjust_offsets(struct wl_round *round)
 {
 	uint32_t count = round->listing.count;

@@ -66,6 +66,8 @@ bool wl_has_label_between(const struct wl_lines *listing, uint32_t first, uint32
  * addresses relative to s_getpc lead, which no round may change.
  */
 uint64_t wl_survey_offsets(const struct wl_draft *draft);
+/* After all surveys: whether the text has a branch by a number that none of them reached. */
+bool wl_has_unsurveyed_branch(const struct wl_round *round);
 /* After all edits: adds the growth within each span to its number. */
 void wl_adjust_offsets(struct wl_round *round);
 

@@ -301,7 +301,13 @@ bool wl_repair(struct wl_repair *repair)
 	repair->result = repair->original;
 	for (;; rounds.number++) {
 		run_round(&rounds);
-		if (rounds.must_restart && repair->result.lines != repair->original.lines) {
+		/* Code that could not be followed may run all the same, so it must not be broken.
+		 */
+		if (rounds.edited && repair->problems.size && !rounds.all_rigid &&
+		    wl_has_unsurveyed_branch(&rounds.round)) {
+			rounds.all_rigid = true;
+			restart(&rounds);
+		} else if (rounds.must_restart && repair->result.lines != repair->original.lines) {
 			restart(&rounds);
 		} else if (rounds.edited) {
 			wl_adjust_offsets(&rounds.round);

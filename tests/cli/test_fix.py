@@ -237,6 +237,10 @@ class Neighbours(FixTest):
             + s_nop 4
               {READ}""")
 
+    def test_minds_a_branch_in_code_that_it_cannot_follow(self):
+        self.expect(f"  {MFMA}\n  {READ}\n  s_setpc_b64 s[2:3]\n  s_branch -5", status=2)
+        self.assertIn("would move", self.messages)
+
     def test_still_tightens_there_and_inserts_elsewhere(self):
         def text(first, second):
             rigid = f"s_cbranch_scc0 1 + 2\n{MFMA}\n{READ}\n{MFMA}\n{first}\n{READ}"
