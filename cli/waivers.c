@@ -33,32 +33,46 @@ static bool shares_line(const struct wl_waivers *waivers, uint64_t address,
 	       first.line == own.line && strcmp(first.file, own.file) == 0;
 }
 
-static size_t count_comments_up_to(const struct wl_waivers *waivers, uint64_t address)
+/* Passes the comments up to `address`, and keeps track of the two runs that can apply there. */
+static void advance_to(struct wl_waivers *waivers, uint64_t address)
 {
-	size_t low = 0;
-	for (size_t high = waivers->comment_count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		if (waivers->comments[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
+	const struct wl_comment *comments = waivers->comments;
+	for (size_t i = waivers->passed; i < waivers->comment_count; i = ++waivers->passed) {
+		if (comments[i].address > address)
+			return;
+		if (comments[i].address != comments[waivers->latest].address)
+			waivers->latest = i;
+		if (comments[i].kind == WL_ALLOW && !comments[i].in_body)
+			waivers->latest_outside_body = waivers->latest;
 	}
-	return low;
+}
+
+/* Tries the comments that stand at the same address as the one at `first`. */
+static bool try_comments(struct wl_waivers *waivers, size_t first, const struct wl_finding *finding)
+{
+	bool waived = false;
+	uint64_t address = waivers->comments[first].address;
+	for (size_t i = first; i < waivers->passed && waivers->comments[i].address == address;
+	     i++) {
+		const struct wl_comment *comment = &waivers->comments[i];
+		if (comment->kind != WL_ALLOW || !names_finding(comment->rule, finding))
+			continue;
+		if (address == finding->address ||
+		    (!comment->in_body && shares_line(waivers, address, finding)))
+			waived = waivers->comment_used[i] = true;
+	}
+	return waived;
 }
 
 static bool is_waived_by_comment(struct wl_waivers *waivers, const struct wl_finding *finding)
 {
 	find_comments(waivers);
-	bool waived = false;
-	for (size_t i = count_comments_up_to(waivers, finding->address); i--;) {
-		const struct wl_comment *comment = &waivers->comments[i];
-		if (comment->address != finding->address &&
-		    !shares_line(waivers, comment->address, finding))
-			break;
-		if (comment->kind == WL_ALLOW && names_finding(comment->rule, finding))
-			waived = waivers->comment_used[i] = true;
-	}
-	return waived;
+	advance_to(waivers, finding->address);
+	if (!waivers->passed)
+		return false;
+	bool at_instruction = try_comments(waivers, waivers->latest, finding);
+	bool at_macro_call = try_comments(waivers, waivers->latest_outside_body, finding);
+	return at_instruction || at_macro_call;
 }
 
 /* "gfx90a" covers "gfx90a:xnack+" too. */

@@ -17,11 +17,14 @@ struct wl_waivers {
 	const struct wl_comment *comments;
 	size_t comment_count;
 	bool *comment_used;
+	size_t passed; /* how many stand at or before the last finding */
+	/* Each is the first of the passed comments at one address. */
+	size_t latest, latest_outside_body;
 	WL_LIST(struct wl_waiver *) in_scope;
 	bool has_comments, has_scope;
 };
 
-/* Marks what waives it as used. Must run under wl_arena_run(), like the next. */
+/* Takes findings by address, and marks what waives them as used. Under wl_arena_run(). */
 bool wl_is_waived(struct wl_waivers *waivers, const struct wl_finding *finding);
 
 /*

@@ -37,6 +37,7 @@ struct wl_comment {
 	uint32_t line;
 	uint32_t mask, size, sync_id;
 	const char *rule, *reason;
+	bool in_body; /* it is written inside a macro, .rept or .irp */
 };
 
 /* The comments within `function`, by address. None for an object that came as a binary. */

@@ -42,6 +42,13 @@ class Comments(WaiverTest):
         path = self.file("twice ALLOW", "twice", before=f".macro twice\n{SPACING * 2}.endm\n")
         self.assertEqual(self.outcome(path, status=1), (2, 2, []))
 
+    def test_inside_a_macro_it_covers_only_its_instruction(self) -> None:
+        body = f"{CAUSE}\n{USE} ALLOW\n{WAIT}\n{SPACING}"
+        macro = f".macro m\n{body}.endm\n"
+        self.assertEqual(self.outcome(self.file("m", "m", before=macro), status=1), (2, 2, []))
+        self.assertEqual(self.outcome(self.file("m ALLOW", before=macro), status=0), (0, 2, []))
+        self.assertEqual(self.outcome(self.file(f".rept 3\n{body}.endr"), status=1), (3, 3, []))
+
     def test_an_unused_one_is_reported_unless_its_rule_is_off(self) -> None:
         path = self.file("v_nop ALLOW")
         self.assertIn(f"unused waiver: no {self.rule} finding is at this instruction\n  --> k.s:7",

@@ -109,6 +109,7 @@ static void list_comments(struct lister *lister, const struct file *file, uint32
 	for (size_t i = 0; i < count; i++) {
 		comments[i].file = file->text.name;
 		comments[i].line = line;
+		comments[i].in_body = lister->nesting.macro_depth || lister->nesting.loop_depth;
 		write_mark(lister, WL_COMMENT_MARK, listing->comments.count);
 		*WL_APPEND(lister->arena, &listing->comments) = comments[i];
 	}
