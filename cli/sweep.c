@@ -25,7 +25,7 @@ enum {
 	WEIGHT_WORTH_THREADS = 192 << 10,
 
 	ITEMS_PER_THREAD = 16,
-	QUEUED_BYTES_PER_THREAD = 8 << 20,
+	MAX_QUEUED_BYTES = 32 << 20, /* work for the others while a large bundle is unpacked */
 	MAX_STORED_BY_BATCH = 2 << 20,
 	MAX_STORED_IN_ALL = 16 << 20,
 };
@@ -428,7 +428,7 @@ static bool is_full(const struct sweep *sweep)
 	size_t threads = is_worth_threads(sweep) ? sweep->thread_count : 0;
 	/* One object of any size can be worked on while the next is unpacked. */
 	return sweep->item_count > ITEMS_PER_THREAD * threads ||
-	       (sweep->item_count > 1 && sweep->queued_bytes > QUEUED_BYTES_PER_THREAD * threads);
+	       (sweep->item_count > 1 && sweep->queued_bytes > MAX_QUEUED_BYTES);
 }
 
 static void enqueue(struct sweep *sweep, struct item *item)
