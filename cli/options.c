@@ -129,22 +129,32 @@ void wl_require_rules(const struct wl_arguments *arguments, struct wl_strings na
 	}
 }
 
+/* Either may be null. */
+static bool would_replace(const char *written, const char *other)
+{
+	if (!written || !other || strcmp(written, "-") == 0)
+		return false;
+	struct stat a;
+	struct stat b;
+	if (stat(written, &a) != 0)
+		return strcmp(written, other) == 0;
+	return S_ISREG(a.st_mode) && stat(other, &b) == 0 && wl_same_file(&a, &b);
+}
+
 void wl_protect_inputs(const struct wl_arguments *arguments, const char *name, const char *path)
 {
-	struct stat output;
-	if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-		return;
-	for (size_t i = 0; i < arguments->operands.count; i++) {
-		struct stat input;
-		if (stat(arguments->operands.items[i], &input) == 0 &&
-		    wl_same_file(&input, &output))
+	for (size_t i = 0; i < arguments->operands.count; i++)
+		if (would_replace(path, arguments->operands.items[i]))
 			wl_usage_error(arguments, "--%s would replace the input %s", name, path);
-	}
 }
 
 bool wl_open_report(const struct wl_arguments *arguments, struct wl_output *output)
 {
 	wl_protect_inputs(arguments, "output", arguments->output);
+	static const char *const kept[] = { "baseline", "write-baseline", "config" };
+	for (size_t i = 0; i < WL_COUNT_OF(kept); i++)
+		if (would_replace(arguments->output, wl_option_value(arguments, kept[i])))
+			wl_usage_error(arguments, "--output and --%s name the same file", kept[i]);
 	return wl_output_open(output, arguments->output, arguments->colour);
 }
 

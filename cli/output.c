@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -68,6 +69,10 @@ static void write_all(struct wl_text *text, const char *data, size_t size)
 		if (written >= 0) {
 			data += written;
 			size -= (size_t)written;
+		} else if (errno == EAGAIN) {
+			/* Some parents, such as Node.js, hand over a pipe that does not block. */
+			poll(&(struct pollfd){ .fd = output->descriptor, .events = POLLOUT }, 1,
+			     -1);
 		} else if (errno != EINTR) {
 			output->error = errno;
 		}

@@ -64,6 +64,12 @@ class Files(KernelTest):
         self.assert_refused("would replace the input", self.input, "--write-baseline", "k.o")
         self.assertEqual(self.wavelint("disasm", self.input).stdout, self.listing)
 
+    def test_the_report_never_replaces_a_baseline(self) -> None:
+        self.assert_refused("the same file", self.input, "--write-baseline", "b", "-o", "b")
+        self.wavelint(self.input, "--write-baseline", "b")
+        self.assert_refused("the same file", self.input, "--baseline", "b", "-o", "./b")
+        self.wavelint(self.input, "--baseline", "b")
+
     def test_a_path_that_cannot_be_written(self) -> None:
         (self.home / "loop").symlink_to("loop")
         for path, cause in [("no/out", "No such file"), (".", "Is a directory"),
@@ -94,6 +100,16 @@ class Files(KernelTest):
         done = self.wavelint("disasm", "-j1", *paths, stdout=writer, status=2)
         os.close(writer)
         self.assertEqual(done.stderr, "")
+
+    def test_a_pipe_that_does_not_block_loses_nothing(self) -> None:
+        reader, writer = os.pipe()
+        os.set_blocking(writer, False)
+        with subprocess.Popen([WAVELINT, "disasm", *[self.input] * 20], cwd=self.home,
+                              stdout=writer) as run, open(reader, "rb", buffering=0) as pipe:
+            os.close(writer)
+            received = b"".join(iter(lambda: pipe.read(512), b""))
+        self.assertEqual(run.returncode, 0)
+        self.assertTrue(received.decode() == "\n".join([self.listing] * 20))
 
     def test_an_interrupted_run_leaves_nothing(self) -> None:
         with subprocess.Popen([WAVELINT, "check", "-", "-o", "out"], cwd=self.home,
