@@ -181,6 +181,11 @@ static void add_notes(struct job *job)
 	wl_put_reach(notes, &job->choice.device);
 	if (notes->size > before)
 		wl_put_char(notes, '\n');
+	if (job->choice.namesakes)
+		wl_printf(notes,
+			  "%zu code objects have a kernel of this name, and the first was run; "
+			  "`wavelint list --extract` separates them\n",
+			  job->choice.namesakes + 1);
 	if (job->launch.scratch_limits_waves)
 		wl_put(notes, "scratch has room for fewer waves than the GPU could hold\n");
 	if (job->report.timing.too_long)

@@ -324,8 +324,10 @@ static void put_fitting_value(struct wl_text *text, const struct wl_argument *ar
 		wl_put(text, "zero");
 	else if (wl_is_float(argument))
 		wl_printf(text, "f%u:X", 8 * size);
+	else if (!argument->type_name[0] && (size == 4 || size == 8))
+		wl_printf(text, "[iuf]%u:X", 8 * size);
 	else if (size == 1 || size == 2 || size == 4 || size == 8)
-		wl_printf(text, "u%u:N", 8 * size);
+		wl_printf(text, "[iu]%u:N", 8 * size);
 	else
 		wl_put(text, "struct:...");
 }
@@ -345,7 +347,7 @@ void wl_put_signature(struct wl_text *text, const struct wl_function *function,
 		position++;
 		size_t start = text->size;
 		put_fitting_value(text, argument);
-		wl_put_spaces(text, 11 - (ptrdiff_t)(text->size - start));
+		wl_put_spaces(text, 12 - (ptrdiff_t)(text->size - start));
 		wl_printf(text, "%3u bytes  ", argument->size);
 		wl_put_safe(text,
 			    argument->type_name[0] ? argument->type_name : argument->value_kind);

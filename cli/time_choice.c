@@ -122,8 +122,12 @@ static bool consider(struct search *search, const struct wl_object *object, size
 		add_name(&search->kernels, function->name);
 		bool is_exact = is_named_exactly(search, function);
 		bool is_better = is_exact == search->is_exact ? fit > search->fit : is_exact;
-		if (device == search->device && !is_better)
+		if (device == search->device && !is_better) {
+			search->choice->namesakes +=
+				is_exact == search->is_exact && fit == search->fit;
 			continue;
+		}
+		search->choice->namesakes = 0;
 		search->choice->function = function;
 		search->device = device;
 		search->fit = fit;

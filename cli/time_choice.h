@@ -10,6 +10,7 @@ struct wl_choice {
 	struct wl_found *found;
 	struct wl_object *object;
 	const struct wl_function *function; /* has an HSA descriptor */
+	size_t namesakes; /* later code objects that have such a kernel, and fit as well */
 };
 
 /* False after complaining. */

@@ -44,8 +44,7 @@ const struct wl_command wl_time_command = {
 		"Dispatches one kernel through libdrm_amdgpu, with no ROCm, and reports the GPU's "
 		"timestamps. " NEVER_RUN " Wrong arguments can hang the GPU, and the reset that "
 		"follows can end every program that uses it.\n\n"
-		"wavelint time k.hsaco -k gemm --grid 64,64 --block 256 -a buf:64M:random -a "
-		"u32:4096",
+		"wavelint time k.hsaco -k gemm --grid 64,64 --block 256 -a buf:64M -a u32:4096",
 	.shared_options = WL_OPTION_OUTPUT | WL_OPTION_TARGET | WL_OPTION_ASSEMBLER |
 			  WL_OPTION_KERNEL | WL_OPTION_DISABLE | WL_OPTION_COLOR,
 	.formats = formats,

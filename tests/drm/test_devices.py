@@ -4,7 +4,7 @@ import errno
 import subprocess
 from pathlib import Path
 
-from kernels import CLANG, compiled
+from kernels import CLANG, PRELOAD, compiled
 from machine import AXPY, BRIEFLY, GPUS, MachineTest
 from support import WAVELINT
 
@@ -107,6 +107,14 @@ class Devices(MachineTest):
                             ("gfx90a", "gfx90a:xnack-"), ("gfx942", "gfx942")]:
             self.install(gpu)
             self.assertEqual(self.timed(*AXPY, *BRIEFLY)["target"], target)
+
+    def test_a_kernel_that_is_there_twice(self):
+        self.install("gfx942")
+        self.write("cache/a.hsaco", compiled("gfx942"))
+        self.write("cache/b.hsaco", compiled("gfx942", *PRELOAD))
+        report = self.report("time", "cache", *AXPY, *BRIEFLY)
+        self.assertEqual(report["path"], "cache/a.hsaco")
+        self.assertIn("2 code objects have a kernel of this name", " ".join(report["notes"]))
 
     def test_help_says_that_no_real_gpu_has_run_this(self):
         for command in ["time", "devices"]:
