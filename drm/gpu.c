@@ -26,6 +26,7 @@ struct buffer {
 	struct buffer *next;
 	uint64_t size;
 	amdgpu_bo_handle object;
+	uint32_t handle; /* the driver's name for the object */
 	amdgpu_va_handle range;
 	struct wl_memory memory;
 };
@@ -120,6 +121,9 @@ static int make_buffer(const struct wl_node *node, struct amdgpu_bo_alloc_reques
 	const struct wl_libdrm *drm = &node->drm;
 	buffer->size = request.alloc_size;
 	int status = drm->amdgpu_bo_alloc(node->handle, &request, &buffer->object);
+	if (!status)
+		status = drm->amdgpu_bo_export(buffer->object, amdgpu_bo_handle_type_kms,
+					       &buffer->handle);
 	if (status)
 		return status;
 
@@ -178,30 +182,29 @@ bool wl_gpu_hold_clock(struct wl_gpu *gpu, enum wl_clock clock, struct wl_error 
 	return wl_drm_ok(status, "hold the clocks", error);
 }
 
+/* The buffers are listed within the submission, so that there is no list to release. */
 static int submit(const struct wl_gpu *gpu, const struct wl_submission *submission,
 		  uint64_t *sequence)
 {
-	const struct wl_libdrm *drm = &gpu->node.drm;
-	amdgpu_bo_handle *objects = calloc(gpu->buffer_count, sizeof(amdgpu_bo_handle));
-	if (!objects)
+	struct drm_amdgpu_bo_list_entry *entries = calloc(gpu->buffer_count, sizeof(*entries));
+	if (!entries)
 		return -ENOMEM;
-	uint32_t count = 0;
+	struct drm_amdgpu_bo_list_in list = { .bo_info_size = sizeof(*entries),
+					      .bo_info_ptr = (uintptr_t)entries };
 	for (const struct buffer *buffer = gpu->buffers; buffer; buffer = buffer->next)
-		objects[count++] = buffer->object;
-
-	struct amdgpu_cs_ib_info commands = { .ib_mc_address = submission->address,
-					      .size = submission->dwords };
-	struct amdgpu_cs_request request = { .ip_type = AMDGPU_HW_IP_COMPUTE,
-					     .number_of_ibs = 1,
-					     .ibs = &commands };
-	int status = drm->amdgpu_bo_list_create(gpu->node.handle, count, objects, NULL,
-						&request.resources);
-	free(objects);
-	if (status)
-		return status;
-	status = drm->amdgpu_cs_submit(gpu->context, 0, &request, 1);
-	drm->amdgpu_bo_list_destroy(request.resources);
-	*sequence = request.seq_no;
+		entries[list.bo_number++].bo_handle = buffer->handle;
+	struct drm_amdgpu_cs_chunk_ib commands = {
+		.va_start = submission->address,
+		.ib_bytes = submission->dwords * 4,
+		.ip_type = AMDGPU_HW_IP_COMPUTE,
+	};
+	struct drm_amdgpu_cs_chunk chunks[] = {
+		{ AMDGPU_CHUNK_ID_IB, sizeof(commands) / 4, (uintptr_t)&commands },
+		{ AMDGPU_CHUNK_ID_BO_HANDLES, sizeof(list) / 4, (uintptr_t)&list },
+	};
+	int status = gpu->node.drm.amdgpu_cs_submit_raw2(gpu->node.handle, gpu->context, 0, 2,
+							 chunks, sequence);
+	free(entries);
 	return status;
 }
 

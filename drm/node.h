@@ -22,14 +22,13 @@
 	X(amdgpu_bo_cpu_map)                                                                       \
 	X(amdgpu_bo_cpu_unmap)                                                                     \
 	X(amdgpu_bo_va_op_raw)                                                                     \
-	X(amdgpu_bo_list_create)                                                                   \
-	X(amdgpu_bo_list_destroy)                                                                  \
+	X(amdgpu_bo_export)                                                                        \
 	X(amdgpu_va_range_alloc)                                                                   \
 	X(amdgpu_va_range_free)                                                                    \
 	X(amdgpu_cs_ctx_create)                                                                    \
 	X(amdgpu_cs_ctx_free)                                                                      \
 	X(amdgpu_cs_ctx_stable_pstate)                                                             \
-	X(amdgpu_cs_submit)                                                                        \
+	X(amdgpu_cs_submit_raw2)                                                                   \
 	X(amdgpu_cs_query_fence_status)                                                            \
 	X(amdgpu_cs_query_reset_state2)
 

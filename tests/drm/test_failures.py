@@ -12,11 +12,11 @@ RESET, MEMORY_LOST, GUILTY = 1, 2, 4
 
 class Failures(MachineTest):
     def test_a_failure_of_each_request(self):
-        for target in GPUS:
+        for target in ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201"]:
             self.prepare(target)
             self.time(*CALL)
             calls = self.events("exit")[0]["calls"]
-            self.assertGreater(calls, 60)
+            self.assertGreater(calls, 50)
             for call in range(1, calls + 1):
                 with self.subTest(target=target, call=call):
                     self.install(target, fail_at=call)

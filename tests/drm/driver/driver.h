@@ -14,7 +14,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define POINTER(number) ((void *)(uintptr_t)(number)) /* NOLINT(performance-no-int-to-ptr) */
 
 /* settings.c */
@@ -34,9 +33,8 @@ int create_buffer(int file, union drm_amdgpu_gem_create *request);
 int offer_buffer(union drm_amdgpu_gem_mmap *request);
 int map_buffer(const struct drm_amdgpu_gem_va *request);
 int close_buffer(const struct drm_gem_close *request);
-int change_list(union drm_amdgpu_bo_list *request);
 /* Makes the buffers of a list, and no others, reachable. */
-bool use_list(uint32_t list);
+bool use_list(const struct drm_amdgpu_bo_list_in *list);
 void report_leaked_memory(void);
 
 struct buffer {

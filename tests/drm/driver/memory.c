@@ -9,15 +9,12 @@
 
 enum {
 	MAX_BUFFERS = 128,
-	FIRST_OFFSET = 1 << 16,
-	LIST_HANDLE = 7
+	FIRST_OFFSET = 1 << 16
 };
 
 static struct buffer buffers[MAX_BUFFERS]; /* by handle; 0 is none */
 static uint32_t last_handle;
 static uint64_t file_size = FIRST_OFFSET;
-static bool list_exists;
-static bool in_list[MAX_BUFFERS];
 
 static struct buffer *find(uint32_t handle)
 {
@@ -95,33 +92,22 @@ int close_buffer(const struct drm_gem_close *request)
 	return 0;
 }
 
-int change_list(union drm_amdgpu_bo_list *request)
+bool use_list(const struct drm_amdgpu_bo_list_in *list)
 {
-	struct drm_amdgpu_bo_list_in in = request->in;
-	bool creates = in.operation == AMDGPU_BO_LIST_OP_CREATE;
-	if (!expect(creates ? !list_exists : list_exists && in.list_handle == LIST_HANDLE,
-		    "one list at a time"))
-		return -EINVAL;
-	list_exists = creates;
-	memset(in_list, 0, sizeof(in_list));
-	const struct drm_amdgpu_bo_list_entry *entries = POINTER(in.bo_info_ptr);
-	for (uint32_t i = 0; creates && i < in.bo_number; i++)
-		if (find(entries[i].bo_handle))
-			in_list[entries[i].bo_handle] = true;
-	request->out = (struct drm_amdgpu_bo_list_out){ .list_handle = LIST_HANDLE };
-	return 0;
-}
-
-bool use_list(uint32_t list)
-{
+	const struct drm_amdgpu_bo_list_entry *entries = POINTER(list->bo_info_ptr);
 	for (uint32_t handle = 1; handle <= last_handle; handle++)
-		buffers[handle].listed = in_list[handle];
-	return expect(list_exists && list == LIST_HANDLE, "no list %u", list);
+		buffers[handle].listed = false;
+	for (uint32_t i = 0; i < list->bo_number; i++) {
+		struct buffer *buffer = find(entries[i].bo_handle);
+		if (!buffer)
+			return false;
+		buffer->listed = true;
+	}
+	return expect(list->bo_info_size == sizeof(*entries), "size of a list entry");
 }
 
 void report_leaked_memory(void)
 {
-	expect(!list_exists, "leak: a buffer list");
 	for (uint32_t handle = 1; handle <= last_handle; handle++)
 		expect(!buffers[handle].data, "leak: buffer %u", handle);
 }

@@ -32,7 +32,7 @@ static bool in_trouble(void)
 static void give_string(const char *string, char *to, __kernel_size_t *length)
 {
 	if (to)
-		memcpy(to, string, MIN(*length, strlen(string)));
+		strncpy(to, string, *length);
 	*length = strlen(string);
 }
 
@@ -151,20 +151,35 @@ static int change_context(union drm_amdgpu_ctx *request)
 	}
 }
 
+/* Null unless the submission has such a chunk, of that size. */
+static const void *find_chunk(const struct drm_amdgpu_cs_in *in, uint32_t id, size_t size)
+{
+	const uint64_t *chunks = POINTER(in->chunks);
+	for (uint32_t i = 0; i < in->num_chunks; i++) {
+		const struct drm_amdgpu_cs_chunk *chunk = POINTER(chunks[i]);
+		if (chunk->chunk_id == id && chunk->length_dw * sizeof(uint32_t) == size)
+			return POINTER(chunk->chunk_data);
+	}
+	expect(false, "no chunk %u", id);
+	return NULL;
+}
+
 static int submit(union drm_amdgpu_cs *request)
 {
 	struct drm_amdgpu_cs_in in = request->in;
-	const uint64_t *chunks = POINTER(in.chunks);
-	const struct drm_amdgpu_cs_chunk *chunk = POINTER(chunks[0]);
-	const struct drm_amdgpu_cs_chunk_ib *commands = POINTER(chunk->chunk_data);
-	if (!expect(context_exists && in.ctx_id == CONTEXT_ID, "submits without a context") ||
+	const struct drm_amdgpu_cs_chunk_ib *commands =
+		find_chunk(&in, AMDGPU_CHUNK_ID_IB, sizeof(*commands));
+	const struct drm_amdgpu_bo_list_in *list =
+		find_chunk(&in, AMDGPU_CHUNK_ID_BO_HANDLES, sizeof(*list));
+	if (!commands || !list ||
+	    !expect(in.num_chunks == 2 && !in.bo_list_handle, "more than commands and one list") ||
+	    !expect(context_exists && in.ctx_id == CONTEXT_ID, "submits without a context") ||
 	    !expect(!in_trouble(), "submits again after a hang, reset or fault") ||
 	    !expect(finished == submitted, "submits before the last job was waited for") ||
-	    !expect(in.num_chunks == 1 && chunk->chunk_id == AMDGPU_CHUNK_ID_IB, "one chunk") ||
 	    !expect(commands->ip_type == AMDGPU_HW_IP_COMPUTE &&
 			    setting("rings") >> commands->ring & 1,
 		    "no such ring") ||
-	    !use_list(in.bo_list_handle))
+	    !use_list(list))
 		return -EINVAL;
 	submitted++;
 	if (in_trouble() && setting("submit_error"))
@@ -215,8 +230,6 @@ static int serve(int file, unsigned number, void *argument)
 		return offer_buffer(argument);
 	case DRM_COMMAND_BASE + DRM_AMDGPU_GEM_VA:
 		return map_buffer(argument);
-	case DRM_COMMAND_BASE + DRM_AMDGPU_BO_LIST:
-		return change_list(argument);
 	case DRM_COMMAND_BASE + DRM_AMDGPU_CS:
 		return submit(argument);
 	case DRM_COMMAND_BASE + DRM_AMDGPU_WAIT_CS:
@@ -235,9 +248,6 @@ static bool is_release(unsigned number, const void *argument)
 	case DRM_COMMAND_BASE + DRM_AMDGPU_GEM_VA:
 		return ((const struct drm_amdgpu_gem_va *)argument)->operation ==
 		       AMDGPU_VA_OP_UNMAP;
-	case DRM_COMMAND_BASE + DRM_AMDGPU_BO_LIST:
-		return ((const struct drm_amdgpu_bo_list_in *)argument)->operation ==
-		       AMDGPU_BO_LIST_OP_DESTROY;
 	default:
 		return number == _IOC_NR(DRM_IOCTL_GEM_CLOSE);
 	}

@@ -15,6 +15,12 @@
 
 static char description[1024];
 
+/* An assembler that wavelint starts has no use for the stand-in. */
+__attribute__((constructor)) static void spare_children(void)
+{
+	unsetenv("LD_PRELOAD");
+}
+
 bool select_node(int file)
 {
 	char start[sizeof(description)] = "";
