@@ -15,6 +15,10 @@ add_project_arguments(
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
 endif
+# Without it, counting bits is a library call. Every x86-64 processor since 2008 has it.
+if host_machine.cpu_family() == 'x86_64'
+  add_project_arguments('-mpopcnt', language: 'c')
+endif
 includes = include_directories('.', 'include')
 
 # Each folder adds to these. Generated headers are listed apart so that every user waits for them.

@@ -36,7 +36,7 @@ static void settle_barrier_answer(struct wl_inflight *inflight, const struct wl_
 		if (claim->reg == WL_SCC &&
 		    (!wl_constant(&code->insts[claim->cause], WL_SRC0, &barrier) ||
 		     (uint16_t)barrier == wl_field(wait, WL_FIELD_SIMM16, 0)))
-			claim->count = 0;
+			wl_end_claim(claim);
 	}
 	wl_drop_ended_claims(inflight);
 }
@@ -66,7 +66,7 @@ void wl_apply_implicit_waits(struct wl_inflight *inflight, const struct wl_code 
 	if (!(inflight->live_queues & (QUEUE(XCNT_VMEM) | QUEUE(XCNT_SMEM))))
 		return;
 	if (inst->classes & WL_VMEM && inst->defs &&
-	    wl_held_part(&inflight->held[0], inst->operands[0]))
+	    wl_held_part(&inflight->held[WL_SOURCES], inst->operands[0]))
 		settle_overwritten_sources(inflight, inst);
 	/* Scalar and vector addresses are never translated at the same time. */
 	if (inst->classes & WL_SMEM)
@@ -267,7 +267,7 @@ static bool may_be_indexed(const struct wl_inst *inst, const struct wl_claim *cl
 enum wl_wait_rule wl_conflict(const struct wl_code *code, const struct wl_inst *inst,
 			      const struct wl_claim *claim, struct wl_operand *shared)
 {
-	*shared = (struct wl_operand){ .reg = claim->reg & 0x7ff, .count = claim->count & 0x3f };
+	*shared = wl_claimed(claim);
 	/* Sources come last, and reading too early is the better description. */
 	for (const struct wl_operand *operand = inst->operands + inst->defs + inst->uses;
 	     operand-- > inst->operands;) {

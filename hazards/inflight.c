@@ -10,6 +10,10 @@ enum {
 	FARTHEST = 1 << 30
 };
 
+#define NOTED_WHEN_PUSHED_OUT                                                                      \
+	(1U << WL_QUEUE_VMEM | 1U << WL_QUEUE_SAMPLE | 1U << WL_QUEUE_BVH | 1U << WL_QUEUE_LDS |   \
+	 1U << WL_QUEUE_GDS | 1U << WL_QUEUE_LDSDIR)
+
 void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *processor)
 {
 	for (unsigned queue = 0; queue < WL_QUEUE_VALU_ANY; queue++) {
@@ -37,61 +41,93 @@ void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 {
 	*inflight = (struct wl_inflight){ .arena = arena,
 					  .plan = plan,
-					  .keeps_pushed_out = keeps_pushed_out,
+					  .forgetful_queues = ~(
+						  WL_ALL_UNORDERED_QUEUES |
+						  (keeps_pushed_out ? NOTED_WHEN_PUSHED_OUT : 0U)),
 					  .tidy_at = FIRST_TIDY };
 	for (unsigned queue = 0; queue <= WL_NO_QUEUE; queue++)
 		inflight->issued[queue] = FIRST_NUMBER;
 }
 
-static void hold(struct wl_inflight *inflight, const struct wl_claim *claim)
+static enum wl_claim_set set_of(const struct wl_claim *claim)
 {
-	uint64_t *word =
-		&inflight->held[!!(claim->flags & WL_CLAIM_BY_VALU)].words[claim->reg / 32];
-	uint64_t bits = ((UINT64_C(1) << claim->count) - 1) << claim->reg % 32;
-	word[0] |= bits << 32;
-	word[1] |= bits;
-	word[2] |= bits >> 32;
+	return claim->flags & WL_CLAIM_BY_VALU	? WL_VALU_OPERANDS
+	       : claim->flags & WL_CLAIM_RESULT ? WL_RESULTS
+						: WL_SOURCES;
+}
+
+static inline void hold(struct wl_inflight *inflight, const struct wl_claim *claim)
+{
+	struct wl_register_set *held = &inflight->held[set_of(claim)];
+	inflight->overlapping_sets |= (unsigned)(wl_held_part(held, wl_claimed(claim)) != 0)
+				      << set_of(claim);
+	wl_put_registers(held, claim->reg, claim->count, true);
 	inflight->live_queues |= 1U << claim->queue[0] | 1U << claim->queue[1];
 }
 
-static void release_all(struct wl_inflight *inflight)
+static void release(struct wl_inflight *inflight, const struct wl_claim *claim)
 {
-	for (size_t n = 0; n < inflight->claims.count; n++) {
-		const struct wl_claim *claim = &inflight->claims.items[n];
-		memset(&inflight->held[!!(claim->flags & WL_CLAIM_BY_VALU)].words[claim->reg / 32],
-		       0, 3 * sizeof(uint64_t));
-	}
-	inflight->live_queues = 0;
+	wl_put_registers(&inflight->held[set_of(claim)], claim->reg, claim->count, false);
 }
 
 void wl_clear_inflight(struct wl_inflight *inflight)
 {
-	release_all(inflight);
+	for (size_t n = 0; n < inflight->claims.count; n++)
+		release(inflight, &inflight->claims.items[n]);
 	inflight->claims.count = 0;
+	inflight->live_queues = 0;
+	inflight->overlapping_sets = 0;
 }
 
 static bool has_ended(const struct wl_inflight *inflight, const struct wl_claim *claim)
 {
-	if (!claim->count || claim->place[0] <= inflight->completed[claim->queue[0]] ||
-	    claim->place[1] <= inflight->completed[claim->queue[1]])
-		return true;
-	bool kept = inflight->keeps_pushed_out &&
-		    (claim->flags & (WL_CLAIM_RESULT | WL_CLAIM_BY_VALU)) == WL_CLAIM_RESULT;
-	return !kept && wl_is_pushed_out(inflight, claim);
+	return claim->place[0] <= inflight->completed[claim->queue[0]] ||
+	       claim->place[1] <= inflight->completed[claim->queue[1]];
+}
+
+/* Counts as completed what a full counter has pushed out, unless notes are to be made of it. */
+static void complete_pushed_out(struct wl_inflight *inflight)
+{
+	for (uint32_t left = inflight->live_queues & inflight->forgetful_queues; left;
+	     left &= left - 1) {
+		unsigned queue = (unsigned)__builtin_ctz(left);
+		uint32_t pushed_out = inflight->issued[queue] - inflight->plan->limit[queue];
+		if (inflight->completed[queue] < pushed_out)
+			inflight->completed[queue] = pushed_out;
+	}
+}
+
+/* Claims that stay may have lost registers which they shared with one that ended. */
+static void hold_again(struct wl_inflight *inflight, unsigned sets)
+{
+	inflight->overlapping_sets &= ~sets;
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+		if (sets >> set & 1)
+			inflight->held[set] = (struct wl_register_set){ 0 };
+	for (size_t n = 0; n < inflight->claims.count; n++)
+		if (sets >> set_of(&inflight->claims.items[n]) & 1)
+			hold(inflight, &inflight->claims.items[n]);
 }
 
 void wl_drop_ended_claims(struct wl_inflight *inflight)
 {
-	release_all(inflight);
+	complete_pushed_out(inflight);
+	struct wl_claim *claims = inflight->claims.items;
+	unsigned thinned_sets = 0;
 	size_t count = 0;
-	for (size_t n = 0; n < inflight->claims.count; n++) {
-		const struct wl_claim *claim = &inflight->claims.items[n];
-		if (!has_ended(inflight, claim)) {
-			hold(inflight, claim);
-			inflight->claims.items[count++] = *claim;
+	for (size_t n = 0, before = inflight->claims.count; n < before; n++) {
+		if (has_ended(inflight, &claims[n])) {
+			release(inflight, &claims[n]);
+			thinned_sets |= 1U << set_of(&claims[n]);
+		} else if (count++ != n) {
+			claims[count - 1] = claims[n];
 		}
 	}
 	inflight->claims.count = count;
+	if (!count)
+		wl_clear_inflight(inflight);
+	else if (thinned_sets & inflight->overlapping_sets)
+		hold_again(inflight, thinned_sets & inflight->overlapping_sets);
 }
 
 static uint64_t key_of(const struct wl_claim *claim)
@@ -151,6 +187,7 @@ static void reserve(struct wl_arena *arena, struct wl_snapshot *snapshot, size_t
 
 static void take_snapshot(struct wl_inflight *inflight, struct wl_snapshot *snapshot)
 {
+	complete_pushed_out(inflight);
 	snapshot->count = 0;
 	reserve(inflight->arena, snapshot, inflight->claims.count);
 	struct wl_claim *items = snapshot->items;

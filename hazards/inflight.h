@@ -29,9 +29,11 @@ struct wl_queue_plan {
 
 void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *processor);
 
+#define WL_ALL_UNORDERED_QUEUES (WL_UNORDERED_QUEUES | 1U << WL_QUEUE_XCNT_SMEM)
+
 static inline bool wl_is_unordered(unsigned queue)
 {
-	return (WL_UNORDERED_QUEUES | 1U << WL_QUEUE_XCNT_SMEM) >> queue & 1;
+	return WL_ALL_UNORDERED_QUEUES >> queue & 1;
 }
 
 enum wl_claim_flag {
@@ -61,6 +63,11 @@ struct wl_claim {
 	uint32_t cause;
 };
 
+static inline struct wl_operand wl_claimed(const struct wl_claim *claim)
+{
+	return (struct wl_operand){ .reg = claim->reg & 0x7ff, .count = claim->count & 0x3f };
+}
+
 /* A sorted set of claims that holds on some path, each as young as on any path. */
 struct wl_snapshot {
 	struct wl_claim *items;
@@ -69,20 +76,27 @@ struct wl_snapshot {
 
 /* Word n + 1 has 64 registers from 32 * n on, so that any operand lies within one word. */
 struct wl_register_set {
-	uint64_t words[WL_REGISTER_END / 32 + 2];
+	uint64_t words[(1 << 11) / 32 + 2];
+};
+
+enum wl_claim_set {
+	WL_RESULTS,
+	WL_SOURCES,
+	WL_VALU_OPERANDS,
+	WL_CLAIM_SET_COUNT
 };
 
 struct wl_inflight {
 	struct wl_arena *arena;
 	const struct wl_queue_plan *plan;
-	bool keeps_pushed_out; /* results that are complete only because their counter is full */
+	uint32_t forgetful_queues; /* their claims end when a full counter pushes them out */
 	WL_LIST(struct wl_claim) claims;
 	size_t tidy_at;
 	uint32_t live_queues;
 	uint32_t issued[WL_NO_QUEUE + 1], completed[WL_NO_QUEUE + 1];
 	uint32_t now;
-	/* At least the registers of the claims; those by VALUs are kept apart. */
-	struct wl_register_set held[2];
+	struct wl_register_set held[WL_CLAIM_SET_COUNT]; /* the registers of the claims */
+	unsigned overlapping_sets; /* bits: those in which claims share registers */
 	struct wl_snapshot scratch;
 };
 
@@ -93,7 +107,11 @@ void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 void wl_add_claim(struct wl_inflight *inflight, struct wl_claim claim);
 void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits);
 void wl_drain_queues(struct wl_inflight *inflight, uint32_t queues);
-/* Forgets the claims that have ended, and those whose count was set to 0. */
+/* It stays in the list until wl_drop_ended_claims(). */
+static inline void wl_end_claim(struct wl_claim *claim)
+{
+	claim->place[0] = 0;
+}
 void wl_drop_ended_claims(struct wl_inflight *inflight);
 
 void wl_clear_inflight(struct wl_inflight *inflight);
@@ -122,10 +140,37 @@ static inline bool wl_is_pushed_out(const struct wl_inflight *inflight,
 	return false;
 }
 
+static inline void wl_put_registers(struct wl_register_set *set, unsigned reg, unsigned count,
+				    bool held)
+{
+	uint64_t *word = &set->words[reg / 32];
+	uint64_t bits = ((UINT64_C(1) << count) - 1) << reg % 32;
+	const uint64_t parts[] = { bits << 32, bits, bits >> 32 };
+	for (unsigned n = 0; n < 3; n++)
+		word[n] = held ? word[n] | parts[n] : word[n] & ~parts[n];
+}
+
 static inline uint64_t wl_held_part(const struct wl_register_set *set, struct wl_operand operand)
 {
 	return set->words[operand.reg / 32 + 1] >> operand.reg % 32 &
 	       ((UINT64_C(1) << operand.count) - 1);
+}
+
+static inline bool wl_holds_any_operand(const struct wl_register_set *set,
+					const struct wl_inst *inst)
+{
+	/* Nearly all instructions have up to four, and reading past the last is cheaper than a
+	 * loop. */
+	static const uint32_t wanted[8] = { ~0U, ~0U, ~0U, ~0U };
+	unsigned count = inst->defs + inst->uses;
+	const uint32_t *mask = &wanted[count < 4 ? 4 - count : 0];
+	uint64_t found = 0;
+#pragma GCC unroll 4
+	for (unsigned n = 0; n < 4; n++)
+		found |= wl_held_part(set, inst->operands[n]) & mask[n];
+	for (unsigned n = 4; n < count; n++)
+		found |= wl_held_part(set, inst->operands[n]);
+	return found;
 }
 
 #endif

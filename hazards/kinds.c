@@ -5,17 +5,26 @@
 /* No pattern looks at these. */
 #define POSITIONAL (WL_EXPERT | WL_INDEXED | WL_REPLAYS)
 
+/* No instruction has more than three results. This runs on all of them, so it does not branch. */
 static unsigned special_writes(const struct wl_inst *inst)
 {
-	unsigned writes = 0;
-	WL_FOR_DEFS(def, inst) {
-		writes |= wl_overlaps(def, WL_M0, 1) ? WL_WRITES_M0 : 0;
-		writes |= wl_overlaps(def, WL_EXEC, 2) ? WL_WRITES_EXEC : 0;
-		writes |= wl_overlaps(def, WL_VCC, 2) ? WL_WRITES_VCC : 0;
-		writes |=
-			wl_overlaps(def, WL_VCC, 2) && def->count == 1 ? WL_WRITES_HALF_OF_VCC : 0;
-	}
-	return writes;
+	static const uint8_t writes[1 << 11] = {
+		[WL_M0] = WL_WRITES_M0,
+		[WL_EXEC] = WL_WRITES_EXEC,
+		[WL_EXEC_HI] = WL_WRITES_EXEC,
+		[WL_VCC] = WL_WRITES_VCC | WL_WRITES_HALF_OF_VCC,
+		[WL_VCC_HI] = WL_WRITES_VCC | WL_WRITES_HALF_OF_VCC,
+	};
+	static const uint8_t kept[4][3] = { { 0 },
+					    { 0xff },
+					    { 0xff, ~WL_WRITES_HALF_OF_VCC & 0xff },
+					    { 0xff, ~WL_WRITES_HALF_OF_VCC & 0xff,
+					      ~WL_WRITES_HALF_OF_VCC & 0xff } };
+	const struct wl_operand *defs = inst->operands;
+	const uint8_t *keep = kept[inst->defs & 3];
+	unsigned whole = defs[0].count > 1 ? WL_WRITES_HALF_OF_VCC : 0;
+	return (writes[defs[0].reg] & keep[0] & ~whole) | (writes[defs[1].reg] & keep[1]) |
+	       (writes[defs[2].reg] & keep[2]);
 }
 
 static bool matches(const struct wl_pattern *pattern, const struct wl_inst *inst, unsigned writes)
@@ -38,16 +47,12 @@ static void match_rows(const struct wl_kinds *kinds, const struct wl_inst *inst,
 				kind->rows[lane] |= UINT64_C(1) << row;
 }
 
-static struct wl_kind *kind_of(struct wl_kinds *kinds, struct wl_arena *lasting,
-			       const struct wl_inst *inst)
+__attribute__((noinline)) static struct wl_kind *find_kind(struct wl_kinds *kinds,
+							   struct wl_arena *lasting,
+							   const struct wl_inst *inst, uint32_t key,
+							   struct wl_kind **link)
 {
 	uint64_t classes = inst->classes & ~POSITIONAL;
-	unsigned writes = classes & WL_WRITES_SGPR ? special_writes(inst) : 0;
-	uint32_t key = inst->op | writes << 17 | (uint32_t)(inst->defs > 0) << 16;
-	/* Fibonacci hashing: the product's top bits depend on every bit. */
-	uint64_t hash =
-		(classes ^ classes >> 29 ^ (uint64_t)key << 8) * UINT64_C(0x9e3779b97f4a7c15);
-	struct wl_kind **link = &kinds->buckets[hash >> 54];
 	while (*link && ((*link)->classes != classes || (*link)->key != key))
 		link = &(*link)->next;
 	if (!*link) {
@@ -55,7 +60,7 @@ static struct wl_kind *kind_of(struct wl_kinds *kinds, struct wl_arena *lasting,
 		**link = (struct wl_kind){ .classes = classes,
 					   .key = key,
 					   .queues = wl_queues_of(kinds->processor, inst) };
-		match_rows(kinds, inst, writes, *link);
+		match_rows(kinds, inst, special_writes(inst), *link);
 	}
 	return *link;
 }
@@ -63,13 +68,25 @@ static struct wl_kind *kind_of(struct wl_kinds *kinds, struct wl_arena *lasting,
 struct wl_classified wl_classify(struct wl_kinds *kinds, struct wl_arena *lasting,
 				 struct wl_arena *arena, const struct wl_code *code)
 {
-	struct wl_classified result = { WL_NEW(arena, const struct wl_kind *, code->inst_count),
-					{ 0 } };
-	for (uint32_t i = 0; i < code->inst_count; i++) {
-		const struct wl_kind *kind = kind_of(kinds, lasting, &code->insts[i]);
-		result.kinds[i] = kind;
+	const struct wl_kind **found = WL_NEW(arena, const struct wl_kind *, code->inst_count);
+	uint64_t present[WL_LANE_COUNT] = { 0 };
+	for (uint32_t i = 0, count = code->inst_count; i < count; i++) {
+		const struct wl_inst *inst = &code->insts[i];
+		uint64_t classes = inst->classes & ~POSITIONAL;
+		uint32_t key =
+			inst->op | (uint32_t)(inst->defs > 0) << 16 | special_writes(inst) << 17;
+		/* Fibonacci hashing: the product's top bits depend on every bit. */
+		uint64_t hash = (classes ^ classes >> 29 ^ (uint64_t)key << 8) *
+				UINT64_C(0x9e3779b97f4a7c15);
+		struct wl_kind **bucket = &kinds->buckets[hash >> (64 - WL_KIND_HASH_BITS)];
+		const struct wl_kind *kind = *bucket;
+		if (!kind || kind->classes != classes || kind->key != key)
+			kind = find_kind(kinds, lasting, inst, key, bucket);
+		found[i] = kind;
 		for (unsigned lane = 0; lane < WL_LANE_COUNT; lane++)
-			result.present[lane] |= kind->rows[lane];
+			present[lane] |= kind->rows[lane];
 	}
+	struct wl_classified result = { .kinds = found };
+	memcpy(result.present, present, sizeof(present));
 	return result;
 }

@@ -16,10 +16,14 @@ struct wl_kind {
 	struct wl_kind *next;
 };
 
+enum {
+	WL_KIND_HASH_BITS = 11
+};
+
 struct wl_kinds {
 	const struct wl_processor *processor;
 	const struct wl_pattern *patterns[WL_LANE_COUNT][WL_LANE_WIDTH]; /* null where unused */
-	struct wl_kind *buckets[1024];
+	struct wl_kind *buckets[1 << WL_KIND_HASH_BITS];
 };
 
 struct wl_classified {

@@ -47,6 +47,7 @@ static unsigned credit_after(const struct search *search, const struct wl_inst *
 static void judge_pair(struct search *search, const struct wl_spacing_row *row)
 {
 	struct wl_pair pair = search->pair;
+	pair.window = row->distance;
 	pair.rule = &row->rule;
 	pair.severity = row->rule.severity;
 	unsigned need = row->need ? row->need(&pair) : row->distance;
@@ -168,12 +169,20 @@ static bool search_span(struct search *search, const struct wl_span *span, uint6
 static void search_rows(struct search *search, struct wl_candidate candidate, uint64_t rows)
 {
 	_Static_assert(sizeof(struct path) == sizeof(uint64_t), "a path is the state of a walk");
+	search->path = (struct path){ 0 };
+	search->via = WL_NONE;
+	pass_assumed_guards(search, candidate.inst);
+	if (candidate.earliest != WL_NONE) {
+		search_span(search,
+			    &(struct wl_span){ .first = candidate.earliest, .end = candidate.inst },
+			    rows);
+		return;
+	}
 	struct wl_walk *walk = &search->spacing->walk;
 	wl_start_walk(walk, candidate.block, candidate.inst);
 	for (struct wl_span span; wl_next_span(walk, &span);) {
-		memcpy(&search->path, &span.state, sizeof(span.state));
-		if (walk->next == 1)
-			pass_assumed_guards(search, candidate.inst);
+		if (walk->next > 1)
+			memcpy(&search->path, &span.state, sizeof(span.state));
 		search->via = span.via;
 		if (search_span(search, &span, rows)) {
 			memcpy(&span.state, &search->path, sizeof(span.state));
@@ -240,7 +249,9 @@ static void report(struct wl_spacing *spacing, const struct breach *breach, unsi
 						 (uint32_t)(pair->first - analysis->code->insts));
 	hazard->severity = pair->severity;
 	hazard->via = breach->via;
-	hazard->message = breach->row->message;
+	hazard->message = pair->rule == &breach->row->rule
+				  ? breach->row->message
+				  : "LLVM would wait $n more before $r is used";
 	describe_cause(analysis->arena, hazard, pair);
 
 	if (has_own_cure(breach->row)) {

@@ -23,7 +23,8 @@ struct wl_pair {
 	/* The operands that overlap. Null if the row's patterns name none. */
 	const struct wl_operand *first_operand, *second_operand;
 	unsigned distance;
-	unsigned path; /* what the row's `follow` made of the instructions between them */
+	unsigned window; /* the row's distance */
+	unsigned path;	 /* what the row's `follow` made of the instructions between them */
 	/* The row's rule and its severity. `need` may hand the pair to another, or lower it. */
 	const struct wl_rule *rule;
 	enum wl_severity severity;
@@ -57,7 +58,10 @@ struct wl_spacing_row {
 
 extern const struct wl_rule_table wl_scalar_spacing_rows, wl_vector_spacing_rows,
 	wl_matrix_spacing_rows, wl_gfx908_spacing_rows, wl_rdna_spacing_rows, wl_wmma_spacing_rows;
-extern const struct wl_rule wl_matrix_credit_rule;
+extern const struct wl_rule wl_matrix_credit_rule, wl_rewritten_sgpr_rule;
+
+/* Whether `second` only adds onto the result of `first`, in the one way that no row objects to. */
+bool wl_accumulates_freely(const struct wl_inst *first, const struct wl_inst *second);
 
 /* The rows of one clock that apply to a processor, with their bits laid out for the engine. */
 struct wl_spacing_plan {
@@ -76,6 +80,8 @@ void wl_plan_spacing(struct wl_spacing_plan *plan, enum wl_clock clock,
 /* An instruction that may break one of `rows`. */
 struct wl_candidate {
 	uint32_t block, inst;
+	uint32_t earliest; /* first instruction that it can be paired with, or WL_NONE if outside
+			      the block */
 	uint64_t rows;
 };
 

@@ -1,20 +1,15 @@
 /*
- * Finds the few instructions that are worth a search. One pass over each block tracks which rows
- * have a first instruction close behind, and for the longer rows also in which registers. What
- * is still open at a block's end is then carried along the edges, without registers.
+ * Finds the few instructions that are worth a search. One pass over each block keeps the operands
+ * whose windows are still open, and picks out the instructions that meet one. What is open at a
+ * block's end is then carried along the edges, as rows alone.
  */
 #include <stdlib.h>
 
 #include "hazards/plan.h"
 
-/* Rows up to this long are so often open that marking their registers costs more than it saves. */
+/* Rows up to this long are so often open that it is cheaper to look back than to keep operands. */
 enum {
 	SHORT_WINDOW = 2
-};
-
-/* Rows that name no operands all meet in this register, which no instruction has. */
-enum {
-	ANY_REGISTER = WL_VGPR0 - 1
 };
 
 /* What is open where a block ends or begins. */
@@ -23,24 +18,29 @@ struct tail {
 	uint32_t length;
 };
 
+/* An operand of a long row's first instruction; with a count of 0, the instruction as a whole. */
+struct opening {
+	uint64_t rows;
+	uint32_t inst;
+	uint32_t since, until;
+	uint16_t reg, count;
+};
+
 struct filter {
 	struct wl_spacing *spacing;
 	const struct wl_spacing_plan *plan;
 	const struct wl_code *code;
 	const struct wl_kind *const *kinds;
 	enum wl_lane first_lane, second_lane;
-	uint32_t *busy_until; /* for each register */
-	uint32_t now;
+	WL_LIST(struct opening) openings;
 	struct tail *entering; /* for each block */
 	WL_LIST(uint32_t) pending;
 	bool sorted;
 };
 
-static void add_candidate(struct filter *filter, uint32_t block, uint32_t inst, uint64_t rows)
+static void add_candidate(struct filter *filter, struct wl_candidate candidate)
 {
-	struct wl_spacing *spacing = filter->spacing;
-	*WL_APPEND(spacing->analysis->arena, &spacing->candidates) =
-		(struct wl_candidate){ block, inst, rows };
+	*WL_APPEND(filter->spacing->analysis->arena, &filter->spacing->candidates) = candidate;
 }
 
 static unsigned window_of(const struct wl_spacing_plan *plan, uint64_t rows,
@@ -55,34 +55,82 @@ static unsigned window_of(const struct wl_spacing_plan *plan, uint64_t rows,
 	return window;
 }
 
-static void mark_registers(struct filter *filter, const struct wl_inst *inst, uint64_t rows,
-			   uint32_t until)
+static void open_operands(struct filter *filter, struct opening opening)
 {
-	uint32_t *busy_until = filter->busy_until;
-	if (rows & filter->plan->without_operands && busy_until[ANY_REGISTER] < until)
-		busy_until[ANY_REGISTER] = until;
+	struct wl_arena *arena = filter->spacing->analysis->arena;
+	const struct wl_inst *inst = &filter->code->insts[opening.inst];
+	size_t count = 0;
+	for (size_t n = 0; n < filter->openings.count; n++) {
+		filter->openings.items[count] = filter->openings.items[n];
+		count += filter->openings.items[n].until > opening.since;
+	}
+	filter->openings.count = count;
+
+	uint64_t rows = opening.rows;
+	if ((opening.rows &= filter->plan->without_operands))
+		*WL_APPEND(arena, &filter->openings) = opening;
 	WL_FOR_OPERANDS(operand, inst) {
-		if (!(filter->plan->by_operand[0][wl_operand_slot(inst, operand)] & rows))
+		opening.rows = rows & filter->plan->by_operand[0][wl_operand_slot(inst, operand)];
+		if (!opening.rows)
 			continue;
-		uint32_t *reg = &busy_until[operand->reg];
-		for (unsigned n = 0; n < operand->count; n++)
-			reg[n] = reg[n] < until ? until : reg[n];
+		struct opening *last = filter->openings.count > count
+					       ? &filter->openings.items[filter->openings.count - 1]
+					       : NULL;
+		opening.reg = operand->reg;
+		opening.count = operand->count;
+		if (last && last->reg == opening.reg && last->count == opening.count)
+			last->rows |= opening.rows;
+		else
+			*WL_APPEND(arena, &filter->openings) = opening;
 	}
 }
 
-static uint64_t rows_on_busy_registers(const struct filter *filter, const struct wl_inst *inst,
-				       uint64_t rows)
+/* The rows in which `inst` can be second by an operand that overlaps those registers. */
+static uint64_t rows_meeting(const struct wl_spacing_plan *plan, const struct wl_inst *inst,
+			     unsigned reg, unsigned count)
 {
-	const uint32_t *busy_until = filter->busy_until;
-	uint64_t found =
-		busy_until[ANY_REGISTER] > filter->now ? filter->plan->without_operands : 0;
-	WL_FOR_OPERANDS(operand, inst) {
-		bool busy = false;
-		for (unsigned n = 0; n < operand->count; n++)
-			busy |= busy_until[operand->reg + n] > filter->now;
-		found |= busy ? filter->plan->by_operand[1][wl_operand_slot(inst, operand)] : 0;
+	uint64_t rows = 0;
+	WL_FOR_OPERANDS(operand, inst)
+		if (wl_overlaps(operand, reg, count))
+			rows |= plan->by_operand[1][wl_operand_slot(inst, operand)];
+	return rows;
+}
+
+static void meet_openings(const struct filter *filter, uint64_t rows, uint32_t now,
+			  struct wl_candidate *candidate)
+{
+	const struct wl_inst *insts = filter->code->insts;
+	for (size_t n = 0; n < filter->openings.count; n++) {
+		const struct opening *opening = &filter->openings.items[n];
+		if (opening->until <= now)
+			continue;
+		uint64_t met = rows & opening->rows & filter->plan->open_at[now - opening->since];
+		if (met && opening->count)
+			met &= rows_meeting(filter->plan, &insts[candidate->inst], opening->reg,
+					    opening->count);
+		if (!met || wl_accumulates_freely(&insts[opening->inst], &insts[candidate->inst]))
+			continue;
+		candidate->rows |= met;
+		if (opening->inst < candidate->earliest)
+			candidate->earliest = opening->inst;
 	}
-	return found & rows;
+}
+
+static void meet_recent(const struct filter *filter, uint64_t rows, uint32_t recent,
+			struct wl_candidate *candidate)
+{
+	const struct wl_inst *first = &filter->code->insts[recent];
+	uint64_t met = rows & filter->plan->without_operands;
+	WL_FOR_OPERANDS(operand, first) {
+		uint64_t open = rows & filter->plan->by_operand[0][wl_operand_slot(first, operand)];
+		if (open)
+			met |= open & rows_meeting(filter->plan,
+						   &filter->code->insts[candidate->inst],
+						   operand->reg, operand->count);
+	}
+	candidate->rows |= met;
+	if (met && recent < candidate->earliest)
+		candidate->earliest = recent;
 }
 
 static void pass_on(struct filter *filter, const struct wl_block *block, struct tail tail)
@@ -98,49 +146,73 @@ static void pass_on(struct filter *filter, const struct wl_block *block, struct 
 	}
 }
 
+/* The short rows that are open at a distance of 0 and 1, and the instructions that opened them. */
+struct recent {
+	uint64_t rows[SHORT_WINDOW];
+	uint32_t inst[SHORT_WINDOW];
+};
+
+static void examine(struct filter *filter, struct wl_candidate candidate,
+		    const struct recent *recent, uint64_t open_long, uint32_t now)
+{
+	uint64_t second = filter->kinds[candidate.inst]->rows[filter->second_lane];
+	if (second & open_long)
+		meet_openings(filter, second, now, &candidate);
+	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
+		if (second & recent->rows[distance])
+			meet_recent(filter, second & recent->rows[distance], recent->inst[distance],
+				    &candidate);
+	if (candidate.rows)
+		add_candidate(filter, candidate);
+}
+
 static void scan_block(struct filter *filter, uint32_t b)
 {
 	const struct wl_block *block = &filter->code->blocks[b];
 	const uint64_t long_rows = filter->spacing->rows & filter->plan->open_at[SHORT_WINDOW];
 	const uint64_t short_rows = filter->spacing->rows & ~long_rows;
-	uint64_t open_now = 0;
-	uint64_t open_next = 0;
+	struct recent recent = { 0 };
 	uint64_t open_long = 0;
 	uint32_t long_until = 0;
+	uint32_t now = 0;
+	filter->openings.count = 0;
 
 	for (uint32_t i = block->first; i < block->end; i++) {
-		const struct wl_inst *inst = &filter->code->insts[i];
-		uint64_t first = filter->kinds[i]->rows[filter->first_lane];
-		uint64_t second = filter->kinds[i]->rows[filter->second_lane];
-		uint64_t rows = second & open_now;
-		if (second & open_long)
-			rows |= rows_on_busy_registers(filter, inst, second & open_long);
-		if (rows)
-			add_candidate(filter, b, i, rows);
+		const uint64_t *rows = filter->kinds[i]->rows;
+		if (rows[filter->second_lane] & (recent.rows[0] | recent.rows[1] | open_long))
+			examine(filter, (struct wl_candidate){ b, i, i, 0 }, &recent, open_long,
+				now);
 
+		/* Whatever opens a row moves the clock. */
 		unsigned ticks = wl_ticks(filter->spacing, i);
-		filter->now += ticks;
-		open_now = (ticks == 0	 ? open_now
-			    : ticks == 1 ? open_next
-					 : 0) |
-			   (first & short_rows);
-		open_next =
-			(ticks ? 0 : open_next) | (first & short_rows & filter->plan->open_at[1]);
-		open_long = filter->now < long_until ? open_long : 0;
+		if (!ticks)
+			continue;
+		uint64_t first = rows[filter->first_lane];
+		uint64_t still_open = ticks == 1 ? recent.rows[0] & filter->plan->open_at[1] : 0;
+		recent = (struct recent){ { first & short_rows, still_open },
+					  { i, recent.inst[0] } };
+		now += ticks;
+		open_long = now < long_until ? open_long : 0;
 		if (first & long_rows) {
-			uint32_t until =
-				filter->now + window_of(filter->plan, first & long_rows, inst);
-			mark_registers(filter, inst, first & long_rows, until);
+			uint32_t until = now + window_of(filter->plan, first & long_rows,
+							 &filter->code->insts[i]);
+			open_operands(filter,
+				      (struct opening){ first & long_rows, i, now, until, 0, 0 });
 			long_until = long_until < until ? until : long_until;
 			open_long |= first & long_rows;
 		}
 	}
-	if (open_now | open_long) {
-		uint32_t length = open_long ? long_until - filter->now : 0;
-		pass_on(filter, block,
-			(struct tail){ open_now | open_long,
-				       length < SHORT_WINDOW ? SHORT_WINDOW : length });
+	struct tail tail = { recent.rows[0] | recent.rows[1], SHORT_WINDOW };
+	for (size_t n = 0; n < filter->openings.count; n++) {
+		const struct opening *opening = &filter->openings.items[n];
+		if (opening->until <= now)
+			continue;
+		tail.rows |= opening->rows & filter->plan->open_at[now - opening->since];
+		tail.length =
+			tail.length < opening->until - now ? opening->until - now : tail.length;
 	}
+	if (tail.rows)
+		pass_on(filter, block, tail);
 }
 
 static void scan_head(struct filter *filter, uint32_t b)
@@ -151,7 +223,7 @@ static void scan_head(struct filter *filter, uint32_t b)
 	for (uint32_t i = block->first; i < block->end; i++) {
 		uint64_t rows = filter->kinds[i]->rows[filter->second_lane] & tail.rows;
 		if (rows) {
-			add_candidate(filter, b, i, rows);
+			add_candidate(filter, (struct wl_candidate){ b, i, WL_NONE, rows });
 			filter->sorted = false;
 		}
 		distance += wl_ticks(filter->spacing, i);
@@ -176,10 +248,12 @@ static void sort_and_merge(struct wl_spacing *spacing)
 	qsort(items, spacing->candidates.count, sizeof(*items), by_block_and_address);
 	size_t count = 0;
 	for (size_t n = 0; n < spacing->candidates.count; n++) {
-		if (count && !by_block_and_address(&items[count - 1], &items[n]))
+		if (count && !by_block_and_address(&items[count - 1], &items[n])) {
 			items[count - 1].rows |= items[n].rows;
-		else
+			items[count - 1].earliest = WL_NONE;
+		} else {
 			items[count++] = items[n];
+		}
 	}
 	spacing->candidates.count = count;
 }
@@ -198,13 +272,14 @@ void wl_filter_spacing(struct wl_spacing *spacing)
 	if (analysis->options->unfiltered) {
 		for (uint32_t b = 0; b < code->block_count; b++)
 			for (uint32_t i = code->blocks[b].first; i < code->blocks[b].end; i++)
-				add_candidate(&filter, b, i,
-					      filter.kinds[i]->rows[filter.second_lane] &
-						      spacing->rows);
+				add_candidate(&filter,
+					      (struct wl_candidate){
+						      b, i, WL_NONE,
+						      filter.kinds[i]->rows[filter.second_lane] &
+							      spacing->rows });
 		return;
 	}
 
-	filter.busy_until = WL_ZEROED(analysis->arena, uint32_t, WL_REGISTER_END + 64);
 	filter.entering = WL_ZEROED(analysis->arena, struct tail, code->block_count);
 	for (uint32_t b = 0; b < code->block_count; b++)
 		scan_block(&filter, b);

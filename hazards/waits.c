@@ -24,8 +24,10 @@ struct engine {
 	struct wl_inflight inflight;
 	struct wl_snapshot *leaving; /* for each block */
 	struct wl_snapshot joined;
-	uint32_t resident; /* the block whose end `inflight` stands for, or WL_NONE */
+	uint32_t resident;	      /* the block whose end `inflight` stands for, or WL_NONE */
+	struct wl_register_set named; /* by the instruction that is being examined */
 	struct open_finding open;
+	bool *to_report; /* for each block: it has a conflict, or less may now enter it */
 	bool reporting, saw_conflict;
 	bool counts_dma_as_lds; /* as LLVM 22 does, wrongly */
 };
@@ -140,9 +142,12 @@ static bool find_conflicts(struct engine *engine, const struct wl_inst *inst, bo
 			   struct conflict *worst, struct cure *cure)
 {
 	struct wl_inflight *inflight = &engine->inflight;
+	bool any_claim = inst->classes & engine->always_examined;
 	bool found = false;
 	for (size_t n = 0; n < inflight->claims.count; n++) {
 		struct wl_claim *claim = &inflight->claims.items[n];
+		if (!any_claim && !wl_held_part(&engine->named, wl_claimed(claim)))
+			continue;
 		struct conflict conflict = { .cause = claim->cause,
 					     .distance = inflight->now - claim->time - 1 };
 		conflict.rule = wl_conflict(engine->code, inst, claim, &conflict.shared);
@@ -161,7 +166,7 @@ static bool find_conflicts(struct engine *engine, const struct wl_inst *inst, bo
 		if (conflict.rule == WL_XCNT_ATOMIC)
 			cure->here.count[WL_XCNT] = 0;
 		if (notes && conflict.rule != WL_WAIT_INDEXED)
-			claim->count = 0;
+			wl_end_claim(claim);
 		if (!found || conflict.severity > worst->severity ||
 		    (conflict.severity == worst->severity && conflict.distance < worst->distance))
 			*worst = conflict;
@@ -173,6 +178,8 @@ static bool find_conflicts(struct engine *engine, const struct wl_inst *inst, bo
 static void examine(struct engine *engine, uint32_t index)
 {
 	bool wants_notes = engine->analysis->options->severity == WL_NOTE;
+	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
+		wl_put_registers(&engine->named, operand->reg, operand->count, true);
 	for (int notes = 0; notes <= wants_notes; notes++) {
 		struct conflict worst = { 0 };
 		struct cure cure = { wl_no_waits(), wl_no_waits(), !notes };
@@ -187,22 +194,19 @@ static void examine(struct engine *engine, uint32_t index)
 		if (!notes)
 			wl_apply_waits(&engine->inflight, &cure.here);
 	}
+	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
+		wl_put_registers(&engine->named, operand->reg, operand->count, false);
 	wl_drop_ended_claims(&engine->inflight);
 }
 
-static bool touches(const struct wl_register_set *held, const struct wl_inst *inst)
+/* What only exports, GDS, replay and expert mode make possible. */
+static bool may_disturb_sources(const struct wl_inflight *inflight, const struct wl_inst *inst)
 {
-	uint64_t found = 0;
-	WL_FOR_OPERANDS(operand, inst)
-		found |= wl_held_part(held, *operand);
-	return found;
-}
-
-static bool may_conflict(const struct engine *engine, const struct wl_inst *inst)
-{
-	const struct wl_register_set *held = engine->inflight.held;
-	return inst->classes & engine->always_examined || touches(&held[0], inst) ||
-	       ((inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT && touches(&held[1], inst));
+	WL_FOR_DEFS(def, inst)
+		if (wl_held_part(&inflight->held[WL_SOURCES], *def))
+			return true;
+	return (inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT &&
+	       wl_holds_any_operand(&inflight->held[WL_VALU_OPERANDS], inst);
 }
 
 static bool is_global_load_into_lds(const struct wl_inst *inst)
@@ -210,41 +214,56 @@ static bool is_global_load_into_lds(const struct wl_inst *inst)
 	return (inst->classes & (WL_LDS_DMA | WL_BUFFER | WL_ASYNC | WL_TENSOR)) == WL_LDS_DMA;
 }
 
+static void apply_waits_of(struct engine *engine, const struct wl_inst *inst)
+{
+	if (!(inst->classes & WL_MAY_WAIT)) {
+		wl_apply_implicit_waits(&engine->inflight, engine->code, inst);
+		return;
+	}
+	struct wl_waits waits = wl_waits_of(engine->code->processor, inst);
+	wl_apply_waits(&engine->inflight, &waits);
+	if (engine->open.counters)
+		engine->open.counters &= ~counters_in(&waits);
+}
+
+static void issue(struct engine *engine, uint32_t index, unsigned queues)
+{
+	const struct wl_inst *inst = &engine->code->insts[index];
+	if (inst->classes & WL_EXPORT)
+		queues = wl_queues_of(engine->code->processor, inst);
+	if (engine->counts_dma_as_lds && is_global_load_into_lds(inst))
+		queues |= 1U << WL_QUEUE_LDS;
+	if (inst->classes & WL_WRITES_SGPR && wl_writes(inst, WL_EXEC, 2))
+		engine->always_examined |= WL_READS_EXEC;
+	wl_issue(&engine->inflight, engine->code, index, queues);
+}
+
 static void run_block(struct engine *engine, const struct wl_block *block)
 {
 	const struct wl_code *code = engine->code;
 	const struct wl_kind *const *kinds = engine->analysis->classified.kinds;
 	struct wl_inflight *inflight = &engine->inflight;
-	const uint64_t may_wait_implicitly =
-		wl_is(code->processor, WL_GFX12) ? WL_SALU | WL_SMEM | WL_VMEM : 0;
+	const bool replays = wl_tracks_xcnt(code);
+	const bool claims_sources = replays || code->classes & (WL_EXPERT | WL_EXPORT | WL_GDS);
+	const uint64_t may_wait =
+		WL_MAY_WAIT | WL_BARRIER | (replays ? WL_SALU | WL_SMEM | WL_VMEM : 0);
+	const struct wl_inst *inst = &code->insts[block->first];
 
-	for (uint32_t i = block->first; i < block->end; i++) {
-		const struct wl_inst *inst = &code->insts[i];
+	for (uint32_t i = block->first, end = block->end; i < end; i++, inst++) {
 		inflight->now++;
 		if (inflight->claims.count) {
-			if (inst->classes & WL_MAY_WAIT) {
-				struct wl_waits waits = wl_waits_of(code->processor, inst);
-				wl_apply_waits(inflight, &waits);
-				if (engine->open.counters)
-					engine->open.counters &= ~counters_in(&waits);
-			} else if (inst->classes & may_wait_implicitly) {
-				wl_apply_implicit_waits(inflight, code, inst);
-			}
-			if (may_conflict(engine, inst))
+			if (inst->classes & may_wait)
+				apply_waits_of(engine, inst);
+			if (wl_holds_any_operand(&inflight->held[WL_RESULTS], inst) ||
+			    inst->classes & engine->always_examined ||
+			    (claims_sources && may_disturb_sources(inflight, inst)))
 				examine(engine, i);
 		}
-		unsigned queues = inst->classes & WL_EXPORT ? wl_queues_of(code->processor, inst)
-							    : kinds[i]->queues;
-		if (!queues && !(inst->classes & WL_MAY_CLAIM))
-			continue;
-		if (engine->counts_dma_as_lds && is_global_load_into_lds(inst))
-			queues |= 1U << WL_QUEUE_LDS;
-		if (inst->classes & WL_WRITES_SGPR && wl_writes(inst, WL_EXEC, 2))
-			engine->always_examined |= WL_READS_EXEC;
-		wl_issue(inflight, code, i, queues);
+		if (kinds[i]->queues || inst->classes & WL_MAY_CLAIM)
+			issue(engine, i, kinds[i]->queues);
 	}
 	/* By the calling convention, the callee waits for everything as it starts and returns. */
-	if (code->insts[block->end - 1].classes & WL_LEAVES)
+	if (inst[-1].classes & WL_LEAVES)
 		wl_clear_inflight(inflight);
 }
 
@@ -269,7 +288,9 @@ static bool visit(struct engine *engine, uint32_t b)
 {
 	const struct wl_block *block = &engine->code->blocks[b];
 	enter_block(engine, block);
+	engine->saw_conflict = false;
 	run_block(engine, block);
+	engine->to_report[b] |= engine->saw_conflict;
 	engine->resident = b;
 	/* A wait that is assumed may end claims which an earlier round let through. */
 	if (engine->reporting)
@@ -290,6 +311,23 @@ static void settle(struct engine *engine)
 	engine->resident = WL_NONE;
 }
 
+/* Without a cycle, nothing has to settle first, and this is the only pass. */
+static void report_all(struct engine *engine)
+{
+	const struct wl_code *code = engine->code;
+	engine->reporting = true;
+	for (uint32_t rank = 0; rank < code->block_count; rank++) {
+		uint32_t b = code->order[rank];
+		if (code->has_cycle && !engine->to_report[b])
+			continue;
+		size_t leaving = engine->leaving[b].count;
+		visit(engine, b);
+		for (uint32_t s = 0;
+		     engine->leaving[b].count < leaving && s < code->blocks[b].successor_count; s++)
+			engine->to_report[code->blocks[b].successors[s]] = true;
+	}
+}
+
 static void run(struct wl_analysis *analysis, bool counts_dma_as_lds)
 {
 	const struct wl_code *code = analysis->code;
@@ -301,19 +339,15 @@ static void run(struct wl_analysis *analysis, bool counts_dma_as_lds)
 			WL_LEAVES | (wl_tracks_xcnt(code) ? WL_ATOMIC : 0) |
 			(analysis->plan->wait_rules >> WL_WAIT_INDEXED & 1 ? WL_INDEXED : 0),
 		.leaving = WL_ZEROED(analysis->arena, struct wl_snapshot, code->block_count),
+		.to_report = WL_ZEROED(analysis->arena, bool, code->block_count),
 		.resident = WL_NONE,
 		.counts_dma_as_lds = counts_dma_as_lds,
 	};
 	wl_inflight_init(&engine.inflight, analysis->arena, &analysis->plan->queues,
 			 engine.active_rules >> WL_WAIT_COUNTER_FULL & 1);
-	if (code->has_cycle) {
+	if (code->has_cycle)
 		settle(&engine);
-		if (!engine.saw_conflict)
-			return;
-	}
-	engine.reporting = true;
-	for (uint32_t rank = 0; rank < code->block_count; rank++)
-		visit(&engine, code->order[rank]);
+	report_all(&engine);
 }
 
 /* Findings that vanish when loads into LDS are counted as LLVM 22 counts them get their own rule.

@@ -31,6 +31,12 @@ struct wl_gap {
 	const char *reason;
 };
 
+/* Where the operands of many instructions lie end to end. */
+struct wl_operand_pool {
+	struct wl_operand *operands;
+	size_t count;
+};
+
 struct wl_code {
 	const struct wl_object *object;
 	const struct wl_function *function;
@@ -47,6 +53,7 @@ struct wl_code {
 	const uint32_t *order; /* all blocks, in reverse postorder */
 	bool has_cycle;
 
+	WL_LIST(struct wl_operand_pool) pools;
 	WL_LIST(struct wl_gap) gaps;
 };
 
@@ -66,6 +73,9 @@ static inline bool wl_is_return(const struct wl_inst *inst)
 	return inst->classes & WL_LEAVES && inst->op == WL_OP_S_SETPC_B64 && inst->uses &&
 	       inst->operands[inst->defs].reg == WL_SGPR0 + 30;
 }
+
+/* Whether any operand starts at one of `count` registers. Much faster than a pass over the code. */
+bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count);
 
 /* The first instruction at or after `address`; inst_count if there is none. */
 uint32_t wl_inst_at(const struct wl_code *code, uint64_t address);

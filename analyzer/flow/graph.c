@@ -111,6 +111,26 @@ uint32_t wl_inst_at(const struct wl_code *code, uint64_t address)
 	return low;
 }
 
+bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count)
+{
+	/* On whole words, and with no early exit, so that the compiler can use vectors. */
+	union {
+		struct wl_operand operand;
+		uint32_t bits;
+	} all = { .bits = 0 }, one = { .bits = 0 };
+	all.operand.reg = 0x7ff;
+	one.operand.reg = 1;
+	unsigned found = 0;
+	for (size_t p = 0; p < code->pools.count; p++) {
+		for (size_t n = 0; n < code->pools.items[p].count; n++) {
+			uint32_t bits = 0;
+			memcpy(&bits, &code->pools.items[p].operands[n], sizeof(bits));
+			found |= (bits & all.bits) - reg * one.bits < count * one.bits;
+		}
+	}
+	return found;
+}
+
 struct wl_worklist wl_worklist(struct wl_arena *arena, const struct wl_code *code)
 {
 	size_t words = code->block_count / 64 + 1;

@@ -16,7 +16,8 @@
 
 enum {
 	MOST_FIRST_INSTS = 1 << 20,
-	OPERANDS_PER_CHUNK = 4096,
+	BATCH_WORDS = 256,
+	OPERANDS_PER_POOL = 4 * BATCH_WORDS * WL_MAX_OPERANDS,
 	/* Unresolved jumps times their possible targets. Tensile has a few hundred. */
 	MOST_GUESSED_EDGES = 1 << 20,
 };
@@ -60,7 +61,7 @@ struct tracer {
 	bool out_of_order;
 
 	WL_LIST(struct wl_inst) insts;
-	struct wl_operand *operands, *operands_end;
+
 	WL_LIST(uint32_t) entries;
 	WL_LIST(struct edge) edges;
 	WL_LIST(struct trouble) troubles;
@@ -227,22 +228,70 @@ static void end_block(struct tracer *tracer, struct wl_inst *inst)
 		fall_through(tracer, inst);
 }
 
-static struct wl_inst *decode_at(struct tracer *tracer, uint32_t place)
+/* The next place after `place`, within a batch and up to `limit`, where a run has to stop. */
+static uint32_t next_stop(const struct tracer *tracer, uint32_t place, uint32_t limit)
 {
-	if (tracer->operands_end - tracer->operands < WL_MAX_OPERANDS) {
-		tracer->operands = WL_NEW(tracer->arena, struct wl_operand, OPERANDS_PER_CHUNK);
-		tracer->operands_end = tracer->operands + OPERANDS_PER_CHUNK;
+	if (limit > place + BATCH_WORDS)
+		limit = place + BATCH_WORDS;
+	for (place++; place < limit; place = (place | 63) + 1) {
+		uint64_t ahead =
+			(tracer->leaders[place / 64] | tracer->decoded[place / 64]) >> place % 64;
+		if (ahead) {
+			place += (uint32_t)__builtin_ctzll(ahead);
+			break;
+		}
 	}
-	struct wl_inst *inst = WL_APPEND(tracer->arena, &tracer->insts);
-	size_t offset = 4 * (size_t)place;
-	if (!wl_decode(tracer->code->processor, tracer->code->wave32, tracer->window.data + offset,
-		       tracer->window.size - offset, inst, tracer->operands)) {
-		tracer->insts.count--;
+	return place < limit ? place : limit;
+}
+
+static struct wl_operand *room_for_batch(struct tracer *tracer)
+{
+	struct wl_arena *arena = tracer->arena;
+	struct wl_code *code = tracer->code;
+	while (tracer->insts.capacity - tracer->insts.count < BATCH_WORDS)
+		tracer->insts.items =
+			wl_arena_grow(arena, tracer->insts.items, &tracer->insts.capacity,
+				      sizeof(*tracer->insts.items));
+	struct wl_operand_pool *pool =
+		code->pools.count ? &code->pools.items[code->pools.count - 1] : NULL;
+	if (!pool || OPERANDS_PER_POOL - pool->count < BATCH_WORDS * WL_MAX_OPERANDS) {
+		pool = WL_APPEND(arena, &code->pools);
+		*pool = (struct wl_operand_pool){
+			WL_NEW(arena, struct wl_operand, OPERANDS_PER_POOL), 0
+		};
+	}
+	return pool->operands + pool->count;
+}
+
+/* Decodes from `place` up to `stop`, and no further than the first instruction that needs care. */
+static struct wl_inst *decode_batch(struct tracer *tracer, uint32_t place, uint32_t stop)
+{
+	struct wl_code *code = tracer->code;
+	struct wl_operand *operands = room_for_batch(tracer);
+	struct wl_inst *insts = tracer->insts.items + tracer->insts.count;
+	struct wl_bytes bytes = { tracer->window.data + 4 * (size_t)place,
+				  4 * (size_t)(stop - place) };
+	size_t count = wl_decode_run(code->processor, code->wave32, bytes,
+				     ENDS_BLOCK | WL_SETS_CONTEXT | WL_UNKNOWN, insts, BATCH_WORDS,
+				     operands);
+	/* This one reaches across the stop. */
+	if (!count &&
+	    !wl_decode(code->processor, code->wave32, bytes.data,
+		       tracer->window.size - 4 * (size_t)place, &insts[count++], operands))
 		return NULL;
+
+	uint64_t classes = 0;
+	uint64_t *decoded = tracer->decoded;
+	for (size_t n = 0; n < count; place += insts[n++].size / 4) {
+		classes |= insts[n].classes;
+		set_bit(decoded, place);
 	}
-	tracer->operands += inst->defs + inst->uses;
-	set_bit(tracer->decoded, place);
-	return inst;
+	struct wl_inst *last = &insts[count - 1];
+	code->classes |= classes;
+	code->pools.items[code->pools.count - 1].count +=
+		(size_t)(last->operands - operands) + last->defs + last->uses;
+	tracer->insts.count += count;
+	return last;
 }
 
 /* Decodes from `place` to the end of a block, or into code that is decoded already. */
@@ -251,35 +300,28 @@ static void decode_run(struct tracer *tracer, uint32_t place)
 	const struct wl_function *function = tracer->code->function;
 	uint64_t function_end = (function->address + function->size - tracer->window_address) / 4;
 	uint32_t limit = place < function_end ? (uint32_t)function_end : place_count(tracer);
-	uint64_t classes = 0;
 	tracer->out_of_order |= place < tracer->furthest;
 
 	for (bool goes_on = true; goes_on;) {
-		struct wl_inst *inst = decode_at(tracer, place);
-		if (!inst) {
+		struct wl_inst *last = decode_batch(tracer, place, next_stop(tracer, place, limit));
+		if (!last) {
 			add_trouble(tracer, place, "its last instruction is cut short");
 			break;
 		}
-		classes |= inst->classes;
-		uint32_t next = place + inst->size / 4;
-		if (inst->classes & (WL_SETS_CONTEXT | WL_UNKNOWN)) {
-			if (inst->op == WL_OP_S_GETPC_B64)
-				wl_compute_addresses(tracer->arena, tracer->code, inst,
-						     &tracer->pc);
-			if (inst->classes & WL_UNKNOWN)
-				add_trouble(tracer, place, "this is no known instruction");
-		}
+		if (last->op == WL_OP_S_GETPC_B64)
+			wl_compute_addresses(tracer->arena, tracer->code, last, &tracer->pc);
+		if (last->classes & WL_UNKNOWN)
+			add_trouble(tracer, place_of(tracer, last), "this is no known instruction");
+		place = place_of(tracer, last) + last->size / 4;
 		goes_on = false;
-		if (inst->classes & ENDS_BLOCK)
-			end_block(tracer, inst);
-		else if (next >= limit || test_bit(tracer->leaders, next) ||
-			 test_bit(tracer->decoded, next))
-			fall_through(tracer, inst);
+		if (last->classes & ENDS_BLOCK)
+			end_block(tracer, last);
+		else if (place >= limit || test_bit(tracer->leaders, place) ||
+			 test_bit(tracer->decoded, place))
+			fall_through(tracer, last);
 		else
 			goes_on = true;
-		place = next;
 	}
-	tracer->code->classes |= classes;
 	if (place > tracer->furthest)
 		tracer->furthest = place;
 }
@@ -357,7 +399,7 @@ static void explore_window(struct tracer *tracer, uint64_t address, uint64_t siz
 	size_t words = place_count(tracer) / 64 + 1;
 	tracer->decoded = WL_ZEROED(tracer->arena, uint64_t, words);
 	tracer->leaders = WL_ZEROED(tracer->arena, uint64_t, words);
-	size_t expected = function->size / 4 + 1;
+	size_t expected = function->size / 4 + BATCH_WORDS;
 	tracer->insts.capacity = expected < MOST_FIRST_INSTS ? expected : MOST_FIRST_INSTS;
 	tracer->insts.items = WL_NEW(tracer->arena, struct wl_inst, tracer->insts.capacity);
 

@@ -28,19 +28,9 @@ static unsigned sets_vskip(struct wl_pair *pair)
 	return field.id == WL_HWREG_MODE && field.mask & MODE_VSKIP ? 2 : 0;
 }
 
-static bool has_vector_source(const struct wl_code *code, unsigned reg, unsigned count)
-{
-	const uint64_t wanted = WL_VALU | WL_READS_SGPR;
-	for (uint32_t i = 0; i < code->inst_count; i++)
-		if ((code->insts[i].classes & wanted) == wanted &&
-		    wl_reads(&code->insts[i], reg, count))
-			return true;
-	return false;
-}
-
 static bool has_zero_flag_source(const struct wl_code *code)
 {
-	return has_vector_source(code, WL_VCCZ, 2);
+	return wl_names_register(code, WL_VCCZ, 2);
 }
 
 static unsigned reads_zero_flag(struct wl_pair *pair)
@@ -59,13 +49,7 @@ static unsigned vcc_alias(const struct wl_code *code)
 static bool names_vcc_alias(const struct wl_code *code)
 {
 	unsigned alias = vcc_alias(code);
-	for (uint32_t i = 0; alias && i < code->inst_count; i++)
-		if (code->insts[i].classes & WL_VALU &&
-		    code->insts[i].classes & (WL_READS_SGPR | WL_WRITES_SGPR))
-			WL_FOR_OPERANDS(operand, &code->insts[i])
-				if (wl_overlaps(operand, alias, 2))
-					return true;
-	return false;
+	return alias && wl_names_register(code, alias, 2);
 }
 
 static unsigned reads_vcc_by_other_name(struct wl_pair *pair)
@@ -92,7 +76,7 @@ static unsigned scalar_sources_written(const struct wl_inst *reader, const struc
 	return written & UINT16_MAX;
 }
 
-/* The newest writer is the one that counts, as in ACO. LLVM looks past it. */
+/* The path is those of the second's scalar sources that an SALU has written since. */
 static int follow_scalar_rewrites(const struct wl_pair *pair)
 {
 	if (!(pair->first->classes & WL_SALU))
@@ -100,25 +84,28 @@ static int follow_scalar_rewrites(const struct wl_pair *pair)
 	return (int)(pair->path | scalar_sources_written(pair->second, pair->first, NULL));
 }
 
-static bool still_holds_valu_result(const struct wl_pair *pair)
-{
-	return scalar_sources_written(pair->second, pair->first, pair->second_operand) &
-	       ~pair->path;
-}
+const struct wl_rule wl_rewritten_sgpr_rule = {
+	.name = "valu-sgpr-rewritten",
+	.group = "spacing",
+	.severity = WL_NOTE,
+	.targets = WL_GFX8_9,
+	.in_llvm22 = true,
+	.summary = "an SGPR is read soon after a VALU wrote it, but an SALU has replaced the value",
+	.why = "LLVM counts from the VALU all the same. ACO counts from the newest writer, and "
+	       "AMD's assembly kernels do not pad here.",
+	.sources = { LLVM_HAZARDS("getWaitStatesSinceDef"), ACO },
+	.example = { "gfx942", "v_readlane_b32 s4, v0, 3\n"
+			       "s_and_b32 s4, s4, 15\n"
+			       "+s_nop 0\n"
+			       "v_add_u32 v1, s4, v1" },
+};
 
-static unsigned five_unless_rewritten(struct wl_pair *pair)
+static unsigned from_newest_writer(struct wl_pair *pair)
 {
-	return still_holds_valu_result(pair) ? 5 : 0;
-}
-
-static unsigned four_unless_rewritten(struct wl_pair *pair)
-{
-	return still_holds_valu_result(pair) ? 4 : 0;
-}
-
-static unsigned two_unless_rewritten(struct wl_pair *pair)
-{
-	return still_holds_valu_result(pair) ? 2 : 0;
+	if (!(scalar_sources_written(pair->second, pair->first, pair->second_operand) &
+	      ~pair->path))
+		pair->rule = &wl_rewritten_sgpr_rule;
+	return pair->window;
 }
 
 static unsigned reads_lds_direct(struct wl_pair *pair)
@@ -307,7 +294,7 @@ static const struct wl_spacing_row rows[] = {
 		.first = VALU_WRITES_SGPR,
 		.second = { .any = WL_VMEM, .all = WL_READS_SGPR, .operands = WL_READS },
 		.distance = 5,
-		.need = five_unless_rewritten,
+		.need = from_newest_writer,
 		.follow = follow_scalar_rewrites,
 		.message = "$r is read $n before the VALU has written it",
 	},
@@ -349,7 +336,7 @@ static const struct wl_spacing_row rows[] = {
 		.second = { .ops = { WL_OP_V_READLANE_B32, WL_OP_V_WRITELANE_B32 },
 			    .operands = WL_USE(WL_SRC1) },
 		.distance = 4,
-		.need = four_unless_rewritten,
+		.need = from_newest_writer,
 		.follow = follow_scalar_rewrites,
 		.message = "$r selects a lane $n before the VALU has written it",
 	},
@@ -370,7 +357,7 @@ static const struct wl_spacing_row rows[] = {
 		.second = { .ops = { WL_OP_V_DIV_FMAS_F32, WL_OP_V_DIV_FMAS_F64 },
 			    .operands = WL_USE(WL_LANE_MASK) },
 		.distance = 4,
-		.need = four_unless_rewritten,
+		.need = from_newest_writer,
 		.follow = follow_scalar_rewrites,
 		.message = "v_div_fmas reads $r $n before the VALU has written it",
 	},
@@ -394,7 +381,7 @@ static const struct wl_spacing_row rows[] = {
 			    .operands = SOURCES | WL_USE(WL_SCALE) },
 		.register_end = WL_EXEC,
 		.distance = 2,
-		.need = two_unless_rewritten,
+		.need = from_newest_writer,
 		.follow = follow_scalar_rewrites,
 		.message = "$r is read $n before the VALU has written it",
 	},
@@ -416,7 +403,7 @@ static const struct wl_spacing_row rows[] = {
 		.first = VALU_WRITES_SGPR,
 		.second = { .all = WL_VALU | WL_READS_SGPR, .operands = WL_USE(WL_LANE_MASK) },
 		.distance = 2,
-		.need = two_unless_rewritten,
+		.need = from_newest_writer,
 		.follow = follow_scalar_rewrites,
 		.message = "LLVM would wait $n more before $r is used as a lane mask",
 	},
@@ -438,7 +425,7 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_EXEC,
 		.register_end = WL_SGPR_END,
 		.distance = 2,
-		.need = two_unless_rewritten,
+		.need = from_newest_writer,
 		.follow = follow_scalar_rewrites,
 		.message = "$r is read $n before the VALU has written it",
 	},

@@ -164,6 +164,12 @@ enum {
 	SCRATCH_BASE_WRITES = 10
 };
 
+static bool names_scratch_base_sgprs(const struct wl_code *code)
+{
+	/* The widest operand that reaches them starts at s88. */
+	return wl_names_register(code, 88, SCRATCH_BASE_SGPR + 2 - 88);
+}
+
 static void step_scratch_base(const struct wl_code *code, const struct wl_inst *inst,
 			      struct wl_event_state *state)
 {
@@ -274,6 +280,7 @@ static const struct wl_event_row rows[] = {
 					     "s_mov_b32 s6, src_flat_scratch_base_lo" },
 		.first = { .all = WL_WRITES_SGPR },
 		.second = { .any = WL_READS_SGPR, .ops = { WL_OP_S_GETREG_B32 } },
+		.can_occur = names_scratch_base_sgprs,
 		.step = step_scratch_base,
 		.threats = scratch_base_read,
 		.cure = { .drains = WL_DRAIN(WL_SA_SDST) | WL_DRAIN(WL_VA_SDST) },
