@@ -182,6 +182,8 @@ class Benchmark:
             # A real library may hold something that cannot be checked, such as gfx7 code.
             any_status = (0, 1, 2)
             objects = sorted(file for file in extracted.rglob("*") if file.is_file())
+            if not objects:
+                sys.exit(f"{path}: there is no code object to time")
             objdump = sum(self.peer("llvm-objdump-22", "-d", *objects[first:first + 50])
                           for first in range(0, len(objects), 50))
             shutil.rmtree(extracted)
