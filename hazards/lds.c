@@ -317,6 +317,9 @@ void wl_check_lds(struct wl_analysis *analysis)
 		checker.evidence = wl_gather_evidence(&checker.timeline, &checker.footprints);
 		if (analysis->options->severity > WL_NOTE)
 			wl_mute_notes(&checker.evidence);
+		checker.search.meetings =
+			wl_find_meetings(analysis->arena, &checker.timeline,
+					 UINT32_MAX >> (32 - checker.footprints.waves));
 		checker.search.stops_at = stop_at_race;
 		checker.search.has_many_waves = checker.footprints.waves > 1;
 		wl_prepare_search(&checker.search);

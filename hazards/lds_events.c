@@ -208,7 +208,6 @@ void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *valu
 		stretch->successors = successors;
 		stretch->waves = state->waves;
 		stretch->is_entry = copy->is_entry;
-		stretch->is_apart = state->is_apart;
 	}
 	timeline->stretches = stretches;
 	timeline->stretch_count = values->copy_count;

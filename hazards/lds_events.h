@@ -52,9 +52,13 @@ struct wl_stretch {
 	uint32_t first, end;	    /* events */
 	const uint32_t *successors; /* one for each of the block's; WL_NONE if it cannot be taken */
 	uint32_t waves;
-	bool is_entry, is_apart;
+	bool is_entry;
 	/* For each event that has an effect, at its index less `first`. Null without addresses. */
 	struct wl_footprint *footprints;
+};
+
+struct wl_spot {
+	uint32_t stretch, event;
 };
 
 struct wl_timeline {

@@ -24,6 +24,8 @@ struct wl_walker {
 	uint32_t waves; /* that can have issued it and come this way */
 	uint8_t age;	/* younger operations on its route, or COMPLETE */
 	bool was_counted;
+	bool is_late;		   /* it has passed more barriers than the fewest that lead here */
+	bool is_elsewhere;	   /* it follows other waves, from the barrier where they met */
 	struct crossing signalled; /* the last signal */
 	struct crossing exposed;   /* the signal of the last barrier that has let the waves go */
 	uint32_t earlier;	   /* another walker that has entered this stretch, or WL_NONE */
@@ -100,6 +102,7 @@ static bool report(const struct quest *quest, const struct wl_walker *walker, ui
 		.distance = walker->distance + search->timeline->events[event].inst - walker->inst,
 		.via = walker->via,
 		.was_counted = walker->was_counted,
+		.is_elsewhere = walker->is_elsewhere,
 		.was_pushed_out = age == quest->limit,
 	};
 	return search->stops_at(search->context, &encounter);
@@ -109,6 +112,36 @@ static bool is_spent(const struct wl_walker *walker)
 {
 	return walker->age == COMPLETE && walker->signalled.site == WL_NONE &&
 	       walker->exposed.site == WL_NONE;
+}
+
+static struct wl_walker *send(struct wl_search *search, const struct wl_walker *walker)
+{
+	*WL_APPEND(search->arena, &search->waiting) = (uint32_t)search->walkers.count;
+	struct wl_walker *copy = WL_APPEND(search->arena, &search->walkers);
+	*copy = *walker;
+	return copy;
+}
+
+/* Follows the waves that the barrier at event `index` lets go in other code. */
+static void send_elsewhere(struct wl_search *search, const struct wl_walker *walker, uint32_t index)
+{
+	const struct wl_meetings *meetings = search->meetings;
+	const struct wl_event *events = search->timeline->events;
+	uint32_t turn = wl_turn_at(meetings, search->timeline,
+				   (struct wl_spot){ walker->at.stretch, index });
+	uint32_t own = search->timeline->stretches[walker->at.stretch].waves;
+	if (walker->is_late || own & meetings->unclear[turn])
+		return;
+	for (const struct wl_meeting *other = meetings->by_turn[turn]; other; other = other->next) {
+		if (other->waves & (own | meetings->unclear[turn]))
+			continue;
+		struct wl_walker *next = send(search, walker);
+		next->at = (struct wl_spot){ other->spot.stretch, other->spot.event + 1 };
+		next->distance += events[index].inst + 1 - walker->inst;
+		next->inst = events[other->spot.event].inst + 1;
+		next->age = COMPLETE;
+		next->is_elsewhere = true;
+	}
 }
 
 static void synchronise(const struct quest *quest, struct wl_walker *walker, uint32_t index)
@@ -122,6 +155,8 @@ static void synchronise(const struct quest *quest, struct wl_walker *walker, uin
 	if (sync & WL_AWAITS) {
 		walker->exposed = walker->signalled;
 		walker->signalled = none;
+		if (walker->exposed.site != WL_NONE && quest->search->meetings)
+			send_elsewhere(quest->search, walker, index);
 	}
 	if (sync & WL_OTHER_BARRIER && !in_flight)
 		walker->exposed = none;
@@ -191,7 +226,10 @@ static bool pass_event(const struct quest *quest, struct wl_walker *walker,
 		walker->age = COMPLETE;
 	if (event->sync)
 		synchronise(quest, walker, index);
-	return false;
+	/* Without addresses, it is not known either whether some waves are in other code. */
+	return !quest->footprint && event->sync & WL_AWAITS && walker->exposed.site != WL_NONE &&
+	       search->timeline->code->classes & WL_CONDITIONAL &&
+	       report(quest, walker, index, true);
 }
 
 /* Takes `walker` to the end of its stretch, unless it is spent. True if the search is to stop. */
@@ -216,8 +254,9 @@ static bool covers_crossing(const struct crossing *a, const struct crossing *b)
 /* Whether `b` can meet nothing that `a` does not. */
 static bool covers(const struct wl_walker *a, const struct wl_walker *b)
 {
-	return a->age <= b->age && a->was_counted <= b->was_counted && !(b->waves & ~a->waves) &&
-	       covers_crossing(&a->signalled, &b->signalled) &&
+	return a->at.event == b->at.event && a->is_elsewhere <= b->is_elsewhere &&
+	       a->is_late <= b->is_late && a->age <= b->age && a->was_counted <= b->was_counted &&
+	       !(b->waves & ~a->waves) && covers_crossing(&a->signalled, &b->signalled) &&
 	       covers_crossing(&a->exposed, &b->exposed);
 }
 
@@ -247,9 +286,12 @@ static void send_on(struct wl_search *search, const struct wl_walker *walker)
 		if (from->successors[edge] == WL_NONE)
 			continue;
 		const struct wl_stretch *to = &stretches[from->successors[edge]];
-		*WL_APPEND(search->arena, &search->waiting) = (uint32_t)search->walkers.count;
-		struct wl_walker *next = WL_APPEND(search->arena, &search->walkers);
-		*next = *walker;
+		struct wl_walker *next = send(search, walker);
+		if (search->meetings)
+			next->is_late |=
+				search->meetings->first_turn[from->successors[edge]] !=
+				wl_turn_at(search->meetings, search->timeline,
+					   (struct wl_spot){ walker->at.stretch, from->end });
 		next->at = (struct wl_spot){ from->successors[edge], to->first };
 		next->distance += from->block->end - walker->inst;
 		next->inst = to->block->first;

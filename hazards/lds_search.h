@@ -2,11 +2,7 @@
 #ifndef WL_HAZARDS_LDS_SEARCH_H
 #define WL_HAZARDS_LDS_SEARCH_H
 
-#include "hazards/lds_events.h"
-
-struct wl_spot {
-	uint32_t stretch, event;
-};
+#include "hazards/lds_meetings.h"
 
 /* An access that may run while the operation is in flight, one of the two writing. */
 struct wl_encounter {
@@ -18,12 +14,14 @@ struct wl_encounter {
 	uint32_t distance;   /* instructions between the source and the use */
 	uint32_t via;	     /* the last branch taken on the way, or WL_NONE */
 	bool was_counted;    /* a wait on the way left the operation in flight, by its count */
+	bool is_elsewhere;   /* the use is in other code, after a barrier taken to be the same */
 	bool was_pushed_out; /* so many others followed that the counter must have let it go */
 };
 
 struct wl_search {
 	struct wl_arena *arena;
 	const struct wl_timeline *timeline;
+	const struct wl_meetings *meetings; /* or null */
 	/* Says whether to stop at an encounter. Where there are addresses, their bounds meet. */
 	bool (*stops_at)(void *context, const struct wl_encounter *encounter);
 	void *context;

@@ -11,6 +11,7 @@ core_sources += files(
   'lds.c',
   'lds_events.c',
   'lds_footprint.c',
+  'lds_meetings.c',
   'lds_rules.c',
   'lds_search.c',
   'lds_severity.c',

@@ -222,7 +222,18 @@ static const struct wl_value *keep_spread(const struct wl_workgroup *group, stru
 	value.stride = spread.stride;
 	value.steps = spread.steps;
 	value.loose = NULL;
+	/* Only the remainder tells these apart. */
+	if (!value.table && spread.steps &&
+	    (uint64_t)spread.stride * (spread.steps + UINT64_C(1)) == UINT64_C(1) << 32)
+		value.offset %= spread.stride;
 	return keep(group, value);
+}
+
+const struct wl_value *wl_remainder_value(const struct wl_workgroup *group, uint32_t number,
+					  uint32_t modulus)
+{
+	return keep_spread(group, (struct wl_value){ .offset = number },
+			   spread_over(modulus, UINT64_MAX));
 }
 
 static const struct wl_value *add(const struct wl_workgroup *group, enum wl_operator op,

@@ -77,6 +77,9 @@ const struct wl_value *wl_constant_value(const struct wl_workgroup *group, uint3
 const struct wl_value *wl_symbol_value(const struct wl_workgroup *group, uint64_t symbol);
 /* Some number from 0 to `most`. */
 const struct wl_value *wl_range_value(const struct wl_workgroup *group, uint32_t most);
+/* Any number that leaves the same remainder as `number`. The modulus is a power of two. */
+const struct wl_value *wl_remainder_value(const struct wl_workgroup *group, uint32_t number,
+					  uint32_t modulus);
 /* Copies `entries`, and drops what they do not depend on. */
 const struct wl_value *wl_table_value(const struct wl_workgroup *group, unsigned shape,
 				      const uint32_t *entries);

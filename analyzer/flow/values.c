@@ -4,7 +4,8 @@
 
 /* How often a copy's addresses may grow before those that still change are given up. */
 enum {
-	PRECISE_WIDENINGS = 2
+	PRECISE_WIDENINGS = 2,
+	COUNTER_PERIOD = WL_MAX_COPIES / 2,
 };
 
 struct finder {
@@ -233,6 +234,34 @@ static uint32_t waves_where(const struct wl_workgroup *group, const struct wl_va
 	return waves;
 }
 
+static bool is_one_period_from(const struct wl_value *earlier, const struct wl_value *value)
+{
+	return wl_is_constant(earlier) && (value->offset - earlier->offset == COUNTER_PERIOD ||
+					   earlier->offset - value->offset == COUNTER_PERIOD);
+}
+
+/* A trip count never repeats, but its low bits do, and those are what picks a buffer. */
+static void reduce_counters(struct finder *finder, uint32_t header)
+{
+	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
+	size_t count = 0;
+	const struct wl_live_register *live = wl_live_registers(evaluator->slice, header, &count);
+	for (size_t i = 0; i < count; i++) {
+		const struct wl_value *value = wl_evaluator_value(evaluator, live[i].reg);
+		if (!live[i].is_primary || !wl_is_constant(value))
+			continue;
+		unsigned trips = 0;
+		bool has_gone_round = false;
+		for (const struct wl_copy *copy = finder->unfolding.copies_of_block[header]; copy;
+		     copy = copy->sibling, trips++)
+			has_gone_round |= is_one_period_from(copy->cells[i].value, value);
+		if (has_gone_round && trips >= COUNTER_PERIOD)
+			wl_evaluator_set(
+				evaluator, live[i].reg,
+				wl_remainder_value(finder->group, value->offset, COUNTER_PERIOD));
+	}
+}
+
 static void visit(void *context, struct wl_copy *copy)
 {
 	struct finder *finder = context;
@@ -250,8 +279,11 @@ static void visit(void *context, struct wl_copy *copy)
 	const struct wl_value *taken = wl_evaluator_branch(evaluator, block);
 	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
 		finder->waves = waves_where(finder->group, taken, edge == 1, waves);
-		if (finder->waves)
-			wl_flow_on(&finder->unfolding, copy, edge);
+		if (!finder->waves)
+			continue;
+		if (evaluator->code->blocks[block->successors[edge]].rank <= block->rank)
+			reduce_counters(finder, block->successors[edge]);
+		wl_flow_on(&finder->unfolding, copy, edge);
 	}
 }
 

@@ -44,7 +44,8 @@ static bool answer(void *context, struct wl_error *error)
 	code = pruned ? pruned : code;
 	bool *seen = WL_ZEROED(&question->arena, bool, code->block_count);
 	for (uint32_t block = 0; block < code->block_count; block++)
-		question->connected |= has_nop(code, block, 1) && leads_to_second(code, block, seen);
+		question->connected |=
+			has_nop(code, block, 1) && leads_to_second(code, block, seen);
 	return true;
 }
 
@@ -71,11 +72,14 @@ static void one_condition_goes_one_way(void **state)
 	(void)state;
 	assert_apart(GUARDED("s_cmp_eq_u32 s4, s5\ns_cbranch_scc0", "s_cbranch_scc1"));
 	assert_connected(GUARDED("s_cmp_eq_u32 s4, s5\ns_cbranch_scc0", "s_cbranch_scc0"));
-	assert_apart(GUARDED("s_cmp_lt_i32 s4, s5\ns_cbranch_scc0", "s_cmp_le_i32 s5, s4\ns_cbranch_scc0"));
-	assert_connected(GUARDED("s_cmp_lt_i32 s4, s5\ns_cbranch_scc0", "s_cmp_le_u32 s5, s4\ns_cbranch_scc0"));
+	assert_apart(GUARDED("s_cmp_lt_i32 s4, s5\ns_cbranch_scc0",
+			     "s_cmp_le_i32 s5, s4\ns_cbranch_scc0"));
+	assert_connected(GUARDED("s_cmp_lt_i32 s4, s5\ns_cbranch_scc0",
+				 "s_cmp_le_u32 s5, s4\ns_cbranch_scc0"));
 	assert_connected(GUARDED("s_cmp_eq_u32 s4, s5\ns_cbranch_scc0",
 				 "s_add_u32 s4, s4, 1\ns_cmp_eq_u32 s4, s5\ns_cbranch_scc1"));
-	assert_apart(GUARDED("s_bitcmp1_b32 s4, 3\ns_cbranch_scc0", "s_bitcmp0_b32 s4, 3\ns_cbranch_scc0"));
+	assert_apart(GUARDED("s_bitcmp1_b32 s4, 3\ns_cbranch_scc0",
+			     "s_bitcmp0_b32 s4, 3\ns_cbranch_scc0"));
 	assert_apart(GUARDED("s_cbranch_execz", "s_cbranch_execnz"));
 	assert_apart(GUARDED("v_cmp_eq_u32 vcc, v0, v1\ns_cbranch_vccz", "s_cbranch_vccnz"));
 	assert_connected(GUARDED("v_cmp_eq_u32 vcc, v0, v1\ns_cbranch_vccz",
@@ -85,9 +89,12 @@ static void one_condition_goes_one_way(void **state)
 static void comparisons_with_constants_add_up(void **state)
 {
 	(void)state;
-	assert_apart(GUARDED("s_cmp_eq_u32 s4, 1\ns_cbranch_scc0", "s_cmp_eq_u32 s4, 2\ns_cbranch_scc0"));
-	assert_apart(GUARDED("s_cmp_lt_i32 s4, 4\ns_cbranch_scc0", "s_cmpk_gt_i32 s4, 3\ns_cbranch_scc0"));
-	assert_connected(GUARDED("s_cmp_lt_i32 s4, 4\ns_cbranch_scc0", "s_cmp_gt_u32 s4, 3\ns_cbranch_scc0"));
+	assert_apart(GUARDED("s_cmp_eq_u32 s4, 1\ns_cbranch_scc0",
+			     "s_cmp_eq_u32 s4, 2\ns_cbranch_scc0"));
+	assert_apart(GUARDED("s_cmp_lt_i32 s4, 4\ns_cbranch_scc0",
+			     "s_cmpk_gt_i32 s4, 3\ns_cbranch_scc0"));
+	assert_connected(GUARDED("s_cmp_lt_i32 s4, 4\ns_cbranch_scc0",
+				 "s_cmp_gt_u32 s4, 3\ns_cbranch_scc0"));
 }
 
 static void flags_carry_the_path(void **state)
@@ -98,13 +105,15 @@ static void flags_carry_the_path(void **state)
 	/* The forms of LLVM's structurizer. */
 	assert_apart("s_mov_b64 s[8:9], -1\ns_cbranch_scc0 1f\ns_nop 1\ns_mov_b64 s[8:9], 0\n"
 		     "1: s_andn2_b64 vcc, exec, s[8:9]\ns_cbranch_vccnz 2f\ns_nop 2\n2:");
-	assert_apart(GUARDED("s_cselect_b64 s[8:9], -1, 0\ns_and_b64 vcc, exec, s[8:9]\ns_cbranch_vccz",
-			     "v_cndmask_b32 v1, 0, 1, s[8:9]\nv_cmp_ne_u32 s[10:11], 1, v1\n"
-			     "s_and_b64 vcc, exec, s[10:11]\ns_cbranch_vccz"));
-	assert_false(ask("gfx1100", GUARDED("s_cselect_b32 s8, -1, 0\ns_and_b32 vcc_lo, exec_lo, s8\n"
-					    "s_cbranch_vccz",
-					    "s_and_not1_b32 vcc_lo, exec_lo, s8\ns_cbranch_vccz"))
-			     .connected);
+	assert_apart(
+		GUARDED("s_cselect_b64 s[8:9], -1, 0\ns_and_b64 vcc, exec, s[8:9]\ns_cbranch_vccz",
+			"v_cndmask_b32 v1, 0, 1, s[8:9]\nv_cmp_ne_u32 s[10:11], 1, v1\n"
+			"s_and_b64 vcc, exec, s[10:11]\ns_cbranch_vccz"));
+	assert_false(
+		ask("gfx1100", GUARDED("s_cselect_b32 s8, -1, 0\ns_and_b32 vcc_lo, exec_lo, s8\n"
+				       "s_cbranch_vccz",
+				       "s_and_not1_b32 vcc_lo, exec_lo, s8\ns_cbranch_vccz"))
+			.connected);
 	/* Some lanes can go each way. */
 	assert_connected(GUARDED("s_and_b64 vcc, exec, s[8:9]\ns_cbranch_vccz",
 				 "s_andn2_b64 vcc, exec, s[8:9]\ns_cbranch_vccz"));
@@ -128,8 +137,9 @@ static void copies_are_made_only_for_a_gain(void **state)
 	assert_false(ask("gfx942", GUARDED("s_cmp_eq_u32 s4, 0\ns_cbranch_scc0",
 					   "s_cmp_eq_u32 s5, 0\ns_cbranch_scc0"))
 			     .pruned);
-	struct question many = ask("gfx942", ".rept 4\n.irp n, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13\n"
-					     "s_cmp_eq_u32 s\\n, 0\ns_cbranch_scc0 1\ns_nop 0\n.endr\n.endr");
+	struct question many =
+		ask("gfx942", ".rept 4\n.irp n, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13\n"
+			      "s_cmp_eq_u32 s\\n, 0\ns_cbranch_scc0 1\ns_nop 0\n.endr\n.endr");
 	assert_true(many.growth <= 8);
 }
 

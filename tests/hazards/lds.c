@@ -36,7 +36,8 @@ static void expect(const char *target, const char *expected, const char *body)
 						 found->rule + 4, found->fix);
 	assert_string_equal(checked->problem, "");
 	if (strcmp(got, expected) != 0)
-		fail_msg("on %s, expected \"%s\" but got \"%s\" for\n%s", target, expected, got, body);
+		fail_msg("on %s, expected \"%s\" but got \"%s\" for\n%s", target, expected, got,
+			 body);
 }
 
 static void write_must_finish_before_the_barrier(void **state)
@@ -99,7 +100,8 @@ static void workgroup_size_bounds_the_waves(void **state)
 static void addresses_are_exact(void **state)
 {
 	(void)state;
-#define EVEN_WORDS "v_lshlrev_b32 v1, 3, v0\nv_xor_b32 v2, 0x200, v1\nds_write_b32 v1, v0\ns_barrier\n"
+#define EVEN_WORDS                                                                                 \
+	"v_lshlrev_b32 v1, 3, v0\nv_xor_b32 v2, 0x200, v1\nds_write_b32 v1, v0\ns_barrier\n"
 	expect("gfx942", "", EVEN_WORDS "ds_read_b32 v3, v2 offset:4");
 	expect("gfx942", "error write-barrier: s_waitcnt lgkmcnt(0)",
 	       EVEN_WORDS "ds_read_b64 v[4:5], v2 offset:4");
@@ -109,7 +111,8 @@ static void addresses_are_exact(void **state)
 	/* Even at an index that is not known, the odd words stay apart from the even ones. */
 	expect("gfx942", "", EVEN_WORDS "v_and_b32 v2, 0xff8, v7\nds_read_b32 v3, v2 offset:4");
 	expect("gfx950", "error write-barrier: s_waitcnt lgkmcnt(0)",
-	       "v_lshlrev_b32 v1, 2, v0\ns_movk_i32 s8, 0x100\nv_bitop3_b32 v2, v1, s8, v7 bitop3:0x3c\n"
+	       "v_lshlrev_b32 v1, 2, v0\ns_movk_i32 s8, 0x100\nv_bitop3_b32 v2, v1, s8, v7 "
+	       "bitop3:0x3c\n"
 	       "ds_write_b32 v1, v0\ns_barrier\nds_read_b32 v3, v2");
 	expect("gfx1100", "",
 	       "v_dual_mov_b32 v4, 0 :: v_dual_lshlrev_b32 v1, 2, v0\n"
@@ -141,12 +144,14 @@ static void inactive_lanes_touch_nothing(void **state)
 	       FIRST_ITEM_WRITES "ds_read_b32 v3, v1");
 	expect("gfx942", "", FIRST_ITEM_WRITES "v_cmpx_gt_u32 vcc, 64, v0\nds_read_b32 v3, v1");
 	expect("gfx942", "warning write-barrier: s_waitcnt lgkmcnt(0)",
-	       SLOTS "v_cmp_eq_u32 vcc, 0, v7\ns_and_saveexec_b64 s[8:9], vcc\nds_write_b32 v1, v0\n"
-		     "s_or_b64 exec, exec, s[8:9]\ns_barrier\nds_read_b32 v3, v2");
+	       SLOTS
+	       "v_cmp_eq_u32 vcc, 0, v7\ns_and_saveexec_b64 s[8:9], vcc\nds_write_b32 v1, v0\n"
+	       "s_or_b64 exec, exec, s[8:9]\ns_barrier\nds_read_b32 v3, v2");
 	/* The lanes that missed the move still point at the other wave's slots. */
 	expect("gfx942", "warning write-barrier: s_waitcnt lgkmcnt(0)",
-	       SLOTS "v_cmp_eq_u32 vcc, 0, v7\ns_and_saveexec_b64 s[8:9], vcc\nv_mov_b32 v2, v1\n"
-		     "s_or_b64 exec, exec, s[8:9]\nds_write_b32 v1, v0\ns_barrier\nds_read_b32 v3, v2");
+	       SLOTS
+	       "v_cmp_eq_u32 vcc, 0, v7\ns_and_saveexec_b64 s[8:9], vcc\nv_mov_b32 v2, v1\n"
+	       "s_or_b64 exec, exec, s[8:9]\nds_write_b32 v1, v0\ns_barrier\nds_read_b32 v3, v2");
 }
 
 /* Each trip fills one buffer by DMA and reads the other; `flip` swaps s10 and s11. */
@@ -180,7 +185,8 @@ static void buffers_alternate(void **state)
 		expect_double_buffer("", flips[i], "vmcnt(0) lgkmcnt(0)");
 		expect_double_buffer("error write-barrier: s_waitcnt vmcnt(0)", flips[i],
 				     "vmcnt(1) lgkmcnt(0)");
-		expect_double_buffer("error read-barrier: s_waitcnt lgkmcnt(0)", flips[i], "vmcnt(0)");
+		expect_double_buffer("error read-barrier: s_waitcnt lgkmcnt(0)", flips[i],
+				     "vmcnt(0)");
 	}
 	/* With three, a read may stay in flight for a trip. */
 	expect_double_buffer("",
@@ -261,7 +267,8 @@ static void a_callee_drains_the_counters(void **state)
 {
 	(void)state;
 	expect("gfx942", "",
-	       SLOTS "ds_write_b32 v1, v0\ns_swappc_b64 s[30:31], s[4:5]\ns_barrier\nds_read_b32 v3, v2");
+	       SLOTS
+	       "ds_write_b32 v1, v0\ns_swappc_b64 s[30:31], s[4:5]\ns_barrier\nds_read_b32 v3, v2");
 }
 
 static void waves_in_different_code_meet_at_barriers(void **state)
@@ -289,7 +296,8 @@ static void cu_mode_needs_only_the_sources_read(void **state)
 		char source[1024];
 		snprintf(source, sizeof(source),
 			 ".globl k\n.type k,@function\nk: " SLOTS
-			 "ds_write_b32 v1, v0\ns_waitcnt_depctr 0xffe3\ns_barrier\nds_read_b32 v3, v2\n"
+			 "ds_write_b32 v1, v0\ns_waitcnt_depctr 0xffe3\ns_barrier\nds_read_b32 v3, "
+			 "v2\n"
 			 "s_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n"
 			 ".amdhsa_next_free_sgpr 8\n.amdhsa_workgroup_processor_mode %d\n"
 			 ".end_amdhsa_kernel\n",

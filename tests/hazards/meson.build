@@ -1,4 +1,4 @@
-foreach name : ['examples']
+foreach name : ['examples', 'lds']
   test(
     name,
     executable('test-' + name, name + '.c', dependencies: test_support, build_by_default: false),
