@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/flow/tails.h"
 #include "analyzer/isa/decode.h"
 
 static const enum wl_queue route_queues[WL_ROUTE_COUNT] = {
@@ -194,6 +195,7 @@ void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *valu
 {
 	struct wl_arena *arena = values->launch.group.arena;
 	struct wl_stretch *stretches = WL_NEW(arena, struct wl_stretch, values->copy_count);
+	const bool *picks_tail = wl_find_tail_branches(arena, timeline->code);
 	for (uint32_t i = 0; i < values->copy_count; i++) {
 		const struct wl_copy *copy = values->copies[i];
 		const struct wl_copy_values *state = copy->state;
@@ -208,6 +210,7 @@ void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *valu
 		stretch->successors = successors;
 		stretch->waves = state->waves;
 		stretch->is_entry = copy->is_entry;
+		stretch->picks_tail = picks_tail[block->end - 1];
 	}
 	timeline->stretches = stretches;
 	timeline->stretch_count = values->copy_count;

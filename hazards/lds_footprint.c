@@ -397,6 +397,10 @@ struct question {
 	uint16_t across_waves, has_symbol;
 };
 
+enum {
+	ANSWERS_PER_ACCESS = 8
+};
+
 struct wl_answer {
 	struct question question;
 	struct wl_overlap overlap; /* its address, too, from the first start */
@@ -425,9 +429,14 @@ struct wl_overlap wl_find_overlap(struct wl_footprints *footprints, const struct
 		.across_waves = across_waves,
 		.has_symbol = bases[0]->symbol != 0,
 	};
-	uint64_t key = (uintptr_t)a->pattern + 3 * (uintptr_t)b->pattern + across_waves +
-		       ((uint64_t)(question.starts[1] + waves[0]) << 24);
-	struct wl_answer **slot = &footprints->answers[wl_slot(key, WL_ANSWER_SLOTS)];
+	uint64_t key =
+		(uintptr_t)a->pattern + 3 * (uintptr_t)b->pattern + across_waves +
+		((uint64_t)((uint32_t)question.starts[1] + 5 * waves[0] + 77 * waves[1]) << 24);
+	unsigned slots = ANSWERS_PER_ACCESS * footprints->values->access_count;
+	if (!footprints->answers)
+		footprints->answers =
+			WL_ZEROED(group_of(footprints)->arena, struct wl_answer *, slots);
+	struct wl_answer **slot = &footprints->answers[wl_slot(key, slots)];
 	if (!*slot)
 		*slot = WL_ZEROED(group_of(footprints)->arena, struct wl_answer, 1);
 	if (memcmp(&(*slot)->question, &question, sizeof(question)) != 0) {

@@ -14,8 +14,7 @@ struct wl_footprint {
 };
 
 enum {
-	WL_PATTERN_SLOTS = 64,
-	WL_ANSWER_SLOTS = 256,
+	WL_PATTERN_SLOTS = 256
 };
 
 /* All zeros but for `values` and `waves` to start with. */
@@ -23,8 +22,8 @@ struct wl_footprints {
 	const struct wl_values *values;
 	unsigned waves; /* how many are looked at */
 	struct wl_lane_pattern *recent[WL_PATTERN_SLOTS];
-	struct wl_answer *answers[WL_ANSWER_SLOTS];
-	uint64_t work; /* steps spent so far */
+	struct wl_answer **answers; /* made on first use */
+	uint64_t work;		    /* steps spent so far */
 };
 
 struct wl_footprint wl_footprint_of(struct wl_footprints *footprints,

@@ -41,7 +41,6 @@ static void sort_by_turn(struct wl_arena *arena, const struct wl_timeline *timel
 		meetings->turn_count = last > meetings->turn_count ? last : meetings->turn_count;
 	}
 	meetings->by_turn = WL_ZEROED(arena, const struct wl_meeting *, meetings->turn_count);
-	meetings->unclear = WL_ZEROED(arena, uint32_t, meetings->turn_count);
 	uint32_t *present = WL_ZEROED(arena, uint32_t, meetings->turn_count);
 	for (uint32_t s = 0; s < timeline->stretch_count; s++) {
 		const struct wl_stretch *stretch = &timeline->stretches[s];
@@ -50,11 +49,11 @@ static void sort_by_turn(struct wl_arena *arena, const struct wl_timeline *timel
 			if (!(timeline->events[spot.event].sync & WL_AWAITS))
 				continue;
 			uint32_t turn = wl_turn_at(meetings, timeline, spot);
-			bool is_first = !(present[turn] & stretch->waves);
-			meetings->unclear[turn] |= present[turn] & stretch->waves;
-			present[turn] |= stretch->waves;
-			if (!is_first)
+			if (turn < meetings->turn_count && present[turn] & stretch->waves)
+				meetings->turn_count = turn;
+			if (turn >= meetings->turn_count)
 				continue;
+			present[turn] |= stretch->waves;
 			struct wl_meeting *meeting = WL_NEW(arena, struct wl_meeting, 1);
 			*meeting = (struct wl_meeting){ spot, stretch->waves,
 							meetings->by_turn[turn] };

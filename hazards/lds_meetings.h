@@ -1,6 +1,6 @@
 /*
  * Waves that run different code still meet at barriers: the n-th of one with the n-th of another.
- * Loops leave n open, so barriers are matched only by their first turn, and only if that is unique.
+ * Loops leave n open, so barriers are matched only until the first place where that is in doubt.
  */
 #ifndef WL_HAZARDS_LDS_MEETINGS_H
 #define WL_HAZARDS_LDS_MEETINGS_H
@@ -18,8 +18,7 @@ struct wl_meetings {
 	const uint32_t *barriers_before; /* for each event, in the order of their addresses */
 	const uint32_t *first_turn;	 /* for each stretch: the fewest barriers that precede it */
 	const struct wl_meeting **by_turn;
-	uint32_t *unclear; /* for each turn: the waves that may be at more than one barrier */
-	uint32_t turn_count;
+	uint32_t turn_count; /* up to the first at which a wave may be at one of several barriers */
 };
 
 /* Null if all waves reach the same barriers. The timeline must have addresses. */

@@ -23,7 +23,7 @@ struct wl_walker {
 	uint32_t distance, via;
 	uint32_t waves; /* that can have issued it and come this way */
 	uint8_t age;	/* younger operations on its route, or COMPLETE */
-	bool was_counted;
+	bool was_counted, is_in_tail;
 	bool is_late;		   /* it has passed more barriers than the fewest that lead here */
 	bool is_elsewhere;	   /* it follows other waves, from the barrier where they met */
 	struct crossing signalled; /* the last signal */
@@ -102,6 +102,7 @@ static bool report(const struct quest *quest, const struct wl_walker *walker, ui
 		.distance = walker->distance + search->timeline->events[event].inst - walker->inst,
 		.via = walker->via,
 		.was_counted = walker->was_counted,
+		.is_in_tail = walker->is_in_tail,
 		.is_elsewhere = walker->is_elsewhere,
 		.was_pushed_out = age == quest->limit,
 	};
@@ -130,10 +131,10 @@ static void send_elsewhere(struct wl_search *search, const struct wl_walker *wal
 	uint32_t turn = wl_turn_at(meetings, search->timeline,
 				   (struct wl_spot){ walker->at.stretch, index });
 	uint32_t own = search->timeline->stretches[walker->at.stretch].waves;
-	if (walker->is_late || own & meetings->unclear[turn])
+	if (walker->is_late || turn >= meetings->turn_count)
 		return;
 	for (const struct wl_meeting *other = meetings->by_turn[turn]; other; other = other->next) {
-		if (other->waves & (own | meetings->unclear[turn]))
+		if (other->waves & own)
 			continue;
 		struct wl_walker *next = send(search, walker);
 		next->at = (struct wl_spot){ other->spot.stretch, other->spot.event + 1 };
@@ -245,18 +246,19 @@ static bool walk(const struct quest *quest, struct wl_walker *walker)
 	return false;
 }
 
+/* Which barrier it was matters only to the cure, and after a cure the search starts afresh. */
 static bool covers_crossing(const struct crossing *a, const struct crossing *b)
 {
-	return b->site == WL_NONE ||
-	       (a->site == b->site && a->age <= b->age && !(b->waves & ~a->waves));
+	return b->site == WL_NONE || (a->site != WL_NONE && !(b->waves & ~a->waves));
 }
 
 /* Whether `b` can meet nothing that `a` does not. */
 static bool covers(const struct wl_walker *a, const struct wl_walker *b)
 {
 	return a->at.event == b->at.event && a->is_elsewhere <= b->is_elsewhere &&
-	       a->is_late <= b->is_late && a->age <= b->age && a->was_counted <= b->was_counted &&
-	       !(b->waves & ~a->waves) && covers_crossing(&a->signalled, &b->signalled) &&
+	       a->is_in_tail <= b->is_in_tail && a->is_late <= b->is_late && a->age <= b->age &&
+	       a->was_counted <= b->was_counted && !(b->waves & ~a->waves) &&
+	       covers_crossing(&a->signalled, &b->signalled) &&
 	       covers_crossing(&a->exposed, &b->exposed);
 }
 
@@ -295,6 +297,7 @@ static void send_on(struct wl_search *search, const struct wl_walker *walker)
 		next->at = (struct wl_spot){ from->successors[edge], to->first };
 		next->distance += from->block->end - walker->inst;
 		next->inst = to->block->first;
+		next->is_in_tail |= from->picks_tail;
 		next->waves &= to->waves;
 		if (!next->waves)
 			next->age = COMPLETE;

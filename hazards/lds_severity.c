@@ -152,6 +152,9 @@ struct wl_verdict wl_weigh(const struct wl_evidence *evidence, const struct wl_e
 	if (!wl_are_comparable(source, use) && suggests_second_buffer(evidence, encounter))
 		doubt(&verdict, WL_NOTE,
 		      "the addresses are not known, and there seems to be a second buffer");
+	if (encounter->is_in_tail)
+		doubt(&verdict, WL_WARNING,
+		      "the path depends on a loop's trip count, and may not run");
 	if (encounter->is_elsewhere)
 		doubt(&verdict, WL_WARNING,
 		      "those waves are in other code, at a barrier that seems to match");

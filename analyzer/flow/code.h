@@ -52,6 +52,7 @@ struct wl_code {
 	uint32_t block_count;
 	const uint32_t *order; /* all blocks, in reverse postorder */
 	bool has_cycle;
+	const struct wl_code *unpruned; /* of a graph that keeps paths apart, else null */
 
 	WL_LIST(struct wl_operand_pool) pools;
 	WL_LIST(struct wl_gap) gaps;

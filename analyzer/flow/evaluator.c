@@ -177,6 +177,23 @@ static const void *lanes_below(struct wl_evaluator *evaluator, const struct wl_o
 	return apply(evaluator, WL_ADD, count, read_source(evaluator, &operation->sources[1], 0));
 }
 
+static bool has_every_lane(struct wl_evaluator *evaluator)
+{
+	const void *exec[2] = { wl_evaluator_value(evaluator, WL_EXEC),
+				wl_evaluator_value(evaluator, WL_EXEC_HI) };
+	return evaluator->domain->has_every_lane &&
+	       evaluator->domain->has_every_lane(evaluator->context, exec);
+}
+
+static const void *permute(struct wl_evaluator *evaluator, const struct wl_operation *operation)
+{
+	if (!evaluator->domain->permute_quads || !has_every_lane(evaluator))
+		return NULL;
+	return evaluator->domain->permute_quads(evaluator->context,
+						read_source(evaluator, &operation->sources[0], 0),
+						(unsigned)operation->sources[1].constant);
+}
+
 static const void *word_of_result(struct wl_evaluator *evaluator, const struct wl_inst *inst,
 				  const struct wl_operation *operation, unsigned word)
 {
@@ -185,6 +202,8 @@ static const void *word_of_result(struct wl_evaluator *evaluator, const struct w
 		return choose(evaluator, inst, operation, word);
 	case WL_LOOKS_UP:
 		return look_up(evaluator, operation, 0, operation->truth_table);
+	case WL_PERMUTES:
+		return permute(evaluator, operation);
 	case WL_FIRST_LANE:
 		return first_lane(evaluator, operation);
 	case WL_LANES_BELOW:
@@ -234,14 +253,6 @@ static void forget_partial_writes(struct wl_evaluator *evaluator)
 		evaluator->present.words[i] &= ~evaluator->active_only.words[i];
 		evaluator->active_only.words[i] = 0;
 	}
-}
-
-static bool has_every_lane(struct wl_evaluator *evaluator)
-{
-	const void *exec[2] = { wl_evaluator_value(evaluator, WL_EXEC),
-				wl_evaluator_value(evaluator, WL_EXEC_HI) };
-	return evaluator->domain->has_every_lane &&
-	       evaluator->domain->has_every_lane(evaluator->context, exec);
 }
 
 static void store(struct wl_evaluator *evaluator, const struct wl_inst *inst,

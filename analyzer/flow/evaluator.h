@@ -18,6 +18,7 @@ struct wl_domain {
 	/* The rest may be null. */
 	const void *(*lane_number)(void *context);
 	const void *(*first_lane)(void *context, const void *value, const void *const exec[2]);
+	const void *(*permute_quads)(void *context, const void *value, unsigned selectors);
 	bool (*has_every_lane)(void *context, const void *const exec[2]);
 };
 

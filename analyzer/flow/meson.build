@@ -16,6 +16,7 @@ core_sources += files(
   'operation.c',
   'paths.c',
   'slice.c',
+  'tails.c',
   'terms.c',
   'unfold.c',
   'value.c',

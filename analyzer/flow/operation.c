@@ -151,8 +151,19 @@ static const struct row rows[WL_OP_COUNT] = {
 	COMPARISONS(V_CMPX, NE),
 };
 
+/* Of the DPP forms, only a quad_perm that leaves no row or bank out is followed. */
+static bool permutes_quads(const struct wl_inst *inst)
+{
+	return wl_field(inst, WL_FIELD_DPP_CTRL, 0x100) < 0x100 && inst->op == WL_OP_V_MOV_B32 &&
+	       wl_field(inst, WL_FIELD_ROW_MASK, 0) == 0xf &&
+	       wl_field(inst, WL_FIELD_BANK_MASK, 0) == 0xf;
+}
+
 static const struct row *row_of(const struct wl_inst *inst, bool second_half)
 {
+	static const struct row quad_permutation = { .shape = WL_PERMUTES };
+	if (inst->classes & WL_DPP && !(inst->classes & WL_INDEXED) && permutes_quads(inst))
+		return &quad_permutation;
 	if (inst->classes & (WL_DPP | WL_SDWA | WL_INDEXED))
 		return &rows[WL_OP_UNKNOWN];
 	return &rows[second_half ? wl_field(inst, WL_FIELD_SECOND_OP, WL_OP_UNKNOWN) : inst->op];
@@ -292,6 +303,8 @@ bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_ope
 	operation->result = operand_of_half(inst, WL_DST, second_half);
 	operation->truth_table = row->shape == WL_LOOKS_UP ? wl_truth_table(inst) : 0;
 	lay_out(inst, row, second_half, operation->sources);
+	if (row->shape == WL_PERMUTES)
+		operation->sources[1] = constant((uint64_t)wl_field(inst, WL_FIELD_DPP_CTRL, 0));
 	/* v_mbcnt gives the lane's number only when it counts every lane. */
 	return row->shape != WL_LANES_BELOW ||
 	       (operation->sources[0].reg == WL_IS_CONSTANT &&

@@ -13,6 +13,7 @@ enum wl_shape_of_operation {
 	WL_SELECTS,	/* c ? a : b, where c is SCC or a lane mask */
 	WL_LOOKS_UP,	/* each bit in the truth table, by the bits of a, b and c */
 	WL_SAVES_EXEC,	/* the result is EXEC, which then becomes first(a, b) */
+	WL_PERMUTES,	/* a, from the lane of the same quad that two bits of b name */
 	WL_FIRST_LANE,	/* a, in the first active lane */
 	WL_LANES_BELOW, /* b + the number of lanes below this one in word c of the wave */
 };

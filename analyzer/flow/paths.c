@@ -229,6 +229,7 @@ static const struct wl_code *build_graph(const struct wl_unfolding *unfolding,
 	const struct wl_code *code = unfolding->evaluator.code;
 	struct wl_code *pruned = WL_NEW(arena, struct wl_code, 1);
 	*pruned = *code;
+	pruned->unpruned = code;
 	pruned->blocks = WL_ZEROED(arena, struct wl_block, unfolding->copy_count);
 	pruned->block_count = 0;
 

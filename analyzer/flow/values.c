@@ -107,6 +107,21 @@ static const void *first_lane(void *context, const void *source, const void *con
 	return wl_table_value(group, WL_BY_WAVE, firsts);
 }
 
+static const void *permute_quads(void *context, const void *source, unsigned selectors)
+{
+	const struct wl_workgroup *group = ((struct finder *)context)->group;
+	const struct wl_value *value = source;
+	if (!wl_is_exact(value))
+		return NULL;
+	uint32_t entries[WL_MAX_WORK_ITEMS];
+	for (unsigned wave = 0; wave < group->waves; wave++)
+		for (unsigned lane = 0; lane < group->lanes; lane++)
+			entries[wave * group->lanes + lane] =
+				wl_value_at(group, value, wave,
+					    (lane & ~3U) | (selectors >> 2 * (lane & 3) & 3));
+	return wl_table_value(group, WL_BY_WAVE | WL_BY_LANE, entries);
+}
+
 static bool has_every_lane(void *context, const void *const exec[2])
 {
 	const struct finder *finder = context;
@@ -134,6 +149,7 @@ static const struct wl_domain domain = {
 	.from_mask = from_mask,
 	.lane_number = lane_number,
 	.first_lane = first_lane,
+	.permute_quads = permute_quads,
 	.has_every_lane = has_every_lane,
 };
 

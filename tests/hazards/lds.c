@@ -114,6 +114,13 @@ static void addresses_are_exact(void **state)
 	       "v_lshlrev_b32 v1, 2, v0\ns_movk_i32 s8, 0x100\nv_bitop3_b32 v2, v1, s8, v7 "
 	       "bitop3:0x3c\n"
 	       "ds_write_b32 v1, v0\ns_barrier\nds_read_b32 v3, v2");
+	/* Lane 4 takes the address of lane 6, which the transfer fills. */
+#define QUADS(order)                                                                               \
+	WORKGROUP(64)                                                                              \
+	SLOTS "s_movk_i32 m0, 0x18\ns_mov_b64 exec, 1\n" DMA "s_mov_b64 exec, -1\n"                \
+	      "v_mov_b32 v2, v1 quad_perm:" order "\ns_mov_b64 exec, 16\nds_read_b32 v3, v2"
+	expect("gfx950", "", QUADS("[1,0,3,2]"));
+	expect("gfx950", "error dma-then-access: s_waitcnt vmcnt(0)", QUADS("[2,3,0,1]"));
 	expect("gfx1100", "",
 	       "v_dual_mov_b32 v4, 0 :: v_dual_lshlrev_b32 v1, 2, v0\n"
 	       "ds_write_b32 v1, v0\ns_barrier\nds_read_b32 v3, v1");
@@ -289,6 +296,16 @@ static void waves_in_different_code_meet_at_barriers(void **state)
 	       "s_waitcnt lgkmcnt(0)\ns_barrier");
 }
 
+static void a_tail_picked_by_the_trip_count_may_not_follow(void **state)
+{
+	(void)state;
+#define LOOP_THEN(selector)                                                                        \
+	SLOTS "1: s_add_u32 s20, s20, 1\nds_write_b32 v1, v0\n" LOOP_END "s_and_b32 s8, " selector \
+	      ", 1\ns_cmp_eq_u32 s8, 0\ns_cbranch_scc1 2f\ns_barrier\nds_read_b32 v3, v2\n2:"
+	expect("gfx942", "warning write-barrier: s_waitcnt lgkmcnt(0)", LOOP_THEN("s21"));
+	expect("gfx942", "error write-barrier: s_waitcnt lgkmcnt(0)", LOOP_THEN("s22"));
+}
+
 static void cu_mode_needs_only_the_sources_read(void **state)
 {
 	(void)state;
@@ -326,6 +343,7 @@ int main(void)
 		cmocka_unit_test(async_and_tensor_transfers),
 		cmocka_unit_test(a_callee_drains_the_counters),
 		cmocka_unit_test(waves_in_different_code_meet_at_barriers),
+		cmocka_unit_test(a_tail_picked_by_the_trip_count_may_not_follow),
 		cmocka_unit_test(cu_mode_needs_only_the_sources_read),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
