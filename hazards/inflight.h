@@ -4,6 +4,7 @@
 
 #include "analyzer/base/arena.h"
 #include "analyzer/isa/counters.h"
+#include "hazards/register_set.h"
 
 /* Queues that only protect registers. They continue enum wl_queue. */
 enum {
@@ -74,11 +75,6 @@ struct wl_snapshot {
 	size_t count, capacity;
 };
 
-/* Word n + 1 has 64 registers from 32 * n on, so that any operand lies within one word. */
-struct wl_register_set {
-	uint64_t words[(1 << 11) / 32 + 2];
-};
-
 enum wl_claim_set {
 	WL_RESULTS,
 	WL_SOURCES,
@@ -138,39 +134,6 @@ static inline bool wl_is_pushed_out(const struct wl_inflight *inflight,
 			    inflight->plan->limit[claim->queue[which]])
 			return true;
 	return false;
-}
-
-static inline void wl_put_registers(struct wl_register_set *set, unsigned reg, unsigned count,
-				    bool held)
-{
-	uint64_t *word = &set->words[reg / 32];
-	uint64_t bits = ((UINT64_C(1) << count) - 1) << reg % 32;
-	const uint64_t parts[] = { bits << 32, bits, bits >> 32 };
-	for (unsigned n = 0; n < 3; n++)
-		word[n] = held ? word[n] | parts[n] : word[n] & ~parts[n];
-}
-
-static inline uint64_t wl_held_part(const struct wl_register_set *set, struct wl_operand operand)
-{
-	return set->words[operand.reg / 32 + 1] >> operand.reg % 32 &
-	       ((UINT64_C(1) << operand.count) - 1);
-}
-
-static inline bool wl_holds_any_operand(const struct wl_register_set *set,
-					const struct wl_inst *inst)
-{
-	/* Nearly all instructions have up to four, and reading past the last is cheaper than a
-	 * loop. */
-	static const uint32_t wanted[8] = { ~0U, ~0U, ~0U, ~0U };
-	unsigned count = inst->defs + inst->uses;
-	const uint32_t *mask = &wanted[count < 4 ? 4 - count : 0];
-	uint64_t found = 0;
-#pragma GCC unroll 4
-	for (unsigned n = 0; n < 4; n++)
-		found |= wl_held_part(set, inst->operands[n]) & mask[n];
-	for (unsigned n = 4; n < count; n++)
-		found |= wl_held_part(set, inst->operands[n]);
-	return found;
 }
 
 #endif

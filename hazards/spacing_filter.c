@@ -33,7 +33,8 @@ struct filter {
 	const struct wl_kind *const *kinds;
 	enum wl_lane first_lane, second_lane;
 	WL_LIST(struct opening) openings;
-	struct tail *entering; /* for each block */
+	struct wl_register_set open_registers; /* those of `openings` */
+	struct tail *entering;		       /* for each block */
 	WL_LIST(uint32_t) pending;
 	bool sorted;
 };
@@ -55,16 +56,28 @@ static unsigned window_of(const struct wl_spacing_plan *plan, uint64_t rows,
 	return window;
 }
 
+static void close_until(struct filter *filter, uint32_t now)
+{
+	struct opening *openings = filter->openings.items;
+	size_t count = 0;
+	for (size_t n = 0; n < filter->openings.count; n++) {
+		if (openings[n].until > now)
+			openings[count++] = openings[n];
+		else
+			wl_put_registers(&filter->open_registers, openings[n].reg,
+					 openings[n].count, false);
+	}
+	for (size_t n = 0; count < filter->openings.count && n < count; n++)
+		wl_put_registers(&filter->open_registers, openings[n].reg, openings[n].count, true);
+	filter->openings.count = count;
+}
+
 static void open_operands(struct filter *filter, struct opening opening)
 {
 	struct wl_arena *arena = filter->spacing->analysis->arena;
 	const struct wl_inst *inst = &filter->code->insts[opening.inst];
-	size_t count = 0;
-	for (size_t n = 0; n < filter->openings.count; n++) {
-		filter->openings.items[count] = filter->openings.items[n];
-		count += filter->openings.items[n].until > opening.since;
-	}
-	filter->openings.count = count;
+	close_until(filter, opening.since);
+	size_t count = filter->openings.count;
 
 	uint64_t rows = opening.rows;
 	if ((opening.rows &= filter->plan->without_operands))
@@ -78,10 +91,12 @@ static void open_operands(struct filter *filter, struct opening opening)
 					       : NULL;
 		opening.reg = operand->reg;
 		opening.count = operand->count;
-		if (last && last->reg == opening.reg && last->count == opening.count)
+		if (last && last->reg == opening.reg && last->count == opening.count) {
 			last->rows |= opening.rows;
-		else
+		} else {
 			*WL_APPEND(arena, &filter->openings) = opening;
+			wl_put_registers(&filter->open_registers, opening.reg, opening.count, true);
+		}
 	}
 }
 
@@ -156,7 +171,9 @@ static void examine(struct filter *filter, struct wl_candidate candidate,
 		    const struct recent *recent, uint64_t open_long, uint32_t now)
 {
 	uint64_t second = filter->kinds[candidate.inst]->rows[filter->second_lane];
-	if (second & open_long)
+	if (second & open_long &&
+	    (second & open_long & filter->plan->without_operands ||
+	     wl_holds_any_operand(&filter->open_registers, &filter->code->insts[candidate.inst])))
 		meet_openings(filter, second, now, &candidate);
 	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
 		if (second & recent->rows[distance])
@@ -175,7 +192,6 @@ static void scan_block(struct filter *filter, uint32_t b)
 	uint64_t open_long = 0;
 	uint32_t long_until = 0;
 	uint32_t now = 0;
-	filter->openings.count = 0;
 
 	for (uint32_t i = block->first; i < block->end; i++) {
 		const uint64_t *rows = filter->kinds[i]->rows;
@@ -211,6 +227,7 @@ static void scan_block(struct filter *filter, uint32_t b)
 		tail.length =
 			tail.length < opening->until - now ? opening->until - now : tail.length;
 	}
+	close_until(filter, UINT32_MAX);
 	if (tail.rows)
 		pass_on(filter, block, tail);
 }

@@ -233,7 +233,7 @@ static void issue(struct engine *engine, uint32_t index, unsigned queues)
 		queues = wl_queues_of(engine->code->processor, inst);
 	if (engine->counts_dma_as_lds && is_global_load_into_lds(inst))
 		queues |= 1U << WL_QUEUE_LDS;
-	if (inst->classes & WL_WRITES_SGPR && wl_writes(inst, WL_EXEC, 2))
+	if (queues && inst->classes & WL_WRITES_SGPR && wl_writes(inst, WL_EXEC, 2))
 		engine->always_examined |= WL_READS_EXEC;
 	wl_issue(&engine->inflight, engine->code, index, queues);
 }
