@@ -65,9 +65,12 @@ static bool fail_to_parse(struct reader *reader)
 	if (parser->error == YAML_READER_ERROR)
 		return wl_fail(reader->error, "byte %zu: %s; save the file as UTF-8 text",
 			       parser->problem_offset, parser->problem);
-	bool in_alias = parser->context && strstr(parser->context, "alias");
-	return fail_at(reader, parser->problem_mark.line + 1,
-		       in_alias ? unquoted_glob : parser->problem);
+	const char *problem = parser->problem;
+	if (parser->context && strstr(parser->context, "alias"))
+		problem = unquoted_glob;
+	else if (strstr(problem, "cannot start any token"))
+		problem = "indented with a tab, or a value that starts with `, @ or % lacks quotes";
+	return fail_at(reader, parser->problem_mark.line + 1, problem);
 }
 
 static bool advance(struct reader *reader)
@@ -204,6 +207,9 @@ static bool read_stream(struct reader *reader)
 	if (!advance_to_content(reader) ||
 	    (is(reader, YAML_MAPPING_START_EVENT) && !read_top(reader, &has_version)))
 		return false;
+	if (scalar(reader) && *scalar(reader))
+		return fail(reader, "not a wavelint %s: expected `version: %u`, found '%.40s'",
+			    format->name, format->version, scalar(reader));
 	if (!has_version)
 		return wl_fail(reader->error, "not a wavelint %s: it lacks `version: %u`",
 			       format->name, format->version);

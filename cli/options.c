@@ -233,27 +233,39 @@ static _Noreturn void reject_option(const struct wl_arguments *arguments, const 
 	wl_usage_error(arguments, "unknown option '--%s'", name);
 }
 
+struct getopt_tables {
+	struct option words[MAX_OPTIONS + 1];
+	char letters[2 * MAX_OPTIONS + 3];
+};
+
+static struct getopt_tables make_tables(const struct wl_given_options *given)
+{
+	/* '-' hands over operands in place, whatever POSIXLY_CORRECT says; ':' keeps it quiet. */
+	struct getopt_tables tables = { .letters = "-:" };
+	char *letter = tables.letters + strlen(tables.letters);
+	for (size_t i = 0; i < given->count; i++) {
+		const struct wl_option *option = given->options[i];
+		tables.words[i] = (struct option){
+			.name = option->name,
+			.has_arg = option->value ? required_argument : no_argument,
+			.val = FIRST_LONG_OPTION + (int)i,
+		};
+		if (option->letter)
+			*letter++ = option->letter;
+		if (option->letter && option->value)
+			*letter++ = ':';
+	}
+	return tables;
+}
+
 static void read_words(struct wl_arguments *arguments, int argc, char **argv)
 {
 	struct wl_given_options *given = arguments->given;
-	struct option table[MAX_OPTIONS + 1] = { 0 };
-	/* '-' hands over operands in place, whatever POSIXLY_CORRECT says; ':' keeps it quiet. */
-	char letters[2 * MAX_OPTIONS + 3] = "-:";
-	size_t letter_count = 2;
-	for (size_t i = 0; i < given->count; i++) {
-		const struct wl_option *option = given->options[i];
-		table[i] = (struct option){ option->name,
-					    option->value ? required_argument : no_argument, NULL,
-					    FIRST_LONG_OPTION + (int)i };
-		if (option->letter)
-			letters[letter_count++] = option->letter;
-		if (option->letter && option->value)
-			letters[letter_count++] = ':';
-	}
-
+	const struct getopt_tables tables = make_tables(given);
 	struct wl_strings *operands = &arguments->operands;
 	operands->items = wl_allocate((size_t)argc, sizeof(*operands->items));
-	for (int code = 0; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
+	int code = 0;
+	while ((code = getopt_long(argc, argv, tables.letters, tables.words, NULL)) != -1) {
 		if (code == '?')
 			reject_option(arguments, argv[optind - 1]);
 		if (code == ':')
@@ -261,7 +273,7 @@ static void read_words(struct wl_arguments *arguments, int argc, char **argv)
 		if (code == 1)
 			operands->items[operands->count++] = optarg;
 		for (size_t i = 0; i < given->count; i++)
-			if (code == table[i].val || code == given->options[i]->letter)
+			if (code == tables.words[i].val || code == given->options[i]->letter)
 				append(&given->values[i], given->options[i]->value ? optarg : "");
 	}
 	while (optind < argc)

@@ -21,9 +21,9 @@ enum {
 };
 
 /* The temporary files that exist now, for the signal handler. */
-static char *_Atomic unfinished[MAX_OPEN_OUTPUTS];
+static const char *_Atomic unfinished[MAX_OPEN_OUTPUTS];
 
-static void replace_unfinished(const char *old, char *new)
+static void replace_unfinished(const char *old, const char *new)
 {
 	for (size_t i = 0; i < MAX_OPEN_OUTPUTS; i++) {
 		if (unfinished[i] == old) {

@@ -129,7 +129,10 @@ class Configuration(WaiverTest):
         ]:
             with self.subTest(entry):
                 self.assert_refused(f"{self.configure(entry)}: line 3: {cause}", path)
-        self.write(".wavelint.yaml", "waivers:\n")
-        self.assert_refused("lacks `version: 1`", path)
+        for text, cause in [("waivers:\n", "lacks `version: 1`"),
+                            ("version:\u00a01\n", "line 1: not a wavelint configuration"),
+                            ("version: 1\nwaivers:\n\t- rule: x", "line 3: indented with a tab")]:
+            self.write(".wavelint.yaml", text)
+            self.assert_refused(cause, path)
         self.write(".wavelint.yaml", "version: 1\nwaivers:\n")
         self.wavelint(path)
