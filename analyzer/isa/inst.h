@@ -45,7 +45,7 @@ enum wl_role {
 	WL_CARRY_IN,  /* of v_addc, v_subb and v_subbrev */
 	WL_LANE_MASK, /* of v_cndmask and v_div_fmas */
 	WL_OLD,	      /* the result's old value, where some lanes or bits of it are kept */
-	WL_ADDRESS,   /* vaddr, a DS address, each NSA address */
+	WL_ADDRESS,   /* vaddr, a DS address, each NSA address; of an async copy, LDS first */
 	WL_BASE,      /* saddr, sbase */
 	WL_OFFSET,    /* soffset */
 	WL_RESOURCE,  /* a buffer, image or tensor descriptor */

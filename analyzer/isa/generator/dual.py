@@ -41,7 +41,7 @@ def add_half(shape: Shape, half: str, profile: Profile) -> None:
             shape.literal(operand.type, f"src{position - 1}")
             after_constant = True
         elif operand.name == "src2" and profile.has("bitop3"):
-            shape.modifier(Item("bitop2", " bitop3:", shape.at[f"src2_{half}"], flags=("optional",)))
+            shape.number(shape.at[f"src2_{half}"], "bitop3", "bitop2")
         else:
             half_source(shape, half, operand, "src2" if after_constant else operand.name, flags)
     if profile.has("tied"):

@@ -54,7 +54,8 @@ def image_shape(context: Context, encoding: Encoding, profile: Profile, extra_wo
     shape.image = ["data", *(part for part in parts if part not in extras)]
     shape.image += ["gather"] * profile.has("gather") + ["packed_d16"] * layout.since("gfx81")
     shape.image += ["last_takes_rest"] * (layout.since("gfx11") or not extra_words)
-    shape.image_words = len(extras) if "dim" in shape.at else int(profile.attributes["least_address"])
+    shape.image_words = (len(extras) if "dim" in shape.at
+                         else int(profile.attributes["least_address"]))
     shape.export()
     shape.number(shape.at["dmask"], "dmask", "hex")
     shape.name(shape.at.get("dim"), DIMENSIONS)

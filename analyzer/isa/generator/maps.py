@@ -22,7 +22,7 @@ from text import TableError
 PREFIX_BITS, MAX_REQUIREMENTS = 9, 256
 # An encoding that no prefix claims.
 NO_ENCODING = Encoding("none")
-# These have the same shapes at either wave size.
+# These have the same shapes at either wave size, unless the profile says otherwise.
 BUILDERS: dict[str, Callable[[Context, Encoding, Profile], Tree]] = {
     "SMEM": scalar.smem, "DS": memory.ds, "MUBUF": memory.buffer, "MTBUF": memory.buffer,
     "FLAT": memory.flat, "EXP": memory.export, "MIMG": image.image, "VSAMPLE": image.image,
@@ -70,7 +70,7 @@ def key_of(layout: Layout, encoding: Encoding) -> Key:
 def shapes(context: Context, encoding: Encoding, profile: Profile, extension: str,
            promoted: bool) -> Tree:
     if encoding.name in BUILDERS:
-        if context.wave32:
+        if context.wave32 and not profile.has("wave64"):
             return shapes(context._replace(wave32=False), encoding, profile, extension, promoted)
         return BUILDERS[encoding.name](context, encoding, profile)
     if encoding.name.startswith("SOP"):
@@ -130,7 +130,8 @@ class LayoutNodes:
             raise TableError(f"{instruction.place}: {self.layout.name} has no encoding {name}")
         yield self.layout.encodings[name], instruction.opcode, False
         if name in vector.SHORT_ENCODINGS and not instruction.profile.has("no_e64"):
-            yield self.layout.encodings["VOP3"], self.layout.vop3_opcode(name, instruction.opcode), True
+            opcode = self.layout.vop3_opcode(name, instruction.opcode)
+            yield self.layout.encodings["VOP3"], opcode, True
 
     def add(self, instruction: Instruction) -> None:
         profile = instruction.profile
@@ -156,7 +157,7 @@ class LayoutNodes:
                     shape, x.operation, x.mnemonic, y.operation, y.mnemonic)
 
     def nodes_for(self, processor: Processor) -> dict[Place, int]:
-        """Where instructions share their bits, the one that the processor comes nearest to having."""
+        """Where instructions share their bits, the one of whose needs the fewest are unmet."""
         def lacking(candidate: Candidate) -> int:
             return len(set(candidate.instruction.profile.listed("needs")) - processor.features)
 

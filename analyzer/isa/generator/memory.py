@@ -69,13 +69,15 @@ def finish(shape: Shape) -> Shape:
     if shape.results and profile.has("tied"):
         shape.tie(shape.results[0], "old")
     if shape.results and half and shape.layout.since("gfx9"):
-        shape.keep_part(*([half] if shape.results[0].file.count == 1 else []))
+        shape.keep_part(*([half] if shape.results[0].file.registers == 1 else []))
     if shape.classes & {"load", "store", "atomic"}:
         data = profile.operand("data0") or profile.operand("vdata") or profile.operand("vdst")
         size = (2 if data.type == "d16" else 4) * data.registers if data else 4
         both_values = profile.has("compare_swap") or (
             profile.has("load") and profile.operand("offsets"))
         shape.access_bytes = int(profile.attributes.get("bytes", size // (2 if both_values else 1)))
+    if "lds_dma" in shape.classes and not profile.has("async"):
+        add_m0(shape)
     shape.add_implicit()
     return shape
 
@@ -101,7 +103,8 @@ def ds_shape(context: Context, encoding: Encoding, profile: Profile, gds: bool) 
         else:
             for name in ("offset0", "offset1") if operand.name == "offsets" else ("offset",):
                 shape.export([name])
-                shape.number(shape.at[name], name, "swizzle" if profile.has("swizzle") else "decimal")
+                shape.number(shape.at[name], name,
+                             "swizzle" if profile.has("swizzle") else "decimal")
     if profile.has("updates_address"):
         shape.results.append(shape.sources[0]._replace(role="dst"))
     shape.flag("gds")
@@ -119,7 +122,6 @@ def ds(context: Context, encoding: Encoding, profile: Profile) -> Tree:
 
 def make_lds_dma(shape: Shape) -> None:
     shape.classes.add("lds_dma")
-    add_m0(shape)
     data = shape.profile.operand("vdst")
     if data and data.registers > 1:
         shape.needs.append("gfx950-insts")
@@ -162,7 +164,8 @@ def buffer_shape(context: Context, encoding: Encoding, profile: Profile, variant
         if profile.has("typed"):
             names = layout.names.get("format", {})
             shape.name(at["format"], [f"format:[{names[value]}]" if value in names else
-                                      "" if value == 1 else f"format:{value}" for value in range(128)])
+                                      "" if value == 1 else f"format:{value}"
+                                      for value in range(128)])
         shape.flag("idxen")
         shape.flag("offen")
         shape.export(["offset", "offen", "idxen"])
@@ -206,7 +209,9 @@ def flat_data(shape: Shape, variant: str) -> None:
     elif loaded and profile.has("async"):
         shape.source(address_slot(shape, "vdst", 1, "dst"))
     elif loaded:
-        shape.result(data_slot(shape, "vdst", loaded.registers, "dst", "dst"))
+        narrower = profile.has("wave64") and not shape.context.wave32
+        count = int(profile.attributes["wave64"]) if narrower else loaded.registers
+        shape.result(data_slot(shape, "vdst", count, "dst", "dst"))
     elif stored and variant == "returns":
         count = stored.registers // (2 if profile.has("compare_swap") else 1)
         shape.result(data_slot(shape, "vdst", count, "dst", "dst"))
@@ -280,7 +285,8 @@ def export_shape(context: Context, encoding: Encoding, profile: Profile, enabled
         names.get(value, f"invalid_target_{value}") for value in range(64))))
     shape.lead = " "
     for channel in range(4):
-        slot = Slot(File("vector"), shape.at[f"src{channel // 2 if compressed else channel}"], "data")
+        field = f"src{channel // 2 if compressed else channel}"
+        slot = Slot(File("vector"), shape.at[field], "data")
         if not enabled >> channel & 1:
             shape.word("off")
         elif slot in shape.sources:

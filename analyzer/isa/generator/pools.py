@@ -96,7 +96,7 @@ class Pools:
         self.form_numbers: dict[tuple[Stored, str, str, str, str], int] = {}
 
     def source(self) -> str:
-        needs = [braces(len(each), braces(*[c_name("WL_FEATURE_", name) for name in each] or [0]))
+        needs = [braces(len(each), braces(*[c_name("WL_FEATURE_", name) for name in each] or "0"))
                  for each in self.requirements]
         return ("".join(pool.source() for pool in vars(self).values() if isinstance(pool, Pool))
                 + c_array("const struct wl_requirement wl_requirements[]", needs)
@@ -118,12 +118,12 @@ class Pools:
         for value in range(1 << width):
             meaning = meaning_of(file, dialect, value)
             tally = {4: ["literal"], 8: ["literal64"]}.get(meaning.literal_bytes, [])
-            if meaning.count and is_result:
+            if meaning.registers and is_result:
                 tally += ["operand", "result"] + ["scalar_result"] * (meaning.register < SGPR_END)
-            elif meaning.count:
+            elif meaning.registers:
                 tally += ["operand"] + ["scalar_source"] * (meaning.register < VGPR0)
             half = c_name("WL_", f"{meaning.half}_half") if meaning.half else 0
-            rows.append(braces(braces(braces(meaning.register, meaning.count, 0, half)),
+            rows.append(braces(braces(braces(meaning.register, meaning.registers, 0, half)),
                                flags("WL_TALLY_", tally)))
         return self.meanings.add(*rows)
 
@@ -142,7 +142,8 @@ class Pools:
         if item.file:
             is_result = item.role in ("dst", "carry_out")
             table = self.meaning_table(item.file, dialect, item.bits.total_width, is_result)
-        return braces(self.text(item.text), braces(*item.bits), table, c_name("WL_ITEM_", item.kind),
+        return braces(self.text(item.text), braces(*item.bits), table,
+                      c_name("WL_ITEM_", item.kind),
                       c_name("WL_TYPE_", item.type if item.type in TYPES else "i32"),
                       c_name("WL_", item.role),
                       *(bits.at if bits else 0 for bits in (item.neg, item.abs, item.sext)),

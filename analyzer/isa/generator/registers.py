@@ -29,7 +29,7 @@ class File(NamedTuple):
     """
 
     kind: str
-    count: int = 1
+    registers: int = 1
     scale: int = 1
     halves: int | None = None
     literal: bool = False
@@ -38,7 +38,7 @@ class File(NamedTuple):
 
 class Meaning(NamedTuple):
     register: int  # for a constant, its code
-    count: int = 0
+    registers: int = 0
     half: str = ""
     literal_bytes: int = 0
 
@@ -54,8 +54,8 @@ def vector_meaning(file: File, number: int, upper: int) -> Meaning:
     if file.halves is not None:
         return Meaning(VGPR0 + number, 1, "high" if upper else "low")
     if upper:
-        return Meaning(AGPR0 + number, min(file.count, 256 - number))
-    return Meaning(VGPR0 + number, file.count)
+        return Meaning(AGPR0 + number, min(file.registers, 256 - number))
+    return Meaning(VGPR0 + number, file.registers)
 
 
 def scalar_meaning(file: File, dialect: str, code: int) -> Meaning:
@@ -65,15 +65,15 @@ def scalar_meaning(file: File, dialect: str, code: int) -> Meaning:
         return Meaning(M0, 1)
     if code < SGPR_END and code != NULL:
         # The hardware ignores the low bits of a register pair or a longer run.
-        is_pair = file.count == 2 or code & ~1 in (VCC, EXEC)
-        first = code & -(1 if file.count == 1 else 2 if is_pair else 4)
-        return Meaning(first, min(file.count, SGPR_END - first))
+        is_pair = file.registers == 2 or code & ~1 in (VCC, EXEC)
+        first = code & -(1 if file.registers == 1 else 2 if is_pair else 4)
+        return Meaning(first, min(file.registers, SGPR_END - first))
     if code in SPECIAL_SOURCES:
         return Meaning(SPECIAL_SOURCES[code], 1)
     if code == LITERAL64 and dialect != "gfx1250":
         return Meaning(LDS_DIRECT, 1)
     if dialect == "gfx1250" and code in (230, 231):
-        return Meaning(FLAT_SCRATCH_BASE + code - 230, file.count)
+        return Meaning(FLAT_SCRATCH_BASE + code - 230, file.registers)
     if file.literal and (code == LITERAL or code == LITERAL64 and dialect == "gfx1250"):
         return Meaning(code, literal_bytes=4 if code == LITERAL else 8)
     return Meaning(code)
@@ -81,7 +81,7 @@ def scalar_meaning(file: File, dialect: str, code: int) -> Meaning:
 
 def meaning_of(file: File, dialect: str, value: int) -> Meaning:
     if file.kind == "fixed":
-        return Meaning(file.base, file.count)
+        return Meaning(file.base, file.registers)
     if file.kind in ("vector", "agpr"):
         return vector_meaning(file, value % 256, value >> 8 or file.kind == "agpr")
     if file.kind == "pair_y":
@@ -93,4 +93,4 @@ def meaning_of(file: File, dialect: str, value: int) -> Meaning:
     value *= file.scale
     meaning = (vector_meaning(file, value % 256, value >> 9) if value & 256
                else scalar_meaning(file, dialect, value % 256))
-    return meaning._replace(count=0) if file.kind == "length" else meaning
+    return meaning._replace(registers=0) if file.kind == "length" else meaning

@@ -4,7 +4,7 @@ from layouts import Bits, Encoding, Layout
 from memory import cache_policy, returning_bit
 from registers import File
 from rows import Operand, Profile
-from shape import Context, Item, Shape, Slot, Tree, either
+from shape import Choice, Context, Item, Shape, Slot, Tree, either
 
 GPR_INDEX_MODES = tuple(
     "gpr_idx(" + ",".join(name for bit, name in enumerate(("SRC0", "SRC1", "SRC2", "DST"))
@@ -126,10 +126,10 @@ def smem(context: Context, encoding: Encoding, profile: Profile) -> Tree:
                 at["soffset"] if soe else None if imm else at["offset_register"], imm)))
         if is_prefetch(profile, context):
             return build(at["soffset"], True)
-        if layout.since("gfx12"):
-            return either(at["soffset"], lambda null: build(None if null else at["soffset"], True),
-                          layout.null)
-        return either(at["soffset"], lambda null: build(at["soffset"], True) if not null else either(
-            at["offset"], lambda zero: build(at["soffset"] if zero else None, True), 0), layout.null)
+        soffset = at["soffset"]
+        # Before gfx12, LLVM shows the null register where there is no constant to show.
+        without_register = either(None if layout.since("gfx12") else at["offset"],
+                                  lambda zero: build(soffset if zero else None, True), 0)
+        return Choice(soffset, layout.null, without_register, build(soffset, True))
 
     return either(returning_bit(encoding, profile), with_offset)

@@ -116,7 +116,8 @@ class Shape:
 
     def keep_part(self, *flags: str) -> None:
         """The main result leaves some lanes or bits as they were."""
-        self.results[0] = self.results[0]._replace(flags=(*self.results[0].flags, "partial", *flags))
+        main = self.results[0]
+        self.results[0] = main._replace(flags=(*main.flags, "partial", *flags))
 
     def fixed(self, name: str, role: str = "state", count: int | None = None) -> Slot:
         count = count or (self.context.mask_registers if name in ("vcc", "exec") else 1)

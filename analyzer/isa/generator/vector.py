@@ -12,6 +12,7 @@ SHORT_ENCODINGS = ("VOP1", "VOP2", "VOPC")
 ATTRIBUTE_CHANNELS = (".x", ".y", ".z", ".w")
 PARAMETERS = ("p10", "p20", "p0", *(f"invalid_param_{value}" for value in range(3, 256)))
 SOURCES = ("src0", "src1", "src2")
+USES_OF_OP_SEL = ("selects", "byte_sel", "scale_sel", "swaps")
 UNUSED_PRESERVE = 2
 
 
@@ -46,7 +47,7 @@ class Builder:
         self.is_interp = bool(profile.operand("attr")) or encoding.name == "VINTERP"
         self.source_count = sum(operand.name in SOURCES for operand in profile.operands)
         self.halves = profile.listed("halves") if self.layout.since("gfx11") else []
-        if not (self.halves or any(map(profile.has, ("selects", "byte_sel", "scale_sel", "swaps")))):
+        if not self.halves and not any(map(profile.has, USES_OF_OP_SEL)):
             for name in ("op_sel", "op_sel_hi"):  # The hardware ignores them.
                 self.shape.at.pop(name, None)
         if extension:
@@ -59,7 +60,7 @@ class Builder:
                 shape.at[name] = bits.moved(8 * shape.size)
         shape.size += 4
         shape.classes.add("sdwa" if self.extension == "SDWA" else "dpp")
-        if self.profile.has("dpp64") and self.extension == "DPP" and self.layout.since("gfx1250"):
+        if self.profile.has("dpp64") and self.extension == "DPP":
             shape.needs.append("dpp-64bit")
 
     def suffix(self, promoted: bool) -> str:
@@ -95,7 +96,8 @@ class Builder:
         if operand.type != "mask":
             shape.result(Slot(File("source", operand.registers), shape.at["vdst"], role))
         elif not self.is_short:
-            shape.result(Slot(File("source", count), shape.at["sdst" if is_carry else "vdst"], role))
+            bits = shape.at["sdst" if is_carry else "vdst"]
+            shape.result(Slot(File("source", count), bits, role))
         elif "has_sdst" in shape.at and not is_carry:
             bits = Bits(shape.at["sdst"].at, 8)
             shape.result(Slot(File("vcc_or", count), bits, role))
@@ -126,7 +128,8 @@ class Builder:
         # Only from gfx11 does a constant of v_pk_fmac_f16 fill both halves.
         constant = operand.type.removesuffix("" if self.layout.since("gfx11") else "_splat")
         shape.source(Slot(file, bits, role, (f"bank_{role}",)), constant)
-        if self.encoding.name == "VOP3P" and not self.profile.has("mix") or self.profile.has("bitop3"):
+        has_lists = self.encoding.name == "VOP3P" and not self.profile.has("mix")
+        if has_lists or self.profile.has("bitop3"):
             return
         if self.is_interp and self.encoding.name == "VOP3" and number == 0:
             number = 1

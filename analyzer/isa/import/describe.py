@@ -244,12 +244,15 @@ class Describer:
         row.note("xdl", origin == "gfx1250" and "xdl" in self.pseudo(opcode).flags)
         row.attributes["passes"] = str(classify.wmma_passes(row.mnemonic, origin))
         if layout.name != "gfx1250":
-            wide = self.sweep.llvm.decode([(self.sweep.processor.name,
-                                            "wavefrontsize32,wavefrontsize64", found.fullest.bits)])
-            assert wide[0]
             row.attributes["wave64"] = ",".join(
-                str(each.bits // 32) for each in wide[0].opcode.operands
+                str(each.bits // 32) for each in self.in_wave64(found).operands
                 if each.bits and not (each.tied == 0 and row.has("sparse")))
+
+    def in_wave64(self, found: Found) -> Opcode:
+        toggled = "wavefrontsize32,wavefrontsize64"
+        wide = self.sweep.llvm.decode([(self.sweep.processor.name, toggled, found.fullest.bits)])[0]
+        assert wide
+        return wide.opcode
 
     def image(self, row: Description, found: Found) -> None:
         opcode = found.fullest.decoded.opcode
@@ -271,7 +274,7 @@ class Describer:
                  if each.bits and each.tied < 0}
         if found.key.encoding == "SMEM":
             names = ["sdata", "sbase"]
-            types["sdata"] = types.get("sdata") or types.get("sdst") or types.get("", "")
+            types["sdata"] = next((types[key] for key in ("sdata", "sdst", "") if key in types), "")
             if not types["sdata"] and opcode.operand("sdata"):
                 types["sdata"] = "count"
             if opcode.operand("offset") or opcode.operand("soffset"):
@@ -296,6 +299,8 @@ class Describer:
             types["saddr"] = "b64"
             row.attributes["segment"] = found.key.segment
             self.cache_and_lds(row, found)
+            if self.layout.name == "gfx12" and "_load_tr_" in row.operation:
+                row.attributes["wave64"] = str(self.in_wave64(found).operands[0].bits // 32)
         for name in names:
             if name in ("offset", "offset0", "address"):
                 row.operands.append("offsets" if name == "offset0" else name)

@@ -119,9 +119,8 @@ def group_heading(row: Row) -> str:
     attributes = row.description.attributes | {"needs": ",".join(row.needs)}
     if prefix := next(iter(row.members.values())).found.key.prefix:
         attributes["scale_prefix"] = f"{prefix:#x}"
-    words = [name if value == "yes" else f"{name}={value}"
-             for name, value in sorted(attributes.items(), key=lambda item: (item[1] != "yes", item))
-             if value]
+    flags_first = sorted(attributes.items(), key=lambda item: (item[1] != "yes", item))
+    words = [name if value == "yes" else f"{name}={value}" for name, value in flags_first if value]
     text = " ".join([main_encoding(row), *row.description.operands, *(["|"] if words else []),
                      *words])
     return " \\\n".join(textwrap.wrap(text, 98, break_on_hyphens=False, subsequent_indent="    "))

@@ -17,7 +17,7 @@ OPERAND_NAMES = {
     49: "simm16", 50: "sdata", 51: "sbase", 53: "imm", 55: "vaddr0", 56: "vaddr1",
     57: "vaddr2", 58: "vaddr3", 60: "old", 65: "src1_modifiers", 66: "dst_sel", 68: "src0_sel",
     69: "src1_sel", 70: "src2_modifiers", 71: "bitop3", 72: "byte_sel", 73: "scale_sel",
-    74: "op_sel_hi", 75: "neg_lo", 76: "neg_hi", 78: "attr_high", 79: "cbsz", 80: "blgp", 81: "abid",
+    74: "op_sel_hi", 75: "neg_lo", 76: "neg_hi", 78: "attr_high", 79: "cbsz",
     82: "scale_src0", 83: "scale_src1", 84: "src0_out", 86: "vdst1", 87: "src2_in", 89: "reuse",
     117: "ssamp", 119: "ssamp", 138: "",
 }
