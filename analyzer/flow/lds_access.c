@@ -93,14 +93,15 @@ struct wl_lds_access wl_lds_access_of(const struct wl_inst *inst)
 const uint8_t wl_tile_words[WL_TILE_WORDS] = { 0, 3, 4 };
 
 /* The layout is the one that Triton's AMD back end fills in (TDMUtility.cpp). */
-uint32_t wl_tile_bytes(const uint32_t words[WL_TILE_WORDS])
+uint32_t wl_tile_bytes(const uint32_t words[WL_TILE_WORDS], bool is_load)
 {
 	uint32_t control = words[0];
 	uint64_t width = words[1] >> 16;
 	uint64_t height = words[2] & 0xffff;
 	bool repeats_or_goes_deeper = control >> 19 & 1 || words[2] >> 16;
 	uint64_t bytes = width * (height ? height : 1) << (control >> 16 & 3);
-	if (bytes && control >> 20 & 1) {
+	/* AITER's stores leave the pad fields set and widen the tile instead, so only loads pad. */
+	if (is_load && bytes && control >> 20 & 1) {
 		uint64_t interval = UINT64_C(8) << (control >> 22 & 7);
 		bytes += (bytes - 1) / interval * 4 * ((control >> 25) + 1);
 	}

@@ -35,6 +35,6 @@ enum {
 };
 extern const uint8_t wl_tile_words[WL_TILE_WORDS];
 /* How much LDS the tile spans, padding included. 0 if these words do not settle it. */
-uint32_t wl_tile_bytes(const uint32_t words[WL_TILE_WORDS]);
+uint32_t wl_tile_bytes(const uint32_t words[WL_TILE_WORDS], bool is_load);
 
 #endif

@@ -200,7 +200,7 @@ static uint32_t tile_bytes(const struct wl_evaluator *evaluator, const struct wl
 				return 0;
 		}
 	}
-	return wl_tile_bytes(words);
+	return wl_tile_bytes(words, evaluator->code->insts[access->inst].classes & WL_LOAD);
 }
 
 static void sample_accesses(struct finder *finder, const struct wl_block *block,
