@@ -135,7 +135,7 @@ static void doubt_workgroup_size(const struct wl_evidence *evidence,
 	if (launch->shape_is_assumed && needed > 1)
 		doubt(verdict, WL_WARNING, "the kernel does not say that its workgroup is one row");
 	if (!launch->size_is_stated && needed > 1U + encounter->across_waves)
-		doubt(verdict, WL_WARNING,
+		doubt(verdict, launch->shape_is_assumed ? WL_NOTE : WL_WARNING,
 		      "the kernel does not say that its workgroup is so large");
 }
 

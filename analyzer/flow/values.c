@@ -437,8 +437,9 @@ static void list_accesses(struct wl_arena *arena, struct wl_values *values)
 {
 	const struct wl_code *code = values->code;
 	WL_LIST(struct wl_lds_access) accesses = { 0 };
-	for (uint32_t i = 0; i < code->inst_count; i++) {
-		const struct wl_inst *inst = &code->insts[i];
+	const struct wl_inst *insts = code->insts;
+	for (uint32_t i = 0, end = code->inst_count; i < end; i++) {
+		const struct wl_inst *inst = &insts[i];
 		if (!(inst->classes & WL_MAY_TOUCH_LDS) || !wl_lds_effect_of(inst))
 			continue;
 		struct wl_lds_access *access = WL_APPEND(arena, &accesses);
@@ -496,7 +497,9 @@ static const struct wl_values *find(struct wl_arena *arena, const struct wl_code
 	else
 		wl_slice_demand_branches(slice);
 
-	struct finder *finder = WL_ZEROED(arena, struct finder, 1);
+	struct finder *finder = WL_NEW(arena, struct finder, 1);
+	finder->full_exec[0] = finder->full_exec[1] = NULL;
+	finder->in_cycle = false;
 	finder->values = values;
 	finder->group = &values->launch.group;
 	finder->repeats = find_repeating_ranks(arena, code);

@@ -263,6 +263,14 @@ static void async_and_tensor_transfers(void **state)
 	expect("gfx1250", "error dma-then-access: s_wait_tensorcnt 0x0",
 	       TILE "ds_load_b32 v3, v1 offset:0x1ffc");
 	expect("gfx1250", "", TILE "ds_load_b32 v3, v1 offset:0x2000");
+	/* Four dwords of padding follow each row of a load, but not of a store. */
+#define PADDED(op)                                                                                 \
+	WORKGROUP(32)                                                                              \
+	SLOTS "s_mov_b32 s5, 0\ns_mov_b32 s8, 0x7520000\ns_mov_b32 s11, 0x400000\n"                \
+	      "s_mov_b32 s12, 16\n" op " s[4:7], s[8:15]\nds_store_b32 v1, v0 offset:0x1000"
+	expect("gfx1250", "error dma-then-access: s_wait_tensorcnt 0x0",
+	       PADDED("tensor_load_to_lds"));
+	expect("gfx1250", "", PADDED("tensor_store_from_lds"));
 #define TWO_TILES "tensor_load_to_lds s[4:7], s[8:15]\ntensor_load_to_lds s[16:19], s[8:15]\n"
 	expect("gfx1250", "warning dma-then-access: s_wait_tensorcnt 0x0",
 	       TWO_TILES "ds_load_b32 v3, v1");
