@@ -140,7 +140,8 @@ static struct listing start_listing(const struct wl_task *task)
 	bool has_banks = wl_is(processor, WL_GFX12_5);
 	if (has_banks || (wl_is(processor, WL_GFX10_UP) && !task->function->wave_size)) {
 		const struct wl_code *code = wl_follow(task->arena, task->object, task->function);
-		listing.wave32 = code->wave32;
+		/* Where nothing gives the size, the text is llvm-objdump's, which takes wave32. */
+		listing.wave32 = code->wave32 || code->wave_size_guessed;
 		if (has_banks && code->inst_count) {
 			listing.banked = code->insts;
 			listing.banked_end = code->insts + code->inst_count;

@@ -43,7 +43,8 @@ struct wl_code {
 	const struct wl_processor *processor;
 	bool is_kernel; /* it starts with nothing in flight */
 	bool wave32;
-	uint64_t classes; /* of all its instructions together */
+	bool wave_size_guessed; /* neither a descriptor nor a caller gives it */
+	uint64_t classes;	/* of all its instructions together */
 
 	struct wl_inst *insts; /* by address, with VGPR banks applied */
 	uint32_t inst_count;

@@ -69,6 +69,7 @@ struct wl_code *wl_follow(struct wl_arena *arena, const struct wl_object *object
 	if (sizes == EITHER_WAVE_SIZE)
 		wl_add_gap(arena, code, WL_NONE,
 			   "both wave32 and wave64 kernels call it, and only wave64 was checked");
+	code->wave_size_guessed = !sizes;
 	code->is_kernel = runs_as_kernel(code);
 	wl_apply_modes(arena, code);
 	return code;
