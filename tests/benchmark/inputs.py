@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+import re
 import subprocess
 
 TRIPLE = "amdgcn-amd-amdhsa"
@@ -68,6 +69,8 @@ def compiled(folder, target, kernels=150):
                    source)
     llc = ["llc-22", f"-mcpu={target}", "-relocation-model=pic", bitcode]
     mir = make(source.with_suffix(".mir"), *llc, "-stop-before=si-insert-waitcnts")
+    # In wave32 LLVM writes implicit operands as $vcc_lo, but reads them back only as $vcc.
+    mir.write_text(re.sub(r"(implicit[\w -]* \$vcc)_lo", r"\1", mir.read_text()))
     assembly = make(source.with_suffix(".s"), *llc)
     return mir, assembly, link(assembly, target)
 
