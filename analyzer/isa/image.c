@@ -43,7 +43,7 @@ static unsigned address_registers(const struct wl_inst *inst, unsigned traits)
 	if (!wl_fields[details->fields].bits[WL_FIELD_DIM].width)
 		return details->image_words;
 	unsigned dim = field_of(inst, WL_FIELD_DIM);
-	unsigned count = (traits & WL_IMAGE_COORDINATES ? coordinates[dim] : 0u) +
+	unsigned count = (traits & WL_IMAGE_COORDINATES ? coordinates[dim] : 0U) +
 			 (traits & WL_IMAGE_LEVEL ? 1 : 0);
 
 	if (field_of(inst, WL_FIELD_A16))
@@ -51,7 +51,7 @@ static unsigned address_registers(const struct wl_inst *inst, unsigned traits)
 	if (traits & WL_IMAGE_GRADIENTS)
 		count += 2 * axes[dim];
 	if (traits & WL_IMAGE_GRADIENTS16)
-		count += 2 * ((axes[dim] + 1u) / 2);
+		count += 2 * ((axes[dim] + 1U) / 2);
 	return details->image_words + count;
 }
 

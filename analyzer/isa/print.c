@@ -29,7 +29,7 @@ static WL_ALWAYS_INLINE char *put_range(char *out, unsigned first, unsigned coun
 
 static const char *pair_name(const struct wl_processor *processor, unsigned reg)
 {
-	switch (reg & ~1u) {
+	switch (reg & ~1U) {
 	case WL_VCC:
 		return "vcc";
 	case WL_EXEC:
@@ -51,7 +51,7 @@ static char *put_special_register(char *out, const struct wl_processor *processo
 				  unsigned count)
 {
 	static const char names[][28] = {
-		[WL_M0 - WL_M0] = "m0",
+		[0] = "m0",
 		[WL_CODE_NULL - WL_M0] = "null",
 		[WL_SCC - WL_M0] = "scc",
 		[WL_MODE - WL_M0] = "mode",
@@ -137,7 +137,8 @@ OUT_OF_LINE static char *put_modified(char *out, const struct printer *printer,
 				      const struct wl_item *item, struct wl_operand named)
 {
 	const uint8_t *bytes = printer->inst->bytes;
-	bool neg = is_set(bytes, item->neg_at), abs = is_set(bytes, item->abs_at);
+	bool neg = is_set(bytes, item->neg_at);
+	bool abs = is_set(bytes, item->abs_at);
 	bool sext = is_set(bytes, item->sext_at);
 	/* "-1.0" would be another constant. */
 	bool neg_call = neg && !abs && !named.count &&
@@ -177,7 +178,8 @@ static char *put_image_operands(char *out, const struct printer *printer)
 {
 	struct wl_operand operands[WL_MAX_OPERANDS];
 	unsigned count = wl_read_operands(printer->inst, operands);
-	unsigned first = 1, end;
+	unsigned first = 1;
+	unsigned end;
 
 	out = put_named(out, printer, operands[0], WL_TYPE_I32);
 	while (operands[first].role != WL_ADDRESS)

@@ -14,7 +14,7 @@ char *wl_put_large_decimal(char *out, uint32_t value)
 
 char *wl_put_hex(char *out, uint64_t value)
 {
-	unsigned digits = (67u - __builtin_clzll(value | 1)) / 4;
+	unsigned digits = (67U - __builtin_clzll(value | 1)) / 4;
 
 	out = WL_PUT(out, "0x");
 	for (unsigned i = digits; i--; value >>= 4)
@@ -27,7 +27,7 @@ static char *put_list(char *out, uint32_t value, unsigned count, unsigned width)
 	for (unsigned i = 0; i < count; i++) {
 		if (i)
 			*out++ = ',';
-		*out++ = (char)('0' + (value >> i * width & ((1u << width) - 1)));
+		*out++ = (char)('0' + (value >> i * width & ((1U << width) - 1)));
 	}
 	return out;
 }
@@ -98,7 +98,9 @@ static char *put_delay(char *out, uint32_t value)
 		"SALU_CYCLE_1",	 "SALU_CYCLE_2",  "SALU_CYCLE_3",
 	};
 	static const char skips[][8] = { "SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4" };
-	unsigned first = value & 15, skip = value >> 4 & 7, second = value >> 7 & 15;
+	unsigned first = value & 15;
+	unsigned skip = value >> 4 & 7;
+	unsigned second = value >> 7 & 15;
 
 	if (first >= WL_COUNT_OF(dependences) || second >= WL_COUNT_OF(dependences) ||
 	    skip >= WL_COUNT_OF(skips))
@@ -116,7 +118,9 @@ static char *put_delay(char *out, uint32_t value)
 
 static char *put_hwreg(char *out, const struct wl_text *names, uint32_t value)
 {
-	unsigned id = value & 63, offset = value >> 6 & 31, width = (value >> 11) + 1;
+	unsigned id = value & 63;
+	unsigned offset = value >> 6 & 31;
+	unsigned width = (value >> 11) + 1;
 
 	out = WL_PUT(out, "hwreg(");
 	out = names[id].length ? wl_put_text(out, names[id]) : wl_put_decimal(out, id);
@@ -173,7 +177,9 @@ static char *put_version(char *out, uint32_t value)
 /* A lane reads lane ((its number & keep) | set) ^ flip. */
 static char *put_bitmask_swizzle(char *out, uint32_t value)
 {
-	unsigned keep = value & 31, set = value >> 5 & 31, flip = value >> 10 & 31;
+	unsigned keep = value & 31;
+	unsigned set = value >> 5 & 31;
+	unsigned flip = value >> 10 & 31;
 	unsigned group = 32 - keep;
 
 	if (keep == 31 && !set && __builtin_popcount(flip) == 1)
@@ -186,8 +192,8 @@ static char *put_bitmask_swizzle(char *out, uint32_t value)
 	}
 	out = WL_PUT(out, "BITMASK_PERM,\"");
 	for (unsigned bit = 5; bit--;) {
-		unsigned from_0 = (set ^ flip) >> bit & 1,
-			 from_1 = ((keep | set) ^ flip) >> bit & 1;
+		unsigned from_0 = (set ^ flip) >> bit & 1;
+		unsigned from_1 = ((keep | set) ^ flip) >> bit & 1;
 
 		*out++ = "0pi1"[2 * from_0 + from_1];
 	}

@@ -60,7 +60,7 @@ static void check_alone(const struct wl_processor *processor, bool wave32,
 			    (inst.defs + inst.uses) * sizeof(*operands));
 	check_instruction(processor, wave32, &inst);
 	/* The first half of a scaled matrix instruction is one by itself. */
-	if (wl_decode(processor, wave32, bytes, expected->size - 1u, &inst, operands))
+	if (wl_decode(processor, wave32, bytes, expected->size - 1U, &inst, operands))
 		assert_true(expected->passes && inst.size == 8);
 	free(bytes);
 }

@@ -8,7 +8,9 @@
 
 int main(void)
 {
-	char name[32], wave_size[4], hex[41];
+	char name[32];
+	char wave_size[4];
+	char hex[41];
 
 	while (scanf("%31s %3s %40s", name, wave_size, hex) == 3) {
 		struct wl_operand operands[WL_MAX_OPERANDS];

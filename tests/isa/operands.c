@@ -13,7 +13,8 @@ static void assert_operands(const struct decoded *decoded, const char *expected)
 		"offset", "resource",  "sampler",   "data", "data1",   "state",
 	};
 	const struct wl_inst *inst = &decoded->inst;
-	char text[WL_INST_TEXT_SIZE] = "", name[WL_REGISTER_TEXT_SIZE];
+	char text[WL_INST_TEXT_SIZE] = "";
+	char name[WL_REGISTER_TEXT_SIZE];
 	size_t length = 0;
 
 	for (unsigned i = 0; i < inst->defs + inst->uses; i++) {
