@@ -18,7 +18,7 @@
 
 struct decoder {
 	struct wl_stream stream;
-	const struct wl_packed_data *packed;
+	const struct wl_compressed *packed;
 	size_t taken;
 	bool between_frames, gave_output;
 	z_stream zlib;
@@ -97,7 +97,7 @@ static ssize_t read_decoded(struct wl_stream *stream, uint8_t *buffer, size_t ca
 	return 0;
 }
 
-static bool start(struct decoder *decoder, const struct wl_packed_data *packed,
+static bool start(struct decoder *decoder, const struct wl_compressed *packed,
 		  struct wl_error *error)
 {
 	const int gzip_wrapper = 16;
@@ -129,7 +129,7 @@ static void finish(struct decoder *decoder)
 		inflateEnd(&decoder->zlib);
 }
 
-size_t wl_walk_packed(const struct wl_place *place, const struct wl_packed_data *packed)
+size_t wl_walk_compressed(const struct wl_place *place, const struct wl_compressed *packed)
 {
 	struct decoder decoder;
 	struct wl_error error;
@@ -140,7 +140,7 @@ size_t wl_walk_packed(const struct wl_place *place, const struct wl_packed_data 
 	return sound ? decoder.taken : 0;
 }
 
-bool wl_unpack(const struct wl_packed_data *packed, uint8_t *output, struct wl_error *error)
+bool wl_unpack(const struct wl_compressed *packed, uint8_t *output, struct wl_error *error)
 {
 	struct decoder decoder;
 	if (!start(&decoder, packed, error))

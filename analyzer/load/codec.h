@@ -10,7 +10,7 @@ enum wl_codec {
 	WL_ZSTD
 };
 
-struct wl_packed_data {
+struct wl_compressed {
 	enum wl_codec codec;
 	struct wl_bytes input;
 	uint64_t size;	   /* of the output, or WL_UNKNOWN_SIZE */
@@ -18,9 +18,9 @@ struct wl_packed_data {
 };
 
 /* Unpacks and walks. Returns how much input that took, or 0 once a problem has been reported. */
-size_t wl_walk_packed(const struct wl_place *place, const struct wl_packed_data *packed);
+size_t wl_walk_compressed(const struct wl_place *place, const struct wl_compressed *packed);
 
 /* Fills `output`, which has room for packed->size bytes. */
-bool wl_unpack(const struct wl_packed_data *packed, uint8_t *output, struct wl_error *error);
+bool wl_unpack(const struct wl_compressed *packed, uint8_t *output, struct wl_error *error);
 
 #endif

@@ -32,12 +32,12 @@ static bool is_debug(const struct wl_elf_section *section)
 	return strncmp(section->name, ".debug_", strlen(".debug_")) == 0;
 }
 
-static bool is_packed(const struct wl_elf_section *section, struct wl_packed_data *packed)
+static bool is_packed(const struct wl_elf_section *section, struct wl_compressed *packed)
 {
 	const uint8_t *header = section->bytes.data;
 	if (!(section->header.sh_flags & SHF_COMPRESSED))
 		return false;
-	*packed = (struct wl_packed_data){ .size = WL_UNKNOWN_SIZE };
+	*packed = (struct wl_compressed){ .size = WL_UNKNOWN_SIZE };
 	if (section->bytes.size < sizeof(Elf64_Chdr))
 		return true;
 	packed->codec = wl_le32(header) == COMPRESS_ZSTD ? WL_ZSTD : WL_ZLIB;
@@ -82,7 +82,7 @@ static bool unpack_sections(struct copy *copy)
 	const struct wl_elf *elf = &copy->state->elf;
 	for (size_t i = 1; i < elf->section_count; i++) {
 		struct wl_elf_section section = wl_elf_section(elf, i);
-		struct wl_packed_data packed;
+		struct wl_compressed packed;
 		struct wl_error ignored;
 		if (!is_packed(&section, &packed))
 			continue;
@@ -107,7 +107,7 @@ struct wl_bytes wl_debug_image(struct wl_object_state *state)
 
 	for (size_t i = 1; i < state->elf.section_count; i++) {
 		struct wl_elf_section section = wl_elf_section(&state->elf, i);
-		struct wl_packed_data packed;
+		struct wl_compressed packed;
 		if (strncmp(section.name, ".zdebug", strlen(".zdebug")) == 0)
 			return (struct wl_bytes){ 0 };
 		if (!is_packed(&section, &packed))

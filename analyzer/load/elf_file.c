@@ -248,8 +248,8 @@ void wl_elf_notes(const struct wl_elf *elf, const char *owner, uint32_t type,
 	size_t unread = elf->image.size; /* so that overlapping sections cannot multiply the work */
 	for (size_t i = 0; i < count; i++) {
 		struct wl_bytes bytes = notes_at(elf, i);
-		if (bytes.size > unread)
-			return;
+		if (!bytes.data || bytes.size > unread)
+			continue;
 		unread -= bytes.size;
 
 		Elf_Data *notes = typed(elf, bytes, ELF_T_NHDR);

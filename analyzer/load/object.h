@@ -68,8 +68,4 @@ const struct wl_function *wl_function_at(const struct wl_object *object,
 bool wl_is_relocated(const struct wl_object *object, const struct wl_section *section,
 		     uint64_t address);
 
-/* The function whose address the linker is to put into the word at `address`, or null. */
-const struct wl_function *wl_relocated_to(const struct wl_object *object,
-					  const struct wl_section *section, uint64_t address);
-
 #endif

@@ -141,26 +141,3 @@ bool wl_is_relocated(const struct wl_object *object, const struct wl_section *se
 {
 	return wl_relocation_at(object->state, (struct wl_position){ section->index, address });
 }
-
-const struct wl_function *wl_relocated_to(const struct wl_object *object,
-					  const struct wl_section *section, uint64_t address)
-{
-	const struct wl_object_state *state = object->state;
-	const struct wl_relocation *relocation =
-		wl_relocation_at(state, (struct wl_position){ section->index, address });
-	if (!relocation || relocation->symbol.section >= state->region_count)
-		return NULL;
-
-	/*
-	 * The addend of a PC-relative literal also holds its distance from the s_getpc_b64, a few
-	 * words; the rest is an offset from the symbol, which may be that of the section.
-	 */
-	const struct wl_section *home = &state->regions[relocation->symbol.section].section;
-	uint64_t target = relocation->symbol.address + (uint64_t)relocation->addend;
-	for (uint64_t slack = 0; slack <= 24; slack += 4) {
-		const struct wl_function *function = wl_function_at(object, home, target - slack);
-		if (function && (slack || relocation->type == R_REL16 || !relocation->addend))
-			return function;
-	}
-	return NULL;
-}

@@ -38,6 +38,7 @@ static struct wl_store *new_store(struct wl_bytes bytes, bool mapped, struct wl_
 	return store;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is freed in the end */
 struct wl_store *wl_store_adopt(uint8_t *data, size_t size, struct wl_error *error)
 {
 	return new_store((struct wl_bytes){ data, size }, false, error);

@@ -48,7 +48,7 @@ static bool gather(struct gathering *gathering, uint64_t wanted, struct wl_error
 	struct wl_stream *stream = gathering->stream;
 	/* One byte more than is allowed shows whether the stream ends where it should. */
 	size_t capacity = MIN(wanted, MIN(stream->size, gathering->limit) + 1);
-	uint8_t *larger = realloc(gathering->data, capacity);
+	uint8_t *larger = realloc(gathering->data, MAX(capacity, 1));
 	if (!larger)
 		return wl_fail(error, "out of memory after unpacking %" PRIu64 " MiB of it",
 			       gathering->size / WL_MIB);

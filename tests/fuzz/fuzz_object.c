@@ -34,8 +34,8 @@ static void read_deferred_parts(const struct wl_object *object, const struct wl_
 		size_t count = wl_source_lines(object, function->section, address, lines, 4);
 		for (size_t i = 0; i < count; i++)
 			REQUIRE(lines[i].file && lines[i].line > 0);
-		if (wl_relocated_to(object, function->section, address))
-			REQUIRE(wl_is_relocated(object, function->section, address));
+		REQUIRE(object->relocatable ||
+			!wl_is_relocated(object, function->section, address));
 	}
 }
 

@@ -6,6 +6,7 @@ import io
 import lzma
 import struct
 import tarfile
+from collections.abc import Callable
 
 from containers import (BITCODE, BUNDLE_MAGIC, HOST_ID, ContainerTest, bundle, compress_bundle,
                         compressed_bundle, device_id, kpack, message_pack, zip_file, zstd)
@@ -18,8 +19,8 @@ class Bundles(ContainerTest):
         self.write("a", self.code("gfx90a"))
         self.write("b", self.code("gfx1100"))
         targets = ",".join([HOST_ID, device_id("gfx90a"), device_id("gfx1100")])
-        for options in ([], ["--compress"]):
-            self.llvm("clang-offload-bundler", "--type=o", f"--targets={targets}", *options,
+        for compress in ("--compress=false", "--compress=true"):
+            self.llvm("clang-offload-bundler", "--type=o", f"--targets={targets}", compress,
                       "--input=/dev/null", "--input=a", "--input=b", "--output=out")
             self.assert_holds(self.content("out"), *BOTH)
 
@@ -97,7 +98,7 @@ class HostFiles(ContainerTest):
         section = BUNDLE_MAGIC.decode() + device_id("gfx942")
         host_entry = {BUNDLE_MAGIC.decode() + HOST_ID: b"\0"}
         self.assert_holds(self.host_object({section: self.code(), **host_entry}),
-                          (device_id("gfx942"), "gfx942"))
+                          ("", "gfx942"))
         self.assert_unreadable(self.host_object({section: BITCODE}), "LLVM bitcode")
 
     def test_a_damaged_bundle_hides_no_later_one(self) -> None:
@@ -130,7 +131,9 @@ class Archives(ContainerTest):
         self.assert_unreadable(wheel[:len(wheel) // 2], "damaged zip")
 
     def test_compressed_files(self) -> None:
-        for compress in (gzip.compress, zstd, lzma.compress, bz2.compress):
+        compressors: list[Callable[[bytes], bytes]] = [gzip.compress, zstd, lzma.compress,
+                                                       bz2.compress]
+        for compress in compressors:
             with self.subTest(compress.__module__):
                 packed = compress(self.code())
                 self.assert_holds(packed, ("", "gfx942"))

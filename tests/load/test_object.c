@@ -167,9 +167,7 @@ static void relocations_within_a_section_are_applied(void **state)
 	assert_int_equal((int16_t)wl_le16(text->code.data + 40), -11);
 	assert_false(wl_is_relocated(object, text, 12));
 	assert_true(wl_is_relocated(object, text, 28));
-	assert_ptr_equal(wl_relocated_to(object, text, 28), function_named(object, "far"));
 	assert_true(wl_is_relocated(object, text, 36));
-	assert_null(wl_relocated_to(object, text, 36));
 	close_source(object);
 }
 

@@ -5,8 +5,8 @@
 static size_t walk_with(enum wl_codec codec, const struct wl_place *place, struct wl_bytes data)
 {
 	struct wl_place inside = wl_place_inside(place, NULL);
-	struct wl_packed_data packed = { .codec = codec, .input = data, .size = WL_UNKNOWN_SIZE };
-	return wl_walk_packed(&inside, &packed);
+	struct wl_compressed packed = { .codec = codec, .input = data, .size = WL_UNKNOWN_SIZE };
+	return wl_walk_compressed(&inside, &packed);
 }
 
 static size_t walk_gzip(const struct wl_place *place, struct wl_bytes data)

@@ -13,7 +13,7 @@ enum {
 
 static const size_t header_sizes[NEWEST_VERSION + 1] = { [1] = 20, [2] = 24, [3] = 32 };
 
-static bool read_header(struct wl_bytes data, struct wl_packed_data *packed, struct wl_error *error)
+static bool read_header(struct wl_bytes data, struct wl_compressed *packed, struct wl_error *error)
 {
 	if (data.size < header_sizes[NEWEST_VERSION])
 		return wl_fail(error, "truncated compressed bundle: its header is cut off");
@@ -26,7 +26,7 @@ static bool read_header(struct wl_bytes data, struct wl_packed_data *packed, str
 
 	const uint8_t *sizes = data.data + SIZES_AT;
 	uint64_t total = data.size; /* version 1 ends where its stream does */
-	*packed = (struct wl_packed_data){
+	*packed = (struct wl_compressed){
 		.codec = method == METHOD_ZSTD ? WL_ZSTD : WL_ZLIB,
 		.single_frame = version == 1,
 	};
@@ -60,14 +60,14 @@ static bool is_plausible(struct wl_bytes data)
 
 static size_t walk(const struct wl_place *place, struct wl_bytes data)
 {
-	struct wl_packed_data packed = { 0 };
+	struct wl_compressed packed = { 0 };
 	struct wl_error error;
 	if (!read_header(data, &packed, &error))
 		return wl_report_problem(place, "%s", error.message);
 
 	struct wl_place inside = wl_place_inside(place, NULL);
 	inside.required = true;
-	size_t taken = wl_walk_packed(&inside, &packed);
+	size_t taken = wl_walk_compressed(&inside, &packed);
 	size_t header_size = (size_t)(packed.input.data - data.data);
 	if (packed.single_frame)
 		return taken ? header_size + taken : 0;

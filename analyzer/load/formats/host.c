@@ -22,7 +22,6 @@ static void walk_section(const struct wl_place *host, const char *name, struct w
 	} else if (strncmp(name, bundle_section, strlen(bundle_section)) == 0) {
 		/* From -fgpu-rdc: a section for each entry, and no bundle header. */
 		const char *id = name + strlen(bundle_section);
-		place = wl_place_inside(host, id);
 		wl_walk_bundle_entry(
 			&place, (struct wl_bytes){ (const uint8_t *)id, strnlen(id, 256) }, bytes);
 	} else {

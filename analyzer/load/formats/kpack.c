@@ -124,13 +124,13 @@ static void walk_blob(struct archive *archive, const struct wl_place *place,
 	blob->walked = true;
 
 	const msgpack_object *size = wl_packed_get(entry, "original_size");
-	struct wl_packed_data packed = {
+	struct wl_compressed packed = {
 		.codec = WL_ZSTD,
 		.input = blob->bytes,
 		.size = size ? wl_packed_number(size) : WL_UNKNOWN_SIZE,
 	};
 	if (archive->compressed)
-		wl_walk_packed(place, &packed);
+		wl_walk_compressed(place, &packed);
 	else
 		wl_walk_bytes(place, blob->bytes);
 }

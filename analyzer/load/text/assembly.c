@@ -229,7 +229,11 @@ static bool finish(const struct job *job, struct wl_object_state *state, struct 
 struct wl_object *wl_assemble(const struct wl_found *found, struct wl_error *error)
 {
 	struct job job = { .found = found, .assembly = calloc(1, sizeof(*job.assembly)) };
-	bool made = job.assembly ? make_image(&job, error) : wl_fail(error, "out of memory");
+	if (!job.assembly) {
+		wl_fail(error, "out of memory");
+		return NULL;
+	}
+	bool made = make_image(&job, error);
 	if (job.input)
 		fclose(job.input);
 

@@ -171,6 +171,30 @@ static const uint8_t *skip_block_comment(struct wl_lexer *lexer, const uint8_t *
 	return close + 2;
 }
 
+/* A comment, a blank, a string or one character of code. Returns where the next one starts. */
+static const uint8_t *take_token(struct wl_lexer *lexer, const uint8_t *at, const uint8_t *end,
+				 struct wl_statement *statement)
+{
+	uint8_t next = at + 1 < end ? at[1] : 0;
+	bool has_code = statement->code.size;
+	if (*at == ';' || (*at == '/' && next == '/') || (*at == '#' && !has_code)) {
+		const uint8_t *line_end = skip_line(at, end);
+		statement->is_hash_line = *at == '#';
+		statement->comment = between(at + (*at == '/' ? 2 : 1), line_end);
+		return line_end;
+	}
+	if (*at == '/' && next == '*')
+		return skip_block_comment(lexer, at, statement);
+	if (is_blank(*at))
+		return at + 1;
+
+	const uint8_t *after = *at == '"' || *at == '\'' ? skip_quoted(at, end) : at + 1;
+	if (!has_code)
+		statement->line = lexer->line;
+	statement->code = between(has_code ? statement->code.data : at, after);
+	return after;
+}
+
 static void split_code(struct wl_statement *statement)
 {
 	struct wl_bytes rest = statement->code;
@@ -201,26 +225,8 @@ bool wl_next_statement(struct wl_lexer *lexer, struct wl_statement *statement)
 	*statement =
 		(struct wl_statement){ lexer->line, none, none, none, none, none, false, false };
 
-	while (at < end && !is_line_end(*at)) {
-		uint8_t next = at + 1 < end ? at[1] : 0;
-		bool has_code = statement->code.size;
-		if (*at == ';' || (*at == '/' && next == '/') || (*at == '#' && !has_code)) {
-			const uint8_t *text = at + (*at == '/' ? 2 : 1);
-			statement->is_hash_line = *at == '#';
-			at = skip_line(at, end);
-			statement->comment = between(text, at);
-		} else if (*at == '/' && next == '*') {
-			at = skip_block_comment(lexer, at, statement);
-		} else if (is_blank(*at)) {
-			at++;
-		} else {
-			const uint8_t *begin = has_code ? statement->code.data : at;
-			if (!has_code)
-				statement->line = lexer->line;
-			at = *at == '"' || *at == '\'' ? skip_quoted(at, end) : at + 1;
-			statement->code = between(begin, at);
-		}
-	}
+	while (at < end && !is_line_end(*at))
+		at = take_token(lexer, at, end, statement);
 	statement->whole = between(lexer->rest.data, at);
 	split_code(statement);
 

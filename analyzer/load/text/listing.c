@@ -18,6 +18,10 @@ struct file {
 	unsigned depth;
 };
 
+struct include {
+	struct wl_store *store;
+};
+
 struct lister {
 	struct wl_arena *arena;
 	const struct wl_text *main;
@@ -27,7 +31,7 @@ struct lister {
 
 	struct wl_nesting nesting;
 	bool verbatim; /* in a descriptor or metadata, where no label may stand */
-	WL_LIST(struct wl_store *) includes;
+	WL_LIST(struct include) includes;
 	uint64_t text_bytes;
 };
 
@@ -154,7 +158,7 @@ static bool list_include(struct lister *lister, const struct file *file,
 			       file->text.name, statement->line, WL_MAX_INCLUDES,
 			       WL_MAX_INCLUDE_DEPTH);
 
-	struct wl_store **store = WL_APPEND(lister->arena, &lister->includes);
+	struct wl_store **store = &WL_APPEND(lister->arena, &lister->includes)->store;
 	*store = NULL;
 	*store = find_include(lister, name, &included);
 	if (!*store || is_cycle(&included)) {
@@ -304,7 +308,7 @@ bool wl_make_listing(struct wl_arena *arena, const struct wl_text *text, FILE *o
 	bool listed = wl_arena_run(arena, list_all, &lister, error);
 	wl_nesting_free(&lister.nesting);
 	for (size_t i = 0; i < lister.includes.count; i++)
-		wl_store_release(lister.includes.items[i]);
+		wl_store_release(lister.includes.items[i].store);
 	if (listed && output && (fflush(output) != 0 || ferror(output)))
 		return wl_fail_errno(error, "pass the text to the assembler");
 	return listed;
