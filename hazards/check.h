@@ -11,11 +11,12 @@ struct wl_check_options {
 	enum wl_severity severity;   /* the lowest that is reported */
 	const char *const *disabled; /* names of rules or groups; unknown ones are ignored */
 	size_t disabled_count;
-	void (*more_rules)(struct wl_analysis *analysis); /* runs after the engines; may be null */
-							  /*
-							   * Where one wait is missing, several uses come too early. They make one finding, whose wait
-							   * cures them all; or with this, one each, with the loosest wait for that use.
-							   */
+	/* Runs after the engines. May be null. */
+	void (*more_rules)(struct wl_analysis *analysis);
+	/*
+	 * Where one wait is missing, several uses come too early. They make one finding, whose wait
+	 * cures them all; or with this, one each, with the loosest wait for that use.
+	 */
 	bool wait_for_each_use;
 	bool unfiltered; /* search back from every instruction, to test the filter against */
 };

@@ -56,7 +56,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 			    "and so emits waits that leave an earlier LDS read in flight. This is "
 			    "wait-raw or wait-waw for that case.",
 		.rule.sources = { LLVM_THREAD(179305) },
-		.rule.example = { "gfx942", "ds_read_b32 v1, v0\n"
+		.rule.example = { "gfx942", "ds_bpermute_b32 v1, v0, v0\n"
 					    "global_load_lds_dword v0, s[0:1]\n"
 					    "-s_waitcnt lgkmcnt(1)\n"
 					    "+s_waitcnt lgkmcnt(0)\n"

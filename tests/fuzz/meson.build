@@ -1,5 +1,6 @@
 # Each harness is fuzz_NAME.c, listed here with what it links. See docs/fuzzing.md.
 fuzzers = {
+  'analyses': {},
   'assembly': {},
   'baseline': {'sources': cli_sources, 'dependencies': cli_deps},
   'configuration': {'sources': cli_sources, 'dependencies': cli_deps},

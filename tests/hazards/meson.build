@@ -1,7 +1,8 @@
-foreach name : ['examples', 'lds']
+foreach name : ['cases', 'counters', 'distances', 'examples', 'lds', 'properties']
   test(
     name,
     executable('test-' + name, name + '.c', dependencies: test_support, build_by_default: false),
+    workdir: meson.current_source_dir(),
     suite: 'hazards',
     timeout: 300,
   )

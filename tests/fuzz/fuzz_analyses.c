@@ -1,0 +1,80 @@
+/*
+ * Any bytes as a kernel's code: through the decoder, the flow, every rule, the wording, the issue
+ * model and the advice. The first two bytes choose the processor, the wave size and XNACK.
+ */
+#include <elf.h>
+#include <stdlib.h>
+
+#include "hazards/check.h"
+#include "sched/advice.h"
+#include "tests/fuzz/fuzz.h"
+
+enum {
+	OSABI_HSA = 64,
+	CODE_OBJECT_V6 = 4,
+	XNACK_SHIFT = 8
+};
+
+struct headers {
+	Elf64_Ehdr file;
+	Elf64_Shdr sections[2];
+};
+
+/* One executable section and no symbols, which the loader takes as one function. */
+static struct wl_bytes wrap(const uint8_t *code, size_t size, uint32_t flags)
+{
+	const struct headers headers = {
+		.file.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
+				  EV_CURRENT, OSABI_HSA, CODE_OBJECT_V6 },
+		.file.e_type = ET_REL,
+		.file.e_machine = EM_AMDGPU,
+		.file.e_version = EV_CURRENT,
+		.file.e_flags = flags,
+		.file.e_shoff = sizeof(Elf64_Ehdr),
+		.file.e_shentsize = sizeof(Elf64_Shdr),
+		.file.e_shnum = 2,
+		.sections[1].sh_type = SHT_PROGBITS,
+		.sections[1].sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+		.sections[1].sh_offset = sizeof(headers),
+		.sections[1].sh_size = size,
+	};
+	uint8_t *image = malloc(sizeof(headers) + size);
+	memcpy(mempcpy(image, &headers, sizeof(headers)), code, size);
+	return (struct wl_bytes){ image, sizeof(headers) + size };
+}
+
+static void check(const struct wl_object *object, uint8_t choices)
+{
+	const struct wl_kernel kernel = { .vgprs = 8U << (choices >> 5),
+					  .sgprs = 96,
+					  .lds_bytes = 4096,
+					  .workitem_id_dimensions = 1 };
+	struct wl_function function = object->functions[0];
+	function.wave_size = choices & 4 ? 32 : 64;
+	function.kernel = &kernel;
+	struct wl_checker *checker = wl_checker_new(&(struct wl_check_options){
+		.severity = choices & 8 ? WL_WARNING : WL_NOTE, .more_rules = wl_add_advice });
+	size_t count =
+		wl_check_function(checker, object, choices & 16 ? &object->functions[0] : &function)
+			.finding_count;
+	for (const struct wl_finding *finding = NULL; (finding = wl_next_finding(checker)); count--)
+		REQUIRE(finding->message[0] && finding->instruction[0]);
+	REQUIRE(count == 0);
+	wl_checker_free(checker);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	if (size < 2)
+		return 0;
+	uint32_t flags = wl_processors[data[0] % wl_processor_count].mach | (data[1] & 3U)
+										    << XNACK_SHIFT;
+	struct wl_bytes image = wrap(data + 2, size - 2, flags);
+	struct wl_error error;
+	struct wl_object *object = wl_object_open(image, "input", "", &error);
+	if (object && object->function_count)
+		check(object, data[1]);
+	wl_object_close(object);
+	free((void *)image.data);
+	return 0;
+}
