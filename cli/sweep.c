@@ -1,6 +1,6 @@
 /*
  * The calling thread walks the inputs and queues an item for each code object or problem. Every
- * thread, the caller too once the queue is full, takes the earliest work there is: it opens an
+ * thread, the caller too once the queue is full, takes work from near its head: it opens an
  * item, or runs the job on a batch of an open item's functions.
  *
  * Results are delivered by the thread that has the turn. The batch at the head of the queue can
@@ -54,6 +54,7 @@ struct item {
 	const struct wl_function **functions; /* those that are selected */
 	size_t function_count, next_function;
 	struct batch *first_batch, *last_batch;
+	unsigned threads; /* at work on its batches */
 	bool begun;
 };
 
@@ -331,14 +332,27 @@ static struct batch *next_batch(struct item *item)
 	return batch;
 }
 
-/* The earliest item with work that may start now. */
+static bool has_work(const struct item *item)
+{
+	return item->state == UNOPENED || item->state == OPEN;
+}
+
+/*
+ * Threads that share an object wait for each other while its metadata or debug data is read, so
+ * an object of one's own is better. But its results are stored for longer.
+ */
 static struct item *find_work(const struct sweep *sweep)
 {
-	struct item *item = sweep->first_item;
-	while (item && (item->state == OPENING || item->state == HANDED_OUT))
-		item = item->next;
-	bool is_next_in_turn = item && item == sweep->first_item && !item->first_batch;
-	return sweep->stored <= MAX_STORED_IN_ALL || is_next_in_turn ? item : NULL;
+	struct item *earliest = sweep->first_item;
+	while (earliest && !has_work(earliest))
+		earliest = earliest->next;
+	if (sweep->stored > MAX_STORED_IN_ALL)
+		return earliest == sweep->first_item && !head(sweep) ? earliest : NULL;
+	if (sweep->stored <= MAX_STORED_IN_ALL / 4)
+		for (struct item *item = earliest; item; item = item->next)
+			if (has_work(item) && !item->threads)
+				return item;
+	return earliest;
 }
 
 static void *run_thread(void *context);
@@ -379,6 +393,7 @@ static void run_batch(struct worker *worker, struct item *item)
 {
 	struct sweep *sweep = worker->sweep;
 	worker->batch = next_batch(item);
+	item->threads++;
 	try_to_take_turn(worker);
 	share_work(sweep);
 
@@ -386,6 +401,7 @@ static void run_batch(struct worker *worker, struct item *item)
 	work_on_batch(worker);
 	pthread_mutex_lock(&sweep->lock);
 
+	item->threads--;
 	worker->batch->done = true;
 	sweep->stored += worker->batch->stored.size;
 	if (worker->has_turn || !sweep->turn_taken)
