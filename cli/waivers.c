@@ -95,10 +95,10 @@ static void find_scope(struct wl_waivers *waivers)
 		return;
 	waivers->has_scope = true;
 	for (size_t i = 0; i < waivers->configuration->waiver_count; i++) {
-		struct wl_waiver *waiver = &waivers->configuration->waivers[i];
+		const struct wl_waiver *waiver = &waivers->configuration->waivers[i];
 		if ((!waiver->target || covers_target(waiver->target, &waivers->object->target)) &&
 		    (!waiver->kernel || wl_symbol_matches(waiver->kernel, waivers->function->name)))
-			*WL_APPEND(waivers->arena, &waivers->in_scope) = waiver;
+			*WL_APPEND(waivers->arena, &waivers->in_scope) = i;
 	}
 }
 
@@ -109,7 +109,8 @@ bool wl_is_waived(struct wl_waivers *waivers, const struct wl_finding *finding)
 		return waived;
 	find_scope(waivers);
 	for (size_t i = 0; i < waivers->in_scope.count; i++) {
-		struct wl_waiver *waiver = waivers->in_scope.items[i];
+		struct wl_waiver *waiver =
+			&waivers->configuration->waivers[waivers->in_scope.items[i]];
 		if (names_finding(waiver->rule, finding)) {
 			waiver->used = true;
 			waived = true;

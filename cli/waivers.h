@@ -20,7 +20,7 @@ struct wl_waivers {
 	size_t passed; /* how many stand at or before the last finding */
 	/* Each is the first of the passed comments at one address. */
 	size_t latest, latest_outside_body;
-	WL_LIST(struct wl_waiver *) in_scope;
+	WL_LIST(size_t) in_scope; /* of the configuration's waivers, those for this function */
 	bool has_comments, has_scope;
 };
 
