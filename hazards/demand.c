@@ -90,6 +90,9 @@ static void advance(struct search *search, struct position at)
 	for (uint32_t i = at.first; i < block->end && search->steps_left; i++) {
 		search->steps_left--;
 		if (search->code->insts[i].classes & WL_WAIT) {
+			/* It completes the operation even when relaxed, so later waits need not. */
+			if (search->demands[i].count[search->counter] <= at.younger)
+				return;
 			if (search->asks[i].count[search->counter] <= at.younger) {
 				at.wait = i;
 				at.allows = at.younger;
