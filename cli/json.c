@@ -12,18 +12,22 @@ static void start_line(struct wl_json *json)
 
 static void start_value(struct wl_json *json, const char *key)
 {
-	if (json->after_value)
+	bool starts_line = json->depth && json->depth <= json->line_depth;
+	if (starts_line && json->after_value)
 		wl_put_char(json->text, ',');
-	if (json->depth && json->depth <= json->line_depth)
+	if (starts_line)
 		start_line(json);
-	else if (json->after_value)
-		wl_put_char(json->text, ' ');
-	json->after_value = true;
+
+	/* Reports are mostly keys, so room is made once for the key and what stands around it. */
+	size_t length = key ? strlen(key) : 0;
+	char *start = wl_text_room(json->text, length + sizeof(", \"\": "));
+	char *end = json->after_value && !starts_line ? mempcpy(start, ", ", 2) : start;
 	if (key) {
-		wl_put_char(json->text, '"');
-		wl_put(json->text, key);
-		wl_put(json->text, "\": ");
+		*end++ = '"';
+		end = mempcpy(mempcpy(end, key, length), "\": ", 3);
 	}
+	json->text->size += (size_t)(end - start);
+	json->after_value = true;
 }
 
 static void descend(struct wl_json *json, bool array)
