@@ -21,11 +21,12 @@ struct wl_route {
 };
 
 #define WL_FOR_LEGS(leg, route)                                                                    \
-	for (const struct wl_leg *leg = (route).legs; leg != (route).legs + (route).count; leg++)
+	for (const struct wl_leg *(leg) = (route).legs; (leg) != (route).legs + (route).count;     \
+	     (leg)++)
 /* Its instructions, without those of inner loops. */
 #define WL_FOR_ROUTE(inst, route)                                                                  \
 	WL_FOR_LEGS(inst##_leg, route)                                                             \
-		for (uint32_t inst = inst##_leg->first; inst < inst##_leg->end; inst++)
+		for (uint32_t(inst) = inst##_leg->first; (inst) < inst##_leg->end; (inst)++)
 
 /* Every block is in one scope: its innermost loop, or else the function. */
 struct wl_scope_routes {

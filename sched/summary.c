@@ -71,11 +71,19 @@ unsigned wl_percent_busy(const struct wl_schedule *schedule, const struct wl_tot
 	return (unsigned)((100 * busy + summary->cycles / 2) / summary->cycles);
 }
 
+/* A region can queue more memory work than fits in it, and not be held up by that. */
+static bool only_queues(const struct wl_totals *summary, enum wl_unit unit)
+{
+	return (unit == WL_UNIT_LDS || unit == WL_UNIT_VMEM) &&
+	       summary->busy[unit] > summary->cycles && !summary->stalled[WL_STALL_UNIT + unit] &&
+	       !summary->contention;
+}
+
 enum wl_unit wl_busiest_unit(const struct wl_totals *summary)
 {
 	enum wl_unit busiest = WL_UNIT_MATRIX;
 	for (enum wl_unit unit = busiest; unit < WL_UNIT_COUNT; unit++)
-		if (summary->busy[unit] > summary->busy[busiest])
+		if (summary->busy[unit] > summary->busy[busiest] && !only_queues(summary, unit))
 			busiest = unit;
 	return busiest;
 }

@@ -89,6 +89,9 @@ class LoneWave(SchedTest):
         found = self.iteration("global_store_dwordx4 v0, v[8:11], s[4:5]\n" + ADD * 25)
         self.assertEqual((found["cycles"], found["bound"]), (128, "vmem"))
 
+    def test_work_that_is_only_queued_is_not_the_limit(self) -> None:
+        self.assertEqual(self.study((LOAD + MFMA) * 4)["bound"], "mai")
+
     def test_the_first_iteration_waits_for_the_prologue(self) -> None:
         function = self.study(LOAD + loop("s_waitcnt vmcnt(0)\n" + ADD))
         self.assertEqual(function["loops"][0]["cycles"], 8 + TAKEN_BRANCH)

@@ -40,7 +40,8 @@ class Views(SchedTest):
 
     def test_code_that_cannot_be_followed_is_a_problem(self) -> None:
         file = self.program(ADD + ".long 0xffffffff\n")
-        self.assertIn("Not everything could be timed", self.wavelint("sched", file, status=2).stdout)
+        done = self.wavelint("sched", file, status=2)
+        self.assertIn("Not everything could be timed", done.stdout)
 
     def test_a_name_cannot_steer_the_terminal(self) -> None:
         file = self.write("k.s", source(kernel(ADD, "a\x1b[2Jb")))
