@@ -290,9 +290,12 @@ static void restart(struct rounds *rounds)
 
 bool wl_repair(struct wl_repair *repair)
 {
+	/* One wait for all uses would hold up the first for results that it does not need. */
+	struct wl_check_options options = repair->arguments->check;
+	options.wait_for_each_use = true;
 	struct rounds rounds = {
 		.repair = repair,
-		.checker = wl_checker_new(&repair->arguments->check),
+		.checker = wl_checker_new(&options),
 		.tries = WL_ZEROED(repair->arena, uint8_t, (size_t)repair->original.count + 1),
 	};
 	if (!rounds.checker)
