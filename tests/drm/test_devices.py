@@ -98,7 +98,9 @@ class Devices(MachineTest):
     def test_the_best_code_is_taken_from_a_bundle(self):
         targets = ["gfx11-generic", "gfx1100", "gfx90a:xnack+", "gfx90a:xnack-", "gfx942"]
         inputs = [self.write(f"{i}.o", compiled(target)) for i, target in enumerate(targets)]
-        subprocess.run([Path(CLANG).with_name("clang-offload-bundler-22"), "-type=bc",
+        # It looks for llvm-objcopy beside the path that it was started by.
+        bundler = Path(CLANG).with_name("clang-offload-bundler-22").resolve()
+        subprocess.run([bundler, "-type=bc",
                         "-targets=" + ",".join("hipv4-amdgcn-amd-amdhsa--" + target
                                                for target in targets),
                         *(f"-input={name}" for name in inputs), "-output=k.hsaco"],
