@@ -29,6 +29,7 @@ enum wl_comment_kind {
 /* A comment in assembly that means something. It has no bytes and no wait states. */
 struct wl_comment {
 	enum wl_comment_kind kind;
+	bool in_body; /* it is written inside a macro, .rept or .irp */
 	const struct wl_section *section;
 	/* Of the next instruction; for a WL_ALLOW that follows an instruction on its line, of that.
 	 */
@@ -37,7 +38,6 @@ struct wl_comment {
 	uint32_t line;
 	uint32_t mask, size, sync_id;
 	const char *rule, *reason;
-	bool in_body; /* it is written inside a macro, .rept or .irp */
 };
 
 /* The comments within `function`, by address. None for an object that came as a binary. */
