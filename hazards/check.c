@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "analyzer/flow/paths.h"
 #include "hazards/describe.h"
 #include "hazards/lds.h"
 #include "hazards/plan.h"
@@ -48,13 +49,53 @@ static struct wl_plan *plan_for(struct wl_checker *checker, const struct wl_proc
 	return *WL_APPEND(&checker->lasting, &checker->plans) = plan;
 }
 
+static void check_wait_states(struct wl_analysis *analysis)
+{
+	wl_check_spacing(analysis, WL_WAIT_STATES);
+}
+
+static void check_valu_slots(struct wl_analysis *analysis)
+{
+	wl_check_spacing(analysis, WL_VALU_SLOTS);
+}
+
+/* Whether an error or warning from `first` on has a branch or a label between cause and use. */
+static bool depends_on_paths(const struct wl_analysis *analysis, size_t first)
+{
+	for (size_t n = first; n < analysis->hazards.count; n++) {
+		const struct wl_hazard *hazard = &analysis->hazards.items[n];
+		if (hazard->severity >= WL_WARNING &&
+		    (hazard->cause >= hazard->inst || hazard->via != WL_NONE ||
+		     hazard->cause < wl_block_of(analysis->code, hazard->inst)->first))
+			return true;
+	}
+	return false;
+}
+
+/* Ruling out paths costs more than checking them all, so it waits until a finding hangs on it. */
 static void run_engines(struct wl_analysis *analysis)
 {
-	wl_check_waits(analysis);
-	wl_check_lds(analysis);
-	wl_check_spacing(analysis, WL_WAIT_STATES);
-	wl_check_spacing(analysis, WL_VALU_SLOTS);
-	wl_check_events(analysis);
+	static void (*const engines[])(struct wl_analysis *) = {
+		wl_check_waits, wl_check_lds, check_wait_states, check_valu_slots, wl_check_events,
+	};
+	const struct wl_code *whole = analysis->code;
+	const struct wl_code *pruned = NULL;
+	bool tried_pruning = false;
+	for (size_t n = 0; n < WL_COUNT_OF(engines); n++) {
+		size_t first = analysis->hazards.count;
+		engines[n](analysis);
+		if (!depends_on_paths(analysis, first))
+			continue;
+		if (!tried_pruning)
+			pruned = wl_prune_paths(analysis->arena, whole);
+		tried_pruning = true;
+		if (!pruned)
+			continue;
+		analysis->hazards.count = first;
+		analysis->code = pruned;
+		engines[n](analysis);
+		analysis->code = whole;
+	}
 	wl_check_errata(analysis);
 }
 

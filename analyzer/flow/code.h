@@ -79,6 +79,9 @@ static inline bool wl_is_return(const struct wl_inst *inst)
 /* Whether any operand starts at one of `count` registers. Much faster than a pass over the code. */
 bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count);
 
+/* The block of an instruction, in a graph whose blocks share none. */
+const struct wl_block *wl_block_of(const struct wl_code *code, uint32_t inst);
+
 /* The first instruction at or after `address`; inst_count if there is none. */
 uint32_t wl_inst_at(const struct wl_code *code, uint64_t address);
 

@@ -1,5 +1,7 @@
 #include "analyzer/flow/graph.h"
 
+#include <stdlib.h>
+
 static void link_predecessors(struct wl_arena *arena, struct wl_code *code)
 {
 	struct wl_block *blocks = code->blocks;
@@ -109,6 +111,19 @@ uint32_t wl_inst_at(const struct wl_code *code, uint64_t address)
 			high = middle;
 	}
 	return low;
+}
+
+static int by_containing(const void *inst, const void *block)
+{
+	uint32_t index = *(const uint32_t *)inst;
+	return (index >= ((const struct wl_block *)block)->end) -
+	       (index < ((const struct wl_block *)block)->first);
+}
+
+const struct wl_block *wl_block_of(const struct wl_code *code, uint32_t inst)
+{
+	return bsearch(&inst, code->blocks, code->block_count, sizeof(*code->blocks),
+		       by_containing);
 }
 
 bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count)

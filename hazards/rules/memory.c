@@ -132,13 +132,18 @@ enum {
 	TENSOR_DEPTH = 10
 };
 
+/* `marked` has a bit for each transfer that may be in flight. */
 static void step_tensor(const struct wl_code *code, const struct wl_inst *inst,
 			struct wl_event_state *state)
 {
-	if (inst->classes & WL_TENSOR)
-		state->armed[0] = 1;
-	else if (wl_waits_of(code->processor, inst).count[WL_TENSORCNT] <= TENSOR_DEPTH)
+	unsigned most = wl_waits_of(code->processor, inst).count[WL_TENSORCNT];
+	if (inst->classes & WL_TENSOR) {
+		state->marked = (state->marked << 1 | 1) & ((2U << TENSOR_DEPTH) - 1);
+		state->armed[0] = state->marked >> TENSOR_DEPTH;
+	} else if (most <= TENSOR_DEPTH) {
+		state->marked &= (1U << most) - 1;
 		state->armed[0] = 0;
+	}
 }
 
 static bool is_kernel(const struct wl_code *code)
@@ -314,20 +319,21 @@ static const struct wl_event_row rows[] = {
 		.rule.severity = WL_WARNING,
 		.rule.targets = WL_GFX12_5,
 		.rule.in_llvm22 = false,
-		.rule.summary =
-			"two tensor transfers have no tensorcnt wait of 10 or less between them",
-		.rule.why = "LLVM after 22 bounds the transfers in flight this way. No other "
-			    "source has this rule.",
+		.rule.summary = "a tensor transfer issues with more than 10 others in flight",
+		.rule.why = "LLVM after 22 waits for a tensorcnt of 10 between any two transfers; "
+			    "no other source has this rule. With fewer in flight that wait does "
+			    "nothing, and is not asked for.",
 		.rule.sources = { LLVM_AFTER_22 },
-		.rule.example = { "gfx1250", "tensor_load_to_lds s[4:7], s[8:15]\n"
-					     "-s_wait_tensorcnt 11\n"
+		.rule.example = { "gfx1250", ".rept 11\n"
+					     "tensor_store_from_lds s[4:7], s[8:15]\n"
+					     ".endr\n"
 					     "+s_wait_tensorcnt 10\n"
-					     "tensor_load_to_lds s[4:7], s[8:15]" },
-		.first = { .all = WL_TENSOR },
+					     "tensor_store_from_lds s[4:7], s[8:15]" },
+		.first = { .any = WL_TENSOR, .ops = { WL_OP_S_WAIT_TENSORCNT } },
 		.second = { .all = WL_TENSOR },
 		.step = step_tensor,
 		.cure = { .text = "s_wait_tensorcnt 0xa" },
-		.message = "nothing bounds the number of tensor transfers in flight",
+		.message = "more than 10 tensor transfers may be in flight already",
 		.cause_label = "the previous transfer",
 	},
 	{

@@ -24,8 +24,8 @@ static void name_missing_feature(const struct wl_site *site)
 	}
 	struct wl_hazard *hazard = wl_flag(site, site->inst);
 	hazard->message = wl_arena_printf(
-		arena, "%s lacks the feature %s, which this instruction needs", processor->name,
-		wl_feature_name(wl_missing_feature(processor, site->inst)));
+		arena, "%s does not have this instruction, which needs the feature %s",
+		processor->name, wl_feature_name(wl_missing_feature(processor, site->inst)));
 	if (others)
 		hazard->help = wl_arena_printf(arena, "it exists on %s", others);
 }
