@@ -65,7 +65,7 @@ void wl_apply_implicit_waits(struct wl_inflight *inflight, const struct wl_code 
 		settle_barrier_answer(inflight, code, inst);
 	if (!(inflight->live_queues & (QUEUE(XCNT_VMEM) | QUEUE(XCNT_SMEM))))
 		return;
-	if (inst->classes & WL_VMEM && inst->defs &&
+	if (inst->classes & WL_VMEM & ~WL_FLAT && inst->defs &&
 	    wl_held_part(&inflight->held[WL_SOURCES], inst->operands[0]))
 		settle_overwritten_sources(inflight, inst);
 	/* Scalar and vector addresses are never translated at the same time. */
@@ -243,7 +243,9 @@ static enum wl_wait_rule operand_conflict(const struct wl_code *code, const stru
 	switch (claim->queue[0]) {
 	case WL_QUEUE_XCNT_VMEM:
 	case WL_QUEUE_XCNT_SMEM:
-		return on_other_half(claim, operand) ? WL_NO_CONFLICT : WL_WAIT_XCNT;
+		if (on_other_half(claim, operand))
+			return WL_NO_CONFLICT;
+		return inst->classes & WL_FLAT ? WL_XCNT_FLAT : WL_WAIT_XCNT;
 	case WL_QUEUE_VSRC_DS: /* LDS instructions read their sources and return in order */
 		return inst->classes & WL_EXPERT && !(inst->classes & WL_DS) ? WL_EXPERT_VM_VSRC
 									     : WL_NO_CONFLICT;

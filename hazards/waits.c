@@ -46,13 +46,12 @@ struct conflict {
 	uint32_t cause, distance;
 };
 
-static enum wl_severity severity_of(const struct engine *engine, const struct wl_inst *inst,
-				    enum wl_wait_rule rule)
+/* In single-group replay mode, only a run of memory instructions is replayed together. */
+static enum wl_severity severity_of(const struct wl_inst *inst, enum wl_wait_rule rule)
 {
-	if (rule != WL_WAIT_XCNT)
+	if (rule != WL_WAIT_XCNT || inst->classes & WL_REPLAYS)
 		return wl_wait_rows[rule].rule.severity;
-	bool certain = engine->code->object->target.xnack == WL_ON && inst->classes & WL_REPLAYS;
-	return certain ? WL_ERROR : WL_WARNING;
+	return inst->classes & WL_SMEM ? WL_WARNING : WL_NOTE;
 }
 
 /* The largest count that completes an operation with so many younger ones. */
@@ -158,7 +157,7 @@ static bool find_conflicts(struct engine *engine, const struct wl_inst *inst, bo
 				continue;
 			conflict.rule = WL_WAIT_COUNTER_FULL;
 		}
-		conflict.severity = severity_of(engine, inst, conflict.rule);
+		conflict.severity = severity_of(inst, conflict.rule);
 		if (!(engine->active_rules >> conflict.rule & 1) ||
 		    notes != (conflict.severity == WL_NOTE))
 			continue;

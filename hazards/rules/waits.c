@@ -161,16 +161,34 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.rule.summary = "a source of a memory instruction is overwritten while it "
 				"could be replayed",
 		.rule.why = "After a page fault the instruction is issued again, and reads its "
-			    "address, data and EXEC anew. Its completion, a branch, a barrier "
-			    "or a switch between scalar and vector memory ends the hazard too. "
-			    "It is an error under xnack+ in multi-group replay mode (MODE bit "
-			    "25), and a warning where the object leaves either open.",
-		.rule.sources = { LLVM_WAITS, LLVM_THREAD(145566), STINKYTOFU },
+			    "address, data and EXEC anew. Its completion, a branch, a barrier or a "
+			    "switch between scalar and vector memory ends the hazard too. It is an "
+			    "error in the multi-group replay mode that LLVM's kernels turn on "
+			    "(MODE bit 25). With that bit clear on every path, the sources know of "
+			    "a hazard only among adjacent memory instructions: that is a warning, "
+			    "and the rest a note.",
+		.rule.sources = { LLVM_THREAD(145566), LLVM_THREAD(169016), STINKYTOFU },
 		.rule.example = { "gfx1250", REPLAY_MODE "global_load_b32 v1, v0, s[0:1]\n"
 							 "+s_wait_xcnt 0x0\n"
 							 "v_mov_b32 v0, 0" },
 		.message = "$r is overwritten while the instruction that reads it could be "
 			   "replayed",
+	},
+	{
+		.rule.name = "xcnt-flat",
+		.rule.group = "counters",
+		.rule.severity = WL_WARNING,
+		.rule.targets = WL_GFX12_5,
+		.rule.in_llvm22 = false,
+		.rule.summary = "a flat load overwrites a source of a memory instruction that "
+				"could be replayed",
+		.rule.why = "LLVM lets any VMEM instruction do so, since addresses are translated "
+			    "in order. stinkytofu excepts flat ones.",
+		.rule.sources = { STINKYTOFU, "ROCm/rocm-libraries pull request 10104" },
+		.rule.example = { "gfx1250", REPLAY_MODE "global_store_b32 v0, v1, s[0:1]\n"
+							 "+s_wait_xcnt 0x0\n"
+							 "flat_load_b32 v0, v[2:3]" },
+		.message = "$r is loaded while the instruction that reads it could be replayed",
 	},
 	{
 		.rule.name = "xcnt-atomic",
