@@ -83,7 +83,7 @@ static void find_row_bounds(const struct wl_workgroup *group, const struct wl_la
 {
 	int32_t low = INT32_MAX;
 	int32_t high = INT32_MIN;
-	bool has_every_lane = row->lanes == UINT64_MAX >> (64 - group->lanes);
+	bool has_every_lane = row->lanes == (group->lanes == 32 ? UINT32_MAX : UINT64_MAX);
 	if (has_every_lane && pattern->shape & WL_BY_LANE && !pattern->lane_stride) {
 		const uint32_t *entries =
 			pattern->table + wl_table_index(group, pattern->shape, wave, 0);

@@ -121,12 +121,14 @@ static inline void fold_all(enum wl_operator op, uint32_t *restrict a, const uin
 			    unsigned count)
 {
 	for (unsigned i = 0; i < count; i++)
+		/* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): expand() has filled them. */
 		a[i] = wl_fold(op, a[i], b[i]);
 }
 
 static inline void fold_all_with(enum wl_operator op, uint32_t *a, uint32_t b, unsigned count)
 {
 	for (unsigned i = 0; i < count; i++)
+		/* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): expand() has filled them. */
 		a[i] = wl_fold(op, a[i], b);
 }
 
