@@ -49,14 +49,14 @@ static void check(const struct wl_object *object, uint8_t choices)
 					  .sgprs = 96,
 					  .lds_bytes = 4096,
 					  .workitem_id_dimensions = 1 };
-	struct wl_function function = object->functions[0];
-	function.wave_size = choices & 4 ? 32 : 64;
-	function.kernel = &kernel;
+	struct wl_function *function = (struct wl_function *)object->functions;
+	if (choices & 16) {
+		function->wave_size = choices & 4 ? 32 : 64;
+		function->kernel = &kernel;
+	}
 	struct wl_checker *checker = wl_checker_new(&(struct wl_check_options){
 		.severity = choices & 8 ? WL_WARNING : WL_NOTE, .more_rules = wl_add_advice });
-	size_t count =
-		wl_check_function(checker, object, choices & 16 ? &object->functions[0] : &function)
-			.finding_count;
+	size_t count = wl_check_function(checker, object, function).finding_count;
 	for (const struct wl_finding *finding = NULL; (finding = wl_next_finding(checker)); count--)
 		REQUIRE(finding->message[0] && finding->instruction[0]);
 	REQUIRE(count == 0);
