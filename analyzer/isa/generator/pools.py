@@ -64,7 +64,8 @@ def constant_tables() -> str:
                       for sources in range(32) for results in range(16)]
     return (c_array("const uint8_t wl_scalar_classes[]", map(varying_classes, scalar_classes))
             + c_array("const char wl_numbers[1000][4]",
-                      [f'"{number:<3}\\{len(str(number))}"' for number in range(1000)]))
+                      ["{%d, %d, %d, %d}" % (*f"{number:<3}".encode(), len(str(number)))
+                       for number in range(1000)]))
 
 
 class Stored(NamedTuple):
