@@ -103,7 +103,7 @@ static void list_pipelines(struct wl_arena *arena, const struct wl_schedule *sch
 			groups[count++] = stretch.barriers[i].comment;
 	if (!count)
 		return;
-	qsort((void *)groups, count, sizeof(*groups), compare_groups);
+	qsort((void *)groups, count, sizeof(const struct wl_comment *), compare_groups);
 
 	const struct wl_candidates *candidates =
 		wl_list_candidates(arena, schedule, stretch.first, stretch.end);

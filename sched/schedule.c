@@ -88,10 +88,8 @@ static void time_scopes(struct wl_arena *arena, const struct wl_schedule *schedu
 		scope->cycles_alone = cycles_alone(schedule, found->main);
 		wl_run_once(wave, found->aside);
 		set_aside(schedule, found->aside);
-		if (schedule->waves > 1) {
-			wl_share_simd(simd, found->main);
-			wl_share_simd(simd, found->aside);
-		}
+		wl_share_simd(simd, found->main);
+		wl_share_simd(simd, found->aside);
 		summarize(schedule, scope);
 	}
 }

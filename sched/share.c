@@ -161,8 +161,8 @@ static void spread_waves(struct wl_simd *simd, uint64_t *turns)
 	}
 }
 
-/* Returns how many laps of all waves were counted. */
-static uint64_t run_waves(struct wl_simd *simd)
+/* Returns how many laps of each wave were counted. */
+static uint32_t run_waves(struct wl_simd *simd)
 {
 	enum {
 		RING = 1 << WAVE_BITS
@@ -190,7 +190,7 @@ static uint64_t run_waves(struct wl_simd *simd)
 			turns[place % RING] = turns[(place - 1) % RING];
 		turns[place % RING] = turn;
 	}
-	return (uint64_t)laps * waves;
+	return laps;
 }
 
 /* Of the units that `work` uses, the one that has the most to do on the route; or WL_NO_UNIT. */
@@ -229,12 +229,11 @@ static void enforce_throughput(struct wl_simd *simd, enum wl_unit unit)
 /* A burst's delay goes to those of its instructions that need its scarcest unit. */
 static void write_back(struct wl_simd *simd, struct wl_route route)
 {
-	struct burst *burst = NULL;
 	enum wl_unit unit = WL_NO_UNIT;
 	WL_FOR_ROUTE(inst, route) {
 		struct wl_step *step = &simd->schedule->steps[inst];
-		if (burst != &simd->bursts.items[simd->burst_of[inst]]) {
-			burst = &simd->bursts.items[simd->burst_of[inst]];
+		struct burst *burst = &simd->bursts.items[simd->burst_of[inst]];
+		if (inst == burst->first) {
 			unit = scarcest_unit(simd, burst->work);
 			step->stall = burst->stall ? (uint32_t)burst->waited : step->stall;
 		}
@@ -249,11 +248,14 @@ static void write_back(struct wl_simd *simd, struct wl_route route)
 
 void wl_share_simd(struct wl_simd *simd, struct wl_route route)
 {
+	unsigned waves = simd->schedule->waves;
+	if (waves < 2)
+		return;
 	cut_route(simd, route);
 	enum wl_unit busiest = scarcest_unit(simd, NULL);
 	if (busiest == WL_NO_UNIT)
 		return;
-	uint64_t laps = run_waves(simd);
+	uint64_t laps = (uint64_t)run_waves(simd) * waves;
 	for (size_t i = 0; i < simd->bursts.count; i++) {
 		simd->bursts.items[i].waited /= laps;
 		simd->bursts.items[i].delayed /= laps;
