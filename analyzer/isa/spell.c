@@ -116,7 +116,7 @@ static char *put_delay(char *out, uint32_t value)
 	return out - strlen(" | ");
 }
 
-static char *put_hwreg(char *out, const struct wl_text *names, uint32_t value)
+static char *put_hwreg(char *out, const struct wl_chunked_text *names, uint32_t value)
 {
 	unsigned id = value & 63;
 	unsigned offset = value >> 6 & 31;
@@ -132,7 +132,7 @@ static char *put_hwreg(char *out, const struct wl_text *names, uint32_t value)
 }
 
 static char *put_message(char *out, const struct wl_processor *processor,
-			 const struct wl_text *names, uint32_t value)
+			 const struct wl_chunked_text *names, uint32_t value)
 {
 	bool has_operation = wl_is(processor, WL_GFX8_9 | WL_GFX10);
 	uint32_t used = value & (has_operation ? 0x37f : 0xff);
@@ -228,7 +228,7 @@ static char *put_truth_table(char *out, uint32_t table)
 char *wl_put_immediate(char *out, const struct wl_processor *processor, const struct wl_item *item,
 		       uint32_t value)
 {
-	const struct wl_text *names = &wl_names[item->table];
+	const struct wl_chunked_text *names = &wl_names[item->table];
 
 	switch (item->kind) {
 	case WL_ITEM_LANES:

@@ -9,7 +9,7 @@
 
 #define WL_PUT(out, literal) ((char *)__builtin_mempcpy(out, literal, sizeof(literal) - 1))
 
-static inline char *wl_put_text(char *out, struct wl_text text)
+static inline char *wl_put_text(char *out, struct wl_chunked_text text)
 {
 	size_t done = 0;
 

@@ -111,7 +111,7 @@ enum {
 	WL_CHUNK_SIZE = 16
 };
 
-struct wl_text {
+struct wl_chunked_text {
 	uint16_t chunk, length;
 };
 
@@ -129,7 +129,7 @@ enum wl_image_trait {
 /* The rest of a form, under the same number. */
 struct wl_details {
 	uint64_t modifiers; /* without these in wl_head(), only `plain_count` items show */
-	struct wl_text mnemonic, second_mnemonic;
+	struct wl_chunked_text mnemonic, second_mnemonic;
 	uint32_t items;
 	uint16_t fields;
 	uint16_t second_op;
@@ -210,7 +210,7 @@ enum {
 
 /* One step of printing: `text`, then the value of `bits` as `kind` spells it. */
 struct wl_item {
-	struct wl_text text; /* of one chunk */
+	struct wl_chunked_text text; /* of one chunk */
 	struct wl_bits bits;
 	uint16_t table; /* in wl_names; for a register, in wl_meanings */
 	uint8_t kind;
@@ -240,8 +240,8 @@ extern const struct wl_slot wl_slots[];
 extern const struct wl_meaning wl_meanings[];
 extern const struct wl_fields wl_fields[];
 extern const struct wl_item wl_items[];
-extern const struct wl_text wl_names[];
-extern const struct wl_text wl_op_names[];
+extern const struct wl_chunked_text wl_names[];
+extern const struct wl_chunked_text wl_op_names[];
 extern const struct wl_requirement wl_requirements[];
 extern const char wl_chunks[][WL_CHUNK_SIZE];
 #pragma GCC visibility pop

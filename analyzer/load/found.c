@@ -12,7 +12,7 @@ static const char *keep(char **next, const char *text)
 	return copy;
 }
 
-struct wl_found *wl_found_new_text(const struct wl_place *place, const struct wl_text *text)
+struct wl_found *wl_found_new_text(const struct wl_place *place, const struct wl_source_text *text)
 {
 	const struct wl_load_options *options = &place->walk->options;
 	const char *strings[] = { place->path, place->member, options->assembler, text->name };
@@ -37,7 +37,7 @@ struct wl_found *wl_found_new_text(const struct wl_place *place, const struct wl
 
 struct wl_found *wl_found_new(const struct wl_place *place, struct wl_bytes image)
 {
-	struct wl_found *found = wl_found_new_text(place, &(struct wl_text){ 0 });
+	struct wl_found *found = wl_found_new_text(place, &(struct wl_source_text){ 0 });
 	if (found)
 		found->image = image;
 	return found;

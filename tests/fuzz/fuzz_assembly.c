@@ -17,7 +17,7 @@ static void check_listing(const struct wl_listing *listing)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct wl_text text = {
+	struct wl_source_text text = {
 		.bytes = { data, size },
 		.name = "input.s",
 		.first_line = 1,

@@ -12,7 +12,9 @@ struct found {
 	char fix[128], between[160], message[200], fingerprint[17];
 };
 
-enum { MOST_FOUND = 256 };
+enum {
+	MOST_FOUND = 256
+};
 
 struct checked {
 	struct found findings[MOST_FOUND];

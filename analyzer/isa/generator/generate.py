@@ -53,7 +53,7 @@ def generate(tables: Path) -> dict[str, str]:
         "processors.inc": processor_tables(processors, refused, numbers),
         "tables.c": '#include "analyzer/isa/tables.h"\n\n'
         + c_array("const struct wl_opcode_map wl_opcode_maps[]", maps)
-        + c_array("const struct wl_text wl_op_names[]", map(pools.text, operations))
+        + c_array("const struct wl_chunked_text wl_op_names[]", map(pools.text, operations))
         + pools.source(),
     }
 

@@ -91,7 +91,7 @@ class Pools:
         self.meanings = Pool("struct wl_meaning wl_meanings[]")
         self.fields = Pool("struct wl_fields wl_fields[]")
         self.items = Pool("struct wl_item wl_items[]", 1 << 32)
-        self.names = Pool("struct wl_text wl_names[]")
+        self.names = Pool("struct wl_chunked_text wl_names[]")
         self.chunks = Pool("char wl_chunks[][WL_CHUNK_SIZE]")
         self.requirements: dict[tuple[str, ...], int] = {(): 0}
         self.form_numbers: dict[tuple[Stored, str, str, str, str], int] = {}

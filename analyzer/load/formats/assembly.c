@@ -61,7 +61,7 @@ static bool recognise(struct wl_bytes data)
 }
 
 /* With its macros and includes taken into account. */
-static bool expands_to_gpu_code(const struct wl_text *text)
+static bool expands_to_gpu_code(const struct wl_source_text *text)
 {
 	struct wl_arena arena = { 0 };
 	struct wl_listing listing;
@@ -71,7 +71,7 @@ static bool expands_to_gpu_code(const struct wl_text *text)
 	return listing.mentions_gpu && (listing.emits_code || !listed);
 }
 
-static bool is_gpu_code(const struct wl_place *place, const struct wl_text *text)
+static bool is_gpu_code(const struct wl_place *place, const struct wl_source_text *text)
 {
 	static const char *const only_for_including[] = { ".inc", ".inl", ".h", ".hpp", NULL };
 	if (!place->required &&
@@ -87,7 +87,7 @@ static bool is_gpu_code(const struct wl_place *place, const struct wl_text *text
 	       ((survey.mentions_gpu || survey.has_include) && expands_to_gpu_code(text));
 }
 
-static void walk_text(const struct wl_place *place, const struct wl_text *text)
+static void walk_text(const struct wl_place *place, const struct wl_source_text *text)
 {
 	if (!is_gpu_code(place, text))
 		return;
@@ -102,7 +102,7 @@ static const uint8_t *find(struct wl_bytes text, const char *marker)
 	return memmem(text.data, text.size, marker, strlen(marker));
 }
 
-static void skip(struct wl_text *text, const uint8_t *to)
+static void skip(struct wl_source_text *text, const uint8_t *to)
 {
 	for (const uint8_t *at = text->bytes.data; at < to; at++)
 		text->first_line += *at == '\n';
@@ -110,7 +110,7 @@ static void skip(struct wl_text *text, const uint8_t *to)
 }
 
 /* One part for each target, between comment lines that name it. Parts keep their line numbers. */
-static void walk_bundled(const struct wl_place *place, struct wl_text rest)
+static void walk_bundled(const struct wl_place *place, struct wl_source_text rest)
 {
 	for (const uint8_t *start;
 	     !wl_walk_done(place) && (start = find(rest.bytes, bundle_start));) {
@@ -129,7 +129,7 @@ static void walk_bundled(const struct wl_place *place, struct wl_text rest)
 		snprintf(label, sizeof(label), "%.*s", (int)MIN(id.size, sizeof(label) - 1),
 			 (const char *)id.data);
 		struct wl_place inside = wl_place_inside(place, label);
-		struct wl_text part = rest;
+		struct wl_source_text part = rest;
 		part.bytes.size = (size_t)(end - start);
 		inside.required = false;
 		if (!wl_starts_with(id, "host-"))
@@ -140,7 +140,7 @@ static void walk_bundled(const struct wl_place *place, struct wl_text rest)
 
 static size_t walk(const struct wl_place *place, struct wl_bytes data)
 {
-	struct wl_text text = {
+	struct wl_source_text text = {
 		.bytes = data,
 		.name = place->name,
 		.first_line = 1,

@@ -36,7 +36,7 @@ static bool restart_input(struct job *job, struct wl_error *error)
 	return wl_fail(error, "out of memory");
 }
 
-static bool list(struct job *job, const struct wl_text *text, struct wl_error *error)
+static bool list(struct job *job, const struct wl_source_text *text, struct wl_error *error)
 {
 	struct wl_assembly *assembly = job->assembly;
 	return restart_input(job, error) &&
@@ -67,7 +67,7 @@ static bool choose_target(struct job *job, struct wl_error *error)
 						: "names no target in an .amdgcn_target line");
 }
 
-static bool list_preprocessed(struct job *job, struct wl_text text, struct wl_error *error)
+static bool list_preprocessed(struct job *job, struct wl_source_text text, struct wl_error *error)
 {
 	struct wl_tool clang;
 	struct wl_error no_target;
@@ -203,7 +203,7 @@ static bool assemble(struct job *job, struct wl_error *error)
 
 static bool make_image(struct job *job, struct wl_error *error)
 {
-	const struct wl_text *text = &job->found->text;
+	const struct wl_source_text *text = &job->found->text;
 	int length = text->on_disk ? wl_directory_length(text->name) : 0;
 	snprintf(job->directory, sizeof(job->directory), "%.*s", length ? length : 1,
 		 length ? text->name : ".");

@@ -11,7 +11,7 @@
 static const char prologue[] = ".macro " MARK_MACRO " id\n" WL_MARK_PREFIX "\\id\\().\\@:\n.endm";
 
 struct file {
-	struct wl_text text;
+	struct wl_source_text text;
 	struct wl_lexer lexer;
 	struct stat status;
 	const struct file *includer;
@@ -24,7 +24,7 @@ struct include {
 
 struct lister {
 	struct wl_arena *arena;
-	const struct wl_text *main;
+	const struct wl_source_text *main;
 	struct wl_listing *listing;
 	FILE *output;
 	uint32_t output_line;
@@ -294,7 +294,7 @@ static bool list_all(void *context, struct wl_error *error)
 	return list_file(lister, &file, error);
 }
 
-bool wl_make_listing(struct wl_arena *arena, const struct wl_text *text, FILE *output,
+bool wl_make_listing(struct wl_arena *arena, const struct wl_source_text *text, FILE *output,
 		     struct wl_listing *listing, struct wl_error *error)
 {
 	struct lister lister = {

@@ -12,7 +12,7 @@
 #include "analyzer/load/source.h"
 #include "analyzer/load/text/lexer.h"
 
-struct wl_text {
+struct wl_source_text {
 	struct wl_bytes bytes;
 	const char *name;
 	uint32_t first_line;
@@ -44,7 +44,7 @@ struct wl_listing {
 };
 
 /* `output` may be null, to learn only what the text is. Strings go into `arena`. */
-bool wl_make_listing(struct wl_arena *arena, const struct wl_text *text, FILE *output,
+bool wl_make_listing(struct wl_arena *arena, const struct wl_source_text *text, FILE *output,
 		     struct wl_listing *listing, struct wl_error *error);
 
 /* The user's line for a line of the output, or null. */
