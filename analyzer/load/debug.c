@@ -16,6 +16,7 @@
 	X(dwarf_tag)                                                                               \
 	X(dwarf_diename)                                                                           \
 	X(dwarf_attr)                                                                              \
+	X(dwarf_formstring)                                                                        \
 	X(dwarf_formudata)                                                                         \
 	X(dwarf_getsrc_die)                                                                        \
 	X(dwarf_getsrcfiles)                                                                       \
@@ -165,6 +166,7 @@ void wl_debug_close(struct wl_object_state *state)
 struct query {
 	struct debug *debug;
 	uint64_t address;
+	const char *directory; /* in which the compiler ran, or null */
 	struct wl_source_line *lines;
 	size_t count, capacity;
 };
@@ -177,6 +179,9 @@ static void add_line(struct query *query, const char *file, uint64_t line,
 		return;
 	while (strncmp(file, "./", 2) == 0)
 		file += 2;
+	/* libdw joins only the files of that directory itself, not those of "../include". */
+	if (file[0] != '/' && query->directory && query->directory[0] == '/')
+		file = wl_arena_printf(query->debug->arena, "%s/%s", query->directory, file);
 	query->lines[query->count++] = (struct wl_source_line){
 		.file = file,
 		.function = inside ? query->debug->lib.dwarf_diename((Dwarf_Die *)&inside->entry)
@@ -212,6 +217,9 @@ static bool answer(void *context, struct wl_error *error)
 		sort_index(calls);
 		unit->calls = calls;
 	}
+	Dwarf_Attribute storage;
+	query->directory = debug->lib.dwarf_formstring(
+		debug->lib.dwarf_attr(&unit->entry, DW_AT_comp_dir, &storage));
 	const struct scope *call = innermost(unit->calls, query->address);
 	add_line(query, debug->lib.dwarf_linesrc(row, NULL, NULL), (uint64_t)line, call);
 	for (; call; call = call->caller)

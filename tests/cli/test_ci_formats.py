@@ -99,6 +99,10 @@ class Github(CiTest):
 
 @unittest.skipUnless(shutil.which("clang-22"), "needs clang-22")
 class Inlining(CiTest):
+    def test_a_relative_include_is_found_from_any_directory(self) -> None:
+        origin = self.check(self.build_inlined(), status=1)["findings"][0]["source"]
+        self.assertTrue((self.home / origin["file"]).samefile(self.home / "system/lane.h"))
+
     def test_every_format_follows_the_chain(self) -> None:
         path = self.build_inlined()
         origin = self.check(path, status=1)["findings"][0]["source"]
