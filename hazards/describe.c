@@ -188,7 +188,8 @@ static uint64_t hash_inst(const struct wl_inst *inst, uint64_t hash)
 	const char *name = wl_op_name(inst->op);
 	hash = XXH3_64bits_withSeed(name, strlen(name), hash);
 	WL_FOR_OPERANDS(operand, inst) {
-		const uint8_t place[] = { operand->reg & 0xff, operand->reg >> 8, operand->count };
+		const uint8_t place[] = { (uint8_t)operand->reg, (uint8_t)(operand->reg >> 8),
+					  operand->count };
 		if (!(operand->flags & WL_IMPLICIT) && operand->role != WL_OLD)
 			hash = XXH3_64bits_withSeed(place, sizeof(place), hash);
 	}

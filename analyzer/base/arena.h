@@ -47,11 +47,14 @@ void wl_arena_free(struct wl_arena *arena);
 		size_t count, capacity;                                                            \
 	}
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): a list's items may well be pointers. */
+#define WL_ITEM_SIZE(list) sizeof(*(list)->items)
+
 /* Adds an uninitialised item to a WL_LIST and gives its address. */
 #define WL_APPEND(arena, list)                                                                     \
 	((list)->count == (list)->capacity                                                         \
 		 ? (void)((list)->items = wl_arena_grow(arena, (list)->items, &(list)->capacity,   \
-							sizeof(*(list)->items)))                   \
+							WL_ITEM_SIZE(list)))                       \
 		 : (void)0,                                                                        \
 	 &(list)->items[(list)->count++])
 
