@@ -81,6 +81,13 @@ class Limits(ContainerTest):
             self.write(f"{level}.inc", f'.include "{level + 1}.inc"\n' * 2)
         self.assert_over_limit(source('.include "0.inc"\n'), "includes are over the limit")
 
+    def test_assembly_that_multiplies_by_symbols(self) -> None:
+        symbols = ".set ROWS, 99999\nCOLUMNS = ROWS\n"
+        loops = ".rept ROWS\n.rept COLUMNS\ns_nop 0\n.endr\n.endr\n"
+        self.assert_over_limit(source(symbols + loops), "input:8: it expands past the limit")
+        for smaller in ("ROWS = 1\nCOLUMNS = 1 + 1\n", ".if 1\nROWS = 1\nCOLUMNS = 2\n.endif\n"):
+            self.wavelint("list", self.write("small.s", source(symbols + smaller + loops)))
+
     def test_includes_that_never_end(self) -> None:
         os.mkfifo(self.home / "pipe")
         self.assert_over_limit(source('.include "input"\n'), "endless .include of 'input'")

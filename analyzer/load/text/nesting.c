@@ -7,38 +7,47 @@
 
 #define TOO_MANY ((uint64_t)WL_MAX_STATEMENTS + 1)
 
-struct macro {
+struct definition {
 	struct wl_bytes name;
-	uint64_t statements;
+	uint64_t least; /* the statements of a macro, or the value of a symbol */
 };
 
 struct wl_text_block {
-	struct macro *macro;
+	struct definition *macro;
 	bool is_loop;
 	bool may_have_exited; /* by .exitm, so that what follows counts for nothing */
 	uint64_t repeats;     /* 0 for a definition, and for a conditional */
 	uint64_t statements;
 };
 
-static int compare_macros(const void *left, const void *right)
+static int compare_names(const void *left, const void *right)
 {
-	struct wl_bytes a = ((const struct macro *)left)->name;
-	struct wl_bytes b = ((const struct macro *)right)->name;
+	struct wl_bytes a = ((const struct definition *)left)->name;
+	struct wl_bytes b = ((const struct definition *)right)->name;
 	if (a.size != b.size)
 		return a.size < b.size ? -1 : 1;
 	return memcmp(a.data, b.data, a.size);
 }
 
-static const struct macro *find_macro(const struct wl_nesting *nesting, struct wl_bytes word)
+static const struct definition *find(void *const *tree, struct wl_bytes name)
 {
-	struct macro wanted = { .name = word };
-	struct macro **node = word.size ? tfind(&wanted, &nesting->macros, compare_macros) : NULL;
+	struct definition wanted = { .name = name };
+	struct definition **node = name.size ? tfind(&wanted, tree, compare_names) : NULL;
 	return node ? *node : NULL;
+}
+
+/* A name that is there already keeps its definition. */
+static struct definition *define(struct wl_nesting *nesting, void **tree, struct definition first)
+{
+	struct definition *definition = WL_NEW(nesting->arena, struct definition, 1);
+	*definition = first;
+	struct definition **node = tsearch(definition, tree, compare_names);
+	return node ? *node : definition;
 }
 
 bool wl_is_macro(const struct wl_nesting *nesting, struct wl_bytes word)
 {
-	return find_macro(nesting, word);
+	return find(&nesting->macros, word);
 }
 
 static struct wl_text_block *innermost(const struct wl_nesting *nesting)
@@ -67,7 +76,7 @@ static void close_block(struct wl_nesting *nesting)
 	nesting->loop_depth -= block.is_loop;
 	count(nesting, block.may_have_exited ? 0 : MIN(block.repeats, TOO_MANY) * block.statements);
 	if (block.macro)
-		block.macro->statements = block.statements;
+		block.macro->least = block.statements;
 	else
 		innermost(nesting)->may_have_exited |= block.may_have_exited;
 }
@@ -82,16 +91,32 @@ static void close_body(struct wl_nesting *nesting, const unsigned *depth)
 static void open_macro(struct wl_nesting *nesting, struct wl_bytes name)
 {
 	/* Until its end, a call can only be from itself; one that always happens never ends. */
-	struct macro *macro = WL_NEW(nesting->arena, struct macro, 1);
-	*macro = (struct macro){ name, TOO_MANY };
-	struct macro **node = tsearch(macro, &nesting->macros, compare_macros);
-	open_block(nesting, (struct wl_text_block){ .macro = node ? *node : macro });
+	struct definition *macro =
+		define(nesting, &nesting->macros, (struct definition){ name, TOO_MANY });
+	open_block(nesting, (struct wl_text_block){ .macro = macro });
 }
 
-static uint64_t literal_or(struct wl_bytes text, uint64_t otherwise)
+/* Of a number or a symbol; 0 for anything else. A macro sees the symbols of its call, not these. */
+static uint64_t least_value(const struct wl_nesting *nesting, struct wl_bytes text)
 {
 	uint64_t value = 0;
-	return wl_read_number(text, &value) ? value : otherwise;
+	if (wl_read_number(text, &value))
+		return value;
+	const struct definition *symbol =
+		nesting->macro_depth ? NULL : find(&nesting->symbols, text);
+	return symbol ? symbol->least : 0;
+}
+
+/* "NAME, VALUE" or "NAME = VALUE". Inside a block, it may not happen. */
+static void assign(struct wl_nesting *nesting, struct wl_bytes text)
+{
+	struct wl_bytes name = wl_first_name(text);
+	struct wl_bytes rest = wl_trim(wl_after(text, name.size));
+	if (!name.size || !rest.size)
+		return;
+	uint64_t value =
+		nesting->blocks.count == 1 ? least_value(nesting, wl_trim(wl_after(rest, 1))) : 0;
+	define(nesting, &nesting->symbols, (struct definition){ name, 0 })->least = value;
 }
 
 static void follow_directive(struct wl_nesting *nesting, const struct wl_statement *statement)
@@ -105,8 +130,9 @@ static void follow_directive(struct wl_nesting *nesting, const struct wl_stateme
 	if (wl_word_is(word, ".macro"))
 		open_macro(nesting, wl_first_name(operands));
 	else if (wl_word_is(word, ".rept") || wl_word_is(word, ".rep"))
-		open_block(nesting, (struct wl_text_block){ .is_loop = true,
-							    .repeats = literal_or(operands, 0) });
+		open_block(nesting,
+			   (struct wl_text_block){ .is_loop = true,
+						   .repeats = least_value(nesting, operands) });
 	else if (wl_word_is(word, ".irp") || wl_word_is(word, ".irpc"))
 		open_block(nesting, (struct wl_text_block){ .is_loop = true, .repeats = 1 });
 	else if (wl_starts_with(word, ".if"))
@@ -118,17 +144,21 @@ static void follow_directive(struct wl_nesting *nesting, const struct wl_stateme
 	else if (wl_word_is(word, ".endif") && nesting->blocks.count > 1 && !block->macro &&
 		 !block->is_loop)
 		close_block(nesting);
+	else if (wl_word_is(word, ".set") || wl_word_is(word, ".equ"))
+		assign(nesting, operands);
 	else if (wl_word_is(word, ".exitm"))
 		block->may_have_exited = true;
 	else if (wl_word_in(word, fills))
-		count(nesting, literal_or(wl_first_name(operands), 0) / fill_per_statement);
+		count(nesting, least_value(nesting, wl_first_name(operands)) / fill_per_statement);
 }
 
 void wl_follow_nesting(struct wl_nesting *nesting, const struct wl_statement *statement)
 {
-	const struct macro *called = find_macro(nesting, statement->word);
-	count(nesting, called ? called->statements + 1 : 1);
-	if (wl_starts_with(statement->word, "."))
+	const struct definition *called = find(&nesting->macros, statement->word);
+	count(nesting, called ? called->least + 1 : 1);
+	if (statement->is_assignment)
+		assign(nesting, statement->code);
+	else if (wl_starts_with(statement->word, "."))
 		follow_directive(nesting, statement);
 }
 
@@ -151,4 +181,5 @@ static void leave_to_arena(void *node)
 void wl_nesting_free(struct wl_nesting *nesting)
 {
 	tdestroy(nesting->macros, leave_to_arena);
+	tdestroy(nesting->symbols, leave_to_arena);
 }

@@ -13,7 +13,7 @@ struct wl_nesting {
 
 	struct wl_arena *arena;
 	WL_LIST(struct wl_text_block) blocks; /* those that are open; the first is the whole text */
-	void *macros;			      /* a tsearch() tree */
+	void *macros, *symbols;		      /* tsearch() trees */
 };
 
 void wl_nesting_start(struct wl_nesting *nesting, struct wl_arena *arena);
