@@ -25,6 +25,10 @@ static const struct wl_option shared_options[] = {
 	{ "target", "GFX", "read the code as if it were for GFX, such as gfx950 or gfx90a:xnack+",
 	  0 },
 	{ "assembler", "PROGRAM", "the llvm-mc or clang that assembles text input", 0 },
+	{ "include-dir", "DIR", "look in DIR for the files that assembly includes", 'I' },
+	{ "define", "NAME[=VALUE]", "define a macro, and run assembly through the preprocessor",
+	  'D' },
+	{ "defsym", "NAME=VALUE", "set a symbol before assembly is read", 0 },
 	{ "kernel", "GLOB", "only the functions whose stored or demangled name matches", 'k' },
 	{ "severity", "LEVEL", "the lowest to report: error, warning (the default) or note", 0 },
 	{ "disable", "RULE", "turn off rules or groups of rules, with commas between them", 0 },
@@ -301,6 +305,23 @@ static void read_target(struct wl_arguments *arguments)
 	arguments->load.target = &arguments->given->target;
 }
 
+static void read_assembler(struct wl_arguments *arguments)
+{
+	struct wl_strings symbols = wl_option_values(arguments, "defsym");
+	for (size_t i = 0; i < symbols.count; i++) {
+		const char *equals = strchr(symbols.items[i], '=');
+		if (!equals || equals == symbols.items[i] || !equals[1])
+			wl_usage_error(arguments, "--defsym takes NAME=VALUE, not '%s'",
+				       symbols.items[i]);
+	}
+	arguments->load.assembler = wl_option_value(arguments, "assembler");
+	arguments->load.flags = (struct wl_assembler_flags){
+		.directories = wl_option_values(arguments, "include-dir"),
+		.macros = wl_option_values(arguments, "define"),
+		.symbols = symbols,
+	};
+}
+
 static void read_disabled(struct wl_arguments *arguments)
 {
 	struct wl_given_options *given = arguments->given;
@@ -339,12 +360,12 @@ void wl_parse_arguments(const struct wl_command *command, int argc, char **argv,
 	arguments->output = wl_option_value(arguments, "output");
 	arguments->colour =
 		(enum wl_colour)wl_option_choice(arguments, "color", colours, WL_COLOUR_AUTO);
-	arguments->load.assembler = wl_option_value(arguments, "assembler");
 	arguments->check.severity = (enum wl_severity)wl_option_choice(
 		arguments, "severity", wl_severity_names, WL_WARNING);
 	arguments->kernels = wl_option_values(arguments, "kernel");
 	arguments->jobs = (unsigned)wl_option_number(arguments, "jobs", 0, MAX_JOBS, 0);
 	read_target(arguments);
+	read_assembler(arguments);
 	read_disabled(arguments);
 	check_operands(arguments);
 }

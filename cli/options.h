@@ -12,12 +12,12 @@ struct wl_command;
 enum wl_shared_option {
 	WL_OPTION_OUTPUT = 1 << 0,
 	WL_OPTION_TARGET = 1 << 1,
-	WL_OPTION_ASSEMBLER = 1 << 2,
-	WL_OPTION_KERNEL = 1 << 3,
-	WL_OPTION_SEVERITY = 1 << 4,
-	WL_OPTION_DISABLE = 1 << 5,
-	WL_OPTION_JOBS = 1 << 6,
-	WL_OPTION_COLOR = 1 << 7,
+	WL_OPTION_ASSEMBLER = 0xf << 2, /* with -I, -D and --defsym */
+	WL_OPTION_KERNEL = 1 << 6,
+	WL_OPTION_SEVERITY = 1 << 7,
+	WL_OPTION_DISABLE = 1 << 8,
+	WL_OPTION_JOBS = 1 << 9,
+	WL_OPTION_COLOR = 1 << 10,
 
 	/* All that wl_sweep() and wl_output_open() read. */
 	WL_SWEEP_OPTIONS = WL_OPTION_OUTPUT | WL_OPTION_TARGET | WL_OPTION_ASSEMBLER |
@@ -31,11 +31,6 @@ struct wl_option {
 	char letter;	   /* or 0 */
 };
 
-struct wl_strings {
-	const char **items;
-	size_t count;
-};
-
 struct wl_arguments {
 	const struct wl_command *command;
 	struct wl_strings operands;
@@ -43,7 +38,7 @@ struct wl_arguments {
 	const char *format;	       /* one of the command's formats */
 	const char *output;	       /* null for standard output */
 	enum wl_colour colour;	       /* for wl_output_open() */
-	struct wl_load_options load;   /* --target, --assembler */
+	struct wl_load_options load;   /* --target, --assembler and its flags */
 	struct wl_check_options check; /* --severity (warning by default), --disable */
 	struct wl_strings kernels;     /* globs for wl_symbol_matches(); none selects all */
 	unsigned jobs;		       /* 0 for one thread on each processor */

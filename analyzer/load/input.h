@@ -4,11 +4,24 @@
 
 #include "analyzer/load/object.h"
 
+struct wl_strings {
+	const char **items;
+	size_t count;
+};
+
+/* What the user's build passes to the assembler along with the text. */
+struct wl_assembler_flags {
+	struct wl_strings directories; /* -I */
+	struct wl_strings macros;      /* -D: NAME or NAME=VALUE */
+	struct wl_strings symbols;     /* --defsym: NAME=VALUE */
+};
+
 struct wl_load_options {
 	/* Read every object as if it were for this target; also the target of bare assembly. */
 	const struct wl_target *target;
-	const char *assembler; /* null to search for one */
-	bool refuse_assembly;  /* never start another program */
+	const char *assembler;		 /* null to search for one */
+	struct wl_assembler_flags flags; /* its lists must outlive what is found */
+	bool refuse_assembly;		 /* never start another program */
 };
 
 /* A code object that was found but is not yet parsed. It keeps its own bytes alive. */

@@ -40,6 +40,20 @@ class Assemblers(ContainerTest):
             self.assertEqual(len(self.found("k.s", "--assembler", str(LLVM_BIN / tool))), 1)
         self.assert_refused("cannot run the assembler absent", "list", "k.s", "--assembler=absent")
 
+    def test_the_flags_of_the_build(self) -> None:
+        self.write("inc/pad.inc", "s_nop COUNT\n")
+        self.write("inc/pad.h", "s_nop COUNT\n")
+        self.write("plain.s", source(kernel('.include "pad.inc"')))
+        self.write("hashed.s", source(kernel('#include "pad.h"')))
+        self.write("bare.s", source(kernel("s_nop COUNT")))
+        self.assert_refused("cannot .include 'pad.inc'", "disasm", "plain.s")
+        self.assert_refused("takes NAME=VALUE", "disasm", "plain.s", "--defsym", "COUNT")
+        for tool in ("llvm-mc", "clang"):
+            for arguments in (["plain.s", "-I", "absent", "-Iinc", "--defsym", "COUNT=5"],
+                              ["hashed.s", "-Iinc/", "-DCOUNT=5"], ["bare.s", "-DCOUNT=5"]):
+                done = self.wavelint("disasm", "--assembler", LLVM_BIN / tool, *arguments)
+                self.assertIn("s_nop 5\n", done.stdout)
+
     def test_no_shell_sees_the_name_and_no_file_is_left(self) -> None:
         name = self.write("-o $(touch x); 'a\"/k.s", self.read("k.s"))
         before = set(self.home.rglob("*"))

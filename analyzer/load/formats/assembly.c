@@ -144,6 +144,7 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 		.bytes = data,
 		.name = place->name,
 		.first_line = 1,
+		.flags = place->walk->options.flags,
 		.on_disk = place->member[0] == '\0',
 	};
 	if (wl_starts_with(wl_trim(wl_lexer_start(data, 1).rest), bundle_start))

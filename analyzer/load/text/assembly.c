@@ -67,6 +67,34 @@ static bool choose_target(struct job *job, struct wl_error *error)
 						: "names no target in an .amdgcn_target line");
 }
 
+static size_t add_each(const char **argv, size_t count, const char *option,
+		       struct wl_strings values)
+{
+	for (size_t i = 0; i < values.count; i++) {
+		argv[count++] = option;
+		argv[count++] = values.items[i];
+	}
+	return count;
+}
+
+/* Runs `command` on the job's input, with the user's -I and these -D added. */
+static bool run_with_flags(const struct job *job, struct wl_strings command,
+			   struct wl_strings macros, struct wl_run *run, struct wl_error *error)
+{
+	struct wl_strings directories = job->found->text.flags.directories;
+	const char **argv =
+		calloc(command.count + 2 * (directories.count + macros.count) + 1, sizeof(*argv));
+	if (!argv) {
+		wl_fail(error, "out of memory");
+		return false;
+	}
+	memcpy(argv, command.items, command.count * sizeof(*argv));
+	add_each(argv, add_each(argv, command.count, "-I", directories), "-D", macros);
+	bool ran = wl_run_tool(argv, fileno(job->input), run, error);
+	free(argv);
+	return ran;
+}
+
 static bool list_preprocessed(struct job *job, struct wl_source_text text, struct wl_error *error)
 {
 	struct wl_tool clang;
@@ -84,10 +112,11 @@ static bool list_preprocessed(struct job *job, struct wl_source_text text, struc
 	const char *argv[] = {
 		clang.path,  "-E", "-C", "-xassembler-with-cpp", "--target=amdgcn-amd-amdhsa",
 		"-nogpulib", cpu,  "-I", job->directory,	 "-fno-crash-diagnostics",
-		"-",	     NULL,
+		"-",
 	};
 	struct wl_run run;
-	if (!wl_run_tool(argv, fileno(job->input), &run, error))
+	if (!run_with_flags(job, (struct wl_strings){ argv, WL_COUNT_OF(argv) }, text.flags.macros,
+			    &run, error))
 		return false;
 	text.bytes = run.output->bytes;
 	text.preprocessed = true;
@@ -145,7 +174,8 @@ static bool run_assembler(const struct job *job, unsigned mode, struct wl_run *r
 		argv[count++] = clang ? "-target-feature" : "-mattr";
 		argv[count++] = features[i];
 	}
-	return wl_run_tool(argv, fileno(job->input), run, error);
+	return run_with_flags(job, (struct wl_strings){ argv, count }, (struct wl_strings){ 0 },
+			      run, error);
 }
 
 /* The modes to try, the likeliest first. */

@@ -119,20 +119,33 @@ static void list_comments(struct lister *lister, const struct file *file, uint32
 	}
 }
 
-/* Beside the including file, beside the main file, then in the working directory. */
+static struct wl_store *load_include(struct lister *lister, const char *directory, int length,
+				     const char *name, struct file *included)
+{
+	struct wl_error ignored;
+	if (name[0] == '/')
+		length = 0;
+	const char *slash = length && directory[length - 1] != '/' ? "/" : "";
+	included->text.name =
+		wl_arena_printf(lister->arena, "%.*s%s%s", length, directory, slash, name);
+	return wl_store_load(included->text.name, &included->status, &ignored);
+}
+
+/* Beside the including file, beside the main file, in the working directory, then by -I. */
 static struct wl_store *find_include(struct lister *lister, const char *name, struct file *included)
 {
-	const char *bases[] = { included->includer->text.name, lister->main->name, "" };
-	struct wl_error ignored;
-	for (size_t i = 0; lister->main->on_disk && i < WL_COUNT_OF(bases); i++) {
-		int length = name[0] == '/' ? 0 : wl_directory_length(bases[i]);
-		const char *path = wl_arena_printf(lister->arena, "%.*s%s", length, bases[i], name);
-		struct wl_store *store = wl_store_load(path, &included->status, &ignored);
-		included->text.name = path;
-		if (store)
-			return store;
-	}
-	return NULL;
+	if (!lister->main->on_disk)
+		return NULL;
+	const char *files[] = { included->includer->text.name, lister->main->name, "" };
+	struct wl_strings directories = lister->main->flags.directories;
+	struct wl_store *store = NULL;
+	for (size_t i = 0; !store && i < WL_COUNT_OF(files); i++)
+		store = load_include(lister, files[i], wl_directory_length(files[i]), name,
+				     included);
+	for (size_t i = 0; !store && i < directories.count; i++)
+		store = load_include(lister, directories.items[i],
+				     (int)strlen(directories.items[i]), name, included);
+	return store;
 }
 
 /* Guarded files may include each other once: the second time, the guard skips the .include. */
@@ -291,6 +304,8 @@ static bool list_all(void *context, struct wl_error *error)
 	struct file file = { .text = *lister->main };
 	wl_nesting_start(&lister->nesting, lister->arena);
 	write_text(lister, prologue);
+	for (size_t i = 0; i < file.text.flags.symbols.count; i++)
+		write_text(lister, file.text.flags.symbols.items[i]);
 	return list_file(lister, &file, error);
 }
 
@@ -304,7 +319,10 @@ bool wl_make_listing(struct wl_arena *arena, const struct wl_source_text *text, 
 		.output = output,
 		.output_line = 1,
 	};
-	*listing = (struct wl_listing){ .triple = "amdgcn-amd-amdhsa" };
+	*listing = (struct wl_listing){
+		.triple = "amdgcn-amd-amdhsa",
+		.needs_preprocessor = text->flags.macros.count > 0,
+	};
 	bool listed = wl_arena_run(arena, list_all, &lister, error);
 	wl_nesting_free(&lister.nesting);
 	for (size_t i = 0; i < lister.includes.count; i++)

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "analyzer/base/arena.h"
+#include "analyzer/load/input.h"
 #include "analyzer/load/source.h"
 #include "analyzer/load/text/lexer.h"
 
@@ -16,6 +17,7 @@ struct wl_source_text {
 	struct wl_bytes bytes;
 	const char *name;
 	uint32_t first_line;
+	struct wl_assembler_flags flags;
 	bool on_disk;	   /* includes are looked for beside `name` */
 	bool preprocessed; /* its `# LINE "FILE"` comments count */
 };
