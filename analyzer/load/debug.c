@@ -15,6 +15,8 @@
 	X(dwarf_siblingof)                                                                         \
 	X(dwarf_tag)                                                                               \
 	X(dwarf_diename)                                                                           \
+	X(dwarf_diecu)                                                                             \
+	X(dwarf_srclang)                                                                           \
 	X(dwarf_attr)                                                                              \
 	X(dwarf_formstring)                                                                        \
 	X(dwarf_formudata)                                                                         \
@@ -106,6 +108,18 @@ static struct scope *innermost(const struct range_index *index, uint64_t address
 	return range ? range->scope : NULL;
 }
 
+/* clang makes an OpenCL kernel a stub that calls its body, under the same name. */
+static bool is_kernel_body(const struct debug *debug, Dwarf_Die *call, Dwarf_Die *parent)
+{
+	const char *callee = debug->lib.dwarf_diename(call);
+	const char *caller = debug->lib.dwarf_diename(parent);
+	Dwarf_Die unit;
+	return debug->lib.dwarf_tag(parent) == DW_TAG_subprogram && callee && caller &&
+	       strcmp(callee, caller) == 0 &&
+	       debug->lib.dwarf_srclang(debug->lib.dwarf_diecu(call, &unit, NULL, NULL)) ==
+		       DW_LANG_OpenCL;
+}
+
 static void add_calls(struct debug *debug, struct range_index *index, Dwarf_Die *parent,
 		      const struct scope *caller, unsigned depth)
 {
@@ -114,11 +128,11 @@ static void add_calls(struct debug *debug, struct range_index *index, Dwarf_Die 
 		return;
 	do {
 		int tag = debug->lib.dwarf_tag(&entry);
-		if (tag == DW_TAG_inlined_subroutine)
+		if (tag == DW_TAG_inlined_subroutine && !is_kernel_body(debug, &entry, parent))
 			add_calls(debug, index, &entry,
 				  add_scope(debug, index, &entry, caller, depth), depth + 1);
-		else if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block ||
-			 tag == DW_TAG_namespace)
+		else if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine ||
+			 tag == DW_TAG_lexical_block || tag == DW_TAG_namespace)
 			add_calls(debug, index, &entry, caller, depth + 1);
 	} while (debug->lib.dwarf_siblingof(&entry, &entry) == 0);
 }

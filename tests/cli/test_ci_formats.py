@@ -107,7 +107,7 @@ class Inlining(CiTest):
         path = self.build_inlined()
         origin = self.check(path, status=1)["findings"][0]["source"]
         self.assertEqual((origin["line"], origin["function"]), (INLINED_LINE, "first"))
-        self.assertEqual(origin["inlined_at"][0]["line"], CALLING_LINE)
+        self.assertEqual([call["line"] for call in origin["inlined_at"]], [CALLING_LINE])
         self.assertRegex(self.run_format("text", path, status=1),
                          rf"lane\.h:{INLINED_LINE} in first\n +inlined at \S*k\.cl:{CALLING_LINE}")
         self.assertIn(f"::error file=k.cl,line={CALLING_LINE},",
