@@ -14,14 +14,6 @@ const struct wl_rule *wl_catalog_at(size_t index)
 	return index < hazards ? wl_rule_at(index) : &wl_advice_rules[index - hazards];
 }
 
-const struct wl_rule *wl_catalog_find(const char *name)
-{
-	for (size_t i = 0; i < wl_catalog_size(); i++)
-		if (strcmp(wl_catalog_at(i)->name, name) == 0)
-			return wl_catalog_at(i);
-	return NULL;
-}
-
 bool wl_names_rule(const char *name, const struct wl_rule *rule)
 {
 	return strcmp(name, rule->name) == 0 || strcmp(name, rule->group) == 0;

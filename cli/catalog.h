@@ -7,8 +7,6 @@
 
 size_t wl_catalog_size(void);
 const struct wl_rule *wl_catalog_at(size_t index);
-/* Null if there is none. */
-const struct wl_rule *wl_catalog_find(const char *name);
 
 /* Whether `name` is that of the rule or of its group. */
 bool wl_names_rule(const char *name, const struct wl_rule *rule);

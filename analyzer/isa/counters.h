@@ -62,9 +62,8 @@ struct wl_waits {
 	uint8_t count[WL_COUNTER_COUNT]; /* or WL_NO_WAIT */
 };
 
-/* Only instructions of these classes can wait, or take a place in a queue. */
+/* Only instructions of these classes can wait. */
 #define WL_MAY_WAIT (WL_WAIT | WL_INTERP | WL_LDSDIR)
-#define WL_MAY_QUEUE (WL_VMEM | WL_DS | WL_SMEM | WL_TENSOR | WL_EXPORT | WL_LDSDIR | WL_SALU)
 
 /* The queues in which `inst` takes a place, as bits. */
 unsigned wl_queues_of(const struct wl_processor *processor, const struct wl_inst *inst);
