@@ -130,7 +130,7 @@ bool wl_find_preprocessor(const char *chosen, struct wl_tool *tool, struct wl_er
 	if (chosen)
 		take_chosen(chosen, tool);
 	return (chosen && tool->is_clang) || search_everywhere(tool, true) ||
-	       wl_fail(error, "its #include, #define or #if lines need clang, and none is on PATH "
+	       wl_fail(error, "#include, #define, #if and -D need clang, and none is on PATH "
 			      "or in ROCm; install it, or name one with --assembler");
 }
 
