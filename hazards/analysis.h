@@ -54,7 +54,8 @@ struct wl_analysis {
 	WL_LIST(struct wl_hazard) hazards;
 	const struct wl_plan *plan;
 	struct wl_classified classified;
-	const char *unfinished; /* why an engine gave up, or null */
+	const struct wl_values *values; /* if the LDS check has needed them */
+	const char *unfinished;		/* why an engine gave up, or null */
 };
 
 /* Whether the rule applies to the target and the user has left it on. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analyzer/flow/paths.h"
+#include "analyzer/flow/values.h"
 #include "hazards/describe.h"
 #include "hazards/lds.h"
 #include "hazards/plan.h"
@@ -89,7 +90,8 @@ static void run_engines(struct wl_analysis *analysis)
 		if (!tried_pruning)
 			pruned = wl_prune_paths(analysis->arena, whole);
 		tried_pruning = true;
-		if (!pruned)
+		if (!pruned ||
+		    (engines[n] == wl_check_lds && wl_copies_refine(analysis->values, pruned)))
 			continue;
 		analysis->hazards.count = first;
 		analysis->code = pruned;

@@ -33,9 +33,9 @@ struct checker {
 	bool is_active[WL_LDS_RULE_COUNT];
 
 	enum wl_severity severity; /* that is being looked for */
-	bool is_suspect;	   /* the search has met a race, of any severity */
+	bool is_suspect;	   /* the last search has met a race, of any severity */
 	struct race found;	   /* where the last search stopped */
-	/* The operations that have met a race or a cure, youngest first. */
+	/* The operations that still meet a race of a lower severity, youngest first. */
 	WL_LIST(struct wl_spot) suspects;
 	WL_LIST(struct race) races;
 	uint32_t *race_at; /* for each event: 1 + the index of the race whose site it is, or 0 */
@@ -109,26 +109,27 @@ static void record_found(struct checker *checker)
 /* Each round lowers a count, so they come to an end. */
 static void cure_operation(struct checker *checker, struct wl_spot source)
 {
-	while (checker->search.work <= checker->search.budget &&
-	       wl_search_from(&checker->search, source))
+	while (checker->search.work <= checker->search.budget) {
+		checker->is_suspect = false;
+		if (!wl_search_from(&checker->search, source))
+			return;
 		record_found(checker);
+	}
 }
 
 static void cure_all(struct checker *checker)
 {
+	if (checker->severity == WL_WARNING) {
+		for (size_t i = 0; i < checker->suspects.count; i++)
+			cure_operation(checker, checker->suspects.items[i]);
+		return;
+	}
 	checker->suspects.count = 0;
 	for (const struct wl_spot *source; (source = wl_next_source(&checker->search));) {
-		checker->is_suspect = false;
 		cure_operation(checker, *source);
-		if (checker->is_suspect || checker->search.met_a_cure)
+		if (checker->is_suspect)
 			*WL_APPEND(checker->analysis->arena, &checker->suspects) = *source;
 	}
-}
-
-static void cure_suspects(struct checker *checker)
-{
-	for (size_t i = 0; i < checker->suspects.count; i++)
-		cure_operation(checker, checker->suspects.items[i]);
 }
 
 /* In a loop no operation is the youngest, so a later cure can make an earlier one needless. */
@@ -161,13 +162,10 @@ static void find_races(struct checker *checker)
 		checker->severity = severity;
 		checker->search.looks_past_full_counters = severity == WL_NOTE;
 		size_t first = checker->races.count;
-		if (severity == WL_WARNING)
-			cure_suspects(checker);
-		else
-			cure_all(checker);
+		cure_all(checker);
 		if (checker->races.count > first + 1 && checker->timeline.code->has_cycle &&
 		    drop_needless_cures(checker, first))
-			cure_suspects(checker);
+			cure_all(checker);
 	}
 }
 
@@ -312,8 +310,8 @@ void wl_check_lds(struct wl_analysis *analysis)
 	};
 	wl_prepare_search(&checker.search);
 	if (has_candidate(&checker)) {
-		wl_add_addresses(&checker.timeline, wl_find_values(analysis->arena, code),
-				 &checker.footprints);
+		analysis->values = wl_find_values(analysis->arena, code);
+		wl_add_addresses(&checker.timeline, analysis->values, &checker.footprints);
 		checker.evidence = wl_gather_evidence(&checker.timeline, &checker.footprints);
 		if (analysis->options->severity > WL_NOTE)
 			wl_mute_notes(&checker.evidence);

@@ -149,8 +149,8 @@ static struct wl_footprint *find_footprints(const struct wl_timeline *timeline,
 	const struct wl_lds_sample *sample = state->samples;
 	for (uint32_t event = stretch->first; event < stretch->end; event++)
 		if (timeline->events[event].effect)
-			found[event - stretch->first] =
-				wl_footprint_of(footprints, access++, sample++);
+			wl_find_footprint(footprints, access++, sample++,
+					  &found[event - stretch->first]);
 	return found;
 }
 
@@ -171,7 +171,7 @@ static unsigned count_likely_waves(const struct wl_timeline *timeline,
 			const struct wl_footprint *footprint =
 				&stretch->footprints[i - stretch->first];
 			if (!timeline->events[i].effect ||
-			    footprint->high <= (int64_t)kernel->lds_bytes)
+			    footprint->extent.high <= (int64_t)kernel->lds_bytes)
 				continue;
 			unsigned fit = wl_waves_that_fit(footprints, footprint, stretch->waves,
 							 kernel->lds_bytes);

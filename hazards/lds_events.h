@@ -26,7 +26,8 @@ enum wl_sync {
 /* An event's traits repeat its other fields as bits, so that a search can skip it in one test. */
 #define WL_ACCESS_BY(route, effect) (1U << (3 * (route) + (effect)-1))
 #define WL_ACCESSES_BY(route) (7U << 3 * (route))
-#define WL_ACCESSES ((1U << 3 * WL_ROUTE_COUNT) - 1)
+#define WL_ACCESS_KINDS (3 * WL_ROUTE_COUNT)
+#define WL_ACCESSES ((1U << WL_ACCESS_KINDS) - 1)
 #define WL_QUEUES_ON(route) (1U << (16 + (route)))
 #define WL_WAITS_FOR(route) (1U << (24 + (route)))
 #define WL_SYNCS (1U << 31)

@@ -43,13 +43,16 @@ static int32_t greater(int32_t a, int32_t b)
 }
 
 /* Moves `granules` up by each number of KiB that the distances from `least` to `most` can span. */
-static uint64_t smear(uint64_t granules, int32_t least, int32_t most)
+static inline uint64_t smear(uint64_t granules, int32_t least, int32_t most)
 {
 	int32_t first = least >> GRANULE_BITS;
 	int32_t last = most >> GRANULE_BITS;
 	if (last - first >= 63)
 		return UINT64_MAX;
-	for (int32_t done = 0, step = 0; done < last - first; done += step) {
+	/* The first two steps are all that most accesses need, and take no branch. */
+	granules |= last - first > 0 ? granules << 1 | granules >> 63 : 0;
+	granules |= last - first > 1 ? granules << 1 | granules >> 63 : 0;
+	for (int32_t done = 2, step = 0; done < last - first; done += step) {
 		step = lesser(done + 1, last - first - done);
 		granules |= granules << step | granules >> (64 - step);
 	}
@@ -103,9 +106,9 @@ static void find_row_bounds(const struct wl_workgroup *group, const struct wl_la
 	row->high = high;
 }
 
-static struct wl_lane_pattern *pattern_of(struct wl_footprints *footprints,
-					  const struct wl_lds_access *access,
-					  const struct wl_lds_sample *sample)
+__attribute__((noinline)) static struct wl_lane_pattern *
+pattern_of(struct wl_footprints *footprints, const struct wl_lds_access *access,
+	   const struct wl_lds_sample *sample)
 {
 	const struct wl_workgroup *group = group_of(footprints);
 	const uint32_t *table = sample->address->table;
@@ -142,6 +145,17 @@ static struct wl_lane_pattern *pattern_of(struct wl_footprints *footprints,
 	return *slot = pattern;
 }
 
+/* Accesses come in runs that differ only in their offsets. */
+static bool continues_run(const struct wl_footprints *footprints,
+			  const struct wl_lds_access *access, const struct wl_lds_sample *sample)
+{
+	const struct wl_lds_sample *last = footprints->last_sample;
+	return last && last->address->table == sample->address->table &&
+	       last->exec[0] == sample->exec[0] && last->exec[1] == sample->exec[1] &&
+	       footprints->last_pattern->lane_stride == access->lane_stride &&
+	       footprints->last_pattern->is_tensor == access->is_tensor;
+}
+
 static bool is_near(int64_t number)
 {
 	return number > -FAR && number < FAR;
@@ -167,54 +181,53 @@ static int32_t start_of(const struct wl_footprint *footprint, unsigned which)
 	return (int32_t)(footprint->sample->address->offset + footprint->access->offsets[which]);
 }
 
-struct wl_footprint wl_footprint_of(struct wl_footprints *footprints,
-				    const struct wl_lds_access *access,
-				    const struct wl_lds_sample *sample)
+void wl_find_footprint(struct wl_footprints *footprints, const struct wl_lds_access *access,
+		       const struct wl_lds_sample *sample, struct wl_footprint *footprint)
 {
-	struct wl_footprint footprint = { INT32_MIN, INT32_MAX, UINT64_MAX, access, sample, NULL };
+	*footprint = (struct wl_footprint){ .extent = { INT32_MIN, INT32_MAX, UINT64_MAX },
+					    .access = access,
+					    .sample = sample };
 	const struct wl_value *address = sample->address;
-	if (!address || !is_near((int64_t)address->stride * address->steps) ||
-	    !is_near(start_of(&footprint, 0)))
-		return footprint;
-	struct wl_lane_pattern *pattern = pattern_of(footprints, access, sample);
-	if (pattern->low > pattern->high)
-		return (struct wl_footprint){ INT32_MAX, INT32_MIN, 0, access, sample, NULL };
-	if (!is_near(pattern->low) || !is_near(pattern->high))
-		return footprint;
-
-	footprint.pattern = pattern;
-	if (!address->symbol) {
-		int32_t starts[2] = { start_of(&footprint, 0), start_of(&footprint, 1) };
-		int32_t below = lesser(starts[0], starts[1]);
-		int32_t above = greater(starts[0], starts[1]) + reach_of(&footprint);
-		footprint.low = pattern->low + below;
-		footprint.high = pattern->high + above;
-		footprint.granules =
-			smear(pattern->granules, below, above + (1 << GRANULE_BITS) - 2);
+	if (!address || !is_near((int64_t)address->stride * address->steps))
+		return;
+	int32_t starts[2] = { start_of(footprint, 0), start_of(footprint, 1) };
+	if (!is_near(starts[0]))
+		return;
+	if (!continues_run(footprints, access, sample)) {
+		footprints->last_pattern = pattern_of(footprints, access, sample);
+		footprints->last_sample = sample;
 	}
-	return footprint;
-}
+	struct wl_lane_pattern *pattern = footprints->last_pattern;
+	if (pattern->low > pattern->high) {
+		footprint->extent = WL_NO_BYTES;
+		return;
+	}
+	if (pattern->low <= -FAR || pattern->high >= FAR)
+		return;
 
-static bool is_exact(const struct wl_footprint *footprint)
-{
-	return !footprint->sample->address->steps && width_of(footprint) != FAR;
-}
-
-bool wl_are_comparable(const struct wl_footprint *a, const struct wl_footprint *b)
-{
-	return a->pattern && b->pattern && is_exact(a) && is_exact(b) &&
-	       a->sample->address->symbol == b->sample->address->symbol;
+	footprint->pattern = pattern;
+	footprint->is_exact = !address->steps && width_of(footprint) != FAR;
+	if (address->symbol)
+		return;
+	int32_t below = lesser(starts[0], starts[1]);
+	int32_t above = greater(starts[0], starts[1]) + reach_of(footprint);
+	footprint->extent = (struct wl_extent){
+		.low = pattern->low + below,
+		.high = pattern->high + above,
+		.granules = smear(pattern->granules, below, above + (1 << GRANULE_BITS) - 2),
+	};
 }
 
 unsigned wl_waves_that_fit(const struct wl_footprints *footprints,
 			   const struct wl_footprint *footprint, uint32_t waves, uint32_t lds_bytes)
 {
 	unsigned count = footprints->waves;
-	if (!footprint->pattern || !is_exact(footprint) || footprint->sample->address->symbol)
+	if (!footprint->is_exact || footprint->sample->address->symbol)
 		return count;
 	for (unsigned wave = 0; wave < count; wave++) {
 		const struct row *row = &footprint->pattern->rows[wave];
-		int64_t end = (int64_t)footprint->high - footprint->pattern->high + row->high;
+		int64_t end =
+			(int64_t)footprint->extent.high - footprint->pattern->high + row->high;
 		if (waves >> wave & 1 && row->lanes_are_known && end > lds_bytes)
 			return wave;
 	}

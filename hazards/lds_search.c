@@ -13,7 +13,8 @@ struct crossing {
 };
 
 enum {
-	COMPLETE = UINT8_MAX
+	COMPLETE = UINT8_MAX,
+	DS_ACCESSES = WL_ACCESSES_BY(WL_ROUTE_DS),
 };
 
 /* The operation's state at one point of one path. */
@@ -26,9 +27,14 @@ struct wl_walker {
 	bool was_counted, is_in_tail;
 	bool is_late;		   /* it has passed more barriers than the fewest that lead here */
 	bool is_elsewhere;	   /* it follows other waves, from the barrier where they met */
+	bool is_clear_of_ds;	   /* until the next barrier or stretch */
 	struct crossing signalled; /* the last signal */
 	struct crossing exposed;   /* the signal of the last barrier that has let the waves go */
 	uint32_t earlier;	   /* another walker that has entered this stretch, or WL_NONE */
+};
+
+struct wl_waiting {
+	uint32_t walker, distance;
 };
 
 struct wl_visits {
@@ -39,15 +45,34 @@ struct wl_visits {
 struct quest {
 	struct wl_search *search;
 	struct wl_spot source;
-	const struct wl_footprint *footprint;
+	const struct wl_extent *extent; /* null without addresses */
 	enum wl_route route;
+	unsigned kind;
 	unsigned rivals; /* the accesses that can race with it, as traits */
 	uint8_t limit;
 };
 
+static void look_ahead(const struct wl_timeline *timeline, const struct wl_stretch *stretch)
+{
+	struct wl_extent ahead = WL_NO_BYTES;
+	for (uint32_t index = stretch->end; index-- != stretch->first;) {
+		struct wl_footprint *footprint = &stretch->footprints[index - stretch->first];
+		unsigned traits = timeline->events[index].traits;
+		if (traits & WL_SYNCS)
+			ahead = WL_NO_BYTES;
+		if (!(traits & DS_ACCESSES))
+			continue;
+		if (footprint->extent.granules)
+			wl_extend(&ahead, &footprint->extent);
+		footprint->ahead = ahead;
+	}
+}
+
 void wl_prepare_search(struct wl_search *search)
 {
 	const struct wl_timeline *timeline = search->timeline;
+	for (uint32_t s = 0; s < timeline->stretch_count && timeline->stretches[s].footprints; s++)
+		look_ahead(timeline, &timeline->stretches[s]);
 	search->cursor.stretch = WL_NONE;
 	search->visits = WL_ZEROED(search->arena, struct wl_visits, timeline->stretch_count);
 	for (unsigned route = 0; route < WL_ROUTE_COUNT; route++)
@@ -55,34 +80,94 @@ void wl_prepare_search(struct wl_search *search)
 								  timeline->counters[route]);
 }
 
+/* Reads do not race with reads, nor atomics with atomics. */
+static unsigned rivals_by_effect(enum wl_lds_effect effect)
+{
+	unsigned on_every_route = WL_ACCESSES / WL_ACCESSES_BY(0);
+	return WL_ACCESSES &
+	       ~(effect == WL_WRITES_LDS ? 0 : WL_ACCESS_BY(0, effect) * on_every_route);
+}
+
+/* Of the first access among `traits`. */
+static unsigned kind_of(unsigned traits)
+{
+	return (unsigned)__builtin_ctz(traits);
+}
+
+static const struct wl_extent *extent_at(const struct wl_stretch *stretch, uint32_t index)
+{
+	return &stretch->footprints[index - stretch->first].extent;
+}
+
+static inline void note_passed(struct wl_search *search, unsigned kind,
+			       const struct wl_extent *extent)
+{
+	if (!extent->granules)
+		return;
+	size_t count = search->passed[kind].count;
+	struct wl_extent *last = count ? &search->passed[kind].items[count - 1] : NULL;
+	if (last && last->low <= extent->high && extent->low <= last->high)
+		wl_extend(last, extent);
+	else
+		*WL_APPEND(search->arena, &search->passed[kind]) = *extent;
+}
+
+static bool meets_passed(const struct wl_search *search, unsigned kind,
+			 const struct wl_extent *extent)
+{
+	for (size_t i = 0; i < search->passed[kind].count; i++)
+		if (wl_may_overlap(extent, &search->passed[kind].items[i]))
+			return true;
+	return false;
+}
+
+/* Moves the lists of what was passed to before this access. True if it may meet anything. */
+static bool step_back_over(struct wl_search *search, const struct wl_stretch *stretch,
+			   uint32_t index)
+{
+	const struct wl_event *event = &search->timeline->events[index];
+	unsigned overtaken = search->is_passed_valid & rivals_by_effect(event->effect) &
+			     ~WL_ACCESSES_BY(event->route);
+	bool has_list = event->traits & search->is_passed_valid;
+	if (!stretch->footprints) {
+		search->is_passed_valid &= ~overtaken;
+		return !has_list;
+	}
+	const struct wl_extent *extent = extent_at(stretch, index);
+	if (!extent->granules)
+		return false;
+	for (; overtaken; overtaken &= overtaken - 1)
+		note_passed(search, kind_of(overtaken), extent);
+	return !has_list || meets_passed(search, kind_of(event->traits), extent);
+}
+
 const struct wl_spot *wl_next_source(struct wl_search *search)
 {
 	const struct wl_timeline *timeline = search->timeline;
 	struct wl_spot *at = &search->cursor;
-	if (at->stretch != WL_NONE && !(search->seen & (WL_SYNCS | WL_ACCESSES)) &&
-	    !search->met_a_cure)
-		search->quiet |= timeline->events[at->event].traits & WL_ACCESSES;
-	search->seen = 0;
-	search->met_a_cure = false;
+	if (at->stretch == WL_NONE) {
+		at->stretch = timeline->stretch_count;
+	} else {
+		search->is_passed_valid |= timeline->events[at->event].traits & WL_ACCESSES;
+	}
 	for (;;) {
-		if (at->stretch == WL_NONE || at->event == timeline->stretches[at->stretch].first) {
-			at->stretch =
-				(at->stretch == WL_NONE ? timeline->stretch_count : at->stretch) -
-				1;
-			if (at->stretch == WL_NONE)
-				return NULL;
-			at->event = timeline->stretches[at->stretch].end;
-			search->quiet = 0;
-			continue;
+		if (at->stretch < timeline->stretch_count) {
+			const struct wl_stretch *stretch = &timeline->stretches[at->stretch];
+			for (uint32_t index = at->event; index-- != stretch->first;) {
+				unsigned traits = timeline->events[index].traits;
+				if (traits & WL_SYNCS)
+					search->is_passed_valid = 0;
+				if (traits & WL_ACCESSES &&
+				    step_back_over(search, stretch, index)) {
+					at->event = index;
+					return at;
+				}
+			}
 		}
-		const struct wl_event *event = &timeline->events[--at->event];
-		if (event->sync)
-			search->quiet = 0;
-		if (!(event->traits & WL_ACCESSES))
-			continue;
-		search->quiet &= WL_ACCESSES_BY(event->route);
-		if (!(event->traits & search->quiet))
-			return at;
+		if (--at->stretch == WL_NONE)
+			return NULL;
+		at->event = timeline->stretches[at->stretch].end;
+		search->is_passed_valid = 0;
 	}
 }
 
@@ -115,11 +200,15 @@ static bool is_spent(const struct wl_walker *walker)
 	       walker->exposed.site == WL_NONE;
 }
 
-static struct wl_walker *send(struct wl_search *search, const struct wl_walker *walker)
+static struct wl_walker *send(struct wl_search *search, const struct wl_walker *walker,
+			      uint32_t further)
 {
-	*WL_APPEND(search->arena, &search->waiting) = (uint32_t)search->walkers.count;
+	*WL_APPEND(search->arena, &search->waiting) =
+		(struct wl_waiting){ (uint32_t)search->walkers.count, walker->distance + further };
 	struct wl_walker *copy = WL_APPEND(search->arena, &search->walkers);
 	*copy = *walker;
+	copy->distance += further;
+	copy->is_clear_of_ds = false;
 	return copy;
 }
 
@@ -136,9 +225,9 @@ static void send_elsewhere(struct wl_search *search, const struct wl_walker *wal
 	for (const struct wl_meeting *other = meetings->by_turn[turn]; other; other = other->next) {
 		if (other->waves & own)
 			continue;
-		struct wl_walker *next = send(search, walker);
+		struct wl_walker *next =
+			send(search, walker, events[index].inst + 1 - walker->inst);
 		next->at = (struct wl_spot){ other->spot.stretch, other->spot.event + 1 };
-		next->distance += events[index].inst + 1 - walker->inst;
 		next->inst = events[other->spot.event].inst + 1;
 		next->age = COMPLETE;
 		next->is_elsewhere = true;
@@ -150,6 +239,7 @@ static void synchronise(const struct quest *quest, struct wl_walker *walker, uin
 	unsigned sync = quest->search->timeline->events[index].sync;
 	const struct crossing none = { .site = WL_NONE };
 	bool in_flight = walker->age != COMPLETE && walker->waves && quest->search->has_many_waves;
+	walker->is_clear_of_ds = false;
 	if (sync & WL_SIGNALS)
 		walker->signalled =
 			in_flight ? (struct crossing){ index, walker->waves, walker->age } : none;
@@ -163,17 +253,29 @@ static void synchronise(const struct quest *quest, struct wl_walker *walker, uin
 		walker->exposed = none;
 }
 
-static bool may_overlap(const struct quest *quest, const struct wl_stretch *stretch, uint32_t index)
+/* Takes note of a rival, and says whether it may share a byte with the operation. */
+static bool come_by(const struct quest *quest, struct wl_walker *walker,
+		    const struct wl_stretch *stretch, uint32_t index)
 {
-	return !quest->footprint ||
-	       wl_may_overlap(quest->footprint, &stretch->footprints[index - stretch->first]);
+	if (!quest->extent)
+		return true;
+	const struct wl_footprint *rival = &stretch->footprints[index - stretch->first];
+	if (quest->search->timeline->events[index].route == WL_ROUTE_DS &&
+	    !wl_may_overlap(quest->extent, &rival->ahead)) {
+		note_passed(quest->search, quest->kind, &rival->ahead);
+		walker->is_clear_of_ds = true;
+		return false;
+	}
+	note_passed(quest->search, quest->kind, &rival->extent);
+	return wl_may_overlap(quest->extent, &rival->extent);
 }
 
 /* The accesses that can race with the operation as it is now, as traits. */
 static unsigned rivals_of(const struct quest *quest, const struct wl_walker *walker)
 {
-	return (walker->exposed.site != WL_NONE ? quest->rivals : 0) |
-	       (walker->age != COMPLETE ? quest->rivals & ~WL_ACCESSES_BY(quest->route) : 0);
+	unsigned rivals = quest->rivals & ~(walker->is_clear_of_ds ? DS_ACCESSES : 0);
+	return (walker->exposed.site != WL_NONE ? rivals : 0) |
+	       (walker->age != COMPLETE ? rivals & ~WL_ACCESSES_BY(quest->route) : 0);
 }
 
 /* Passes the events from `index` that only make the operation older, and gives the next one. */
@@ -181,24 +283,19 @@ static uint32_t pass_plain_events(const struct quest *quest, struct wl_walker *w
 				  const struct wl_stretch *stretch, uint32_t index)
 {
 	const struct wl_event *events = quest->search->timeline->events;
-	unsigned rivals = rivals_of(quest, walker);
 	unsigned ages = walker->age < quest->limit ? WL_QUEUES_ON(quest->route) : 0;
-	unsigned stops = WL_SYNCS | (walker->age != COMPLETE ? WL_WAITS_FOR(quest->route) : 0);
-	unsigned matters = rivals | ages | stops;
-	unsigned age = walker->age;
-	unsigned seen = 0;
+	unsigned stops = WL_SYNCS | rivals_of(quest, walker) |
+			 (walker->age != COMPLETE ? WL_WAITS_FOR(quest->route) : 0);
+	unsigned room = ages ? quest->limit - walker->age : 1;
+	unsigned younger = 0;
 	for (uint32_t end = stretch->end; index < end; index++) {
-		unsigned traits = events[index].traits & matters;
-		if (!traits)
-			continue;
-		seen |= traits;
-		if (traits & stops || (traits & rivals && may_overlap(quest, stretch, index)) ||
-		    (traits & ages && age + 1 == quest->limit))
+		unsigned traits = events[index].traits;
+		unsigned with_this = younger + ((traits & ages) != 0);
+		if (traits & stops || with_this == room)
 			break;
-		age += (traits & ages) != 0;
+		younger = with_this;
 	}
-	walker->age = (uint8_t)age;
-	quest->search->seen |= seen;
+	walker->age = (uint8_t)(walker->age + younger);
 	return index;
 }
 
@@ -209,13 +306,11 @@ static bool pass_event(const struct quest *quest, struct wl_walker *walker,
 	struct wl_search *search = quest->search;
 	const struct wl_event *event = &search->timeline->events[index];
 	uint8_t allowed = event->waits[quest->route];
-	if (allowed != WL_NO_WAIT && walker->age < allowed) {
+	if (allowed != WL_NO_WAIT && walker->age < allowed)
 		walker->was_counted = true;
-	} else if (allowed != WL_NO_WAIT && walker->age != COMPLETE) {
+	else if (allowed != WL_NO_WAIT)
 		walker->age = COMPLETE;
-		search->met_a_cure |= event->effect || event->sync;
-	}
-	if (event->traits & rivals_of(quest, walker) && may_overlap(quest, stretch, index)) {
+	if (event->traits & rivals_of(quest, walker) && come_by(quest, walker, stretch, index)) {
 		if (walker->exposed.site != WL_NONE && report(quest, walker, index, true))
 			return true;
 		if (walker->age != COMPLETE && event->route != quest->route &&
@@ -228,7 +323,7 @@ static bool pass_event(const struct quest *quest, struct wl_walker *walker,
 	if (event->sync)
 		synchronise(quest, walker, index);
 	/* Without addresses, it is not known either whether some waves are in other code. */
-	return !quest->footprint && event->sync & WL_AWAITS && walker->exposed.site != WL_NONE &&
+	return !quest->extent && event->sync & WL_AWAITS && walker->exposed.site != WL_NONE &&
 	       search->timeline->code->classes & WL_CONDITIONAL &&
 	       report(quest, walker, index, true);
 }
@@ -288,14 +383,13 @@ static void send_on(struct wl_search *search, const struct wl_walker *walker)
 		if (from->successors[edge] == WL_NONE)
 			continue;
 		const struct wl_stretch *to = &stretches[from->successors[edge]];
-		struct wl_walker *next = send(search, walker);
+		struct wl_walker *next = send(search, walker, from->block->end - walker->inst);
 		if (search->meetings)
 			next->is_late |=
 				search->meetings->first_turn[from->successors[edge]] !=
 				wl_turn_at(search->meetings, search->timeline,
 					   (struct wl_spot){ walker->at.stretch, from->end });
 		next->at = (struct wl_spot){ from->successors[edge], to->first };
-		next->distance += from->block->end - walker->inst;
 		next->inst = to->block->first;
 		next->is_in_tail |= from->picks_tail;
 		next->waves &= to->waves;
@@ -308,24 +402,18 @@ static void send_on(struct wl_search *search, const struct wl_walker *walker)
 
 static uint32_t take_nearest(struct wl_search *search)
 {
-	uint32_t *waiting = search->waiting.items;
-	const struct wl_walker *walkers = search->walkers.items;
-	size_t nearest = 0;
-	for (size_t i = 1; i < search->waiting.count; i++)
-		if (walkers[waiting[i]].distance < walkers[waiting[nearest]].distance)
-			nearest = i;
+	struct wl_waiting *waiting = search->waiting.items;
+	/* The distance and the place in one number, so that the least is found without a branch. */
+	uint64_t least = UINT64_MAX;
+	for (size_t i = 0; i < search->waiting.count; i++) {
+		uint64_t key = (uint64_t)waiting[i].distance << 32 | i;
+		least = key < least ? key : least;
+	}
+	uint32_t nearest = (uint32_t)least;
 	search->work += search->waiting.count;
-	uint32_t taken = waiting[nearest];
+	uint32_t taken = waiting[nearest].walker;
 	waiting[nearest] = waiting[--search->waiting.count];
 	return taken;
-}
-
-/* Reads do not race with reads, nor atomics with atomics. */
-static unsigned rivals_by_effect(enum wl_lds_effect effect)
-{
-	unsigned on_every_route = WL_ACCESSES / WL_ACCESSES_BY(0);
-	return WL_ACCESSES &
-	       ~(effect == WL_WRITES_LDS ? 0 : WL_ACCESS_BY(0, effect) * on_every_route);
 }
 
 bool wl_search_from(struct wl_search *search, struct wl_spot source)
@@ -335,9 +423,8 @@ bool wl_search_from(struct wl_search *search, struct wl_spot source)
 	struct quest quest = {
 		.search = search,
 		.source = source,
-		.footprint = stretch->footprints
-				     ? &stretch->footprints[source.event - stretch->first]
-				     : NULL,
+		.extent = stretch->footprints ? extent_at(stretch, source.event) : NULL,
+		.kind = kind_of(event->traits),
 		.route = event->route,
 		.rivals = rivals_by_effect(event->effect),
 		.limit = search->limits[event->route],
@@ -350,10 +437,7 @@ bool wl_search_from(struct wl_search *search, struct wl_spot source)
 		.signalled.site = WL_NONE,
 		.exposed.site = WL_NONE,
 	};
-	if (quest.footprint && !quest.footprint->granules) {
-		search->seen = WL_ACCESSES; /* it touches nothing, and says nothing of the others */
-		return false;
-	}
+	search->passed[quest.kind].count = 0;
 	search->round++;
 	search->walkers.count = 0;
 	search->waiting.count = 0;

@@ -29,24 +29,27 @@ struct wl_search {
 	bool has_many_waves;
 	bool looks_past_full_counters;
 	uint64_t work, budget; /* steps spent so far, and how many may be: then it gives up */
-	bool met_a_cure;       /* set when a wait that was put on an access or barrier retires it */
 
 	/* Private. */
 	struct wl_visits *visits;
 	uint32_t round;
 	struct wl_spot cursor;
-	unsigned seen;	/* traits of what the last search came by */
-	unsigned quiet; /* traits of the accesses that can be skipped at the cursor */
+	/*
+	 * For each kind of access, by its bit among the traits: what the last one that was searched
+	 * from came by while it was a danger. An older one can come by no more than that.
+	 */
+	WL_LIST(struct wl_extent) passed[WL_ACCESS_KINDS];
+	unsigned is_passed_valid; /* as traits: those lists that hold at the cursor */
 	WL_LIST(struct wl_walker) walkers;
-	WL_LIST(uint32_t) waiting;
+	WL_LIST(struct wl_waiting) waiting;
 	uint8_t limits[WL_ROUTE_COUNT];
 };
 
-/* Call it when the public fields are set, and again if the timeline's stretches change. */
+/* Call it when the public fields are set, and again if the stretches or footprints change. */
 void wl_prepare_search(struct wl_search *search);
 /*
  * Goes through the accesses, youngest first, and then gives null and starts again. Each must be
- * searched from before the next is asked for: one that meets nothing clears those just before it.
+ * searched from before the next is asked for: what one comes by can clear those just before it.
  */
 const struct wl_spot *wl_next_source(struct wl_search *search);
 /* Nearest encounters first. True if it was stopped. */

@@ -78,11 +78,11 @@ static bool moves(const struct wl_evidence *evidence, const struct wl_footprint 
 }
 
 /* Of an address that is not known: it seems to go from buffer to buffer, whatever it meets. */
-static bool rotates(const struct wl_evidence *evidence, struct wl_spot spot)
+static inline bool rotates(const struct wl_evidence *evidence, struct wl_spot spot)
 {
 	const struct wl_timeline *timeline = evidence->timeline;
 	const struct wl_footprint *footprint = footprint_at(timeline, spot);
-	if (wl_are_comparable(footprint, footprint))
+	if (footprint->is_exact)
 		return false;
 	return moves(evidence, footprint) ||
 	       (timeline->events[spot.event].route != WL_ROUTE_DS &&
@@ -97,7 +97,7 @@ void wl_mute_notes(const struct wl_evidence *evidence)
 		     at.event < timeline->stretches[s].end; at.event++)
 			if (timeline->events[at.event].effect &&
 			    (evidence->has_lds_barriers || rotates(evidence, at)))
-				footprint_at(timeline, at)->granules = 0;
+				footprint_at(timeline, at)->extent.granules = 0;
 }
 
 static bool suggests_second_buffer(const struct wl_evidence *evidence,

@@ -12,6 +12,12 @@ struct results {
 	bool narrows_exec;
 };
 
+/* The modelled operations of one instruction. */
+struct wl_reading {
+	unsigned count;
+	struct wl_operation operations[];
+};
+
 enum occasion {
 	ON_ENTRY,
 	ON_READ,
@@ -296,18 +302,31 @@ static void clobber(struct wl_evaluator *evaluator, const struct wl_inst *inst)
 			wl_exclude(&evaluator->present, reg);
 }
 
+static const struct wl_reading *reading_of(struct wl_evaluator *evaluator,
+					   const struct wl_inst *inst)
+{
+	struct wl_slice *slice = evaluator->slice;
+	struct wl_reading **slot = &evaluator->readings[wl_place_in_slice(slice, evaluator->at)];
+	if (*slot)
+		return *slot;
+	unsigned halves = !slice->follows(inst) ? 0 : inst->classes & WL_VOPD ? 2 : 1;
+	struct wl_reading *reading = wl_arena_alloc(
+		slice->arena, 1, sizeof(*reading) + halves * sizeof(struct wl_operation));
+	reading->count = 0;
+	for (unsigned half = 0; half < halves; half++)
+		reading->count += wl_operation_of(inst, half, &reading->operations[reading->count]);
+	return *slot = reading;
+}
+
 static void step(struct wl_evaluator *evaluator)
 {
 	const struct wl_inst *inst = &evaluator->code->insts[evaluator->at];
 	struct results results;
 	results.count = 0;
 	results.narrows_exec = false;
-	unsigned halves = inst->classes & WL_VOPD ? 2 : 1;
-	for (unsigned half = 0; half < halves && evaluator->slice->follows(inst); half++) {
-		struct wl_operation operation;
-		if (wl_operation_of(inst, half, &operation))
-			run_operation(evaluator, inst, &operation, &results);
-	}
+	const struct wl_reading *reading = reading_of(evaluator, inst);
+	for (unsigned i = 0; i < reading->count; i++)
+		run_operation(evaluator, inst, &reading->operations[i], &results);
 	if (inst->classes & WL_CLOBBERS)
 		clobber(evaluator, inst);
 	store(evaluator, inst, &results);
@@ -328,6 +347,7 @@ void wl_evaluator_init(struct wl_evaluator *evaluator, struct wl_slice *slice,
 	evaluator->slice = slice;
 	evaluator->domain = domain;
 	evaluator->context = context;
+	evaluator->readings = WL_ZEROED(slice->arena, struct wl_reading *, wl_close_slice(slice));
 }
 
 void wl_evaluator_enter(struct wl_evaluator *evaluator, uint32_t block, const struct wl_cell *cells)

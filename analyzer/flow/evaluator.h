@@ -35,7 +35,8 @@ struct wl_evaluator {
 	const struct wl_domain *domain;
 	void *context;
 
-	uint32_t at; /* the next instruction */
+	struct wl_reading **readings; /* for each instruction of the slice, once it has run */
+	uint32_t at;		      /* the next instruction */
 	struct wl_registers present, active_only;
 	const void *values[WL_REGISTER_END]; /* valid where `present` */
 };

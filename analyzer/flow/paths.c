@@ -57,8 +57,9 @@ static void prepare_to_cross(struct pruner *pruner, const struct wl_block *from,
 	facts->presumed_set = NULL;
 }
 
-static void begin(void *context)
+static void begin(void *context, uint32_t block)
 {
+	(void)block;
 	struct pruner *pruner = context;
 	pruner->facts = (struct wl_facts){ 0 };
 	pruner->latest_birth = UINT32_MAX;

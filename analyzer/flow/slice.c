@@ -5,13 +5,13 @@
  */
 #include "analyzer/flow/slice.h"
 
+#include <string.h>
+
 struct wl_sliced_block {
 	struct wl_registers written;
 	struct wl_registers live_in, live_out, primary;
 	struct wl_registers fresh; /* the part of live_out that has yet to be carried back */
 	bool is_queued;
-	struct wl_live_register *list;
-	size_t list_count;
 };
 
 /* The backward walk through one block. */
@@ -27,23 +27,29 @@ static void add_member(struct wl_slice *slice, uint32_t inst)
 	slice->members[inst / 64] |= UINT64_C(1) << inst % 64;
 }
 
+/* The last word is spare, for the part of a run that lies beyond its first. */
+static inline void note_write(uint64_t written[WL_REGISTER_WORDS + 1], struct wl_operand operand)
+{
+	unsigned shift = operand.reg % 64;
+	uint64_t run = (UINT64_C(1) << operand.count) - 1;
+	written[operand.reg / 64] |= run << shift;
+	if (shift + operand.count > 64)
+		written[operand.reg / 64 + 1] |= run >> (64 - shift);
+}
+
 static void find_writes(struct wl_slice *slice, uint32_t index)
 {
 	const struct wl_block *block = &slice->code->blocks[index];
-	uint64_t *written = slice->blocks[index].written.words;
-	for (uint32_t i = block->first, end = block->end; i < end; i++) {
-		const struct wl_inst *inst = &slice->code->insts[i];
-		if (inst->classes & WL_CLOBBERS)
-			add_member(slice, i);
-		WL_FOR_DEFS(operand, inst) {
-			unsigned word = operand->reg / 64;
-			unsigned shift = operand->reg % 64;
-			uint64_t run = (UINT64_C(1) << operand->count) - 1;
-			written[word] |= run << shift;
-			if (shift + operand->count > 64 && word + 1 < WL_REGISTER_WORDS)
-				written[word + 1] |= run >> (64 - shift);
-		}
+	if (index && block[-1].first == block->first) {
+		slice->blocks[index].written = slice->blocks[index - 1].written;
+		return;
 	}
+	uint64_t written[WL_REGISTER_WORDS + 1] = { 0 };
+	const struct wl_inst *end = slice->code->insts + block->end;
+	for (const struct wl_inst *inst = slice->code->insts + block->first; inst != end; inst++)
+		WL_FOR_DEFS(operand, inst)
+			note_write(written, *operand);
+	memcpy(slice->blocks[index].written.words, written, sizeof(struct wl_registers));
 }
 
 struct wl_slice *wl_slice_new(struct wl_arena *arena, const struct wl_code *code,
@@ -60,6 +66,9 @@ struct wl_slice *wl_slice_new(struct wl_arena *arena, const struct wl_code *code
 	};
 	for (uint32_t block = 0; block < code->block_count; block++)
 		find_writes(slice, block);
+	for (uint32_t i = 0; code->classes & WL_CLOBBERS && i < code->inst_count; i++)
+		if (code->insts[i].classes & WL_CLOBBERS)
+			add_member(slice, i);
 	return slice;
 }
 
@@ -68,9 +77,12 @@ static unsigned end_of_run(unsigned reg, unsigned count)
 	return reg + count < WL_REGISTER_END ? reg + count : WL_REGISTER_END;
 }
 
-static void seek(struct walk *walk, unsigned first, unsigned count)
+static void seek(struct wl_slice *slice, struct walk *walk, unsigned first, unsigned count)
 {
-	for (unsigned reg = first, end = end_of_run(first, count); reg < end; reg++) {
+	unsigned end = end_of_run(first, count);
+	if (end > 64 * slice->words)
+		slice->words = (end + 63) / 64;
+	for (unsigned reg = first; reg < end; reg++) {
 		if (!wl_holds(&walk->block->written, reg)) {
 			wl_include(&walk->at_start, reg);
 		} else if (!wl_holds(&walk->sought, reg)) {
@@ -125,9 +137,9 @@ static void step_back(struct wl_slice *slice, struct walk *walk, uint32_t index)
 	if (!slice->follows(inst))
 		return;
 	WL_FOR_USES(operand, inst)
-		seek(walk, operand->reg, operand->count);
+		seek(slice, walk, operand->reg, operand->count);
 	if (inst->classes & (WL_VALU | WL_READS_EXEC))
-		seek(walk, WL_EXEC, wl_mask_words(slice->code));
+		seek(slice, walk, WL_EXEC, wl_mask_words(slice->code));
 }
 
 static void walk_back(struct wl_slice *slice, struct walk *walk, uint32_t from, uint32_t to)
@@ -141,7 +153,8 @@ static void pass_to_predecessors(struct wl_slice *slice, uint32_t index, const s
 {
 	struct wl_registers news;
 	uint64_t any = 0;
-	for (unsigned i = 0; i < WL_REGISTER_WORDS; i++) {
+	unsigned words = slice->words;
+	for (unsigned i = 0; i < words; i++) {
 		uint64_t *live = &walk->block->live_in.words[i];
 		news.words[i] = (walk->at_start.words[i] | walk->sought.words[i]) & ~*live;
 		*live |= news.words[i];
@@ -151,7 +164,7 @@ static void pass_to_predecessors(struct wl_slice *slice, uint32_t index, const s
 	for (uint32_t p = 0; any && p < block->predecessor_count; p++) {
 		struct wl_sliced_block *before = &slice->blocks[block->predecessors[p]];
 		uint64_t grew = 0;
-		for (unsigned i = 0; i < WL_REGISTER_WORDS; i++) {
+		for (unsigned i = 0; i < words; i++) {
 			uint64_t added = news.words[i] & ~before->live_out.words[i];
 			before->live_out.words[i] |= added;
 			before->fresh.words[i] |= added;
@@ -170,7 +183,7 @@ static void slice_block(struct wl_slice *slice, uint32_t index, const struct wl_
 {
 	const struct wl_block *block = &slice->code->blocks[index];
 	struct walk walk = { .block = &slice->blocks[index] };
-	for (unsigned i = 0; i < WL_REGISTER_WORDS; i++) {
+	for (unsigned i = 0; i < slice->words; i++) {
 		uint64_t fresh = walk.block->fresh.words[i];
 		if (!fresh)
 			continue;
@@ -183,9 +196,10 @@ static void slice_block(struct wl_slice *slice, uint32_t index, const struct wl_
 	}
 	uint32_t at = block->end;
 	while (count--) {
-		walk_back(slice, &walk, at, demands[count].inst);
+		if (walk.sought_count && at != demands[count].inst)
+			walk_back(slice, &walk, at, demands[count].inst);
 		at = demands[count].inst;
-		seek(&walk, demands[count].reg, demands[count].count);
+		seek(slice, &walk, demands[count].reg, demands[count].count);
 	}
 	walk_back(slice, &walk, at, block->first);
 	pass_to_predecessors(slice, index, &walk);
@@ -263,24 +277,32 @@ void wl_slice_demand_branches(struct wl_slice *slice)
 	finish_round(slice);
 }
 
-const struct wl_live_register *wl_live_registers(struct wl_slice *slice, uint32_t block,
-						 size_t *count)
+uint32_t wl_close_slice(struct wl_slice *slice)
 {
-	struct wl_sliced_block *sliced = &slice->blocks[block];
-	if (!sliced->list) {
-		size_t size = 1;
-		for (unsigned i = 0; i < WL_REGISTER_WORDS; i++)
-			if (sliced->live_in.words[i])
-				size += (size_t)__builtin_popcountll(sliced->live_in.words[i]);
-		sliced->list = WL_NEW(slice->arena, struct wl_live_register, size);
-		for (unsigned i = 0; i < WL_REGISTER_WORDS; i++)
-			for (uint64_t bits = sliced->live_in.words[i]; bits; bits &= bits - 1) {
-				uint16_t reg = (uint16_t)(i * 64 + __builtin_ctzll(bits));
-				sliced->list[sliced->list_count++] =
-					(struct wl_live_register){ reg, wl_holds(&sliced->primary,
-										 reg) };
-			}
+	uint32_t words = slice->code->inst_count / 64 + 1;
+	slice->live = WL_ZEROED(slice->arena, struct wl_live_list, slice->code->block_count);
+	slice->members_before = WL_NEW(slice->arena, uint32_t, words);
+	uint32_t count = 0;
+	for (uint32_t word = 0; word < words; word++) {
+		slice->members_before[word] = count;
+		count += (uint32_t)__builtin_popcountll(slice->members[word]);
 	}
-	*count = sliced->list_count;
-	return sliced->list;
+	return count;
+}
+
+void wl_list_live_registers(struct wl_slice *slice, uint32_t block)
+{
+	const struct wl_sliced_block *sliced = &slice->blocks[block];
+	struct wl_live_register found[WL_REGISTER_END];
+	size_t count = 0;
+	for (unsigned i = 0; i < slice->words; i++)
+		for (uint64_t bits = sliced->live_in.words[i]; bits; bits &= bits - 1) {
+			unsigned bit = (unsigned)__builtin_ctzll(bits);
+			found[count++] =
+				(struct wl_live_register){ (uint16_t)(i * 64 + bit),
+							   sliced->primary.words[i] >> bit & 1 };
+		}
+	struct wl_live_register *items = WL_NEW(slice->arena, struct wl_live_register, count);
+	memcpy(items, found, count * sizeof(*items));
+	slice->live[block] = (struct wl_live_list){ items, count };
 }

@@ -41,15 +41,23 @@ struct wl_live_register {
 	bool is_primary; /* a demand of the first round depends on it */
 };
 
+struct wl_live_list {
+	const struct wl_live_register *items; /* null until they are first asked for */
+	size_t count;
+};
+
 struct wl_slice {
 	struct wl_arena *arena;
 	const struct wl_code *code;
 	bool (*follows)(const struct wl_inst *inst);
 	struct wl_sliced_block *blocks;
-	uint64_t *members; /* a bit for each instruction */
+	uint64_t *members;	   /* a bit for each instruction */
+	uint32_t *members_before;  /* for each word of those, once the slice is closed */
+	struct wl_live_list *live; /* for each block, likewise */
 	uint32_t *stack;
 	uint32_t stack_size;
 	unsigned rounds;
+	unsigned words; /* of a set of registers: those beyond hold none that was ever sought */
 };
 
 /* The slice takes in the sources of the instructions that `follows` accepts, and of no others. */
@@ -60,9 +68,27 @@ void wl_slice_demand(struct wl_slice *slice, const struct wl_demand *demands, si
 /* Adds a round: what each two-way branch tests. */
 void wl_slice_demand_branches(struct wl_slice *slice);
 
-/* The registers that are wanted where `block` starts. No round may follow. */
-const struct wl_live_register *wl_live_registers(struct wl_slice *slice, uint32_t block,
-						 size_t *count);
+/* Ends the rounds, and gives the number of instructions. What follows needs a closed slice. */
+uint32_t wl_close_slice(struct wl_slice *slice);
+
+void wl_list_live_registers(struct wl_slice *slice, uint32_t block);
+
+/* The registers that are wanted where `block` starts. */
+static inline const struct wl_live_register *wl_live_registers(struct wl_slice *slice,
+							       uint32_t block, size_t *count)
+{
+	if (!slice->live[block].items)
+		wl_list_live_registers(slice, block);
+	*count = slice->live[block].count;
+	return slice->live[block].items;
+}
+
+/* How many instructions of the slice precede `inst`. */
+static inline uint32_t wl_place_in_slice(const struct wl_slice *slice, uint32_t inst)
+{
+	uint64_t below = slice->members[inst / 64] & ((UINT64_C(1) << inst % 64) - 1);
+	return slice->members_before[inst / 64] + (uint32_t)__builtin_popcountll(below);
+}
 
 /* The first instruction of the slice in [from, end), or `end`. */
 static inline uint32_t wl_next_in_slice(const struct wl_slice *slice, uint32_t from, uint32_t end)

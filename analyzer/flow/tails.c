@@ -81,7 +81,12 @@ const bool *wl_find_tail_branches(struct wl_arena *arena, const struct wl_code *
 	uint32_t counts_for[WL_SGPR_END] = { 0 };
 	for (uint32_t block = 0; block < code->block_count; block++)
 		note_exit_test(code, &loops, block, counts_for);
+	uint32_t deepest = 0;
+	for (unsigned reg = 0; reg < WL_SGPR_END; reg++)
+		deepest = counts_for[reg] > deepest ? counts_for[reg] : deepest;
 	for (uint32_t block = 0; block < code->block_count; block++) {
+		if (depth_of(&loops, block) >= deepest)
+			continue;
 		const struct wl_inst *comparison = comparison_of(code, &code->blocks[block]);
 		picks_tail[code->blocks[block].end - 1] =
 			comparison &&

@@ -101,7 +101,7 @@ void wl_unfold(struct wl_unfolding *unfolding, struct wl_arena *arena,
 		if (!code->blocks[block].is_entry)
 			continue;
 		wl_evaluator_start(evaluator, block);
-		unfolding->unfolder->begin(evaluator->context);
+		unfolding->unfolder->begin(evaluator->context, block);
 		reach(unfolding, block)->is_entry = true;
 	}
 	for (uint32_t block; (block = wl_next_block(&unfolding->work)) != WL_NONE;)

@@ -27,7 +27,7 @@ struct wl_copy {
 /* "The current state" is the evaluator's registers and the client's own. */
 struct wl_unfolder {
 	/* Makes the state at an entry current. The evaluator has been started. */
-	void (*begin)(void *context);
+	void (*begin)(void *context, uint32_t block);
 	/* Runs the block, which the evaluator has entered, and calls wl_flow_on() for its edges. */
 	void (*visit)(void *context, struct wl_copy *copy);
 	/* Whether the current state belongs in `copy`. */

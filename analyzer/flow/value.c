@@ -426,12 +426,10 @@ const struct wl_value *wl_combine(const struct wl_workgroup *group, enum wl_oper
 	}
 }
 
-bool wl_same_value(const struct wl_workgroup *group, const struct wl_value *a,
-		   const struct wl_value *b, uint32_t waves)
+bool wl_same_contents(const struct wl_workgroup *group, const struct wl_value *a,
+		      const struct wl_value *b, uint32_t waves)
 {
-	if (a == b || !waves)
-		return true;
-	if (!a || !b || a->symbol != b->symbol)
+	if (a->symbol != b->symbol)
 		return false;
 	bool by_bits = a->loose || b->loose;
 	if (by_bits ? !a->loose || !b->loose : a->stride != b->stride || a->steps != b->steps)

@@ -92,9 +92,15 @@ const struct wl_value *wl_choose(const struct wl_workgroup *group, const struct 
 /* A value that covers both. */
 const struct wl_value *wl_either(const struct wl_workgroup *group, const struct wl_value *a,
 				 const struct wl_value *b);
+bool wl_same_contents(const struct wl_workgroup *group, const struct wl_value *a,
+		      const struct wl_value *b, uint32_t waves);
+
 /* Whether the two say the same of every wave that has its bit in `waves`. */
-bool wl_same_value(const struct wl_workgroup *group, const struct wl_value *a,
-		   const struct wl_value *b, uint32_t waves);
+static inline bool wl_same_value(const struct wl_workgroup *group, const struct wl_value *a,
+				 const struct wl_value *b, uint32_t waves)
+{
+	return a == b || !waves || (a && b && wl_same_contents(group, a, b, waves));
+}
 
 /* The bits that must be set in one work-item, and those that may be. */
 struct wl_known_bits {

@@ -1,10 +1,13 @@
 #include "analyzer/flow/values.h"
 
+#include <string.h>
+
 #include "analyzer/flow/operation.h"
 
 /* How often a copy's addresses may grow before those that still change are given up. */
 enum {
 	PRECISE_WIDENINGS = 2,
+	SMALL_CONSTANTS = 65,
 	COUNTER_PERIOD = WL_MAX_COPIES / 2,
 };
 
@@ -15,6 +18,8 @@ struct finder {
 	const bool *repeats; /* by rank: the block may run more than once */
 	const struct wl_value *full_exec[2];
 
+	const struct wl_value *small[SMALL_CONSTANTS]; /* made on first use */
+
 	/* The current state, beside the registers. */
 	uint32_t waves;
 	bool is_apart, in_cycle;
@@ -22,7 +27,12 @@ struct finder {
 
 static const void *constant(void *context, uint32_t bits)
 {
-	return wl_constant_value(((struct finder *)context)->group, bits);
+	struct finder *finder = context;
+	if (bits >= SMALL_CONSTANTS)
+		return wl_constant_value(finder->group, bits);
+	if (!finder->small[bits])
+		finder->small[bits] = wl_constant_value(finder->group, bits);
+	return finder->small[bits];
 }
 
 /* In a loop, one name would stand for a different number on each trip. */
@@ -158,15 +168,16 @@ static uint32_t every_wave(const struct wl_workgroup *group)
 	return UINT32_MAX >> (32 - group->waves);
 }
 
-static void begin(void *context)
+static void begin(void *context, uint32_t block)
 {
 	struct finder *finder = context;
 	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
 	finder->waves = every_wave(finder->group);
 	finder->is_apart = false;
-	for (unsigned reg = 0; reg < WL_VGPR0 + 3; reg++) {
-		if (!wl_holds(&evaluator->present, reg))
-			continue;
+	size_t count = 0;
+	const struct wl_live_register *live = wl_live_registers(evaluator->slice, block, &count);
+	for (size_t i = 0; i < count && live[i].reg < WL_VGPR0 + 3; i++) {
+		unsigned reg = live[i].reg;
 		const struct wl_value *value =
 			wl_initial_value(&finder->values->launch, evaluator->code, reg);
 		if (value)
@@ -208,20 +219,25 @@ static void sample_accesses(struct finder *finder, const struct wl_block *block,
 {
 	const struct wl_values *values = finder->values;
 	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
-	for (uint32_t i = state->first_access;
-	     i < values->access_count && values->accesses[i].inst < block->end; i++) {
-		const struct wl_lds_access *access = &values->accesses[i];
-		wl_evaluator_run(evaluator, access->inst);
-		struct wl_lds_sample *sample = &state->samples[i - state->first_access];
+	const struct wl_lds_access *access = &values->accesses[state->first_access];
+	const void *exec[2] = { NULL, NULL };
+	uint32_t next_change = 0;
+	for (struct wl_lds_sample *sample = state->samples, *end = sample + state->access_count;
+	     sample != end; sample++, access++) {
+		if (access->inst >= next_change) {
+			wl_evaluator_run(evaluator, access->inst);
+			next_change =
+				wl_next_in_slice(evaluator->slice, access->inst, block->end) + 1;
+			exec[0] = wl_evaluator_value(evaluator, WL_EXEC);
+			exec[1] = wl_evaluator_value(evaluator, WL_EXEC_HI);
+		}
 		*sample = (struct wl_lds_sample){
 			.address = wl_evaluator_value(evaluator, access->reg),
-			.exec = { wl_evaluator_value(evaluator, WL_EXEC),
-				  wl_evaluator_value(evaluator, WL_EXEC_HI) },
+			.exec = { exec[0], exec[1] },
 			.tile_bytes = access->is_tensor ? tile_bytes(evaluator, access) : 0,
 		};
 		/* What is not exact may depend on y or z, and then x is not what it was taken for.
 		 */
-		const void *exec[2] = { sample->exec[0], sample->exec[1] };
 		if (values->launch.shape_is_assumed && sample->address && sample->address->table &&
 		    (sample->address->steps ||
 		     !(access->is_tensor || is_exact_mask(finder->group, exec))))
@@ -327,16 +343,20 @@ static void save(void *context, struct wl_copy *copy)
 {
 	const struct finder *finder = context;
 	struct wl_arena *arena = finder->group->arena;
-	const struct wl_block *block = &finder->values->code->blocks[copy->block];
-	uint32_t first = accesses_before(finder->values, block->first);
 	struct wl_copy_values *state = WL_NEW(arena, struct wl_copy_values, 1);
-	*state = (struct wl_copy_values){
-		.waves = finder->waves,
-		.is_apart = finder->is_apart,
-		.first_access = first,
-		.samples = WL_NEW(arena, struct wl_lds_sample,
-				  accesses_before(finder->values, block->end) - first),
-	};
+	*state = (struct wl_copy_values){ .waves = finder->waves, .is_apart = finder->is_apart };
+	const struct wl_copy *sibling = finder->unfolding.copies_of_block[copy->block];
+	if (sibling) {
+		const struct wl_copy_values *like = sibling->state;
+		state->first_access = like->first_access;
+		state->access_count = like->access_count;
+	} else {
+		const struct wl_block *block = &finder->values->code->blocks[copy->block];
+		state->first_access = accesses_before(finder->values, block->first);
+		state->access_count =
+			accesses_before(finder->values, block->end) - state->first_access;
+	}
+	state->samples = WL_NEW(arena, struct wl_lds_sample, state->access_count);
 	copy->state = state;
 }
 
@@ -353,7 +373,7 @@ static const struct wl_value *cover(const struct finder *finder, const struct wl
 				    bool is_address)
 {
 	const struct wl_workgroup *group = finder->group;
-	if (!held || wl_same_value(group, held, arriving, finder->waves))
+	if (wl_same_value(group, held, arriving, finder->waves))
 		return held;
 	if (wl_same_value(group, held, arriving, finder->waves & state->waves))
 		return wl_choose(group, is_among(group, state->waves), held, arriving);
@@ -374,7 +394,11 @@ static bool merge(void *context, struct wl_copy *copy)
 		wl_live_registers(evaluator->slice, copy->block, &count);
 	for (size_t i = 0; i < count; i++) {
 		struct wl_cell *cell = &copy->cells[i];
+		if (!cell->value)
+			continue;
 		struct wl_cell arriving = wl_evaluator_cell(evaluator, live[i].reg);
+		if (cell->value == arriving.value && cell->active_only >= arriving.active_only)
+			continue;
 		const struct wl_value *value =
 			cover(finder, state, cell->value, arriving.value, live[i].is_primary);
 		bool active_only = value && (cell->active_only || arriving.active_only);
@@ -477,10 +501,10 @@ static void pick_first_samples(struct wl_arena *arena, struct wl_values *values)
 		WL_ZEROED(arena, const struct wl_lds_sample *, values->access_count);
 	for (uint32_t c = values->copy_count; c--;) {
 		const struct wl_copy_values *state = values->copies[c]->state;
-		uint32_t end = values->code->blocks[values->copies[c]->block].end;
-		for (uint32_t i = state->first_access;
-		     i < values->access_count && values->accesses[i].inst < end; i++)
-			firsts[i] = &state->samples[i - state->first_access];
+		if (c && values->copies[c - 1]->block == values->copies[c]->block)
+			continue;
+		for (uint32_t i = 0; i < state->access_count; i++)
+			firsts[state->first_access + i] = &state->samples[i];
 	}
 	values->first_samples = firsts;
 }
@@ -499,6 +523,7 @@ static const struct wl_values *find(struct wl_arena *arena, const struct wl_code
 
 	struct finder *finder = WL_NEW(arena, struct finder, 1);
 	finder->full_exec[0] = finder->full_exec[1] = NULL;
+	memset(finder->small, 0, sizeof(finder->small));
 	finder->in_cycle = false;
 	finder->values = values;
 	finder->group = &values->launch.group;
@@ -519,6 +544,60 @@ const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_c
 const struct wl_values *wl_find_first_values(struct wl_arena *arena, const struct wl_code *code)
 {
 	return find(arena, code, true);
+}
+
+/* Pairs `copy` with `block`. False if it already has another partner. */
+static bool pair(const struct wl_copy *copy, uint32_t block, uint32_t *partners, uint32_t **top)
+{
+	if (partners[copy->index] == WL_NONE) {
+		partners[copy->index] = block;
+		*(*top)++ = copy->index;
+	}
+	return partners[copy->index] == block;
+}
+
+static uint32_t successor_at(const struct wl_code *code, uint32_t block, uint32_t first)
+{
+	const struct wl_block *from = &code->blocks[block];
+	for (uint32_t edge = 0; edge < from->successor_count; edge++)
+		if (code->blocks[from->successors[edge]].first == first)
+			return from->successors[edge];
+	return WL_NONE;
+}
+
+bool wl_copies_refine(const struct wl_values *values, const struct wl_code *pruned)
+{
+	struct wl_arena *arena = values->launch.group.arena;
+	const struct wl_block *blocks = values->code->blocks;
+	uint32_t *partners = WL_NEW(arena, uint32_t, values->copy_count);
+	memset(partners, 0xff, values->copy_count * sizeof(*partners));
+	uint32_t *stack = WL_NEW(arena, uint32_t, values->copy_count);
+	uint32_t *top = stack;
+	uint32_t entry = 0;
+	for (uint32_t c = 0; c < values->copy_count; c++) {
+		const struct wl_copy *copy = values->copies[c];
+		if (!copy->is_entry)
+			continue;
+		while (entry < pruned->block_count && !pruned->blocks[entry].is_entry)
+			entry++;
+		if (entry == pruned->block_count ||
+		    pruned->blocks[entry].first != blocks[copy->block].first)
+			return false;
+		pair(copy, entry++, partners, &top);
+	}
+	while (top != stack) {
+		const struct wl_copy *copy = values->copies[*--top];
+		for (uint32_t edge = 0; edge < blocks[copy->block].successor_count; edge++) {
+			const struct wl_copy *next = copy->successors[edge];
+			if (!next)
+				continue;
+			uint32_t partner = successor_at(pruned, partners[copy->index],
+							blocks[next->block].first);
+			if (partner == WL_NONE || !pair(next, partner, partners, &top))
+				return false;
+		}
+	}
+	return true;
 }
 
 uint64_t wl_active_lanes(const struct wl_values *values, uint32_t inst)

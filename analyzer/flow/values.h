@@ -24,7 +24,7 @@ struct wl_copy_values {
 	uint32_t waves; /* a bit for each wave that can be here */
 	/* These waves passed a barrier without the others, which may now be in other code. */
 	bool is_apart;
-	uint32_t first_access;
+	uint32_t first_access, access_count;
 	struct wl_lds_sample *samples; /* for each access in the block */
 	unsigned widenings;
 };
@@ -42,6 +42,9 @@ struct wl_values {
 const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code);
 /* Much faster, and good only for the two below: the first wave, on the first way to each block. */
 const struct wl_values *wl_find_first_values(struct wl_arena *arena, const struct wl_code *code);
+
+/* Whether the copies already leave out every path that `pruned` does, and keep apart as many. */
+bool wl_copies_refine(const struct wl_values *values, const struct wl_code *pruned);
 
 /*
  * For bank conflicts: the LDS address of each lane of the first wave, the first time that `inst`
