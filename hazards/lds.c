@@ -22,11 +22,13 @@ struct race {
 	struct wl_encounter encounter; /* the closest of those at its site */
 	struct wl_verdict verdict;
 	uint8_t waits[WL_ROUTE_COUNT]; /* cure them all */
+	struct race *joined;	       /* an earlier one that has taken over its cure, or null */
 };
 
 struct checker {
 	struct wl_analysis *analysis;
 	struct wl_timeline timeline;
+	const struct wl_stretch *blocks; /* the timeline's first stretches: one each, by rank */
 	struct wl_footprints footprints;
 	struct wl_evidence evidence;
 	struct wl_search search;
@@ -231,50 +233,106 @@ static void report(const struct checker *checker, const struct race *race)
 	}
 }
 
-/*
- * A run of accesses that each meet a younger transfer would get a wait each, every one stricter
- * than the last. They have one cause, and the strictest wait before the first cures them all.
- */
-static bool join_with_earlier(const struct checker *checker, struct race *earlier,
-			      const struct race *race)
+/* A walk backwards from the site of `race`, along every path, to the site of an earlier one. */
+struct lookback {
+	struct checker *checker;
+	struct race *race, *earlier;
+	unsigned route;
+	uint32_t *visitors; /* for each block: race_at of the last race whose walk entered it */
+	WL_LIST(uint32_t) blocks;
+};
+
+static struct race *race_at(const struct checker *checker, uint32_t site)
 {
-	const struct wl_timeline *timeline = &checker->timeline;
-	const struct wl_encounter *encounter = &race->encounter;
-	unsigned route = timeline->events[encounter->source.event].route;
-	if (encounter->across_waves || earlier->verdict.severity != race->verdict.severity ||
-	    earlier->waits[route] == WL_NO_WAIT ||
-	    earlier->encounter.site < timeline->stretches[encounter->use.stretch].first)
-		return false;
+	return checker->race_at[site] ? &checker->races.items[checker->race_at[site] - 1] : NULL;
+}
+
+/* From before event `end` of a block. False if this path rules a join out. */
+static bool look_back(struct lookback *walk, const struct wl_block *block, uint32_t end)
+{
+	struct checker *checker = walk->checker;
+	for (uint32_t event = end; event-- != checker->blocks[block->rank].first;) {
+		checker->search.work++;
+		if (checker->timeline.events[event].route == walk->route)
+			return false;
+		struct race *other = race_at(checker, event);
+		if (!other || other->waits[walk->route] == WL_NO_WAIT ||
+		    other->verdict.severity != walk->race->verdict.severity)
+			continue;
+		while (other->joined)
+			other = other->joined;
+		if (other != walk->race && !walk->earlier)
+			walk->earlier = other;
+		return other == walk->race || other == walk->earlier;
+	}
+	uint32_t visitor = checker->race_at[walk->race->encounter.site];
+	for (uint32_t p = 0; p < block->predecessor_count; p++) {
+		if (walk->visitors[block->predecessors[p]] == visitor)
+			continue;
+		walk->visitors[block->predecessors[p]] = visitor;
+		*WL_APPEND(checker->analysis->arena, &walk->blocks) = block->predecessors[p];
+	}
+	return !block->is_entry && ++checker->search.work <= checker->search.budget;
+}
+
+/*
+ * Accesses and barriers that each meet a younger operation would get a wait each, every one
+ * stricter than the last. If all paths pass the first, and nothing takes the route after it, they
+ * have one cause, and the strictest wait before the first cures them all.
+ */
+static void join_with_earlier(struct lookback *walk, const struct wl_block *block,
+			      struct race *race)
+{
+	const struct checker *checker = walk->checker;
+	const struct wl_code *code = checker->timeline.code;
+	unsigned route = checker->timeline.events[race->encounter.source.event].route;
 	for (unsigned other = 0; other < WL_ROUTE_COUNT; other++)
 		if (other != route && race->waits[other] != WL_NO_WAIT)
-			return false;
-	for (uint32_t event = earlier->encounter.site; event < encounter->site; event++)
-		if (timeline->events[event].route == route)
-			return false;
-	if (race->waits[route] < earlier->waits[route])
-		earlier->waits[route] = race->waits[route];
-	return true;
+			return;
+	walk->race = race;
+	walk->earlier = NULL;
+	walk->route = route;
+	walk->blocks.count = 0;
+	for (const struct wl_block *copy = block;
+	     copy < code->blocks + code->block_count && copy->first == block->first; copy++)
+		if (!look_back(walk, copy, race->encounter.site))
+			return;
+	while (walk->blocks.count) {
+		const struct wl_block *before =
+			&code->blocks[walk->blocks.items[--walk->blocks.count]];
+		if (!look_back(walk, before, checker->blocks[before->rank].end))
+			return;
+	}
+	race->joined = walk->earlier;
+	if (race->joined && race->waits[route] < race->joined->waits[route])
+		race->joined->waits[route] = race->waits[route];
+}
+
+static void join_races(struct checker *checker)
+{
+	const struct wl_code *code = checker->timeline.code;
+	struct lookback walk = {
+		.checker = checker,
+		.visitors = WL_ZEROED(checker->analysis->arena, uint32_t, code->block_count),
+	};
+	for (uint32_t rank = 0; rank < code->block_count; rank++) {
+		const struct wl_stretch *stretch = &checker->blocks[rank];
+		const struct wl_block *block = stretch->block;
+		if (block != code->blocks && block[-1].first == block->first)
+			continue;
+		for (uint32_t site = stretch->first; site < stretch->end; site++)
+			if (checker->race_at[site])
+				join_with_earlier(&walk, block, race_at(checker, site));
+	}
 }
 
 static void report_all(struct checker *checker)
 {
-	struct race *open = NULL;
-	for (uint32_t site = 0; checker->races.count && site < checker->timeline.event_count;
-	     site++) {
-		if (!checker->race_at[site])
-			continue;
-		struct race *race = &checker->races.items[checker->race_at[site] - 1];
-		if (open && race->verdict.severity == WL_NOTE &&
-		    open->verdict.severity != WL_NOTE) {
-			report(checker, race);
-		} else if (!open || !join_with_earlier(checker, open, race)) {
-			if (open)
-				report(checker, open);
-			open = race;
-		}
-	}
-	if (open)
-		report(checker, open);
+	if (checker->races.count > 1)
+		join_races(checker);
+	for (size_t i = 0; i < checker->races.count; i++)
+		if (!checker->races.items[i].joined)
+			report(checker, &checker->races.items[i]);
 }
 
 static bool could_race(const struct wl_code *code)
@@ -299,6 +357,7 @@ void wl_check_lds(struct wl_analysis *analysis)
 		return;
 
 	checker.timeline = wl_timeline_of(analysis->arena, code);
+	checker.blocks = checker.timeline.stretches;
 	checker.search = (struct wl_search){
 		.arena = analysis->arena,
 		.timeline = &checker.timeline,

@@ -222,6 +222,28 @@ static void transfers_race_with_their_own_wave(void **state)
 				   "ds_read_b32 v3, v1\nds_read_b32 v4, v1 offset:256");
 }
 
+static void one_missing_wait_is_one_finding(void **state)
+{
+	(void)state;
+	/* The read needs the first transfer, and the other wave's read needs the second. */
+#define READ_THEN_BARRIER(before, between)                                                         \
+	WORKGROUP(128)                                                                             \
+	SLOTS WAVE_ID "s_lshl_b32 m0, s9, 8\n" DMA "s_add_u32 m0, m0, 0x1000\n" DMA before         \
+		      "ds_read_b32 v3, v1\n" between "s_barrier\nds_read_b32 v4, v2 offset:0x1000"
+#define BRANCH "s_cmp_eq_u32 s20, 0\ns_cbranch_scc1 1f\n"
+	const char *one = "error dma-then-access: s_waitcnt vmcnt(0)";
+	expect("gfx950", one, READ_THEN_BARRIER("", ""));
+	expect("gfx950", one, READ_THEN_BARRIER("", BRANCH "v_nop\n1: "));
+	expect("gfx950", one, READ_THEN_BARRIER("", "1: s_add_u32 s20, s20, 1\n" LOOP_END));
+
+	/* A path leads round the read, or issues a load after it. */
+	const char *two = "error dma-then-access: s_waitcnt vmcnt(1); "
+			  "error write-barrier: s_waitcnt vmcnt(0)";
+	expect("gfx950", two, READ_THEN_BARRIER(BRANCH, "1: "));
+	expect("gfx950", two,
+	       READ_THEN_BARRIER("", BRANCH "global_load_dword v5, v1, s[4:5]\n1: "));
+}
+
 static void a_full_counter_leaves_a_note(void **state)
 {
 	(void)state;
@@ -346,6 +368,7 @@ int main(void)
 		cmocka_unit_test(inactive_lanes_touch_nothing),
 		cmocka_unit_test(buffers_alternate),
 		cmocka_unit_test(transfers_race_with_their_own_wave),
+		cmocka_unit_test(one_missing_wait_is_one_finding),
 		cmocka_unit_test(a_full_counter_leaves_a_note),
 		cmocka_unit_test(split_barriers_count_at_the_signal),
 		cmocka_unit_test(async_and_tensor_transfers),
