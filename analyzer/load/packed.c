@@ -12,9 +12,12 @@ const msgpack_object *wl_packed_parse(struct wl_bytes bytes, msgpack_zone *zone)
 const msgpack_object *wl_packed_get(const msgpack_object *map, const char *key)
 {
 	msgpack_object_map pairs = wl_packed_map(map);
-	for (uint32_t i = 0; i < pairs.size; i++)
-		if (wl_packed_is(&pairs.ptr[i].key, key))
+	size_t length = strlen(key);
+	for (uint32_t i = 0; i < pairs.size; i++) {
+		msgpack_object_str own = wl_packed_text(&pairs.ptr[i].key);
+		if (own.size == length && memcmp(own.ptr, key, length) == 0)
 			return &pairs.ptr[i].val;
+	}
 	return NULL;
 }
 
