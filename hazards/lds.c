@@ -86,9 +86,8 @@ static bool has_candidate(struct checker *checker)
 static void record_found(struct checker *checker)
 {
 	const struct wl_encounter *encounter = &checker->found.encounter;
-	struct wl_event *events = checker->timeline.events;
-	unsigned route = events[encounter->source.event].route;
-	wl_set_wait(&events[encounter->site], route, encounter->count);
+	unsigned route = checker->timeline.events[encounter->source.event].route;
+	wl_add_wait(&checker->timeline, encounter->site, route, encounter->count);
 
 	uint32_t *slot = &checker->race_at[encounter->site];
 	if (!*slot) {

@@ -15,6 +15,8 @@ static const enum wl_queue route_queues[WL_ROUTE_COUNT] = {
 
 static enum wl_route route_of(const struct wl_code *code, const struct wl_inst *inst)
 {
+	if ((inst->classes & (WL_DS | WL_GDS | WL_ASYNC)) == WL_DS)
+		return WL_ROUTE_DS;
 	unsigned queues = wl_queues_of(code->processor, inst);
 	enum wl_route route = WL_ROUTE_DS;
 	while (route < WL_ROUTE_COUNT && !(queues >> route_queues[route] & 1))
@@ -49,6 +51,20 @@ static bool runs_in_cu_mode(const struct wl_code *code)
 	       wl_is(code->processor, WL_GFX10 | WL_GFX11 | WL_GFX12_0);
 }
 
+static void set_wait(struct wl_event *event, enum wl_route route, unsigned count)
+{
+	event->waits[route] = (uint8_t)count;
+	event->traits |= count == WL_NO_WAIT ? 0 : WL_WAITS_FOR(route);
+}
+
+void wl_add_wait(struct wl_timeline *timeline, uint32_t event, enum wl_route route, unsigned count)
+{
+	set_wait(&timeline->events[event], route, count);
+	for (uint32_t back = 0; back <= event && timeline->events[event - back].ds_run > back;
+	     back++)
+		timeline->events[event - back].ds_run = (uint8_t)back;
+}
+
 static void describe(const struct wl_timeline *timeline, const struct wl_inst *inst,
 		     struct wl_event *event)
 {
@@ -57,7 +73,7 @@ static void describe(const struct wl_timeline *timeline, const struct wl_inst *i
 		if (waits.count[WL_VM_VSRC] == 0 && runs_in_cu_mode(timeline->code))
 			waits.count[WL_DSCNT] = 0;
 		for (unsigned route = 0; route < WL_ROUTE_COUNT; route++)
-			wl_set_wait(event, route, waits.count[timeline->counters[route]]);
+			set_wait(event, route, waits.count[timeline->counters[route]]);
 	} else if (inst->classes & WL_BARRIER) {
 		event->sync = (uint8_t)sync_of(inst);
 		event->traits = event->sync ? WL_SYNCS : 0;
@@ -65,8 +81,8 @@ static void describe(const struct wl_timeline *timeline, const struct wl_inst *i
 		/* By convention a callee drains these two on entry. It may also hold a barrier. */
 		event->sync = WL_OTHER_BARRIER;
 		event->traits = WL_SYNCS;
-		wl_set_wait(event, WL_ROUTE_DS, 0);
-		wl_set_wait(event, WL_ROUTE_VMEM, 0);
+		set_wait(event, WL_ROUTE_DS, 0);
+		set_wait(event, WL_ROUTE_VMEM, 0);
 	} else {
 		event->route = (uint8_t)route_of(timeline->code, inst);
 		if (inst->classes & WL_MAY_TOUCH_LDS)
@@ -94,6 +110,11 @@ static void list_events(struct wl_arena *arena, struct wl_timeline *timeline)
 		memset(events[count].waits, WL_NO_WAIT, sizeof(events[count].waits));
 		describe(timeline, inst, &events[count]);
 		count += events[count].traits != 0;
+	}
+	unsigned run = 0;
+	for (uint32_t i = count; i--;) {
+		run = events[i].traits & ~WL_DS_TRAITS ? 0 : run + (run < UINT8_MAX);
+		events[i].ds_run = (uint8_t)run;
 	}
 	timeline->events = events;
 	timeline->event_count = count;
@@ -137,21 +158,32 @@ struct wl_timeline wl_timeline_of(struct wl_arena *arena, const struct wl_code *
 	return timeline;
 }
 
-static struct wl_footprint *find_footprints(const struct wl_timeline *timeline,
-					    const struct wl_stretch *stretch,
-					    const struct wl_copy_values *state,
-					    struct wl_footprints *footprints)
+static bool same_sample(const struct wl_lds_sample *a, const struct wl_lds_sample *b)
+{
+	return a->address == b->address && a->exec[0] == b->exec[0] && a->exec[1] == b->exec[1] &&
+	       a->tile_bytes == b->tile_bytes;
+}
+
+/* `like` is null, or the footprints of another copy of the block, which mostly are the same. */
+static void find_footprints(struct wl_timeline *timeline, uint32_t index,
+			    const struct wl_footprint *like, struct wl_footprints *footprints)
 {
 	const struct wl_values *values = footprints->values;
-	struct wl_footprint *found = WL_NEW(values->launch.group.arena, struct wl_footprint,
-					    stretch->end - stretch->first);
+	const struct wl_stretch *stretch = &timeline->stretches[index];
+	const struct wl_copy_values *state = values->copies[index]->state;
 	const struct wl_lds_access *access = &values->accesses[state->first_access];
 	const struct wl_lds_sample *sample = state->samples;
-	for (uint32_t event = stretch->first; event < stretch->end; event++)
-		if (timeline->events[event].effect)
-			wl_find_footprint(footprints, access++, sample++,
-					  &found[event - stretch->first]);
-	return found;
+	const struct wl_event *events = &timeline->events[stretch->first];
+	for (uint32_t i = 0, count = stretch->end - stretch->first; i < count; i++) {
+		if (!events[i].effect)
+			continue;
+		if (like && same_sample(like[i].sample, sample))
+			stretch->footprints[i] = like[i];
+		else
+			wl_find_footprint(footprints, access, sample, &stretch->footprints[i]);
+		access++;
+		sample++;
+	}
 }
 
 /*
@@ -159,35 +191,43 @@ static struct wl_footprint *find_footprints(const struct wl_timeline *timeline,
  * one wave stays within that, more is given at launch. And a barrier is there for at least two.
  */
 static unsigned count_likely_waves(const struct wl_timeline *timeline,
+				   const struct wl_stretch *stretch,
 				   const struct wl_footprints *footprints)
 {
 	const struct wl_kernel *kernel = timeline->code->function->kernel;
 	unsigned likely = footprints->waves;
 	if (footprints->values->launch.size_is_stated || !kernel || !kernel->lds_bytes)
 		return likely;
-	for (uint32_t s = 0; s < timeline->stretch_count; s++) {
-		const struct wl_stretch *stretch = &timeline->stretches[s];
-		for (uint32_t i = stretch->first; i < stretch->end; i++) {
-			const struct wl_footprint *footprint =
-				&stretch->footprints[i - stretch->first];
-			if (!timeline->events[i].effect ||
-			    footprint->extent.high <= (int64_t)kernel->lds_bytes)
-				continue;
-			unsigned fit = wl_waves_that_fit(footprints, footprint, stretch->waves,
-							 kernel->lds_bytes);
-			likely = fit && fit < likely ? fit : likely;
-		}
+	for (uint32_t i = stretch->first; i < stretch->end; i++) {
+		const struct wl_footprint *footprint = &stretch->footprints[i - stretch->first];
+		if (!timeline->events[i].effect ||
+		    footprint->extent.high <= (int64_t)kernel->lds_bytes)
+			continue;
+		unsigned fit =
+			wl_waves_that_fit(footprints, footprint, stretch->waves, kernel->lds_bytes);
+		likely = fit && fit < likely ? fit : likely;
 	}
 	return likely > 2 ? likely : 2;
 }
 
-static void find_all_footprints(struct wl_timeline *timeline, struct wl_footprints *footprints,
-				const struct wl_values *values, unsigned waves)
+/* Of the first `end` stretches. Gives how many of them were found for too many waves. */
+static uint32_t find_footprints_before(struct wl_timeline *timeline, uint32_t end,
+				       struct wl_footprints *footprints)
 {
-	*footprints = (struct wl_footprints){ .values = values, .waves = waves };
-	for (uint32_t s = 0; s < timeline->stretch_count; s++)
-		timeline->stretches[s].footprints = find_footprints(
-			timeline, &timeline->stretches[s], values->copies[s]->state, footprints);
+	uint32_t outdated = 0;
+	for (uint32_t s = 0; s < end; s++) {
+		const struct wl_stretch *stretch = &timeline->stretches[s];
+		bool has_like = s > outdated && stretch[-1].first == stretch->first &&
+				stretch[-1].end == stretch->end;
+		find_footprints(timeline, s, has_like ? stretch[-1].footprints : NULL, footprints);
+		unsigned likely = count_likely_waves(timeline, stretch, footprints);
+		if (likely < footprints->waves) {
+			*footprints = (struct wl_footprints){ .values = footprints->values,
+							      .waves = likely };
+			outdated = s + 1;
+		}
+	}
+	return outdated;
 }
 
 void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *values,
@@ -208,6 +248,8 @@ void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *valu
 		struct wl_stretch *stretch = &stretches[i];
 		*stretch = timeline->stretches[block->rank];
 		stretch->successors = successors;
+		stretch->footprints =
+			WL_NEW(arena, struct wl_footprint, stretch->end - stretch->first);
 		stretch->waves = state->waves;
 		stretch->is_entry = copy->is_entry;
 		stretch->picks_tail = picks_tail[block->end - 1];
@@ -215,8 +257,8 @@ void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *valu
 	timeline->stretches = stretches;
 	timeline->stretch_count = values->copy_count;
 
-	find_all_footprints(timeline, footprints, values, values->launch.group.waves);
-	unsigned likely_waves = count_likely_waves(timeline, footprints);
-	if (likely_waves < footprints->waves)
-		find_all_footprints(timeline, footprints, values, likely_waves);
+	*footprints =
+		(struct wl_footprints){ .values = values, .waves = values->launch.group.waves };
+	for (uint32_t left = timeline->stretch_count; left;)
+		left = find_footprints_before(timeline, left, footprints);
 }

@@ -31,6 +31,8 @@ enum wl_sync {
 #define WL_QUEUES_ON(route) (1U << (16 + (route)))
 #define WL_WAITS_FOR(route) (1U << (24 + (route)))
 #define WL_SYNCS (1U << 31)
+#define WL_DS_TRAITS                                                                               \
+	(WL_ACCESSES_BY(WL_ROUTE_DS) | WL_QUEUES_ON(WL_ROUTE_DS) | WL_WAITS_FOR(WL_ROUTE_DS))
 
 struct wl_event {
 	uint32_t inst;
@@ -39,13 +41,8 @@ struct wl_event {
 	uint8_t route;		       /* in whose queue it takes a place */
 	uint8_t effect;		       /* enum wl_lds_effect */
 	uint8_t sync;
+	uint8_t ds_run; /* at least so many events, from this one, bear on no route but DS */
 };
-
-static inline void wl_set_wait(struct wl_event *event, enum wl_route route, unsigned count)
-{
-	event->waits[route] = (uint8_t)count;
-	event->traits |= count == WL_NO_WAIT ? 0 : WL_WAITS_FOR(route);
-}
 
 /* A block, or one copy of it. */
 struct wl_stretch {
@@ -71,6 +68,9 @@ struct wl_timeline {
 	struct wl_stretch *stretches; /* by rank */
 	uint32_t stretch_count;
 };
+
+/* Puts a wait before an event. */
+void wl_add_wait(struct wl_timeline *timeline, uint32_t event, enum wl_route route, unsigned count);
 
 /* With one stretch for each block, and no addresses. */
 struct wl_timeline wl_timeline_of(struct wl_arena *arena, const struct wl_code *code);

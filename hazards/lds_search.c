@@ -83,9 +83,16 @@ void wl_prepare_search(struct wl_search *search)
 /* Reads do not race with reads, nor atomics with atomics. */
 static unsigned rivals_by_effect(enum wl_lds_effect effect)
 {
-	unsigned on_every_route = WL_ACCESSES / WL_ACCESSES_BY(0);
-	return WL_ACCESSES &
-	       ~(effect == WL_WRITES_LDS ? 0 : WL_ACCESS_BY(0, effect) * on_every_route);
+	enum {
+		ON_EVERY_ROUTE = WL_ACCESSES / WL_ACCESSES_BY(0)
+	};
+	static const unsigned rivals[] = {
+		[WL_READS_LDS] = WL_ACCESSES & ~(WL_ACCESS_BY(0, WL_READS_LDS) * ON_EVERY_ROUTE),
+		[WL_WRITES_LDS] = WL_ACCESSES,
+		[WL_UPDATES_LDS] =
+			WL_ACCESSES & ~(WL_ACCESS_BY(0, WL_UPDATES_LDS) * ON_EVERY_ROUTE),
+	};
+	return rivals[effect];
 }
 
 /* Of the first access among `traits`. */
@@ -288,15 +295,19 @@ static uint32_t pass_plain_events(const struct quest *quest, struct wl_walker *w
 			 (walker->age != COMPLETE ? WL_WAITS_FOR(quest->route) : 0);
 	unsigned room = ages ? quest->limit - walker->age : 1;
 	unsigned younger = 0;
-	for (uint32_t end = stretch->end; index < end; index++) {
+	unsigned longest_skip = (ages | stops) & WL_DS_TRAITS ? 0 : UINT8_MAX;
+	uint32_t end = stretch->end;
+	while (index < end) {
 		unsigned traits = events[index].traits;
 		unsigned with_this = younger + ((traits & ages) != 0);
 		if (traits & stops || with_this == room)
 			break;
 		younger = with_this;
+		unsigned skip = events[index].ds_run & longest_skip;
+		index += skip + !skip;
 	}
 	walker->age = (uint8_t)(walker->age + younger);
-	return index;
+	return index < end ? index : end;
 }
 
 /* True if the search is to stop. */

@@ -205,7 +205,8 @@ static uint32_t tile_bytes(const struct wl_evaluator *evaluator, const struct wl
 		const struct finder *finder = evaluator->context;
 		uint32_t wanted = i == 2 ? UINT32_MAX : 0xffff0000;
 		words[i] = wl_bits_at(finder->group, word, 0, 0).must & wanted;
-		for (unsigned wave = 0; wave < finder->group->waves; wave++) {
+		unsigned waves = word->shape & WL_BY_WAVE ? finder->group->waves : 1;
+		for (unsigned wave = 0; wave < waves; wave++) {
 			struct wl_known_bits bits = wl_bits_at(finder->group, word, wave, 0);
 			if (((bits.must ^ words[i]) | (bits.may ^ words[i])) & wanted)
 				return 0;
