@@ -252,11 +252,17 @@ static void run_operation(struct wl_evaluator *evaluator, const struct wl_inst *
 		 (operation->first == WL_AND && operation->sources[1].reg == WL_EXEC));
 }
 
+static void forget_all_of(struct wl_evaluator *evaluator, unsigned word, uint64_t bits)
+{
+	for (; bits; bits &= bits - 1)
+		evaluator->values[64 * word + __builtin_ctzll(bits)] = NULL;
+}
+
 /* Lanes may wake up that missed the writes made under a partial EXEC. */
 static void forget_partial_writes(struct wl_evaluator *evaluator)
 {
 	for (unsigned i = WL_VGPR0 / 64; i < WL_REGISTER_WORDS; i++) {
-		evaluator->present.words[i] &= ~evaluator->active_only.words[i];
+		forget_all_of(evaluator, i, evaluator->active_only.words[i]);
 		evaluator->active_only.words[i] = 0;
 	}
 }
@@ -267,7 +273,7 @@ static void store(struct wl_evaluator *evaluator, const struct wl_inst *inst,
 	WL_FOR_DEFS(operand, inst) {
 		unsigned end = operand->reg + operand->count;
 		for (unsigned reg = operand->reg; reg < end && reg < WL_REGISTER_END; reg++)
-			wl_exclude(&evaluator->present, reg);
+			wl_evaluator_set(evaluator, reg, NULL);
 		if (wl_overlaps(operand, WL_EXEC, 2) && !results->narrows_exec &&
 		    !(inst->classes & WL_CMPX))
 			forget_partial_writes(evaluator);
@@ -286,8 +292,8 @@ static void store(struct wl_evaluator *evaluator, const struct wl_inst *inst,
 	WL_FOR_DEFS(operand, inst)
 		for (unsigned reg = operand->reg;
 		     reg < (unsigned)operand->reg + operand->count && reg <= WL_SCC; reg++)
-			if (!wl_evaluator_value(evaluator, reg))
-				wl_evaluator_set(evaluator, reg, name_of(evaluator, reg, ON_WRITE));
+			if (!evaluator->values[reg])
+				evaluator->values[reg] = name_of(evaluator, reg, ON_WRITE);
 }
 
 /* A callee returns with EXEC as it found it, and indexed moves stay within their register file. */
@@ -296,10 +302,10 @@ static void clobber(struct wl_evaluator *evaluator, const struct wl_inst *inst)
 	bool is_indexed = !(inst->classes & (WL_LEAVES | WL_UNKNOWN));
 	for (unsigned i = WL_VGPR0 / 64; i < WL_REGISTER_WORDS; i++)
 		if (!is_indexed || inst->classes & WL_VALU)
-			evaluator->present.words[i] = 0;
+			forget_all_of(evaluator, i, evaluator->present.words[i]);
 	for (unsigned reg = 0; reg <= WL_SCC; reg++)
 		if (reg != WL_EXEC && reg != WL_EXEC_HI && (!is_indexed || inst->classes & WL_SALU))
-			wl_exclude(&evaluator->present, reg);
+			evaluator->values[reg] = NULL;
 }
 
 static const struct wl_reading *reading_of(struct wl_evaluator *evaluator,
@@ -350,25 +356,32 @@ void wl_evaluator_init(struct wl_evaluator *evaluator, struct wl_slice *slice,
 	evaluator->readings = WL_ZEROED(slice->arena, struct wl_reading *, wl_close_slice(slice));
 }
 
-void wl_evaluator_enter(struct wl_evaluator *evaluator, uint32_t block, const struct wl_cell *cells)
+static const struct wl_live_register *go_to(struct wl_evaluator *evaluator, uint32_t block,
+					    size_t *count)
 {
 	evaluator->at = evaluator->code->blocks[block].first;
-	evaluator->present = (struct wl_registers){ 0 };
+	evaluator->present = *wl_live_set(evaluator->slice, block);
 	evaluator->active_only = (struct wl_registers){ 0 };
+	return wl_live_registers(evaluator->slice, block, count);
+}
+
+void wl_evaluator_enter(struct wl_evaluator *evaluator, uint32_t block, const struct wl_cell *cells)
+{
 	size_t count = 0;
-	const struct wl_live_register *live = wl_live_registers(evaluator->slice, block, &count);
+	const struct wl_live_register *live = go_to(evaluator, block, &count);
 	for (size_t i = 0; i < count; i++) {
-		wl_evaluator_set(evaluator, live[i].reg,
-				 cells ? cells[i].value
-				       : name_of(evaluator, live[i].reg, ON_ENTRY));
-		if (cells && cells[i].active_only)
+		evaluator->values[live[i].reg] = cells[i].value;
+		if (cells[i].active_only)
 			wl_include(&evaluator->active_only, live[i].reg);
 	}
 }
 
 void wl_evaluator_start(struct wl_evaluator *evaluator, uint32_t block)
 {
-	wl_evaluator_enter(evaluator, block, NULL);
+	size_t count = 0;
+	const struct wl_live_register *live = go_to(evaluator, block, &count);
+	for (size_t i = 0; i < count; i++)
+		evaluator->values[live[i].reg] = name_of(evaluator, live[i].reg, ON_ENTRY);
 }
 
 const void *wl_evaluator_any_lane(struct wl_evaluator *evaluator, unsigned reg)

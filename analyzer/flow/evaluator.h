@@ -38,7 +38,7 @@ struct wl_evaluator {
 	struct wl_reading **readings; /* for each instruction of the slice, once it has run */
 	uint32_t at;		      /* the next instruction */
 	struct wl_registers present, active_only;
-	const void *values[WL_REGISTER_END]; /* valid where `present` */
+	const void *values[WL_REGISTER_END]; /* valid where `present`, as all live registers are */
 };
 
 void wl_evaluator_init(struct wl_evaluator *evaluator, struct wl_slice *slice,
@@ -61,9 +61,15 @@ static inline const void *wl_evaluator_value(const struct wl_evaluator *evaluato
 									   : NULL;
 }
 
-static inline struct wl_cell wl_evaluator_cell(const struct wl_evaluator *evaluator, unsigned reg)
+/* Quicker, for a register that the slice wants at this point. */
+static inline const void *wl_live_value(const struct wl_evaluator *evaluator, unsigned reg)
 {
-	const void *value = wl_evaluator_value(evaluator, reg);
+	return evaluator->values[reg];
+}
+
+static inline struct wl_cell wl_live_cell(const struct wl_evaluator *evaluator, unsigned reg)
+{
+	const void *value = wl_live_value(evaluator, reg);
 	return (struct wl_cell){ value, value && wl_holds(&evaluator->active_only, reg) };
 }
 

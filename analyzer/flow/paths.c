@@ -26,7 +26,7 @@ static const struct wl_term *surviving(const struct pruner *pruner, const struct
 
 static const struct wl_term *current_term(const struct pruner *pruner, unsigned reg)
 {
-	return surviving(pruner, wl_evaluator_value(&pruner->unfolding.evaluator, reg));
+	return surviving(pruner, wl_live_value(&pruner->unfolding.evaluator, reg));
 }
 
 /*

@@ -290,6 +290,11 @@ uint32_t wl_close_slice(struct wl_slice *slice)
 	return count;
 }
 
+const struct wl_registers *wl_live_set(const struct wl_slice *slice, uint32_t block)
+{
+	return &slice->blocks[block].live_in;
+}
+
 void wl_list_live_registers(struct wl_slice *slice, uint32_t block)
 {
 	const struct wl_sliced_block *sliced = &slice->blocks[block];

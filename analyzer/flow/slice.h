@@ -71,9 +71,12 @@ void wl_slice_demand_branches(struct wl_slice *slice);
 /* Ends the rounds, and gives the number of instructions. What follows needs a closed slice. */
 uint32_t wl_close_slice(struct wl_slice *slice);
 
+/* The registers that are wanted where `block` starts. */
+const struct wl_registers *wl_live_set(const struct wl_slice *slice, uint32_t block);
+
 void wl_list_live_registers(struct wl_slice *slice, uint32_t block);
 
-/* The registers that are wanted where `block` starts. */
+/* The same, in order. */
 static inline const struct wl_live_register *wl_live_registers(struct wl_slice *slice,
 							       uint32_t block, size_t *count)
 {

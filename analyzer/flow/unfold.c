@@ -16,7 +16,7 @@ static struct wl_copy *new_copy(struct wl_unfolding *unfolding, uint32_t block)
 		.cells = WL_NEW(unfolding->arena, struct wl_cell, count),
 	};
 	for (size_t i = 0; i < count; i++)
-		copy->cells[i] = wl_evaluator_cell(evaluator, live[i].reg);
+		copy->cells[i] = wl_live_cell(evaluator, live[i].reg);
 	unfolding->unfolder->save(evaluator->context, copy);
 	unfolding->copy_count++;
 	return copy;

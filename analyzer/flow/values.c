@@ -222,6 +222,7 @@ static void sample_accesses(struct finder *finder, const struct wl_block *block,
 	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
 	const struct wl_lds_access *access = &values->accesses[state->first_access];
 	const void *exec[2] = { NULL, NULL };
+	bool exec_is_exact = false;
 	uint32_t next_change = 0;
 	for (struct wl_lds_sample *sample = state->samples, *end = sample + state->access_count;
 	     sample != end; sample++, access++) {
@@ -231,17 +232,17 @@ static void sample_accesses(struct finder *finder, const struct wl_block *block,
 				wl_next_in_slice(evaluator->slice, access->inst, block->end) + 1;
 			exec[0] = wl_evaluator_value(evaluator, WL_EXEC);
 			exec[1] = wl_evaluator_value(evaluator, WL_EXEC_HI);
+			exec_is_exact = is_exact_mask(finder->group, exec);
 		}
 		*sample = (struct wl_lds_sample){
-			.address = wl_evaluator_value(evaluator, access->reg),
+			.address = wl_live_value(evaluator, access->reg),
 			.exec = { exec[0], exec[1] },
 			.tile_bytes = access->is_tensor ? tile_bytes(evaluator, access) : 0,
 		};
 		/* What is not exact may depend on y or z, and then x is not what it was taken for.
 		 */
 		if (values->launch.shape_is_assumed && sample->address && sample->address->table &&
-		    (sample->address->steps ||
-		     !(access->is_tensor || is_exact_mask(finder->group, exec))))
+		    (sample->address->steps || !(access->is_tensor || exec_is_exact)))
 			sample->address = NULL;
 	}
 }
@@ -280,7 +281,7 @@ static void reduce_counters(struct finder *finder, uint32_t header)
 	size_t count = 0;
 	const struct wl_live_register *live = wl_live_registers(evaluator->slice, header, &count);
 	for (size_t i = 0; i < count; i++) {
-		const struct wl_value *value = wl_evaluator_value(evaluator, live[i].reg);
+		const struct wl_value *value = wl_live_value(evaluator, live[i].reg);
 		if (!live[i].is_primary || !wl_is_constant(value))
 			continue;
 		unsigned trips = 0;
@@ -335,7 +336,7 @@ static bool fits(void *context, const struct wl_copy *copy)
 	for (size_t i = 0; i < count; i++)
 		if (live[i].is_primary &&
 		    !wl_same_value(finder->group, copy->cells[i].value,
-				   wl_evaluator_value(evaluator, live[i].reg), common))
+				   wl_live_value(evaluator, live[i].reg), common))
 			return false;
 	return true;
 }
@@ -397,7 +398,7 @@ static bool merge(void *context, struct wl_copy *copy)
 		struct wl_cell *cell = &copy->cells[i];
 		if (!cell->value)
 			continue;
-		struct wl_cell arriving = wl_evaluator_cell(evaluator, live[i].reg);
+		struct wl_cell arriving = wl_live_cell(evaluator, live[i].reg);
 		if (cell->value == arriving.value && cell->active_only >= arriving.active_only)
 			continue;
 		const struct wl_value *value =
