@@ -112,9 +112,9 @@ static inline void note_passed(struct wl_search *search, unsigned kind,
 	if (!extent->granules)
 		return;
 	size_t count = search->passed[kind].count;
-	struct wl_extent *last = count ? &search->passed[kind].items[count - 1] : NULL;
-	if (last && last->low <= extent->high && extent->low <= last->high)
-		wl_extend(last, extent);
+	struct wl_extent *items = search->passed[kind].items;
+	if (count && items[count - 1].low <= extent->high && extent->low <= items[count - 1].high)
+		wl_extend(&items[count - 1], extent);
 	else
 		*WL_APPEND(search->arena, &search->passed[kind]) = *extent;
 }
