@@ -160,6 +160,10 @@ static void sort_claims(struct wl_claim *claims, size_t count)
 /* Both are in a snapshot's terms. The result is the worst of both; says whether `into` changed. */
 static bool join_claim(struct wl_claim *into, const struct wl_claim *other)
 {
+	/* A wait may end the nearer operation, so the one named is the last to leave its queue. */
+	if (other->place[0] < into->place[0] ||
+	    (other->place[0] == into->place[0] && other->time < into->time))
+		into->cause = other->cause;
 	bool changed = false;
 	for (unsigned which = 0; which < 2; which++) {
 		changed |= other->place[which] < into->place[which];
@@ -168,7 +172,6 @@ static bool join_claim(struct wl_claim *into, const struct wl_claim *other)
 	}
 	if (other->time < into->time) {
 		into->time = other->time;
-		into->cause = other->cause;
 		changed = true;
 	}
 	return changed;

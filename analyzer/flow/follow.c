@@ -37,7 +37,7 @@ static bool runs_as_kernel(const struct wl_code *code)
 {
 	if (code->function->kernel || code->function->is_shader)
 		return true;
-	if (!(code->classes & WL_END))
+	if (!(code->classes & WL_END) && !code->function->is_snippet)
 		return false;
 	for (uint32_t b = 0; b < code->block_count; b++)
 		if (wl_is_return(&code->insts[code->blocks[b].end - 1]) &&

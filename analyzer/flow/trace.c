@@ -140,7 +140,7 @@ static void fall_through(struct tracer *tracer, const struct wl_inst *inst)
 	bool at_end = next == function->address + function->size || !is_in_section(tracer, next);
 	if (!at_end)
 		add_edge(tracer, place_of(tracer, inst), next);
-	else if (!may_not_return(inst))
+	else if (!may_not_return(inst) && !function->is_snippet)
 		add_trouble(tracer, place_of(tracer, inst), "it runs past the end of the function");
 }
 

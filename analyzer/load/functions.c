@@ -16,7 +16,7 @@ struct start {
 	const struct wl_kernel *kernel;
 	uint32_t symbol; /* its index, which settles ties */
 	uint8_t wave_size;
-	bool global;
+	bool global, is_snippet;
 };
 
 struct finder {
@@ -239,6 +239,7 @@ static size_t take_function(struct finder *finder, const struct start *starts, s
 		.kernel = first->kernel,
 		.is_shader = !first->kernel &&
 			     state->elf.header.e_ident[EI_OSABI] == WL_OSABI_MESA && first->global,
+		.is_snippet = first->is_snippet,
 		.wave_size = first->kernel ? first->wave_size : fixed_wave_size,
 	};
 	set_entries(finder, function, starts + 1, taken - 1);
@@ -297,6 +298,8 @@ static void add_unnamed(struct finder *finder, const struct wl_section *section,
 	*WL_APPEND(finder->arena, &finder->starts) = (struct start){
 		.at = { section->index, begin },
 		.size = end - begin,
+		.is_snippet =
+			finder->state->object.relocatable && !finder->state->object.function_count,
 	};
 }
 

@@ -36,7 +36,8 @@ struct wl_function {
 	size_t entry_count;
 	const struct wl_kernel *kernel; /* null without a descriptor */
 	bool is_shader;			/* a PAL or Mesa entry point */
-	uint8_t wave_size;		/* 32 or 64; 0 where the object does not say */
+	bool is_snippet;   /* all of a section, in an unlinked object that declares no function */
+	uint8_t wave_size; /* 32 or 64; 0 where the object does not say */
 };
 
 struct wl_object {

@@ -158,3 +158,17 @@ class Options(KernelTest):
     def test_target_reads_the_code_as_another_processor(self) -> None:
         report = self.check("--target", "gfx950", self.build("k.o", k=SPACING), status=1)
         self.assertRegex(report["findings"][0]["target"], "^gfx950")
+
+
+class Snippets(KernelTest):
+    LOAD = "global_load_dword v0, v[2:3], off\n"
+    USE = "v_mov_b32 v1, v0\n"
+
+    def test_a_snippet_needs_no_label_entry_wait_or_end(self) -> None:
+        for label in "", "start:\n":
+            path = self.write("a.s", f"{label}{self.LOAD}s_waitcnt vmcnt(0)\n{self.USE}")
+            self.assertEqual(self.check("--target", "gfx942", path, status=0)["findings"], [])
+
+    def test_the_last_instruction_of_a_snippet_is_checked(self) -> None:
+        report = self.check("--target", "gfx942", self.write("a.s", self.LOAD + self.USE), status=1)
+        self.assertEqual([finding["rule"] for finding in report["findings"]], ["wait-raw"])
