@@ -19,6 +19,8 @@ endif
 if host_machine.cpu_family() == 'x86_64'
   add_project_arguments('-mpopcnt', language: 'c')
 endif
+# Packing small fields into vectors makes loads wait for the narrow stores before them.
+add_project_arguments(cc.get_supported_arguments('-fno-tree-slp-vectorize'), language: 'c')
 includes = include_directories('.', 'include')
 
 # Each folder adds to these. Generated headers are listed apart so that every user waits for them.

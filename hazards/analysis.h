@@ -55,7 +55,10 @@ struct wl_analysis {
 	const struct wl_plan *plan;
 	struct wl_classified classified;
 	const struct wl_values *values; /* if the LDS check has needed them */
-	const char *unfinished;		/* why an engine gave up, or null */
+	/* What the last spacing filter found in a whole graph. It serves the pruned one too. */
+	const struct wl_candidate *candidates;
+	size_t candidate_count;
+	const char *unfinished; /* why an engine gave up, or null */
 };
 
 /* Whether the rule applies to the target and the user has left it on. */

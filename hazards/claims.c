@@ -88,26 +88,16 @@ static unsigned return_paths(const struct wl_code *code, const struct wl_inst *i
 	       (wl_has(code->processor, WL_FEATURE_POINT_SAMPLE_ACCEL) ? WL_CLAIM_PLAIN : 0);
 }
 
-static void claim_operand(struct wl_inflight *inflight, struct wl_claim claim,
-			  const struct wl_operand *operand)
-{
-	claim.reg = operand->reg;
-	claim.count = operand->count;
-	claim.flags |= operand->flags & HALVES;
-	wl_add_claim(inflight, claim);
-}
-
 static void claim_sources(struct wl_inflight *inflight, const struct wl_code *code,
-			  struct wl_claim claim, unsigned lowest, bool with_exec)
+			  struct wl_claimant claimant, unsigned lowest, bool with_exec)
 {
-	const struct wl_inst *inst = &code->insts[claim.cause];
+	const struct wl_inst *inst = &code->insts[claimant.cause];
 	WL_FOR_USES(use, inst)
 		if (use->reg >= lowest && use->role != WL_OLD)
-			claim_operand(inflight, claim, use);
+			wl_add_claim(inflight, claimant, *use);
 	if (with_exec)
-		claim_operand(
-			inflight, claim,
-			&(struct wl_operand){ .reg = WL_EXEC, .count = code->wave32 ? 1 : 2 });
+		wl_add_claim(inflight, claimant,
+			     (struct wl_operand){ .reg = WL_EXEC, .count = code->wave32 ? 1 : 2 });
 }
 
 static void issue_valu(struct wl_inflight *inflight, const struct wl_code *code, uint32_t index)
@@ -119,19 +109,20 @@ static void issue_valu(struct wl_inflight *inflight, const struct wl_code *code,
 						   : WL_QUEUE_VALU_PLAIN;
 	/* A scaled WMMA is two instructions, and counts twice (llvm-project #196353). */
 	inflight->issued[queue] += inst->classes & WL_WMMA && inst->size > 12 ? 2 : 1;
-	struct wl_claim claim = { .flags = WL_CLAIM_BY_VALU,
-				  .queue = { queue, WL_NO_QUEUE },
-				  .cause = index };
+	struct wl_claimant claimant = { .flags = WL_CLAIM_BY_VALU,
+					.queue = queue,
+					.other_queue = WL_NO_QUEUE,
+					.cause = index };
 	/* Where a WMMA is interlocked instead, other VALUs can pass it for any length of time. */
 	inflight->issued[WL_QUEUE_VALU_ANY]++;
 	if (inst->classes & WL_XDL || !(inst->classes & WL_WMMA))
-		claim.queue[1] = WL_QUEUE_VALU_ANY;
-	claim_sources(inflight, code, claim, WL_VGPR0, false);
-	claim.queue[1] = inst->classes & WL_XDL ? WL_QUEUE_VALU_ANY : WL_NO_QUEUE;
-	claim.flags |= WL_CLAIM_RESULT;
+		claimant.other_queue = WL_QUEUE_VALU_ANY;
+	claim_sources(inflight, code, claimant, WL_VGPR0, false);
+	claimant.other_queue = inst->classes & WL_XDL ? WL_QUEUE_VALU_ANY : WL_NO_QUEUE;
+	claimant.flags |= WL_CLAIM_RESULT;
 	WL_FOR_DEFS(def, inst)
 		if (def->reg >= WL_VGPR0)
-			claim_operand(inflight, claim, def);
+			wl_add_claim(inflight, claimant, *def);
 }
 
 /* An operation that has completed has read its sources, so these claims end with it too. */
@@ -139,22 +130,22 @@ static void claim_late_reads(struct wl_inflight *inflight, const struct wl_code 
 			     uint32_t index, unsigned queues)
 {
 	const struct wl_inst *inst = &code->insts[index];
-	struct wl_claim claim = { .queue[1] =
-					  (uint8_t)(queues ? __builtin_ctz(queues) : WL_NO_QUEUE),
-				  .cause = index };
+	struct wl_claimant claimant = { .other_queue = (uint8_t)(queues ? __builtin_ctz(queues)
+									: WL_NO_QUEUE),
+					.cause = index };
 	if (inst->classes & WL_EXPERT && inst->classes & (WL_VMEM | WL_DS)) {
-		claim.queue[0] = inst->classes & WL_DS			  ? WL_QUEUE_VSRC_DS
+		claimant.queue = inst->classes & WL_DS			  ? WL_QUEUE_VSRC_DS
 				 : inst->classes & (WL_BUFFER | WL_IMAGE) ? WL_QUEUE_VSRC_VMEM
 									  : WL_QUEUE_VSRC_FLAT;
-		inflight->issued[claim.queue[0]]++;
-		claim_sources(inflight, code, claim, WL_VGPR0, false);
+		inflight->issued[claimant.queue]++;
+		claim_sources(inflight, code, claimant, WL_VGPR0, false);
 	}
 	bool has_address = inst->uses || !(inst->classes & WL_CACHE_CONTROL);
 	if (wl_tracks_xcnt(code) && inst->classes & (WL_VMEM | WL_SMEM) && has_address) {
-		claim.queue[0] = inst->classes & WL_SMEM ? WL_QUEUE_XCNT_SMEM : WL_QUEUE_XCNT_VMEM;
-		claim.flags = inst->classes & WL_ATOMIC ? WL_CLAIM_BY_ATOMIC : 0;
-		inflight->issued[claim.queue[0]]++;
-		claim_sources(inflight, code, claim, 0, inst->classes & WL_VMEM);
+		claimant.queue = inst->classes & WL_SMEM ? WL_QUEUE_XCNT_SMEM : WL_QUEUE_XCNT_VMEM;
+		claimant.flags = inst->classes & WL_ATOMIC ? WL_CLAIM_BY_ATOMIC : 0;
+		inflight->issued[claimant.queue]++;
+		claim_sources(inflight, code, claimant, 0, inst->classes & WL_VMEM);
 	}
 }
 
@@ -166,15 +157,17 @@ void wl_issue(struct wl_inflight *inflight, const struct wl_code *code, uint32_t
 	const struct wl_inst *inst = &code->insts[index];
 	for (unsigned left = queues; left; left &= left - 1) {
 		uint8_t queue = (uint8_t)__builtin_ctz(left);
-		struct wl_claim claim = { .queue = { queue, WL_NO_QUEUE }, .cause = index };
+		struct wl_claimant claimant = { .queue = queue,
+						.other_queue = WL_NO_QUEUE,
+						.cause = index };
 		inflight->issued[queue]++;
 		if (source_queues >> queue & 1) {
-			claim_sources(inflight, code, claim, WL_VGPR0, true);
+			claim_sources(inflight, code, claimant, WL_VGPR0, true);
 			continue;
 		}
-		claim.flags = (uint8_t)(WL_CLAIM_RESULT | return_paths(code, inst));
+		claimant.flags = (uint8_t)(WL_CLAIM_RESULT | return_paths(code, inst));
 		WL_FOR_DEFS(def, inst)
-			claim_operand(inflight, claim, def);
+			wl_add_claim(inflight, claimant, *def);
 	}
 	if (!wl_is(code->processor, WL_GFX12))
 		return;

@@ -274,7 +274,8 @@ const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
 	return &inflight->scratch;
 }
 
-void wl_add_claim(struct wl_inflight *inflight, struct wl_claim claim)
+void wl_add_claim(struct wl_inflight *inflight, struct wl_claimant claimant,
+		  struct wl_operand operand)
 {
 	/* Code that never waits would otherwise pile up claims on the same registers. */
 	if (inflight->claims.count >= inflight->tidy_at) {
@@ -282,11 +283,17 @@ void wl_add_claim(struct wl_inflight *inflight, struct wl_claim claim)
 		if (inflight->claims.count >= inflight->tidy_at / 2)
 			wl_resume_from(inflight, wl_snapshot_of(inflight));
 	}
-	claim.place[0] = inflight->issued[claim.queue[0]];
-	claim.place[1] = inflight->issued[claim.queue[1]];
-	claim.time = inflight->now;
-	*WL_APPEND(inflight->arena, &inflight->claims) = claim;
-	hold(inflight, &claim);
+	struct wl_claim *claim = WL_APPEND(inflight->arena, &inflight->claims);
+	claim->place[0] = inflight->issued[claimant.queue];
+	claim->place[1] = inflight->issued[claimant.other_queue];
+	claim->time = inflight->now;
+	claim->cause = claimant.cause;
+	claim->reg = operand.reg;
+	claim->count = operand.count;
+	claim->flags = claimant.flags | (operand.flags & (WL_LOW_HALF | WL_HIGH_HALF));
+	claim->queue[0] = claimant.queue;
+	claim->queue[1] = claimant.other_queue;
+	hold(inflight, claim);
 }
 
 static bool complete(struct wl_inflight *inflight, uint32_t queues, unsigned left)

@@ -99,8 +99,14 @@ struct wl_inflight {
 void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 		      const struct wl_queue_plan *plan, bool keeps_pushed_out);
 
-/* Adds a claim by the newest operation of its queues. */
-void wl_add_claim(struct wl_inflight *inflight, struct wl_claim claim);
+/* The newest operation of its queues. It is small so that it travels in a register. */
+struct wl_claimant {
+	uint32_t cause;
+	uint8_t flags, queue, other_queue;
+};
+
+void wl_add_claim(struct wl_inflight *inflight, struct wl_claimant claimant,
+		  struct wl_operand operand);
 void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits);
 void wl_drain_queues(struct wl_inflight *inflight, uint32_t queues);
 /* It stays in the list until wl_drop_ended_claims(). */

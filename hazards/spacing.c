@@ -286,12 +286,39 @@ struct wl_spacing wl_spacing(struct wl_analysis *analysis, enum wl_clock clock)
 				    .walk = { .arena = analysis->arena, .code = analysis->code } };
 }
 
+/* A pruned graph has no new paths, so each copy of a block takes the candidates of the original. */
+static void inherit_candidates(struct wl_spacing *spacing)
+{
+	const struct wl_analysis *analysis = spacing->analysis;
+	size_t first = 0;
+	for (uint32_t b = 0; b < analysis->code->block_count; b++) {
+		const struct wl_block *block = &analysis->code->blocks[b];
+		while (first < analysis->candidate_count &&
+		       analysis->candidates[first].inst < block->first)
+			first++;
+		for (size_t n = first;
+		     n < analysis->candidate_count && analysis->candidates[n].inst < block->end;
+		     n++) {
+			struct wl_candidate *copy =
+				WL_APPEND(analysis->arena, &spacing->candidates);
+			*copy = analysis->candidates[n];
+			copy->block = b;
+		}
+	}
+}
+
 void wl_check_spacing(struct wl_analysis *analysis, enum wl_clock clock)
 {
 	struct wl_spacing spacing = wl_spacing(analysis, clock);
 	if (!spacing.rows)
 		return;
-	wl_filter_spacing(&spacing);
+	if (analysis->code->unpruned) {
+		inherit_candidates(&spacing);
+	} else {
+		wl_filter_spacing(&spacing);
+		analysis->candidates = spacing.candidates.items;
+		analysis->candidate_count = spacing.candidates.count;
+	}
 	for (size_t n = 0; n < spacing.candidates.count; n++) {
 		struct search search;
 		search_candidate(&search, &spacing, spacing.candidates.items[n]);
