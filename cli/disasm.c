@@ -11,6 +11,7 @@ enum {
 	COMMENT_COLUMN = 44, /* from the start of the instruction */
 	PIECE_SIZE = 48 << 10,
 	BANK_SIZE = 256,
+	BATCH_SIZE = 32,
 };
 
 struct listing {
@@ -161,15 +162,16 @@ static void list_function(struct wl_task *task)
 	uint64_t end = offset + function->size;
 	while (offset < end && offset < section->code.size) {
 		struct wl_bytes rest = { section->code.data + offset, section->code.size - offset };
-		struct wl_inst inst;
-		struct wl_operand operands[WL_MAX_OPERANDS];
-		if (!wl_decode(listing.processor, listing.wave32, rest.data, rest.size, &inst,
-			       operands)) {
+		struct wl_inst insts[BATCH_SIZE];
+		struct wl_operand operands[BATCH_SIZE * WL_MAX_OPERANDS];
+		size_t count = wl_decode_run(listing.processor, listing.wave32, rest, 0, insts,
+					     BATCH_SIZE, operands);
+		if (!count) {
 			put_remainder(task->result, rest, section->address + offset);
 			return;
 		}
-		put_inst(&listing, &inst, section->address + offset);
-		offset += inst.size;
+		for (size_t n = 0; n < count && offset < end; offset += insts[n++].size)
+			put_inst(&listing, &insts[n], section->address + offset);
 		if (task->result->size >= PIECE_SIZE)
 			wl_task_send(task);
 	}
