@@ -1,5 +1,7 @@
 #include "hazards/analysis.h"
 
+#include "analyzer/flow/paths.h"
+
 static bool applies(const struct wl_processor *processor, const struct wl_check_options *options,
 		    const struct wl_rule *rule)
 {
@@ -53,4 +55,12 @@ unsigned wl_drains_of(const struct wl_processor *processor, const struct wl_inst
 	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
 		drains |= waits.count[counter] ? 0 : WL_DRAIN(counter);
 	return drains;
+}
+
+const struct wl_code *wl_pruned_code(struct wl_analysis *analysis)
+{
+	if (!analysis->tried_pruning)
+		analysis->pruned = wl_prune_paths(analysis->arena, analysis->code);
+	analysis->tried_pruning = true;
+	return analysis->pruned;
 }

@@ -54,12 +54,20 @@ struct wl_analysis {
 	WL_LIST(struct wl_hazard) hazards;
 	const struct wl_plan *plan;
 	struct wl_classified classified;
+	const struct wl_code *pruned; /* see wl_pruned_code() */
+	bool tried_pruning;
 	const struct wl_values *values; /* if the LDS check has needed them */
 	/* What the last spacing filter found in a whole graph. It serves the pruned one too. */
 	const struct wl_candidate *candidates;
 	size_t candidate_count;
 	const char *unfinished; /* why an engine gave up, or null */
 };
+
+/*
+ * The function without the paths that cannot run, or null if it has none. Ruling out paths costs
+ * more than checking them all, so this is for when a finding hangs on one.
+ */
+const struct wl_code *wl_pruned_code(struct wl_analysis *analysis);
 
 /* Whether the rule applies to the target and the user has left it on. */
 bool wl_rule_active(const struct wl_analysis *analysis, const struct wl_rule *rule);

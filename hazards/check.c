@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "analyzer/flow/paths.h"
 #include "analyzer/flow/values.h"
 #include "hazards/describe.h"
 #include "hazards/lds.h"
@@ -73,23 +72,23 @@ static bool depends_on_paths(const struct wl_analysis *analysis, size_t first)
 	return false;
 }
 
-/* Ruling out paths costs more than checking them all, so it waits until a finding hangs on it. */
 static void run_engines(struct wl_analysis *analysis)
 {
 	static void (*const engines[])(struct wl_analysis *) = {
-		wl_check_waits, wl_check_lds, check_wait_states, check_valu_slots, wl_check_events,
+		wl_check_lds,
+		check_wait_states,
+		check_valu_slots,
+		wl_check_events,
 	};
 	const struct wl_code *whole = analysis->code;
-	const struct wl_code *pruned = NULL;
-	bool tried_pruning = false;
+	/* This one turns to the pruned graph by itself, without finishing the whole one. */
+	wl_check_waits(analysis);
 	for (size_t n = 0; n < WL_COUNT_OF(engines); n++) {
 		size_t first = analysis->hazards.count;
 		engines[n](analysis);
 		if (!depends_on_paths(analysis, first))
 			continue;
-		if (!tried_pruning)
-			pruned = wl_prune_paths(analysis->arena, whole);
-		tried_pruning = true;
+		const struct wl_code *pruned = wl_pruned_code(analysis);
 		if (!pruned ||
 		    (engines[n] == wl_check_lds && wl_copies_refine(analysis->values, pruned)))
 			continue;

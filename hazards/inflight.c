@@ -97,7 +97,7 @@ static void complete_pushed_out(struct wl_inflight *inflight)
 	}
 }
 
-/* Claims that stay may have lost registers which they shared with one that ended. */
+/* A claim cannot give back registers that it may share, so such a set is made anew. */
 static void hold_again(struct wl_inflight *inflight, unsigned sets)
 {
 	inflight->overlapping_sets &= ~sets;
@@ -117,17 +117,19 @@ void wl_drop_ended_claims(struct wl_inflight *inflight)
 	size_t count = 0;
 	for (size_t n = 0, before = inflight->claims.count; n < before; n++) {
 		if (has_ended(inflight, &claims[n])) {
-			release(inflight, &claims[n]);
-			thinned_sets |= 1U << set_of(&claims[n]);
+			unsigned set = 1U << set_of(&claims[n]);
+if (!(set & inflight->overlapping_sets))
+release(inflight, &claims[n]);
+			thinned_sets |= set;
 		} else if (count++ != n) {
 			claims[count - 1] = claims[n];
 		}
 	}
 	inflight->claims.count = count;
-	if (!count)
-		wl_clear_inflight(inflight);
-	else if (thinned_sets & inflight->overlapping_sets)
+	if (thinned_sets & inflight->overlapping_sets)
 		hold_again(inflight, thinned_sets & inflight->overlapping_sets);
+if (!count)
+		wl_clear_inflight(inflight);
 }
 
 static uint64_t key_of(const struct wl_claim *claim)

@@ -29,6 +29,8 @@ struct engine {
 	struct open_finding open;
 	bool *to_report; /* for each block: it has a conflict, or less may now enter it */
 	bool reporting, saw_conflict;
+	bool abandoned; /* a conflict hangs on a path, and there is a pruned graph to turn to */
+	uint32_t block_start;
 	bool counts_dma_as_lds; /* as LLVM 22 does, wrongly */
 };
 
@@ -179,12 +181,16 @@ static void examine(struct engine *engine, uint32_t index)
 	bool wants_notes = engine->analysis->options->severity == WL_NOTE;
 	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
 		wl_put_registers(&engine->named, operand->reg, operand->count, true);
-	for (int notes = 0; notes <= wants_notes; notes++) {
+	bool is_tidy = false;
+for (int notes = 0; notes <= wants_notes; notes++) {
 		struct conflict worst = { 0 };
 		struct cure cure = { wl_no_waits(), wl_no_waits(), !notes };
 		if (!find_conflicts(engine, &engine->code->insts[index], notes, &worst, &cure))
 			continue;
 		engine->saw_conflict = true;
+		if (!notes && (worst.cause < engine->block_start || worst.cause >= index) &&
+		    !engine->code->unpruned)
+			engine->abandoned = wl_pruned_code(engine->analysis) != NULL;
 		if (engine->reporting && !add_to_open_finding(engine, &worst, &cure)) {
 			report(engine, index, &worst, &cure.here);
 			if (!notes)
@@ -192,10 +198,12 @@ static void examine(struct engine *engine, uint32_t index)
 		}
 		if (!notes)
 			wl_apply_waits(&engine->inflight, &cure.here);
+is_tidy = !notes;
 	}
 	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
 		wl_put_registers(&engine->named, operand->reg, operand->count, false);
-	wl_drop_ended_claims(&engine->inflight);
+if (!is_tidy)
+wl_drop_ended_claims(&engine->inflight);
 }
 
 /* What only exports, GDS, replay and expert mode make possible. */
@@ -288,6 +296,7 @@ static bool visit(struct engine *engine, uint32_t b)
 	const struct wl_block *block = &engine->code->blocks[b];
 	enter_block(engine, block);
 	engine->saw_conflict = false;
+	engine->block_start = block->first;
 	run_block(engine, block);
 	engine->to_report[b] |= engine->saw_conflict;
 	engine->resident = b;
@@ -303,7 +312,7 @@ static void settle(struct engine *engine)
 {
 	const struct wl_code *code = engine->code;
 	struct wl_worklist work = wl_worklist(engine->analysis->arena, code);
-	for (uint32_t b = 0; (b = wl_next_block(&work)) != WL_NONE;)
+	for (uint32_t b = 0; !engine->abandoned && (b = wl_next_block(&work)) != WL_NONE;)
 		if (visit(engine, b))
 			for (uint32_t s = 0; s < code->blocks[b].successor_count; s++)
 				wl_revisit(&work, code->blocks[b].successors[s]);
@@ -315,7 +324,7 @@ static void report_all(struct engine *engine)
 {
 	const struct wl_code *code = engine->code;
 	engine->reporting = true;
-	for (uint32_t rank = 0; rank < code->block_count; rank++) {
+	for (uint32_t rank = 0; rank < code->block_count && !engine->abandoned; rank++) {
 		uint32_t b = code->order[rank];
 		if (code->has_cycle && !engine->to_report[b])
 			continue;
@@ -327,9 +336,9 @@ static void report_all(struct engine *engine)
 	}
 }
 
-static void run(struct wl_analysis *analysis, bool counts_dma_as_lds)
+/* False if it has to be repeated on the pruned graph. */
+static bool run_on(struct wl_analysis *analysis, const struct wl_code *code, bool counts_dma_as_lds)
 {
-	const struct wl_code *code = analysis->code;
 	struct engine engine = {
 		.analysis = analysis,
 		.code = code,
@@ -347,6 +356,16 @@ static void run(struct wl_analysis *analysis, bool counts_dma_as_lds)
 	if (code->has_cycle)
 		settle(&engine);
 	report_all(&engine);
+	return !engine.abandoned;
+}
+
+static void run(struct wl_analysis *analysis, bool counts_dma_as_lds)
+{
+	size_t first = analysis->hazards.count;
+	if (!analysis->pruned && run_on(analysis, analysis->code, counts_dma_as_lds))
+		return;
+	analysis->hazards.count = first;
+	run_on(analysis, analysis->pruned, counts_dma_as_lds);
 }
 
 /* Findings that vanish when loads into LDS are counted as LLVM 22 counts them get their own rule.

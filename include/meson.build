@@ -5,7 +5,7 @@ libwavelint = shared_library(
   soversion: 0,
   dependencies: core,
   gnu_symbol_visibility: 'hidden',
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libwavelint.map',
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libwavelint.map', lto_link],
   link_depends: exports,
   install: true,
 )

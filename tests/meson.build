@@ -8,6 +8,7 @@ if not (cmocka.found() and llvm_mc.found())
   subdir_done()
 endif
 
+core_without_lto = declare_dependency(dependencies: core, link_args: lto_link == [] ? [] : '-fno-lto')
 test_support = declare_dependency(
   link_with: static_library(
     'test-support', 'support/assemble.c', 'support/checked.c',
@@ -15,7 +16,7 @@ test_support = declare_dependency(
     dependencies: [core, cmocka],
     build_by_default: false,
   ),
-  dependencies: [core, cmocka],
+  dependencies: [core_without_lto, cmocka],
 )
 
 subdir('isa')

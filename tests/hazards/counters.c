@@ -118,6 +118,17 @@ static void distance_is_that_of_the_shortest_path(void **state)
 	assert_int_equal(found->distance, 1);
 }
 
+static void the_cause_is_one_that_is_still_in_flight(void **state)
+{
+	(void)state;
+	const struct found *found = expect_finding(
+		"gfx942", "wait-raw", "s_waitcnt lgkmcnt(0)",
+		"s_cbranch_scc1 1f\nds_read_b32 v1, v0\ns_nop 0\ns_nop 0\ns_branch 2f\n"
+		"1: ds_read_b32 v1, v0\nds_read_b32 v3, v0\n2: s_waitcnt lgkmcnt(1)\nv_mov_b32 v2, "
+		"v1");
+	assert_int_equal(found->cause_address, 4);
+}
+
 static void a_loop_that_never_waits_converges(void **state)
 {
 	(void)state;
@@ -210,6 +221,7 @@ int main(void)
 		cmocka_unit_test(one_missing_wait_is_one_finding),
 		cmocka_unit_test(two_wrong_waits_are_two_findings),
 		cmocka_unit_test(distance_is_that_of_the_shortest_path),
+		cmocka_unit_test(the_cause_is_one_that_is_still_in_flight),
 		cmocka_unit_test(a_loop_that_never_waits_converges),
 		cmocka_unit_test(a_callee_is_trusted_to_wait),
 		cmocka_unit_test(replay_ends_with_completion_or_a_branch),

@@ -13,7 +13,7 @@ endforeach
 
 decode_lines = executable(
   'decode-lines', 'decode_lines.c',
-  dependencies: core,
+  dependencies: core_without_lto,
   build_by_default: false,
 )
 isa_source = meson.project_source_root() / 'analyzer/isa'
