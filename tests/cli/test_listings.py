@@ -2,7 +2,6 @@
 
 import os
 import re
-import unittest
 
 from inputs import CLEAN, SPACING, KernelTest, validate
 from support import ROOT, kernel, source
@@ -115,7 +114,6 @@ class Rules(KernelTest):
             {rule["name"] for rule in self.report("rules", "--target", "gfx906")},
             {rule["name"] for rule in self.report("rules") if "gfx906" in rule["targets"]})
 
-    @unittest.skipUnless((ROOT / "docs" / "rules.md").exists(), "there is no docs/rules.md")
     def test_the_page_of_rules_is_current(self) -> None:
         page = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8")
         self.assertTrue(page == self.wavelint("rules", "--format", "markdown").stdout,
