@@ -33,6 +33,8 @@ struct filter {
 	const struct wl_kind *const *kinds;
 	enum wl_lane first_lane, second_lane;
 	WL_LIST(struct opening) openings;
+	WL_LIST(struct opening)
+	deferred; /* instructions whose operands nothing has asked for yet */
 	struct wl_register_set open_registers; /* those of `openings` */
 	struct tail *entering;		       /* for each block */
 	WL_LIST(uint32_t) pending;
@@ -76,7 +78,6 @@ static void open_operands(struct filter *filter, struct opening opening)
 {
 	struct wl_arena *arena = filter->spacing->analysis->arena;
 	const struct wl_inst *inst = &filter->code->insts[opening.inst];
-	close_until(filter, opening.since);
 	size_t count = filter->openings.count;
 
 	uint64_t rows = opening.rows;
@@ -98,6 +99,15 @@ static void open_operands(struct filter *filter, struct opening opening)
 			wl_put_registers(&filter->open_registers, opening.reg, opening.count, true);
 		}
 	}
+}
+
+static void open_deferred(struct filter *filter, uint32_t now)
+{
+	close_until(filter, now);
+	for (size_t n = 0; n < filter->deferred.count; n++)
+		if (filter->deferred.items[n].until > now)
+			open_operands(filter, filter->deferred.items[n]);
+	filter->deferred.count = 0;
 }
 
 /* The rows in which `inst` can be second by an operand that overlaps those registers. */
@@ -171,6 +181,8 @@ static void examine(struct filter *filter, struct wl_candidate candidate,
 		    const struct recent *recent, uint64_t open_long, uint32_t now)
 {
 	uint64_t second = filter->kinds[candidate.inst]->rows[filter->second_lane];
+	if (second & open_long && filter->deferred.count)
+		open_deferred(filter, now);
 	if (second & open_long &&
 	    (second & open_long & filter->plan->without_operands ||
 	     wl_holds_any_operand(&filter->open_registers, &filter->code->insts[candidate.inst])))
@@ -212,12 +224,15 @@ static void scan_block(struct filter *filter, uint32_t b)
 		if (first & long_rows) {
 			uint32_t until = now + window_of(filter->plan, first & long_rows,
 							 &filter->code->insts[i]);
-			open_operands(filter,
-				      (struct opening){ first & long_rows, i, now, until, 0, 0 });
+			*WL_APPEND(filter->spacing->analysis->arena, &filter->deferred) =
+				(struct opening){ first & long_rows, i, now, until, 0, 0 };
 			long_until = long_until < until ? until : long_until;
 			open_long |= first & long_rows;
 		}
 	}
+	if (now < long_until)
+		open_deferred(filter, now);
+	filter->deferred.count = 0;
 	struct tail tail = { recent.rows[0] | recent.rows[1], SHORT_WINDOW };
 	for (size_t n = 0; n < filter->openings.count; n++) {
 		const struct opening *opening = &filter->openings.items[n];

@@ -102,8 +102,10 @@ const struct wl_rule wl_rewritten_sgpr_rule = {
 
 static unsigned from_newest_writer(struct wl_pair *pair)
 {
-	if (!(scalar_sources_written(pair->second, pair->first, pair->second_operand) &
-	      ~pair->path))
+	unsigned written = scalar_sources_written(pair->second, pair->first, pair->second_operand);
+	if (!written)
+		return 0;
+	if (!(written & ~pair->path))
 		pair->rule = &wl_rewritten_sgpr_rule;
 	return pair->window;
 }

@@ -173,6 +173,12 @@ static void what_only_llvm_asks_for_is_silent(void **state)
 		     "s_load_dword s4, s[0:1], 0\ns_load_dwordx2 s[0:1], s[0:1], 8");
 }
 
+static void the_vector_result_of_a_carry_needs_no_distance(void **state)
+{
+	(void)state;
+	expect_clean("gfx900", "v_add_co_u32 v2, vcc, v0, v1\nglobal_store_dword v0, v2, s[4:5]");
+}
+
 static void a_second_transcendental_ends_trans_use(void **state)
 {
 	(void)state;
@@ -211,6 +217,7 @@ int main(void)
 		cmocka_unit_test(s_nop_counts_only_its_low_bits),
 		cmocka_unit_test(a_long_guard_takes_two_nops),
 		cmocka_unit_test(what_only_llvm_asks_for_is_silent),
+		cmocka_unit_test(the_vector_result_of_a_carry_needs_no_distance),
 		cmocka_unit_test(a_second_transcendental_ends_trans_use),
 		cmocka_unit_test(partial_forwarding_has_two_windows),
 	};
