@@ -118,8 +118,8 @@ void wl_drop_ended_claims(struct wl_inflight *inflight)
 	for (size_t n = 0, before = inflight->claims.count; n < before; n++) {
 		if (has_ended(inflight, &claims[n])) {
 			unsigned set = 1U << set_of(&claims[n]);
-if (!(set & inflight->overlapping_sets))
-release(inflight, &claims[n]);
+			if (!(set & inflight->overlapping_sets))
+				release(inflight, &claims[n]);
 			thinned_sets |= set;
 		} else if (count++ != n) {
 			claims[count - 1] = claims[n];
@@ -128,7 +128,7 @@ release(inflight, &claims[n]);
 	inflight->claims.count = count;
 	if (thinned_sets & inflight->overlapping_sets)
 		hold_again(inflight, thinned_sets & inflight->overlapping_sets);
-if (!count)
+	if (!count)
 		wl_clear_inflight(inflight);
 }
 

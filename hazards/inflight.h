@@ -66,7 +66,7 @@ struct wl_claim {
 
 static inline struct wl_operand wl_claimed(const struct wl_claim *claim)
 {
-	return (struct wl_operand){ .reg = claim->reg & 0x7ff, .count = claim->count & 0x3f };
+	return (struct wl_operand){ .reg = claim->reg & 0x7ffU, .count = claim->count & 0x3fU };
 }
 
 /* A sorted set of claims that holds on some path, each as young as on any path. */

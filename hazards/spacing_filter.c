@@ -78,8 +78,7 @@ static void open_operands(struct filter *filter, struct opening opening)
 {
 	struct wl_arena *arena = filter->spacing->analysis->arena;
 	const struct wl_inst *inst = &filter->code->insts[opening.inst];
-	size_t count = filter->openings.count;
-
+	struct opening *last = NULL;
 	uint64_t rows = opening.rows;
 	if ((opening.rows &= filter->plan->without_operands))
 		*WL_APPEND(arena, &filter->openings) = opening;
@@ -87,15 +86,14 @@ static void open_operands(struct filter *filter, struct opening opening)
 		opening.rows = rows & filter->plan->by_operand[0][wl_operand_slot(inst, operand)];
 		if (!opening.rows)
 			continue;
-		struct opening *last = filter->openings.count > count
-					       ? &filter->openings.items[filter->openings.count - 1]
-					       : NULL;
+
 		opening.reg = operand->reg;
 		opening.count = operand->count;
 		if (last && last->reg == opening.reg && last->count == opening.count) {
 			last->rows |= opening.rows;
 		} else {
-			*WL_APPEND(arena, &filter->openings) = opening;
+			last = WL_APPEND(arena, &filter->openings);
+			*last = opening;
 			wl_put_registers(&filter->open_registers, opening.reg, opening.count, true);
 		}
 	}

@@ -182,7 +182,7 @@ static void examine(struct engine *engine, uint32_t index)
 	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
 		wl_put_registers(&engine->named, operand->reg, operand->count, true);
 	bool is_tidy = false;
-for (int notes = 0; notes <= wants_notes; notes++) {
+	for (int notes = 0; notes <= wants_notes; notes++) {
 		struct conflict worst = { 0 };
 		struct cure cure = { wl_no_waits(), wl_no_waits(), !notes };
 		if (!find_conflicts(engine, &engine->code->insts[index], notes, &worst, &cure))
@@ -198,12 +198,12 @@ for (int notes = 0; notes <= wants_notes; notes++) {
 		}
 		if (!notes)
 			wl_apply_waits(&engine->inflight, &cure.here);
-is_tidy = !notes;
+		is_tidy = !notes;
 	}
 	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
 		wl_put_registers(&engine->named, operand->reg, operand->count, false);
-if (!is_tidy)
-wl_drop_ended_claims(&engine->inflight);
+	if (!is_tidy)
+		wl_drop_ended_claims(&engine->inflight);
 }
 
 /* What only exports, GDS, replay and expert mode make possible. */

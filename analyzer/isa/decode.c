@@ -190,11 +190,12 @@ size_t wl_decode_run(const struct wl_processor *processor, bool wave32, struct w
 		if (inst++->classes & last)
 			break;
 	}
-	/* The engines read a fixed number of operands and mask the rest, which memcheck would report. */
-if (inst != insts)
-while (operands < inst[-1].operands + WL_SIMPLE_SLOTS)
-*operands++ = (struct wl_operand){ 0 };
-return (size_t)(inst - insts);
+	/* The engines read a fixed number of operands and mask the rest, which memcheck would
+	 * report. */
+	if (inst != insts)
+		while (operands < inst[-1].operands + WL_SIMPLE_SLOTS)
+			*operands++ = (struct wl_operand){ 0 };
+	return (size_t)(inst - insts);
 }
 
 void wl_apply_vgpr_msb(struct wl_inst *inst, unsigned msb)

@@ -311,8 +311,7 @@ static const struct wl_spacing_row rows[] = {
 			"With an SDWA dst_sel, op_sel on the result, or a byte-writing conversion, "
 			"the value is forwarded before it is shifted into place. A partial write "
 			"counts as a use, since it reads the rest of the register for ECC.",
-		.rule.sources = { GUIDE_WAIT_STATES, LLVM_THREAD(117844),
-				  LLVM_THREAD(118589) },
+		.rule.sources = { GUIDE_WAIT_STATES, LLVM_THREAD(117844), LLVM_THREAD(118589) },
 		.rule.example = { "gfx942", "v_cvt_f16_f32_sdwa v0, v1 dst_sel:WORD_1\n"
 					    "+s_nop 0\n"
 					    "v_or_b32 v2, v0, v2" },
