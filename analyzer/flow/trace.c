@@ -41,6 +41,7 @@ struct open_jump {
 	bool is_call;
 	bool has_target;
 	size_t addresses_tried;
+	struct wl_computed_address link; /* of a call: where it would return to */
 };
 
 struct tracer {
@@ -157,13 +158,12 @@ static bool passes_to_function(struct tracer *tracer, uint64_t target, bool is_c
 	return callee || (is_call && !is_in_section(tracer, target));
 }
 
-static void note_return_address(struct tracer *tracer, const struct wl_inst *call)
+static struct wl_computed_address return_address(const struct tracer *tracer,
+						 const struct wl_inst *call)
 {
 	const struct wl_operand *link = wl_operand(call, WL_DST);
-	if (link)
-		*WL_APPEND(tracer->arena, &tracer->pc.addresses) = (struct wl_computed_address){
-			.target = wl_address(tracer->code, call) + call->size, .pair = link->reg
-		};
+	return (struct wl_computed_address){ .target = wl_address(tracer->code, call) + call->size,
+					     .pair = link ? link->reg : WL_NONE };
 }
 
 static void transfer(struct tracer *tracer, struct wl_inst *inst, uint64_t target)
@@ -182,7 +182,7 @@ static void transfer(struct tracer *tracer, struct wl_inst *inst, uint64_t targe
 		return;
 	add_edge(tracer, place_of(tracer, inst), target);
 	if (is_call)
-		note_return_address(tracer, inst);
+		*WL_APPEND(tracer->arena, &tracer->pc.addresses) = return_address(tracer, inst);
 }
 
 static bool computed_target(const struct tracer *tracer, const struct wl_inst *inst,
@@ -214,11 +214,10 @@ static void end_block(struct tracer *tracer, struct wl_inst *inst)
 	bool is_call = inst->classes & WL_CALL;
 	if (is_call || (inst->op == WL_OP_S_SETPC_B64 && through)) {
 		*WL_APPEND(tracer->arena, &tracer->open_jumps) =
-			(struct open_jump){ place_of(tracer, inst),
-					    through ? through->reg : WL_SGPR_END, is_call, false,
-					    0 };
-		if (is_call)
-			note_return_address(tracer, inst);
+			(struct open_jump){ .place = place_of(tracer, inst),
+					    .pair = through ? through->reg : WL_SGPR_END,
+					    .is_call = is_call,
+					    .link = return_address(tracer, inst) };
 	} else {
 		add_trouble(tracer, place_of(tracer, inst),
 			    inst->classes & WL_BRANCH ? "the linker has yet to fill in its target"
@@ -368,6 +367,10 @@ static bool widen_open_jumps(struct tracer *tracer)
 			    passes_to_function(tracer, held.target, jump->is_call))
 				continue;
 			add_edge(tracer, jump->place, held.target);
+			/* After a call that leaves, a jump through the same pair is the function's
+			 * own return. */
+			if (jump->is_call && !jump->has_target)
+				*WL_APPEND(tracer->arena, &tracer->pc.addresses) = jump->link;
 			jump->has_target = true;
 		}
 	}

@@ -126,6 +126,16 @@ static const struct checked *check_source(const char *source)
 	return checked;
 }
 
+static void a_return_does_not_lead_back_to_a_call_through_a_pointer(void **state)
+{
+	(void)state;
+	const struct checked *checked = check_source(
+		".type f,@function\nf:\ns_waitcnt 0\ns_swappc_b64 s[30:31], s[4:5]\n"
+		"s_mov_b64 s[30:31], s[34:35]\n" LOAD "s_setpc_b64 s[30:31]\n.size f, .-f\n");
+	assert_int_equal(checked->count, 1);
+	assert_string_equal(checked->findings[0].rule, "wait-return");
+}
+
 static void a_callee_inherits_the_wave_size(void **state)
 {
 	(void)state;
@@ -172,6 +182,7 @@ int main(void)
 		cmocka_unit_test(an_immediate_mode_write_sets_the_banks),
 		cmocka_unit_test(paths_that_disagree_on_a_bank_are_a_problem),
 		cmocka_unit_test(expert_mode_on_one_path_is_enough),
+		cmocka_unit_test(a_return_does_not_lead_back_to_a_call_through_a_pointer),
 		cmocka_unit_test(a_callee_inherits_the_wave_size),
 		cmocka_unit_test(a_callee_of_both_wave_sizes_is_a_problem),
 		cmocka_unit_test(a_function_that_ends_the_wave_is_a_kernel_unless_called),
