@@ -40,6 +40,8 @@ struct wl_spacing_row {
 	struct wl_pattern first, second;
 	/* The registers that count, if not all. */
 	uint16_t lowest_register, register_end;
+	/* Matrix instructions between the two keep the pipe busy. See wl_matrix_credit_rule. */
+	bool earns_matrix_credit;
 	/* The distance needed; with `need`, the most that it ever returns. */
 	uint8_t distance;
 	unsigned (*need)(struct wl_pair *pair);
@@ -50,8 +52,6 @@ struct wl_spacing_row {
 	int (*follow)(const struct wl_pair *pair);
 	/* If set, the row is only tried in functions for which this holds. */
 	bool (*can_occur)(const struct wl_code *code);
-	/* Matrix instructions between the two keep the pipe busy. See wl_matrix_credit_rule. */
-	bool earns_matrix_credit;
 	struct wl_cure cure; /* if not as many s_nop or v_nop as are missing */
 	const char *message; /* see wl_hazard */
 };
