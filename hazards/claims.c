@@ -17,13 +17,14 @@ bool wl_tracks_xcnt(const struct wl_code *code)
 	return wl_is(code->processor, WL_GFX12_5) && code->object->target.xnack != WL_OFF;
 }
 
-/* These wait for xcnt by themselves (LLVM after 22, SIInsertWaitcnts.cpp). */
+/* These wait for xcnt by themselves (llvm-project #198823 and #188527). */
 static bool drains_xcnt(const struct wl_inst *inst)
 {
 	return inst->classes & (WL_BRANCH | WL_JUMP | WL_BARRIER) || wl_is_setreg(inst) ||
-	       inst->op == WL_OP_S_GETREG_B32 || inst->op == WL_OP_S_TRAP ||
-	       inst->op == WL_OP_S_SENDMSG || inst->op == WL_OP_S_SENDMSGHALT ||
-	       inst->op == WL_OP_S_SENDMSG_RTN_B32 || inst->op == WL_OP_S_SENDMSG_RTN_B64;
+	       inst->op == WL_OP_S_SET_VGPR_MSB || inst->op == WL_OP_S_GETREG_B32 ||
+	       inst->op == WL_OP_S_TRAP || inst->op == WL_OP_S_SENDMSG ||
+	       inst->op == WL_OP_S_SENDMSGHALT || inst->op == WL_OP_S_SENDMSG_RTN_B32 ||
+	       inst->op == WL_OP_S_SENDMSG_RTN_B64;
 }
 
 /* Once the barrier has been passed, its answer to s_barrier_signal_isfirst is in SCC. */

@@ -161,7 +161,8 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.rule.summary = "a source of a memory instruction is overwritten while it "
 				"could be replayed",
 		.rule.why = "After a page fault the instruction is issued again, and reads its "
-			    "address, data and EXEC anew. Its completion, a branch, a barrier or a "
+			    "address, data and EXEC anew. Its completion, a branch, a barrier, "
+			    "s_set_vgpr_msb or a "
 			    "switch between scalar and vector memory ends the hazard too. It is an "
 			    "error in the multi-group replay mode that LLVM's kernels turn on "
 			    "(MODE bit 25). With that bit clear on every path, the sources know of "

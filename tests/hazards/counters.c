@@ -150,6 +150,8 @@ static void replay_ends_with_completion_or_a_branch(void **state)
 		     "global_load_b32 v1, v0, s[0:1]\ns_wait_loadcnt 0\nv_mov_b32 v0, 0");
 	expect_clean("gfx1250", "global_load_b32 v1, v0, s[0:1]\ns_branch 1f\n1: v_mov_b32 v0, 0");
 	expect_clean("gfx1250",
+		     "global_load_b32 v1, v0, s[0:1]\ns_set_vgpr_msb 1\nv_mov_b32 v0, v2");
+	expect_clean("gfx1250",
 		     "global_load_b32 v1, v0, s[0:1]\ns_load_b32 s4, s[2:3], 0\nv_mov_b32 v0, 0");
 	expect_finding("gfx1250", "wait-xcnt", "s_wait_xcnt 0x0",
 		       "global_store_b32 v0, v1, s[0:1]\ns_wait_loadcnt 0\nv_mov_b32 v0, 0");
