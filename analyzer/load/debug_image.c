@@ -32,6 +32,13 @@ static bool is_debug(const struct wl_elf_section *section)
 	return strncmp(section->name, ".debug_", strlen(".debug_")) == 0;
 }
 
+/* libdw reads a string of these up to its zero byte, even if that is past the section's end. */
+static bool holds_strings(const struct wl_elf_section *section)
+{
+	return strcmp(section->name, ".debug_str") == 0 ||
+	       strcmp(section->name, ".debug_line_str") == 0;
+}
+
 static bool is_packed(const struct wl_elf_section *section, struct wl_compressed *packed)
 {
 	const uint8_t *header = section->bytes.data;
@@ -58,17 +65,34 @@ static void put(uint8_t *at, uint64_t value, size_t size)
 	memcpy(at, &value, size);
 }
 
+static bool find_contents(const struct copy *copy, size_t section, struct wl_bytes *contents)
+{
+	uint64_t start = wl_le64(header_field(copy, section, offsetof(Elf64_Shdr, sh_offset)));
+	uint64_t size = wl_le64(header_field(copy, section, offsetof(Elf64_Shdr, sh_size)));
+	return wl_slice((struct wl_bytes){ copy->data, copy->size }, start, size, contents);
+}
+
+static struct wl_bytes if_strings_end(const struct copy *copy)
+{
+	for (size_t i = 1; i < copy->state->elf.section_count; i++) {
+		struct wl_elf_section section = wl_elf_section(&copy->state->elf, i);
+		struct wl_bytes strings;
+		if (holds_strings(&section) && find_contents(copy, i, &strings) && strings.size &&
+		    strings.data[strings.size - 1])
+			return (struct wl_bytes){ 0 };
+	}
+	return (struct wl_bytes){ copy->data, copy->size };
+}
+
 static void relocate(void *context, const struct wl_relocation *relocation)
 {
 	const struct copy *copy = context;
-	size_t section = relocation->place.section;
-	uint64_t start = wl_le64(header_field(copy, section, offsetof(Elf64_Shdr, sh_offset)));
-	uint64_t size = wl_le64(header_field(copy, section, offsetof(Elf64_Shdr, sh_size)));
+
 	size_t width = relocation->type == R_ABS64 ? 8 : 4;
 	struct wl_bytes contents;
 	struct wl_bytes word;
 	if ((relocation->type == R_ABS64 || relocation->type == R_ABS32) &&
-	    wl_slice((struct wl_bytes){ copy->data, copy->size }, start, size, &contents) &&
+	    find_contents(copy, relocation->place.section, &contents) &&
 	    wl_slice(contents, relocation->place.address, width, &word))
 		put((uint8_t *)word.data,
 		    wl_debug_address(copy->state, relocation->symbol) +
@@ -118,7 +142,7 @@ struct wl_bytes wl_debug_image(struct wl_object_state *state)
 		must_copy = true;
 	}
 	if (!must_copy)
-		return image;
+		return if_strings_end(&(struct copy){ state, (uint8_t *)image.data, image.size });
 
 	struct copy copy = { state, WL_NEW(&state->arena, uint8_t, image.size + added),
 			     image.size };
@@ -126,5 +150,5 @@ struct wl_bytes wl_debug_image(struct wl_object_state *state)
 	if (!unpack_sections(&copy))
 		return (struct wl_bytes){ 0 };
 	wl_each_relocation(state, is_debug, relocate, &copy);
-	return (struct wl_bytes){ copy.data, copy.size };
+	return if_strings_end(&copy);
 }
