@@ -5,7 +5,7 @@ import re
 import jsonschema
 
 from inputs import CLEAN, SCHEMA, SPACING, KernelTest, missing_wait
-from support import kernel, source
+from support import ROOT, kernel, source
 
 GEMM = "_Z4gemmIDF16_Li4EEvPT_"  # void gemm<_Float16, 4>(_Float16*)
 
@@ -172,3 +172,14 @@ class Snippets(KernelTest):
     def test_the_last_instruction_of_a_snippet_is_checked(self) -> None:
         report = self.check("--target", "gfx942", self.write("a.s", self.LOAD + self.USE), status=1)
         self.assertEqual([finding["rule"] for finding in report["findings"]], ["wait-raw"])
+
+
+class DebugData(KernelTest):
+    def test_a_name_without_its_zero_byte_costs_only_the_source_line(self) -> None:
+        image = (ROOT / "samples" / "gemm-early-read.hsaco").read_bytes()
+        [whole] = self.check(self.write("a.co", image), status=1)["findings"]
+        damaged = image.replace(b"gemm-early-read.s\0", b"gemm-early-read.sx")
+        [cut] = self.check(self.write("b.co", damaged), status=1)["findings"]
+        self.assertIn("gemm-early-read.s", str(whole))
+        self.assertNotIn("gemm-early-read.s", str(cut))
+        self.assertEqual(cut["address"], whole["address"])
