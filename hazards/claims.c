@@ -31,15 +31,18 @@ static bool drains_xcnt(const struct wl_inst *inst)
 static void settle_barrier_answer(struct wl_inflight *inflight, const struct wl_code *code,
 				  const struct wl_inst *wait)
 {
-	for (size_t n = 0; n < inflight->claims.count; n++) {
-		struct wl_claim *claim = &inflight->claims.items[n];
+	struct wl_claims *results = &inflight->sets[WL_RESULTS];
+	if (!wl_held_part(&results->held, (struct wl_operand){ .reg = WL_SCC, .count = 1 }))
+		return;
+	for (size_t n = 0; n < results->count; n++) {
+		struct wl_claim *claim = &results->items[n];
 		uint64_t barrier = 0;
-		if (claim->reg == WL_SCC &&
+		if (claim->registers.reg == WL_SCC &&
 		    (!wl_constant(&code->insts[claim->cause], WL_SRC0, &barrier) ||
 		     (uint16_t)barrier == wl_field(wait, WL_FIELD_SIMM16, 0)))
 			wl_end_claim(claim);
 	}
-	wl_drop_ended_claims(inflight);
+	wl_drop_ended_claims(inflight, WL_RESULTS);
 }
 
 /*
@@ -49,10 +52,11 @@ static void settle_barrier_answer(struct wl_inflight *inflight, const struct wl_
 static void settle_overwritten_sources(struct wl_inflight *inflight, const struct wl_inst *inst)
 {
 	struct wl_waits waits = wl_no_waits();
-	for (size_t n = 0; n < inflight->claims.count; n++) {
-		const struct wl_claim *claim = &inflight->claims.items[n];
-		if (claim->queue[0] == WL_QUEUE_XCNT_VMEM &&
-		    wl_writes(inst, claim->reg, claim->count) &&
+	const struct wl_claims *sources = &inflight->sets[WL_SOURCES];
+	for (size_t n = 0; n < sources->count; n++) {
+		const struct wl_claim *claim = &sources->items[n];
+		if (claim->queue[0] == WL_QUEUE_XCNT_VMEM && !wl_has_ended(inflight, claim) &&
+		    wl_writes(inst, claim->registers.reg, claim->registers.count) &&
 		    wl_younger(inflight, claim, 0) < waits.count[WL_XCNT])
 			waits.count[WL_XCNT] = (uint8_t)wl_younger(inflight, claim, 0);
 	}
@@ -67,7 +71,7 @@ void wl_apply_implicit_waits(struct wl_inflight *inflight, const struct wl_code 
 	if (!(inflight->live_queues & (QUEUE(XCNT_VMEM) | QUEUE(XCNT_SMEM))))
 		return;
 	if (inst->classes & WL_VMEM & ~WL_FLAT && inst->defs &&
-	    wl_held_part(&inflight->held[WL_SOURCES], inst->operands[0]))
+	    wl_held_part(&inflight->sets[WL_SOURCES].held, inst->operands[0]))
 		settle_overwritten_sources(inflight, inst);
 	/* Scalar and vector addresses are never translated at the same time. */
 	if (inst->classes & WL_SMEM)
@@ -166,7 +170,7 @@ void wl_issue(struct wl_inflight *inflight, const struct wl_code *code, uint32_t
 			claim_sources(inflight, code, claimant, WL_VGPR0, true);
 			continue;
 		}
-		claimant.flags = (uint8_t)(WL_CLAIM_RESULT | return_paths(code, inst));
+		claimant.flags = (uint16_t)(WL_CLAIM_RESULT | return_paths(code, inst));
 		WL_FOR_DEFS(def, inst)
 			wl_add_claim(inflight, claimant, *def);
 	}
@@ -255,7 +259,8 @@ static bool may_be_indexed(const struct wl_inst *inst, const struct wl_claim *cl
 {
 	WL_FOR_OPERANDS(operand, inst)
 		if ((operand->reg < WL_VGPR0) == !(inst->classes & WL_VALU) &&
-		    claim->reg > operand->reg && claim->reg < operand->reg + LONGEST_ARRAY)
+		    claim->registers.reg > operand->reg &&
+		    claim->registers.reg < operand->reg + LONGEST_ARRAY)
 			return true;
 	return false;
 }
@@ -263,11 +268,11 @@ static bool may_be_indexed(const struct wl_inst *inst, const struct wl_claim *cl
 enum wl_wait_rule wl_conflict(const struct wl_code *code, const struct wl_inst *inst,
 			      const struct wl_claim *claim, struct wl_operand *shared)
 {
-	*shared = wl_claimed(claim);
+	*shared = claim->registers;
 	/* Sources come last, and reading too early is the better description. */
 	for (const struct wl_operand *operand = inst->operands + inst->defs + inst->uses;
 	     operand-- > inst->operands;) {
-		if (!wl_overlaps(operand, claim->reg, claim->count))
+		if (!wl_overlaps(operand, claim->registers.reg, claim->registers.count))
 			continue;
 		enum wl_wait_rule rule = operand_conflict(code, inst, claim, operand);
 		if (rule != WL_NO_CONFLICT) {

@@ -34,7 +34,9 @@ extern const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT];
 extern const struct wl_rule_table wl_wait_table;
 
 /* Instructions of these classes can change what is in flight. */
-#define WL_MAY_CLAIM (WL_VMEM | WL_DS | WL_SMEM | WL_TENSOR | WL_EXPORT | WL_LDSDIR | WL_EXPERT)
+#define WL_MAY_CLAIM                                                                               \
+	(WL_VMEM | WL_DS | WL_SMEM | WL_TENSOR | WL_EXPORT | WL_LDSDIR | WL_SENDS_MESSAGE |        \
+	 WL_EXPERT)
 
 /* Whether memory instructions may be replayed after a page fault, and xcnt has to be minded. */
 bool wl_tracks_xcnt(const struct wl_code *code);

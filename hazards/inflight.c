@@ -6,7 +6,8 @@
 /* Numbers start above every limit, so that a resumed claim can be as old as it needs. */
 enum {
 	FIRST_NUMBER = 256,
-	FIRST_TIDY = 64,
+	FIRST_TIDY = 32,
+	FIRST_JOIN = 128,
 	FARTHEST = 1 << 30
 };
 
@@ -34,6 +35,8 @@ void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *proce
 	plan->limit[WL_QUEUE_VALU_ANY] = (uint8_t)(wl_counter_limit(processor, WL_VA_VDST) + 1 +
 						   (wl_is(processor, WL_GFX1251) ? 16 : 8));
 	plan->limit[WL_NO_QUEUE] = 1;
+	for (unsigned queue = 0; queue <= WL_NO_QUEUE; queue++)
+		plan->oldest[queue] = wl_is_unordered(queue) ? 0 : plan->limit[queue];
 }
 
 void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
@@ -42,9 +45,9 @@ void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 	*inflight = (struct wl_inflight){ .arena = arena,
 					  .plan = plan,
 					  .forgetful_queues = ~(
-						  WL_ALL_UNORDERED_QUEUES |
+						  WL_ALL_UNORDERED_QUEUES | 1U << WL_NO_QUEUE |
 						  (keeps_pushed_out ? NOTED_WHEN_PUSHED_OUT : 0U)),
-					  .tidy_at = FIRST_TIDY };
+					  .join_at = FIRST_JOIN };
 	for (unsigned queue = 0; queue <= WL_NO_QUEUE; queue++)
 		inflight->issued[queue] = FIRST_NUMBER;
 }
@@ -56,33 +59,42 @@ static enum wl_claim_set set_of(const struct wl_claim *claim)
 						: WL_SOURCES;
 }
 
-static inline void hold(struct wl_inflight *inflight, const struct wl_claim *claim)
+static inline void hold(struct wl_inflight *inflight, struct wl_claims *claims,
+			const struct wl_claim *claim)
 {
-	struct wl_register_set *held = &inflight->held[set_of(claim)];
-	inflight->overlapping_sets |= (unsigned)(wl_held_part(held, wl_claimed(claim)) != 0)
-				      << set_of(claim);
-	wl_put_registers(held, claim->reg, claim->count, true);
-	inflight->live_queues |= 1U << claim->queue[0] | 1U << claim->queue[1];
+	claims->share_registers |= wl_held_part(&claims->held, claim->registers) != 0;
+	wl_put_registers(&claims->held, claim->registers, true);
+	claims->queues[0] |= 1U << claim->queue[0];
+	claims->queues[1] |= 1U << claim->queue[1];
+	inflight->live_queues |= claims->queues[0] | claims->queues[1];
 }
 
-static void release(struct wl_inflight *inflight, const struct wl_claim *claim)
+static void release_all(struct wl_claims *claims)
 {
-	wl_put_registers(&inflight->held[set_of(claim)], claim->reg, claim->count, false);
+	if (claims->count > FIRST_TIDY / 4)
+		claims->held = (struct wl_register_set){ 0 };
+	else
+		for (size_t n = 0; n < claims->count; n++)
+			wl_put_registers(&claims->held, claims->items[n].registers, false);
+	claims->share_registers = false;
+}
+
+static void clear_set(struct wl_inflight *inflight, struct wl_claims *claims)
+{
+	release_all(claims);
+	claims->count = 0;
+	claims->tidy_at = FIRST_TIDY;
+	claims->queues[0] = claims->queues[1] = 0;
+	inflight->live_queues = 0;
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+		inflight->live_queues |=
+			inflight->sets[set].queues[0] | inflight->sets[set].queues[1];
 }
 
 void wl_clear_inflight(struct wl_inflight *inflight)
 {
-	for (size_t n = 0; n < inflight->claims.count; n++)
-		release(inflight, &inflight->claims.items[n]);
-	inflight->claims.count = 0;
-	inflight->live_queues = 0;
-	inflight->overlapping_sets = 0;
-}
-
-static bool has_ended(const struct wl_inflight *inflight, const struct wl_claim *claim)
-{
-	return claim->place[0] <= inflight->completed[claim->queue[0]] ||
-	       claim->place[1] <= inflight->completed[claim->queue[1]];
+	for (unsigned set = 0; inflight->live_queues; set++)
+		clear_set(inflight, &inflight->sets[set]);
 }
 
 /* Counts as completed what a full counter has pushed out, unless notes are to be made of it. */
@@ -97,63 +109,57 @@ static void complete_pushed_out(struct wl_inflight *inflight)
 	}
 }
 
-/* A claim cannot give back registers that it may share, so such a set is made anew. */
-static void hold_again(struct wl_inflight *inflight, unsigned sets)
+static void drop_completed(struct wl_inflight *inflight, struct wl_claims *claims)
 {
-	inflight->overlapping_sets &= ~sets;
-	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
-		if (sets >> set & 1)
-			inflight->held[set] = (struct wl_register_set){ 0 };
-	for (size_t n = 0; n < inflight->claims.count; n++)
-		if (sets >> set_of(&inflight->claims.items[n]) & 1)
-			hold(inflight, &inflight->claims.items[n]);
+	/* A claim cannot give back registers that it may share, so those are all taken anew. */
+	bool shares = claims->share_registers;
+	if (shares)
+		release_all(claims);
+	struct wl_claim *kept = claims->items;
+	for (const struct wl_claim *claim = kept, *end = kept + claims->count; claim != end;
+	     claim++) {
+		if (!wl_has_ended(inflight, claim))
+			*kept++ = *claim;
+		else
+			wl_put_registers(&claims->held, claim->registers, false);
+	}
+	claims->count = (size_t)(kept - claims->items);
+	claims->tidy_at = 2 * claims->count + FIRST_TIDY;
+	if (!claims->count)
+		clear_set(inflight, claims);
+	for (const struct wl_claim *claim = claims->items; shares && claim != kept; claim++) {
+		claims->share_registers |= wl_held_part(&claims->held, claim->registers) != 0;
+		wl_put_registers(&claims->held, claim->registers, true);
+	}
 }
 
-void wl_drop_ended_claims(struct wl_inflight *inflight)
+void wl_drop_ended_claims(struct wl_inflight *inflight, enum wl_claim_set set)
 {
 	complete_pushed_out(inflight);
-	struct wl_claim *claims = inflight->claims.items;
-	unsigned thinned_sets = 0;
-	size_t count = 0;
-	for (size_t n = 0, before = inflight->claims.count; n < before; n++) {
-		if (has_ended(inflight, &claims[n])) {
-			unsigned set = 1U << set_of(&claims[n]);
-			if (!(set & inflight->overlapping_sets))
-				release(inflight, &claims[n]);
-			thinned_sets |= set;
-		} else if (count++ != n) {
-			claims[count - 1] = claims[n];
-		}
-	}
-	inflight->claims.count = count;
-	if (thinned_sets & inflight->overlapping_sets)
-		hold_again(inflight, thinned_sets & inflight->overlapping_sets);
-	if (!count)
-		wl_clear_inflight(inflight);
-}
-
-static uint64_t key_of(const struct wl_claim *claim)
-{
-	return (uint64_t)claim->reg << 32 | (uint32_t)claim->count << 24 |
-	       (uint32_t)claim->flags << 16 | (uint32_t)claim->queue[0] << 8 | claim->queue[1];
+	if (inflight->sets[set].count)
+		drop_completed(inflight, &inflight->sets[set]);
 }
 
 static int by_key(const void *left, const void *right)
 {
-	return (key_of(left) > key_of(right)) - (key_of(left) < key_of(right));
+	const struct wl_claim *a = left;
+	const struct wl_claim *b = right;
+	return (a->key > b->key) - (a->key < b->key);
 }
 
 /* Claims mostly come in the order of their registers, which makes insertion the quick way. */
 static void sort_claims(struct wl_claim *claims, size_t count)
 {
-	if (count > 2 * FIRST_TIDY) {
+	if (count > FIRST_JOIN) {
 		qsort(claims, count, sizeof(*claims), by_key);
 		return;
 	}
 	for (size_t n = 1; n < count; n++) {
+		if (claims[n - 1].key <= claims[n].key)
+			continue;
 		struct wl_claim claim = claims[n];
 		size_t at = n;
-		for (; at && key_of(&claims[at - 1]) > key_of(&claim); at--)
+		for (; at && claims[at - 1].key > claim.key; at--)
 			claims[at] = claims[at - 1];
 		claims[at] = claim;
 	}
@@ -190,52 +196,65 @@ static void reserve(struct wl_arena *arena, struct wl_snapshot *snapshot, size_t
 	snapshot->items = items;
 }
 
-static void take_snapshot(struct wl_inflight *inflight, struct wl_snapshot *snapshot)
+static struct wl_claim in_snapshot_terms(const struct wl_inflight *inflight,
+					 const struct wl_claim *claim)
 {
+	struct wl_claim aged = *claim;
+	for (unsigned which = 0; which < 2; which++) {
+		uint32_t younger = wl_younger(inflight, claim, which);
+		uint32_t oldest = inflight->plan->oldest[claim->queue[which]];
+		aged.place[which] = younger < oldest ? younger : oldest;
+	}
+	uint32_t elapsed = inflight->now - claim->time;
+	aged.time = elapsed < FARTHEST ? elapsed : FARTHEST;
+	return aged;
+}
+
+const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
+{
+	struct wl_snapshot *snapshot = &inflight->scratch;
 	complete_pushed_out(inflight);
 	snapshot->count = 0;
-	reserve(inflight->arena, snapshot, inflight->claims.count);
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++) {
+		const struct wl_claims *claims = &inflight->sets[set];
+		reserve(inflight->arena, snapshot, snapshot->count + claims->count);
+		size_t count = snapshot->count;
+		for (size_t n = 0; n < claims->count; n++)
+			if (!wl_has_ended(inflight, &claims->items[n]))
+				snapshot->items[count++] =
+					in_snapshot_terms(inflight, &claims->items[n]);
+		snapshot->count = count;
+	}
 	struct wl_claim *items = snapshot->items;
-	size_t count = 0;
-	for (size_t n = 0; n < inflight->claims.count; n++) {
-		const struct wl_claim *claim = &inflight->claims.items[n];
-		if (has_ended(inflight, claim))
-			continue;
-		items[count] = *claim;
-		for (unsigned which = 0; which < 2; which++) {
-			uint32_t younger = wl_younger(inflight, claim, which);
-			uint32_t limit = wl_is_unordered(claim->queue[which])
-						 ? 0
-						 : inflight->plan->limit[claim->queue[which]];
-			items[count].place[which] = younger < limit ? younger : limit;
-		}
-		uint32_t elapsed = inflight->now - claim->time;
-		items[count++].time = elapsed < FARTHEST ? elapsed : FARTHEST;
-	}
-	sort_claims(items, count);
-	for (size_t n = 0; n < count; n++) {
-		if (snapshot->count && key_of(&items[snapshot->count - 1]) == key_of(&items[n]))
-			join_claim(&items[snapshot->count - 1], &items[n]);
+	sort_claims(items, snapshot->count);
+	size_t count = snapshot->count != 0;
+	for (size_t n = 1; n < snapshot->count; n++) {
+		if (items[count - 1].key == items[n].key)
+			join_claim(&items[count - 1], &items[n]);
 		else
-			items[snapshot->count++] = items[n];
+			items[count++] = items[n];
 	}
+	snapshot->count = count;
+	return snapshot;
 }
 
 void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snapshot)
 {
 	wl_clear_inflight(inflight);
+	memset(inflight->completed, 0, sizeof(inflight->completed));
 	for (size_t n = 0; n < snapshot->count; n++) {
-		struct wl_claim *claim = WL_APPEND(inflight->arena, &inflight->claims);
-		*claim = snapshot->items[n];
-		for (unsigned which = 0; which < 2; which++) {
+		const struct wl_claim *aged = &snapshot->items[n];
+		struct wl_claims *claims = &inflight->sets[set_of(aged)];
+		struct wl_claim *claim = WL_APPEND(inflight->arena, claims);
+		*claim = *aged;
+		for (unsigned which = 0; which < 2; which++)
 			claim->place[which] =
-				inflight->issued[claim->queue[which]] - claim->place[which];
-			inflight->completed[claim->queue[which]] = 0;
-		}
-		claim->time = inflight->now - claim->time;
-		hold(inflight, claim);
+				inflight->issued[aged->queue[which]] - aged->place[which];
+		claim->time = inflight->now - aged->time;
+		hold(inflight, claims, aged);
+		claims->tidy_at += 2;
 	}
-	inflight->tidy_at = 2 * snapshot->count + FIRST_TIDY;
+	inflight->join_at = 2 * snapshot->count + FIRST_JOIN;
 }
 
 bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
@@ -244,9 +263,9 @@ bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
 	bool changed = false;
 	size_t added = 0;
 	for (size_t n = 0, at = 0; n < other->count; n++) {
-		while (at < into->count && key_of(&into->items[at]) < key_of(&other->items[n]))
+		while (at < into->count && into->items[at].key < other->items[n].key)
 			at++;
-		if (at < into->count && key_of(&into->items[at]) == key_of(&other->items[n]))
+		if (at < into->count && into->items[at].key == other->items[n].key)
 			changed |= join_claim(&into->items[at], &other->items[n]);
 		else
 			added++;
@@ -259,9 +278,9 @@ bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
 	size_t old = into->count;
 	size_t end = into->count += added;
 	for (size_t n = other->count; end > old;) {
-		uint64_t key = key_of(&other->items[n - 1]);
-		if (old && key_of(&into->items[old - 1]) >= key) {
-			n -= key_of(&into->items[old - 1]) == key;
+		uint64_t key = other->items[n - 1].key;
+		if (old && into->items[old - 1].key >= key) {
+			n -= into->items[old - 1].key == key;
 			into->items[--end] = into->items[--old];
 		} else {
 			into->items[--end] = other->items[--n];
@@ -270,68 +289,83 @@ bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
 	return true;
 }
 
-const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
+/* Code that never waits would otherwise pile up claims on the same registers. */
+static void tidy(struct wl_inflight *inflight, enum wl_claim_set set)
 {
-	take_snapshot(inflight, &inflight->scratch);
-	return &inflight->scratch;
+	wl_drop_ended_claims(inflight, set);
+	if (inflight->sets[set].count >= inflight->join_at)
+		wl_resume_from(inflight, wl_snapshot_of(inflight));
 }
 
 void wl_add_claim(struct wl_inflight *inflight, struct wl_claimant claimant,
 		  struct wl_operand operand)
 {
-	/* Code that never waits would otherwise pile up claims on the same registers. */
-	if (inflight->claims.count >= inflight->tidy_at) {
-		wl_drop_ended_claims(inflight);
-		if (inflight->claims.count >= inflight->tidy_at / 2)
-			wl_resume_from(inflight, wl_snapshot_of(inflight));
-	}
-	struct wl_claim *claim = WL_APPEND(inflight->arena, &inflight->claims);
-	claim->place[0] = inflight->issued[claimant.queue];
-	claim->place[1] = inflight->issued[claimant.other_queue];
-	claim->time = inflight->now;
-	claim->cause = claimant.cause;
-	claim->reg = operand.reg;
-	claim->count = operand.count;
-	claim->flags = claimant.flags | (operand.flags & (WL_LOW_HALF | WL_HIGH_HALF));
-	claim->queue[0] = claimant.queue;
-	claim->queue[1] = claimant.other_queue;
-	hold(inflight, claim);
+	struct wl_claim claim = {
+		.queue = { claimant.queue, claimant.other_queue },
+		.flags = claimant.flags | (operand.flags & (WL_LOW_HALF | WL_HIGH_HALF)),
+		.registers = { .reg = operand.reg, .count = operand.count },
+		.place = { inflight->issued[claimant.queue],
+			   inflight->issued[claimant.other_queue] },
+		.time = inflight->now,
+		.cause = claimant.cause,
+	};
+	enum wl_claim_set set = set_of(&claim);
+	struct wl_claims *claims = &inflight->sets[set];
+	if (claims->count > claims->tidy_at)
+		tidy(inflight, set);
+	*WL_APPEND(inflight->arena, claims) = claim;
+	hold(inflight, claims, &claim);
 }
 
-static bool complete(struct wl_inflight *inflight, uint32_t queues, unsigned left)
+/* Gives the queues in which anything more is complete. */
+static uint32_t complete(struct wl_inflight *inflight, uint32_t queues, unsigned left)
 {
-	bool any = false;
-	for (queues &= inflight->live_queues; queues; queues &= queues - 1) {
+	uint32_t advanced = 0;
+	queues &= inflight->live_queues & (left ? ~WL_ALL_UNORDERED_QUEUES : ~0U);
+	for (; queues; queues &= queues - 1) {
 		unsigned queue = (unsigned)__builtin_ctz(queues);
 		uint32_t completed = inflight->issued[queue] - left;
-		if ((left && wl_is_unordered(queue)) || completed <= inflight->completed[queue])
+		if (completed <= inflight->completed[queue])
 			continue;
 		inflight->completed[queue] = completed;
-		any = true;
+		advanced |= 1U << queue;
 	}
-	return any;
+	return advanced;
+}
+
+static void drop_after_wait(struct wl_inflight *inflight, uint32_t advanced, uint32_t drained)
+{
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++) {
+		struct wl_claims *claims = &inflight->sets[set];
+		if (!(claims->queues[0] & advanced))
+			continue;
+		if (!(claims->queues[0] & ~drained))
+			clear_set(inflight, claims);
+		else if (set == WL_RESULTS)
+			drop_completed(inflight, claims);
+	}
 }
 
 void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits)
 {
-	bool any = false;
+	uint32_t advanced = 0;
+	uint32_t drained = 0;
 	for (uint32_t left = inflight->live_queues & ((1U << WL_QUEUE_VALU_ANY) - 1); left;) {
 		unsigned counter = inflight->plan->counter[__builtin_ctz(left)];
-		left &= ~inflight->plan->queues[counter];
+		uint32_t queues = inflight->plan->queues[counter];
+		left &= ~queues;
 		if (waits->count[counter] != WL_NO_WAIT)
-			any |= complete(inflight, inflight->plan->queues[counter],
-					waits->count[counter]);
+			advanced |= complete(inflight, queues, waits->count[counter]);
+		drained |= waits->count[counter] ? 0 : queues;
 	}
-	/* An instruction that cannot be replayed any more has read its sources (rocm-systems
-	 * #11864). */
+	/* What cannot be replayed any more has read its sources (rocm-systems #11864). */
 	if (waits->count[WL_XCNT] == 0)
-		any |= complete(inflight, 1U << WL_QUEUE_VSRC_FLAT | 1U << WL_QUEUE_VSRC_VMEM, 0);
-	if (any)
-		wl_drop_ended_claims(inflight);
+		advanced |=
+			complete(inflight, 1U << WL_QUEUE_VSRC_FLAT | 1U << WL_QUEUE_VSRC_VMEM, 0);
+	drop_after_wait(inflight, advanced, drained);
 }
 
 void wl_drain_queues(struct wl_inflight *inflight, uint32_t queues)
 {
-	if (complete(inflight, queues, 0))
-		wl_drop_ended_claims(inflight);
+	drop_after_wait(inflight, complete(inflight, queues, 0), queues);
 }

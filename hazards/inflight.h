@@ -24,7 +24,8 @@ enum {
 /* What is constant about the queues of a processor. */
 struct wl_queue_plan {
 	uint8_t counter[WL_NO_QUEUE + 1];
-	uint8_t limit[WL_NO_QUEUE + 1]; /* so many younger operations mean that one is complete */
+	uint8_t limit[WL_NO_QUEUE + 1];	 /* so many younger operations mean that one is complete */
+	uint8_t oldest[WL_NO_QUEUE + 1]; /* any more younger operations make no difference */
 	uint32_t queues[WL_COUNTER_COUNT];
 };
 
@@ -51,10 +52,14 @@ enum wl_claim_flag {
 
 /* One operation's hold on a run of registers. It ends when it has left either of its queues. */
 struct wl_claim {
-	uint16_t reg;
-	uint8_t count;
-	uint8_t flags;
-	uint8_t queue[2];
+	union {
+		struct {
+			uint8_t queue[2];
+			uint16_t flags;
+			struct wl_operand registers;
+		};
+		uint64_t key; /* claims with the same one can be joined */
+	};
 	/*
 	 * In a wl_inflight: the operation's number in each queue, and the time of its issue. In a
 	 * wl_snapshot: how many are younger in each queue, and how many instructions have followed.
@@ -64,17 +69,13 @@ struct wl_claim {
 	uint32_t cause;
 };
 
-static inline struct wl_operand wl_claimed(const struct wl_claim *claim)
-{
-	return (struct wl_operand){ .reg = claim->reg & 0x7ffU, .count = claim->count & 0x3fU };
-}
-
 /* A sorted set of claims that holds on some path, each as young as on any path. */
 struct wl_snapshot {
 	struct wl_claim *items;
 	size_t count, capacity;
 };
 
+/* Claims are kept apart by which instructions can disturb them. */
 enum wl_claim_set {
 	WL_RESULTS,
 	WL_SOURCES,
@@ -82,17 +83,28 @@ enum wl_claim_set {
 	WL_CLAIM_SET_COUNT
 };
 
+/*
+ * Results are used soon after their wait, so their claims are dropped at once. Other claims are
+ * many and seldom met, so they linger for a while after they have ended.
+ */
+struct wl_claims {
+	struct wl_claim *items;
+	size_t count, capacity;
+	size_t tidy_at;
+	uint32_t queues[2]; /* bits: the first and the second queue of any of them */
+	bool share_registers;
+	struct wl_register_set held;
+};
+
 struct wl_inflight {
 	struct wl_arena *arena;
 	const struct wl_queue_plan *plan;
 	uint32_t forgetful_queues; /* their claims end when a full counter pushes them out */
-	WL_LIST(struct wl_claim) claims;
-	size_t tidy_at;
-	uint32_t live_queues;
+	uint32_t live_queues;	   /* 0 if there is no claim */
 	uint32_t issued[WL_NO_QUEUE + 1], completed[WL_NO_QUEUE + 1];
 	uint32_t now;
-	struct wl_register_set held[WL_CLAIM_SET_COUNT]; /* the registers of the claims */
-	unsigned overlapping_sets; /* bits: those in which claims share registers */
+	size_t join_at; /* with so many claims in a set, like ones are joined */
+	struct wl_claims sets[WL_CLAIM_SET_COUNT];
 	struct wl_snapshot scratch;
 };
 
@@ -102,7 +114,8 @@ void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 /* The newest operation of its queues. It is small so that it travels in a register. */
 struct wl_claimant {
 	uint32_t cause;
-	uint8_t flags, queue, other_queue;
+	uint8_t queue, other_queue;
+	uint16_t flags;
 };
 
 void wl_add_claim(struct wl_inflight *inflight, struct wl_claimant claimant,
@@ -114,7 +127,12 @@ static inline void wl_end_claim(struct wl_claim *claim)
 {
 	claim->place[0] = 0;
 }
-void wl_drop_ended_claims(struct wl_inflight *inflight);
+static inline bool wl_has_ended(const struct wl_inflight *inflight, const struct wl_claim *claim)
+{
+	return (claim->place[0] <= inflight->completed[claim->queue[0]]) |
+	       (claim->place[1] <= inflight->completed[claim->queue[1]]);
+}
+void wl_drop_ended_claims(struct wl_inflight *inflight, enum wl_claim_set set);
 
 void wl_clear_inflight(struct wl_inflight *inflight);
 void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snapshot);

@@ -1,30 +1,35 @@
 #include "hazards/kinds.h"
 
 #include "analyzer/isa/counters.h"
+#include "hazards/rule.h"
 
 /* No pattern looks at these. */
 #define POSITIONAL (WL_EXPERT | WL_INDEXED | WL_REPLAYS)
 
-/* No instruction has more than three results. This runs on all of them, so it does not branch. */
+typedef uint64_t lane_pair __attribute__((vector_size(2 * sizeof(uint64_t)), may_alias));
+
 static unsigned special_writes(const struct wl_inst *inst)
 {
-	static const uint8_t writes[1 << 11] = {
+	static const uint8_t special[1 << 11] = {
 		[WL_M0] = WL_WRITES_M0,
 		[WL_EXEC] = WL_WRITES_EXEC,
 		[WL_EXEC_HI] = WL_WRITES_EXEC,
 		[WL_VCC] = WL_WRITES_VCC | WL_WRITES_HALF_OF_VCC,
 		[WL_VCC_HI] = WL_WRITES_VCC | WL_WRITES_HALF_OF_VCC,
 	};
+	/* No instruction has more than three results, and only the first can be half of VCC. */
 	static const uint8_t kept[4][3] = { { 0 },
 					    { 0xff },
 					    { 0xff, ~WL_WRITES_HALF_OF_VCC & 0xff },
 					    { 0xff, ~WL_WRITES_HALF_OF_VCC & 0xff,
 					      ~WL_WRITES_HALF_OF_VCC & 0xff } };
+	if (!(inst->classes & WL_WRITES_SGPR))
+		return 0;
 	const struct wl_operand *defs = inst->operands;
 	const uint8_t *keep = kept[inst->defs & 3];
 	unsigned whole = defs[0].count > 1 ? WL_WRITES_HALF_OF_VCC : 0;
-	return (writes[defs[0].reg] & keep[0] & ~whole) | (writes[defs[1].reg] & keep[1]) |
-	       (writes[defs[2].reg] & keep[2]);
+	return (special[defs[0].reg] & keep[0] & ~whole) | (special[defs[1].reg] & keep[1]) |
+	       (special[defs[2].reg] & keep[2]);
 }
 
 static bool matches(const struct wl_pattern *pattern, const struct wl_inst *inst, unsigned writes)
@@ -69,24 +74,23 @@ struct wl_classified wl_classify(struct wl_kinds *kinds, struct wl_arena *lastin
 				 struct wl_arena *arena, const struct wl_code *code)
 {
 	const struct wl_kind **found = WL_NEW(arena, const struct wl_kind *, code->inst_count);
-	uint64_t present[WL_LANE_COUNT] = { 0 };
-	for (uint32_t i = 0, count = code->inst_count; i < count; i++) {
-		const struct wl_inst *inst = &code->insts[i];
+	lane_pair present[(WL_LANE_COUNT + 1) / 2] = { 0 };
+	const struct wl_inst *inst = code->insts;
+	for (uint32_t i = 0, count = code->inst_count; i < count; i++, inst++) {
 		uint64_t classes = inst->classes & ~POSITIONAL;
 		uint32_t key =
 			inst->op | (uint32_t)(inst->defs > 0) << 16 | special_writes(inst) << 17;
 		/* Fibonacci hashing: the product's top bits depend on every bit. */
-		uint64_t hash = (classes ^ classes >> 29 ^ (uint64_t)key << 8) *
-				UINT64_C(0x9e3779b97f4a7c15);
+		uint64_t hash = (classes + key) * UINT64_C(0x9e3779b97f4a7c15);
 		struct wl_kind **bucket = &kinds->buckets[hash >> (64 - WL_KIND_HASH_BITS)];
 		const struct wl_kind *kind = *bucket;
 		if (!kind || kind->classes != classes || kind->key != key)
 			kind = find_kind(kinds, lasting, inst, key, bucket);
 		found[i] = kind;
-		for (unsigned lane = 0; lane < WL_LANE_COUNT; lane++)
-			present[lane] |= kind->rows[lane];
+		for (size_t n = 0; n < WL_COUNT_OF(present); n++)
+			present[n] |= ((const lane_pair *)kind->rows)[n];
 	}
 	struct wl_classified result = { .kinds = found };
-	memcpy(result.present, present, sizeof(present));
+	memcpy(result.present, present, sizeof(result.present));
 	return result;
 }

@@ -12,7 +12,8 @@ struct wl_kind {
 	uint64_t classes;
 	uint32_t key;	 /* the operation, whether it has a result, and the special writes */
 	uint32_t queues; /* what wl_queues_of() gives, unless it is an export */
-	uint64_t rows[WL_LANE_COUNT];
+	/* Laid out to be read two at a time. */
+	_Alignas(16) uint64_t rows[(WL_LANE_COUNT + 1) / 2 * 2];
 	struct wl_kind *next;
 };
 

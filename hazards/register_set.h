@@ -9,41 +9,45 @@ struct wl_register_set {
 	uint64_t words[(1 << 11) / 32 + 2];
 };
 
-/* Entry n has n bits set. A load is cheaper than a second variable shift. */
-#define WL_LOW_1(n) ((UINT64_C(1) << (n)) - 1)
-#define WL_LOW_4(n) WL_LOW_1(n), WL_LOW_1((n) + 1), WL_LOW_1((n) + 2), WL_LOW_1((n) + 3)
-#define WL_LOW_16(n) WL_LOW_4(n), WL_LOW_4((n) + 4), WL_LOW_4((n) + 8), WL_LOW_4((n) + 12)
-static const uint64_t wl_low_bits[64] = { WL_LOW_16(0), WL_LOW_16(16), WL_LOW_16(32),
-					  WL_LOW_16(48) };
+/* By 64 * (reg % 32) + count, which an operand holds side by side: its bits in such a word. */
+extern __attribute__((visibility("hidden"))) const uint64_t wl_register_runs[32 * 64];
 
-static inline void wl_put_registers(struct wl_register_set *set, unsigned reg, unsigned count,
+static inline uint64_t wl_run_of(struct wl_operand operand)
+{
+	union wl_packed_operand packed = { operand };
+	return wl_register_runs[(packed.bits >> WL_COUNT_SHIFT) % (32 * 64)];
+}
+
+static inline size_t wl_word_of(struct wl_operand operand)
+{
+	union wl_packed_operand packed = { operand };
+	return (size_t)(packed.bits >> WL_REG_SHIFT) / 32;
+}
+
+static inline void wl_put_registers(struct wl_register_set *set, struct wl_operand operand,
 				    bool held)
 {
-	uint64_t *word = &set->words[reg / 32];
-	uint64_t bits = wl_low_bits[count] << reg % 32;
+	uint64_t *word = &set->words[wl_word_of(operand)];
+	uint64_t bits = wl_run_of(operand);
 	const uint64_t parts[] = { bits << 32, bits, bits >> 32 };
 	for (unsigned n = 0; n < 3; n++)
 		word[n] = held ? word[n] | parts[n] : word[n] & ~parts[n];
 }
 
+/* Not zero if the set has any register of the operand. */
 static inline uint64_t wl_held_part(const struct wl_register_set *set, struct wl_operand operand)
 {
-	return set->words[operand.reg / 32 + 1] >> operand.reg % 32 & wl_low_bits[operand.count];
+	return set->words[wl_word_of(operand) + 1] & wl_run_of(operand);
 }
 
 static inline bool wl_holds_any_operand(const struct wl_register_set *set,
 					const struct wl_inst *inst)
 {
-	/* Nearly all instructions have up to four, and reading past the last is cheaper than a
-	 * loop. */
-	static const uint32_t wanted[8] = { ~0U, ~0U, ~0U, ~0U };
-	unsigned count = inst->defs + inst->uses;
-	const uint32_t *mask = &wanted[count < 4 ? 4 - count : 0];
 	uint64_t found = 0;
 #pragma GCC unroll 4
-	for (unsigned n = 0; n < 4; n++)
-		found |= wl_held_part(set, inst->operands[n]) & mask[n];
-	for (unsigned n = 4; n < count; n++)
+	for (unsigned n = 0; n < WL_USUAL_OPERANDS; n++)
+		found |= wl_held_part(set, inst->operands[n]);
+	for (unsigned n = WL_USUAL_OPERANDS; __builtin_expect(n < inst->defs + inst->uses, 0); n++)
 		found |= wl_held_part(set, inst->operands[n]);
 	return found;
 }

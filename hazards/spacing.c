@@ -90,7 +90,7 @@ static void judge_rows(struct search *search, uint64_t rows)
 
 	WL_FOR_OPERANDS(a, pair->first) {
 		uint64_t first_rows = rows & plan->by_operand[0][wl_operand_slot(pair->first, a)];
-		if (!first_rows)
+		if (!first_rows || !wl_may_touch(pair->second, a->reg, a->count))
 			continue;
 		WL_FOR_OPERANDS(b, pair->second) {
 			if (!wl_overlaps(a, b->reg, b->count))
@@ -145,7 +145,7 @@ static bool search_span(struct search *search, const struct wl_span *span, uint6
 		if (matching)
 			judge_rows(search, matching);
 
-		unsigned ticks = wl_ticks(spacing, i);
+		unsigned ticks = wl_ticks(spacing, spacing->clock, inst);
 		path->distance = add_capped(path->distance, ticks);
 		pass_assumed_guards(search, i);
 		if (!(rows & plan->open_at[add_capped(path->distance, path->assumed[WL_ERROR])]))

@@ -60,8 +60,15 @@ extern const struct wl_rule_table wl_scalar_spacing_rows, wl_vector_spacing_rows
 	wl_matrix_spacing_rows, wl_gfx908_spacing_rows, wl_rdna_spacing_rows, wl_wmma_spacing_rows;
 extern const struct wl_rule wl_matrix_credit_rule, wl_rewritten_sgpr_rule;
 
-/* Whether `second` only adds onto the result of `first`, in the one way that no row objects to. */
-bool wl_accumulates_freely(const struct wl_inst *first, const struct wl_inst *second);
+/*
+ * If the operand is the result or C of an MFMA, its operation, else 0. No row objects where two
+ * with the same operation meet in the same registers, except for f64 and the shortest ones.
+ */
+static inline unsigned wl_accumulation(const struct wl_inst *inst, struct wl_operand operand)
+{
+	bool forwards = (inst->classes & (WL_MFMA | WL_DGEMM)) == WL_MFMA && inst->passes > 2;
+	return forwards && (operand.role == WL_DST || operand.role == WL_SRC2) ? inst->op : 0;
+}
 
 /* The rows of one clock that apply to a processor, with their bits laid out for the engine. */
 struct wl_spacing_plan {
@@ -69,7 +76,7 @@ struct wl_spacing_plan {
 	unsigned row_count;
 	uint64_t open_at[WL_LONGEST_WINDOW + 1]; /* rows that can be broken at each distance */
 	uint64_t by_operand[2][64];		 /* of the first and second, by WL_USE and WL_DEF */
-	uint64_t without_operands;
+	uint64_t without_operands, by_first_source;
 	uint64_t following, crediting;
 };
 
@@ -116,16 +123,16 @@ static inline enum wl_lane wl_second_lane(enum wl_clock clock)
 }
 
 /* How far the clock moves for an instruction. A call runs at least the callee's return too. */
-static inline unsigned wl_ticks(const struct wl_spacing *spacing, uint32_t index)
+static inline unsigned wl_ticks(const struct wl_spacing *spacing, enum wl_clock clock,
+				const struct wl_inst *inst)
 {
-	const struct wl_code *code = spacing->analysis->code;
-	const struct wl_inst *inst = &code->insts[index];
-	if (spacing->clock == WL_VALU_SLOTS)
+	if (clock == WL_VALU_SLOTS)
 		return (inst->classes & WL_VALU) != 0;
-	unsigned states = inst->op == WL_OP_S_NOP     ? wl_wait_states(code->processor, inst)
-			  : inst->classes & WL_LEAVES ? 2
-						      : 1;
-	return spacing->removed ? states - spacing->removed[index] : states;
+	if (inst->op != WL_OP_S_NOP && !(inst->classes & WL_LEAVES) && !spacing->removed)
+		return 1;
+	const struct wl_code *code = spacing->analysis->code;
+	unsigned states = inst->classes & WL_LEAVES ? 2 : wl_wait_states(code->processor, inst);
+	return spacing->removed ? states - spacing->removed[inst - code->insts] : states;
 }
 
 /* The place of an operand in wl_spacing_plan.by_operand. */

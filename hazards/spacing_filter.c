@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "hazards/plan.h"
+#include "hazards/spacing_openings.h"
 
 /* Rows up to this long are so often open that it is cheaper to look back than to keep operands. */
 enum {
@@ -18,25 +19,18 @@ struct tail {
 	uint32_t length;
 };
 
-/* An operand of a long row's first instruction; with a count of 0, the instruction as a whole. */
-struct opening {
-	uint64_t rows;
-	uint32_t inst;
-	uint32_t since, until;
-	uint16_t reg, count;
-};
-
 struct filter {
 	struct wl_spacing *spacing;
 	const struct wl_spacing_plan *plan;
 	const struct wl_code *code;
 	const struct wl_kind *const *kinds;
-	enum wl_lane first_lane, second_lane;
-	WL_LIST(struct opening) openings;
-	WL_LIST(struct opening)
-	deferred; /* instructions whose operands nothing has asked for yet */
-	struct wl_register_set open_registers; /* those of `openings` */
-	struct tail *entering;		       /* for each block */
+	enum wl_lane second_lane;
+	/* Of the long rows, in this block. Operands are opened only when something asks for them.
+	 */
+	WL_LIST(struct wl_window) windows;
+	size_t first_unopened;
+	struct wl_openings openings;
+	struct tail *entering; /* for each block */
 	WL_LIST(uint32_t) pending;
 	bool sorted;
 };
@@ -58,102 +52,43 @@ static unsigned window_of(const struct wl_spacing_plan *plan, uint64_t rows,
 	return window;
 }
 
-static void close_until(struct filter *filter, uint32_t now)
+static void meet_long_rows(struct filter *filter, const struct wl_inst *inst, uint64_t rows,
+			   uint32_t now, struct wl_candidate *candidate)
 {
-	struct opening *openings = filter->openings.items;
-	size_t count = 0;
-	for (size_t n = 0; n < filter->openings.count; n++) {
-		if (openings[n].until > now)
-			openings[count++] = openings[n];
-		else
-			wl_put_registers(&filter->open_registers, openings[n].reg,
-					 openings[n].count, false);
-	}
-	for (size_t n = 0; count < filter->openings.count && n < count; n++)
-		wl_put_registers(&filter->open_registers, openings[n].reg, openings[n].count, true);
-	filter->openings.count = count;
+	const struct wl_window *windows = filter->windows.items;
+	size_t count = filter->windows.count;
+	for (size_t n = filter->first_unopened; n < count; n++)
+		if (windows[n].until > now)
+			wl_open_operands(&filter->openings, &filter->code->insts[windows[n].inst],
+					 &windows[n], now);
+	filter->first_unopened = count;
+	if (inst->classes & WL_MFMA || wl_holds_any_operand(&filter->openings.registers, inst))
+		wl_meet_openings(&filter->openings, inst, rows, now, candidate);
+
+	rows &= filter->plan->without_operands;
+	while (rows && count-- && now - windows[count].since < WL_LONGEST_WINDOW)
+		wl_add_to_candidate(candidate,
+				    rows & wl_still_open(filter->plan, &windows[count], now),
+				    windows[count].inst);
 }
 
-static void open_operands(struct filter *filter, struct opening opening)
+static void meet_recent(const struct filter *filter, const struct wl_inst *inst, uint64_t rows,
+			uint32_t recent, struct wl_candidate *candidate)
 {
-	struct wl_arena *arena = filter->spacing->analysis->arena;
-	const struct wl_inst *inst = &filter->code->insts[opening.inst];
-	struct opening *last = NULL;
-	uint64_t rows = opening.rows;
-	if ((opening.rows &= filter->plan->without_operands))
-		*WL_APPEND(arena, &filter->openings) = opening;
-	WL_FOR_OPERANDS(operand, inst) {
-		opening.rows = rows & filter->plan->by_operand[0][wl_operand_slot(inst, operand)];
-		if (!opening.rows)
-			continue;
-
-		opening.reg = operand->reg;
-		opening.count = operand->count;
-		if (last && last->reg == opening.reg && last->count == opening.count) {
-			last->rows |= opening.rows;
-		} else {
-			last = WL_APPEND(arena, &filter->openings);
-			*last = opening;
-			wl_put_registers(&filter->open_registers, opening.reg, opening.count, true);
-		}
-	}
-}
-
-static void open_deferred(struct filter *filter, uint32_t now)
-{
-	close_until(filter, now);
-	for (size_t n = 0; n < filter->deferred.count; n++)
-		if (filter->deferred.items[n].until > now)
-			open_operands(filter, filter->deferred.items[n]);
-	filter->deferred.count = 0;
-}
-
-/* The rows in which `inst` can be second by an operand that overlaps those registers. */
-static uint64_t rows_meeting(const struct wl_spacing_plan *plan, const struct wl_inst *inst,
-			     unsigned reg, unsigned count)
-{
-	uint64_t rows = 0;
-	WL_FOR_OPERANDS(operand, inst)
-		if (wl_overlaps(operand, reg, count))
-			rows |= plan->by_operand[1][wl_operand_slot(inst, operand)];
-	return rows;
-}
-
-static void meet_openings(const struct filter *filter, uint64_t rows, uint32_t now,
-			  struct wl_candidate *candidate)
-{
-	const struct wl_inst *insts = filter->code->insts;
-	for (size_t n = 0; n < filter->openings.count; n++) {
-		const struct opening *opening = &filter->openings.items[n];
-		if (opening->until <= now)
-			continue;
-		uint64_t met = rows & opening->rows & filter->plan->open_at[now - opening->since];
-		if (met && opening->count)
-			met &= rows_meeting(filter->plan, &insts[candidate->inst], opening->reg,
-					    opening->count);
-		if (!met || wl_accumulates_freely(&insts[opening->inst], &insts[candidate->inst]))
-			continue;
-		candidate->rows |= met;
-		if (opening->inst < candidate->earliest)
-			candidate->earliest = opening->inst;
-	}
-}
-
-static void meet_recent(const struct filter *filter, uint64_t rows, uint32_t recent,
-			struct wl_candidate *candidate)
-{
+	const struct wl_spacing_plan *plan = filter->plan;
 	const struct wl_inst *first = &filter->code->insts[recent];
-	uint64_t met = rows & filter->plan->without_operands;
-	WL_FOR_OPERANDS(operand, first) {
-		uint64_t open = rows & filter->plan->by_operand[0][wl_operand_slot(first, operand)];
-		if (open)
-			met |= open & rows_meeting(filter->plan,
-						   &filter->code->insts[candidate->inst],
-						   operand->reg, operand->count);
+	uint64_t met = rows & plan->without_operands;
+	const struct wl_operand *end =
+		first->operands + first->defs + (rows & plan->by_first_source ? first->uses : 0);
+	for (const struct wl_operand *a = first->operands; a != end; a++) {
+		if (!wl_may_touch(inst, a->reg, a->count))
+			continue;
+		uint64_t open = rows & plan->by_operand[0][wl_operand_slot(first, a)];
+		WL_FOR_OPERANDS(b, inst)
+			if (wl_overlaps(b, a->reg, a->count))
+				met |= open & plan->by_operand[1][wl_operand_slot(inst, b)];
 	}
-	candidate->rows |= met;
-	if (met && recent < candidate->earliest)
-		candidate->earliest = recent;
+	wl_add_to_candidate(candidate, met, recent);
 }
 
 static void pass_on(struct filter *filter, const struct wl_block *block, struct tail tail)
@@ -175,74 +110,82 @@ struct recent {
 	uint32_t inst[SHORT_WINDOW];
 };
 
-static void examine(struct filter *filter, struct wl_candidate candidate,
-		    const struct recent *recent, uint64_t open_long, uint32_t now)
+__attribute__((noinline)) static void examine(struct filter *filter, uint32_t block, uint32_t index,
+					      const struct recent *recent, uint64_t open_long,
+					      uint32_t now)
 {
-	uint64_t second = filter->kinds[candidate.inst]->rows[filter->second_lane];
-	if (second & open_long && filter->deferred.count)
-		open_deferred(filter, now);
-	if (second & open_long &&
-	    (second & open_long & filter->plan->without_operands ||
-	     wl_holds_any_operand(&filter->open_registers, &filter->code->insts[candidate.inst])))
-		meet_openings(filter, second, now, &candidate);
+	struct wl_candidate candidate = { block, index, index, 0 };
+	const struct wl_inst *inst = &filter->code->insts[index];
+	uint64_t second = filter->kinds[index]->rows[filter->second_lane];
+	if (second & open_long)
+		meet_long_rows(filter, inst, second & open_long, now, &candidate);
 	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
 		if (second & recent->rows[distance])
-			meet_recent(filter, second & recent->rows[distance], recent->inst[distance],
-				    &candidate);
+			meet_recent(filter, inst, second & recent->rows[distance],
+				    recent->inst[distance], &candidate);
 	if (candidate.rows)
 		add_candidate(filter, candidate);
 }
 
-static void scan_block(struct filter *filter, uint32_t b)
+static void leave_block(struct filter *filter, const struct wl_block *block, uint64_t short_rows,
+			uint32_t now)
+{
+	struct tail tail = { short_rows, SHORT_WINDOW };
+	const struct wl_window *windows = filter->windows.items;
+	for (size_t n = filter->windows.count; n-- && now - windows[n].since < WL_LONGEST_WINDOW;) {
+		tail.rows |= wl_still_open(filter->plan, &windows[n], now);
+		if (windows[n].until > now + tail.length)
+			tail.length = windows[n].until - now;
+	}
+	filter->windows.count = filter->first_unopened = 0;
+	if (filter->openings.count)
+		wl_close_openings(&filter->openings, UINT32_MAX);
+	if (tail.rows)
+		pass_on(filter, block, tail);
+}
+
+/* Inlined once for each clock. */
+__attribute__((always_inline)) static inline void scan_block(struct filter *filter, uint32_t b,
+							     enum wl_clock clock)
 {
 	const struct wl_block *block = &filter->code->blocks[b];
 	const uint64_t long_rows = filter->spacing->rows & filter->plan->open_at[SHORT_WINDOW];
 	const uint64_t short_rows = filter->spacing->rows & ~long_rows;
+	const uint64_t open_at_one = filter->plan->open_at[1];
+	const struct wl_kind *const *kinds = filter->kinds;
+	const struct wl_inst *inst = &filter->code->insts[block->first];
 	struct recent recent = { 0 };
 	uint64_t open_long = 0;
 	uint32_t long_until = 0;
 	uint32_t now = 0;
 
-	for (uint32_t i = block->first; i < block->end; i++) {
-		const uint64_t *rows = filter->kinds[i]->rows;
-		if (rows[filter->second_lane] & (recent.rows[0] | recent.rows[1] | open_long))
-			examine(filter, (struct wl_candidate){ b, i, i, 0 }, &recent, open_long,
-				now);
+	for (uint32_t i = block->first, end = block->end; i < end; i++, inst++) {
+		const uint64_t *rows = kinds[i]->rows;
+		if (rows[wl_second_lane(clock)] & (recent.rows[0] | recent.rows[1] | open_long))
+			examine(filter, b, i,
+				&(struct recent){ { recent.rows[0], recent.rows[1] },
+						  { recent.inst[0], recent.inst[1] } },
+				open_long, now);
 
 		/* Whatever opens a row moves the clock. */
-		unsigned ticks = wl_ticks(filter->spacing, i);
+		unsigned ticks = wl_ticks(filter->spacing, clock, inst);
 		if (!ticks)
 			continue;
-		uint64_t first = rows[filter->first_lane];
-		uint64_t still_open = ticks == 1 ? recent.rows[0] & filter->plan->open_at[1] : 0;
-		recent = (struct recent){ { first & short_rows, still_open },
+		uint64_t first = rows[wl_first_lane(clock)];
+		recent = (struct recent){ { first & short_rows,
+					    ticks == 1 ? recent.rows[0] & open_at_one : 0 },
 					  { i, recent.inst[0] } };
 		now += ticks;
 		open_long = now < long_until ? open_long : 0;
 		if (first & long_rows) {
-			uint32_t until = now + window_of(filter->plan, first & long_rows,
-							 &filter->code->insts[i]);
-			*WL_APPEND(filter->spacing->analysis->arena, &filter->deferred) =
-				(struct opening){ first & long_rows, i, now, until, 0, 0 };
+			uint32_t until = now + window_of(filter->plan, first & long_rows, inst);
+			*WL_APPEND(filter->openings.arena, &filter->windows) =
+				(struct wl_window){ first & long_rows, i, now, until };
 			long_until = long_until < until ? until : long_until;
 			open_long |= first & long_rows;
 		}
 	}
-	if (now < long_until)
-		open_deferred(filter, now);
-	filter->deferred.count = 0;
-	struct tail tail = { recent.rows[0] | recent.rows[1], SHORT_WINDOW };
-	for (size_t n = 0; n < filter->openings.count; n++) {
-		const struct opening *opening = &filter->openings.items[n];
-		if (opening->until <= now)
-			continue;
-		tail.rows |= opening->rows & filter->plan->open_at[now - opening->since];
-		tail.length =
-			tail.length < opening->until - now ? opening->until - now : tail.length;
-	}
-	close_until(filter, UINT32_MAX);
-	if (tail.rows)
-		pass_on(filter, block, tail);
+	leave_block(filter, block, recent.rows[0] | recent.rows[1], now);
 }
 
 static void scan_head(struct filter *filter, uint32_t b)
@@ -256,7 +199,8 @@ static void scan_head(struct filter *filter, uint32_t b)
 			add_candidate(filter, (struct wl_candidate){ b, i, WL_NONE, rows });
 			filter->sorted = false;
 		}
-		distance += wl_ticks(filter->spacing, i);
+		distance +=
+			wl_ticks(filter->spacing, filter->spacing->clock, &filter->code->insts[i]);
 		if (distance >= tail.length || !(tail.rows &= filter->plan->open_at[distance]))
 			return;
 	}
@@ -296,7 +240,7 @@ void wl_filter_spacing(struct wl_spacing *spacing)
 				 .plan = spacing->plan,
 				 .code = code,
 				 .kinds = analysis->classified.kinds,
-				 .first_lane = wl_first_lane(spacing->clock),
+				 .openings = { .arena = analysis->arena, .plan = spacing->plan },
 				 .second_lane = wl_second_lane(spacing->clock),
 				 .sorted = true };
 	if (analysis->options->unfiltered) {
@@ -312,7 +256,10 @@ void wl_filter_spacing(struct wl_spacing *spacing)
 
 	filter.entering = WL_ZEROED(analysis->arena, struct tail, code->block_count);
 	for (uint32_t b = 0; b < code->block_count; b++)
-		scan_block(&filter, b);
+		if (spacing->clock == WL_WAIT_STATES)
+			scan_block(&filter, b, WL_WAIT_STATES);
+		else
+			scan_block(&filter, b, WL_VALU_SLOTS);
 	for (size_t n = 0; n < filter.pending.count; n++)
 		scan_head(&filter, filter.pending.items[n]);
 	if (!filter.sorted)

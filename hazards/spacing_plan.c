@@ -25,6 +25,7 @@ static void add_row(struct wl_spacing_plan *plan, const struct wl_spacing_row *r
 	for (uint64_t slots = row->second.operands; slots;)
 		plan->by_operand[1][wl_take_bit(&slots)] |= bit;
 	plan->without_operands |= row->first.operands ? 0 : bit;
+	plan->by_first_source |= row->first.operands & WL_READS ? bit : 0;
 	plan->following |= row->follow ? bit : 0;
 	plan->crediting |= row->earns_matrix_credit ? bit : 0;
 }

@@ -97,7 +97,8 @@ static void lend_nearest(struct trimmer *trimmer, struct wl_candidate candidate,
 					(struct loan){ i, states };
 				lost = loss(trimmer, candidate);
 			}
-			span.state += wl_ticks(&trimmer->spacing, i);
+			span.state += wl_ticks(&trimmer->spacing, WL_WAIT_STATES,
+					       &trimmer->code->insts[i]);
 		}
 		if (span.state < WL_LONGEST_WINDOW)
 			wl_walk_on(&trimmer->walk, &span);

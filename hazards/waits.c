@@ -21,6 +21,8 @@ struct engine {
 	const struct wl_code *code;
 	uint32_t active_rules;
 	uint64_t always_examined; /* classes that can conflict without a shared register */
+	uint64_t may_wait;	  /* classes that can complete operations */
+	bool claims_sources;
 	struct wl_inflight inflight;
 	struct wl_snapshot *leaving; /* for each block */
 	struct wl_snapshot joined;
@@ -139,15 +141,16 @@ static void report(struct engine *engine, uint32_t index, const struct conflict 
  * them. Notes are looked at by themselves, and their claims simply end, because assuming a wait
  * for them could hide an error.
  */
-static bool find_conflicts(struct engine *engine, const struct wl_inst *inst, bool notes,
-			   struct conflict *worst, struct cure *cure)
+static void find_conflicts(struct engine *engine, struct wl_claims *claims,
+			   const struct wl_inst *inst, bool notes, struct conflict *worst,
+			   struct cure *cure)
 {
 	struct wl_inflight *inflight = &engine->inflight;
 	bool any_claim = inst->classes & engine->always_examined;
-	bool found = false;
-	for (size_t n = 0; n < inflight->claims.count; n++) {
-		struct wl_claim *claim = &inflight->claims.items[n];
-		if (!any_claim && !wl_held_part(&engine->named, wl_claimed(claim)))
+	for (struct wl_claim *claim = claims->items, *end = claim + claims->count; claim != end;
+	     claim++) {
+		if ((!wl_held_part(&engine->named, claim->registers) && !any_claim) ||
+		    wl_has_ended(inflight, claim))
 			continue;
 		struct conflict conflict = { .cause = claim->cause,
 					     .distance = inflight->now - claim->time - 1 };
@@ -168,52 +171,61 @@ static bool find_conflicts(struct engine *engine, const struct wl_inst *inst, bo
 			cure->here.count[WL_XCNT] = 0;
 		if (notes && conflict.rule != WL_WAIT_INDEXED)
 			wl_end_claim(claim);
-		if (!found || conflict.severity > worst->severity ||
+		if (worst->rule == WL_NO_CONFLICT || conflict.severity > worst->severity ||
 		    (conflict.severity == worst->severity && conflict.distance < worst->distance))
 			*worst = conflict;
-		found = true;
 	}
-	return found;
 }
 
-static void examine(struct engine *engine, uint32_t index)
+/* `sets` has a bit for each set of claims that the instruction may disturb. */
+static bool examine_as(struct engine *engine, uint32_t index, unsigned sets, bool notes)
 {
-	bool wants_notes = engine->analysis->options->severity == WL_NOTE;
-	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
-		wl_put_registers(&engine->named, operand->reg, operand->count, true);
-	bool is_tidy = false;
-	for (int notes = 0; notes <= wants_notes; notes++) {
-		struct conflict worst = { 0 };
-		struct cure cure = { wl_no_waits(), wl_no_waits(), !notes };
-		if (!find_conflicts(engine, &engine->code->insts[index], notes, &worst, &cure))
-			continue;
-		engine->saw_conflict = true;
-		if (!notes && (worst.cause < engine->block_start || worst.cause >= index) &&
-		    !engine->code->unpruned)
-			engine->abandoned = wl_pruned_code(engine->analysis) != NULL;
-		if (engine->reporting && !add_to_open_finding(engine, &worst, &cure)) {
-			report(engine, index, &worst, &cure.here);
-			if (!notes)
-				open_last_finding(engine, &cure.here);
-		}
+	struct conflict worst = { .rule = WL_NO_CONFLICT };
+	struct cure cure = { wl_no_waits(), wl_no_waits(), !notes };
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+		if (sets >> set & 1 && engine->inflight.sets[set].count)
+			find_conflicts(engine, &engine->inflight.sets[set],
+				       &engine->code->insts[index], notes, &worst, &cure);
+	if (worst.rule == WL_NO_CONFLICT)
+		return false;
+	engine->saw_conflict = true;
+	if (!notes && (worst.cause < engine->block_start || worst.cause >= index) &&
+	    !engine->code->unpruned)
+		engine->abandoned = wl_pruned_code(engine->analysis) != NULL;
+	if (engine->reporting && !add_to_open_finding(engine, &worst, &cure)) {
+		report(engine, index, &worst, &cure.here);
 		if (!notes)
-			wl_apply_waits(&engine->inflight, &cure.here);
-		is_tidy = !notes;
+			open_last_finding(engine, &cure.here);
 	}
-	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
-		wl_put_registers(&engine->named, operand->reg, operand->count, false);
-	if (!is_tidy)
-		wl_drop_ended_claims(&engine->inflight);
+	if (!notes)
+		wl_apply_waits(&engine->inflight, &cure.here);
+	return true;
 }
 
-/* What only exports, GDS, replay and expert mode make possible. */
-static bool may_disturb_sources(const struct wl_inflight *inflight, const struct wl_inst *inst)
+__attribute__((noinline)) static void examine(struct engine *engine, uint32_t index, unsigned sets)
 {
+	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
+		wl_put_registers(&engine->named, *operand, true);
+	bool may_be_stale = !examine_as(engine, index, sets, false);
+	if (engine->analysis->options->severity == WL_NOTE)
+		may_be_stale |= examine_as(engine, index, sets, true);
+	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
+		wl_put_registers(&engine->named, *operand, false);
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT && may_be_stale; set++)
+		if (sets >> set & 1)
+			wl_drop_ended_claims(&engine->inflight, set);
+}
+
+/* As bits: the sets of claims that only exports, GDS, replay and expert mode make possible. */
+static unsigned disturbed_sources(const struct wl_inflight *inflight, const struct wl_inst *inst)
+{
+	unsigned sets = 0;
 	WL_FOR_DEFS(def, inst)
-		if (wl_held_part(&inflight->held[WL_SOURCES], *def))
-			return true;
-	return (inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT &&
-	       wl_holds_any_operand(&inflight->held[WL_VALU_OPERANDS], inst);
+		sets |= wl_held_part(&inflight->sets[WL_SOURCES].held, *def) ? 1U << WL_SOURCES : 0;
+	if ((inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT &&
+	    wl_holds_any_operand(&inflight->sets[WL_VALU_OPERANDS].held, inst))
+		sets |= 1U << WL_VALU_OPERANDS;
+	return sets;
 }
 
 static bool is_global_load_into_lds(const struct wl_inst *inst)
@@ -245,33 +257,60 @@ static void issue(struct engine *engine, uint32_t index, unsigned queues)
 	wl_issue(&engine->inflight, engine->code, index, queues);
 }
 
+static void run_inst(struct engine *engine, const struct wl_inst *inst, uint32_t index)
+{
+	struct wl_inflight *inflight = &engine->inflight;
+	if (inflight->live_queues && inst->classes & engine->may_wait)
+		apply_waits_of(engine, inst);
+	if (inflight->live_queues) {
+		unsigned sets =
+			(unsigned)wl_holds_any_operand(&inflight->sets[WL_RESULTS].held, inst)
+			<< WL_RESULTS;
+		if (engine->claims_sources)
+			sets |= disturbed_sources(inflight, inst);
+		if (inst->classes & engine->always_examined)
+			sets = (1U << WL_CLAIM_SET_COUNT) - 1;
+		if (sets)
+			examine(engine, index, sets);
+	}
+	if (inst->classes & WL_MAY_CLAIM)
+		issue(engine, index, engine->analysis->classified.kinds[index]->queues);
+}
+
+/* Gives the first instruction from `inst` that can change or disturb what is in flight. */
+static const struct wl_inst *skip_bystanders(const struct engine *engine,
+					     const struct wl_inst *inst, const struct wl_inst *end)
+{
+	const struct wl_inflight *inflight = &engine->inflight;
+	if (inflight->sets[WL_SOURCES].count)
+		return inst;
+	if (!inflight->live_queues) {
+		while (inst != end && !(inst->classes & WL_MAY_CLAIM))
+			inst++;
+		return inst;
+	}
+	uint64_t classes = WL_MAY_CLAIM | engine->may_wait | engine->always_examined;
+	while (inst != end && !(inst->classes & classes) &&
+	       !wl_holds_any_operand(&inflight->sets[WL_RESULTS].held, inst))
+		inst++;
+	return inst;
+}
+
 static void run_block(struct engine *engine, const struct wl_block *block)
 {
-	const struct wl_code *code = engine->code;
-	const struct wl_kind *const *kinds = engine->analysis->classified.kinds;
-	struct wl_inflight *inflight = &engine->inflight;
-	const bool replays = wl_tracks_xcnt(code);
-	const bool claims_sources = replays || code->classes & (WL_EXPERT | WL_EXPORT | WL_GDS);
-	const uint64_t may_wait =
-		WL_MAY_WAIT | WL_BARRIER | (replays ? WL_SALU | WL_SMEM | WL_VMEM : 0);
-	const struct wl_inst *inst = &code->insts[block->first];
-
-	for (uint32_t i = block->first, end = block->end; i < end; i++, inst++) {
-		inflight->now++;
-		if (inflight->claims.count) {
-			if (inst->classes & may_wait)
-				apply_waits_of(engine, inst);
-			if (wl_holds_any_operand(&inflight->held[WL_RESULTS], inst) ||
-			    inst->classes & engine->always_examined ||
-			    (claims_sources && may_disturb_sources(inflight, inst)))
-				examine(engine, i);
-		}
-		if (kinds[i]->queues || inst->classes & WL_MAY_CLAIM)
-			issue(engine, i, kinds[i]->queues);
+	const struct wl_inst *insts = engine->code->insts;
+	const struct wl_inst *end = insts + block->end;
+	uint32_t before_first = engine->inflight.now - block->first;
+	for (const struct wl_inst *inst = insts + block->first;
+	     (inst = skip_bystanders(engine, inst, end)) != end; inst++) {
+		uint32_t index = (uint32_t)(inst - insts);
+		engine->inflight.now = before_first + index + 1;
+		run_inst(engine, inst, index);
 	}
+	engine->inflight.now = before_first + block->end;
 	/* By the calling convention, the callee waits for everything as it starts and returns. */
-	if (inst[-1].classes & WL_LEAVES)
-		wl_clear_inflight(inflight);
+	if (end[-1].classes & WL_LEAVES)
+		wl_clear_inflight(&engine->inflight);
 }
 
 static void enter_block(struct engine *engine, const struct wl_block *block)
@@ -303,7 +342,7 @@ static bool visit(struct engine *engine, uint32_t b)
 	/* A wait that is assumed may end claims which an earlier round let through. */
 	if (engine->reporting)
 		engine->leaving[b].count = 0;
-	return block->successor_count && engine->inflight.claims.count &&
+	return block->successor_count && engine->inflight.live_queues &&
 	       wl_join_snapshots(engine->analysis->arena, &engine->leaving[b],
 				 wl_snapshot_of(&engine->inflight));
 }
@@ -339,13 +378,16 @@ static void report_all(struct engine *engine)
 /* False if it has to be repeated on the pruned graph. */
 static bool run_on(struct wl_analysis *analysis, const struct wl_code *code, bool counts_dma_as_lds)
 {
+	bool replays = wl_tracks_xcnt(code);
 	struct engine engine = {
 		.analysis = analysis,
 		.code = code,
 		.active_rules = analysis->plan->wait_rules,
 		.always_examined =
-			WL_LEAVES | (wl_tracks_xcnt(code) ? WL_ATOMIC : 0) |
+			WL_LEAVES | (replays ? WL_ATOMIC : 0) |
 			(analysis->plan->wait_rules >> WL_WAIT_INDEXED & 1 ? WL_INDEXED : 0),
+		.may_wait = WL_MAY_WAIT | WL_BARRIER | (replays ? WL_SALU | WL_SMEM | WL_VMEM : 0),
+		.claims_sources = replays || code->classes & (WL_EXPERT | WL_EXPORT | WL_GDS),
 		.leaving = WL_ZEROED(analysis->arena, struct wl_snapshot, code->block_count),
 		.to_report = WL_ZEROED(analysis->arena, bool, code->block_count),
 		.resident = WL_NONE,

@@ -129,18 +129,13 @@ const struct wl_block *wl_block_of(const struct wl_code *code, uint32_t inst)
 bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count)
 {
 	/* On whole words, and with no early exit, so that the compiler can use vectors. */
-	union {
-		struct wl_operand operand;
-		uint32_t bits;
-	} all = { .bits = 0 }, one = { .bits = 0 };
-	all.operand.reg = 0x7ff;
-	one.operand.reg = 1;
 	unsigned found = 0;
 	for (size_t p = 0; p < code->pools.count; p++) {
 		for (size_t n = 0; n < code->pools.items[p].count; n++) {
 			uint32_t bits = 0;
 			memcpy(&bits, &code->pools.items[p].operands[n], sizeof(bits));
-			found |= (bits & all.bits) - reg * one.bits < count * one.bits;
+			found |= ((bits >> WL_REG_SHIFT) - reg < count) &
+				 ((bits >> WL_COUNT_SHIFT & 63) != 0);
 		}
 	}
 	return found;

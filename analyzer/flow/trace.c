@@ -280,15 +280,23 @@ static struct wl_inst *decode_batch(struct tracer *tracer, uint32_t place, uint3
 		return NULL;
 
 	uint64_t classes = 0;
-	uint64_t *decoded = tracer->decoded;
-	for (size_t n = 0; n < count; place += insts[n++].size / 4) {
+	uint64_t *word = &tracer->decoded[place / 64];
+	uint64_t starts = 0;
+	unsigned bit = place % 64;
+	for (size_t n = 0; n < count; bit += insts[n++].size / 4) {
+		if (bit >= 64) {
+			*word++ |= starts;
+			starts = 0;
+			bit -= 64;
+		}
 		classes |= insts[n].classes;
-		set_bit(decoded, place);
+		starts |= UINT64_C(1) << bit;
 	}
+	*word |= starts;
 	struct wl_inst *last = &insts[count - 1];
 	code->classes |= classes;
 	code->pools.items[code->pools.count - 1].count +=
-		(size_t)(last->operands - operands) + last->defs + last->uses;
+		(size_t)(wl_end_of_padding(last) - operands);
 	tracer->insts.count += count;
 	return last;
 }

@@ -51,22 +51,6 @@ static unsigned export_queue(const struct wl_inst *inst)
 		       : QUEUE(EXPORT_OTHER);
 }
 
-static bool is_answered_by_message(enum wl_op op)
-{
-	switch (op) {
-	case WL_OP_S_SENDMSG:
-	case WL_OP_S_SENDMSGHALT:
-	case WL_OP_S_SENDMSG_RTN_B32:
-	case WL_OP_S_SENDMSG_RTN_B64:
-	case WL_OP_S_GET_BARRIER_STATE:
-	case WL_OP_S_BARRIER_SIGNAL_ISFIRST:
-	case WL_OP_S_BARRIER_LEAVE:
-		return true;
-	default:
-		return false;
-	}
-}
-
 unsigned wl_queues_of(const struct wl_processor *processor, const struct wl_inst *inst)
 {
 	uint64_t classes = inst->classes;
@@ -77,7 +61,7 @@ unsigned wl_queues_of(const struct wl_processor *processor, const struct wl_inst
 	}
 	if (classes & WL_VMEM)
 		return vmem_queues(processor, inst);
-	if (classes & WL_SMEM || is_answered_by_message(inst->op))
+	if (classes & (WL_SMEM | WL_SENDS_MESSAGE))
 		return QUEUE(SCALAR);
 	if (classes & WL_EXPORT)
 		return export_queue(inst);

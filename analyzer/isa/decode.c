@@ -1,5 +1,7 @@
 #include "analyzer/isa/decode.h"
 
+#include <string.h>
+
 #include "analyzer/isa/tables.h"
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -9,7 +11,7 @@ struct lookup {
 	unsigned form, size;
 };
 
-/* The instruction's true size, or 0 likewise, and how many operands it has. */
+/* The instruction's true size, or 0 likewise, and how many operands it has with padding. */
 struct outcome {
 	unsigned size, operands;
 };
@@ -74,25 +76,32 @@ static inline uint32_t read_simple_slots(const struct wl_slot *slots, uint64_t h
 	return tally;
 }
 
-static uint32_t read_slots(const struct wl_inst *inst, struct wl_operand *operands)
+static inline unsigned slot_value(const struct wl_slot *slot, const uint8_t *bytes)
+{
+	unsigned upper = (bytes[slot->upper_byte] & slot->upper_mask) != 0;
+
+	return (wl_le32(bytes + slot->byte) >> slot->at % 32 & slot->mask) +
+	       upper * (slot->mask + 1);
+}
+
+static WL_ALWAYS_INLINE uint32_t read_slots(const struct wl_inst *inst, struct wl_operand *operands)
 {
 	const struct wl_form *form = &wl_forms[inst->form];
-	const struct wl_slot *slot = &wl_slots[form->slots];
-	const struct wl_slot *end = slot + (form->slot_count ? form->slot_count : WL_SIMPLE_SLOTS);
+	const struct wl_slot *slots = &wl_slots[form->slots];
 	const uint8_t *bytes = inst->bytes;
 	uint32_t tally = 0;
 
-	for (; slot != end; slot++) {
-		unsigned value = wl_le32(bytes + slot->byte) >> slot->at % 32 & slot->mask;
-
-		if (bytes[slot->upper_byte] & slot->upper_mask)
-			value += slot->mask + 1;
-		tally = add_operand(slot, value, tally, operands);
-	}
+#pragma GCC unroll 4
+	for (unsigned i = 0; i < WL_SIMPLE_SLOTS; i++)
+		tally = add_operand(&slots[i], slot_value(&slots[i], bytes), tally, operands);
+	for (unsigned i = WL_SIMPLE_SLOTS; UNLIKELY(i < form->slot_count); i++)
+		tally = add_operand(&slots[i], slot_value(&slots[i], bytes), tally, operands);
 	if (UNLIKELY(form->classes & WL_IMAGE)) {
 		unsigned count = operands_in(tally);
+		unsigned kept = wl_size_image_operands(inst, operands, count);
 
-		tally -= count - wl_size_image_operands(inst, operands, count);
+		memset(operands + kept, 0, (count - kept) * sizeof(*operands));
+		tally -= count - kept;
 	}
 	return tally;
 }
@@ -123,6 +132,7 @@ static WL_ALWAYS_INLINE struct outcome fill(const struct wl_opcode_map *map, str
 	inst->op = form->op;
 	inst->form = (uint16_t)found.form;
 	inst->passes = form->passes;
+	memset(operands, 0, WL_USUAL_OPERANDS * sizeof(*operands));
 	if (UNLIKELY(form->slot_count)) {
 		size = form->size;
 		if (size > available)
@@ -144,7 +154,8 @@ static WL_ALWAYS_INLINE struct outcome fill(const struct wl_opcode_map *map, str
 	inst->size = (uint8_t)size;
 	inst->defs = results;
 	inst->uses = (uint8_t)(operands_in(tally) - results);
-	return (struct outcome){ size, operands_in(tally) };
+	return (struct outcome){ size, operands_in(tally) > WL_USUAL_OPERANDS ? operands_in(tally)
+									      : WL_USUAL_OPERANDS };
 }
 
 static const struct wl_opcode_map *map_of(const struct wl_processor *processor, bool wave32)
@@ -190,11 +201,6 @@ size_t wl_decode_run(const struct wl_processor *processor, bool wave32, struct w
 		if (inst++->classes & last)
 			break;
 	}
-	/* The engines read a fixed number of operands and mask the rest, which memcheck would
-	 * report. */
-	if (inst != insts)
-		while (operands < inst[-1].operands + WL_SIMPLE_SLOTS)
-			*operands++ = (struct wl_operand){ 0 };
 	return (size_t)(inst - insts);
 }
 

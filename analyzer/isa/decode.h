@@ -22,7 +22,7 @@ bool wl_decode(const struct wl_processor *processor, bool wave32, const uint8_t 
 /*
  * The same for up to `room` instructions in a row, and faster. Stops after one that has a class in
  * `last`, or before one that is cut short, and returns how many there were. `operands` has room
- * for WL_MAX_OPERANDS each, and is filled without gaps.
+ * for WL_MAX_OPERANDS each, and is filled up to wl_end_of_padding() of the last.
  */
 size_t wl_decode_run(const struct wl_processor *processor, bool wave32, struct wl_bytes code,
 		     uint64_t last, struct wl_inst *insts, size_t room,

@@ -66,10 +66,27 @@ enum wl_operand_flag {
 
 /* A run of registers. Constants and `null` are not operands. */
 struct wl_operand {
-	uint32_t reg : 11;
-	uint32_t count : 6; /* lane masks take 1 or 2, by the wave size */
-	uint32_t role : 6;
 	uint32_t flags : 9;
+	uint32_t role : 6;
+	uint32_t count : 6; /* lane masks take 1 or 2, by the wave size */
+	uint32_t reg : 11;
+};
+
+/* The same as a number, so that several fields can be taken or joined at once. */
+union wl_packed_operand {
+	struct wl_operand operand;
+	uint32_t bits;
+};
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "these shifts need a little-endian host");
+enum {
+	WL_COUNT_SHIFT = 15,
+	WL_REG_SHIFT = 21,
+	/*
+	 * Nearly all instructions have at most so many operands. Those with fewer are padded with
+	 * operands of no registers, so that a test can look at this many without a loop.
+	 */
+	WL_USUAL_OPERANDS = 4,
 };
 
 /* Classes. Those marked (*) depend on the instruction's fields, not only on its opcode. */
@@ -140,6 +157,8 @@ struct wl_operand {
 /* Exists in the encoding family, but not on this processor. It is decoded all the same. */
 #define WL_UNAVAILABLE WL_CLASS(56)
 #define WL_UNKNOWN WL_CLASS(57) /* only its size is known, and it has no unit */
+/* s_sendmsg*, and the barrier instructions that get an answer. They count as scalar loads do. */
+#define WL_SENDS_MESSAGE WL_CLASS(58)
 /* Bits 60 to 63 belong to analyzer/flow. */
 
 struct wl_inst {
@@ -168,6 +187,13 @@ struct wl_inst {
 				     *operand##_end = operand + (inst)->defs + (inst)->uses;       \
 	     operand != operand##_end; operand++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Where the padding ends. */
+static inline struct wl_operand *wl_end_of_padding(const struct wl_inst *inst)
+{
+	unsigned count = inst->defs + inst->uses;
+	return inst->operands + (count > WL_USUAL_OPERANDS ? count : WL_USUAL_OPERANDS);
+}
 
 static inline bool wl_overlaps(const struct wl_operand *operand, unsigned reg, unsigned count)
 {

@@ -60,12 +60,6 @@ enum {
 	WL_BANK_DST = 4 << WL_BANK_SHIFT,
 };
 
-/* The parts of an operand come from two tables, and are joined as numbers. */
-union wl_packed_operand {
-	struct wl_operand operand;
-	uint32_t bits;
-};
-
 /* Each meaning adds to a tally of the instruction, whose counts lie side by side. */
 enum {
 	WL_TALLY_OPERAND = 1 << 0,
@@ -92,7 +86,7 @@ struct wl_slot {
 };
 
 enum {
-	WL_SIMPLE_SLOTS = 4
+	WL_SIMPLE_SLOTS = WL_USUAL_OPERANDS /* every form has at least so many */
 };
 
 /* One form of one instruction: what decoding needs. */

@@ -74,19 +74,6 @@ static bool same_tuple(const struct wl_pair *pair)
 	       pair->first_operand->count == pair->second_operand->count;
 }
 
-bool wl_accumulates_freely(const struct wl_inst *first, const struct wl_inst *second)
-{
-	if (first->op != second->op || (first->classes & (WL_MFMA | WL_DGEMM)) != WL_MFMA ||
-	    first->passes <= 2)
-		return false;
-	struct wl_operand result = first->operands[0];
-	WL_FOR_USES(use, second)
-		if (wl_overlaps(use, result.reg, result.count) &&
-		    (use->role != WL_SRC2 || use->reg != result.reg))
-			return false;
-	return true;
-}
-
 static unsigned until_forwarded(struct wl_pair *pair)
 {
 	if (!same_tuple(pair))

@@ -124,14 +124,14 @@ class Pools:
             elif meaning.registers:
                 tally += ["operand"] + ["scalar_source"] * (meaning.register < VGPR0)
             half = c_name("WL_", f"{meaning.half}_half") if meaning.half else 0
-            rows.append(braces(braces(braces(meaning.register, meaning.registers, 0, half)),
+            rows.append(braces(braces(braces(half, 0, meaning.registers, meaning.register)),
                                flags("WL_TALLY_", tally)))
         return self.meanings.add(*rows)
 
     @cache
     def slot(self, slot: Slot, dialect: str, is_result: bool) -> str:
         bits = slot.bits
-        purpose = braces(braces(0, 0, c_name("WL_", slot.role), flags("WL_", slot.flags)))
+        purpose = braces(braces(flags("WL_", slot.flags), c_name("WL_", slot.role), 0, 0))
         return braces(purpose, self.meaning_table(slot.file, dialect, bits.total_width, is_result),
                       (1 << bits.width) - 1, bits.at, bits.at // 32 * 4, bits.upper_at // 8,
                       bits.upper_width << bits.upper_at % 8)
@@ -164,8 +164,7 @@ class Pools:
                      and not shape.image
                      and not any(each.bits.upper_width or each.bits.at >= HEAD_BITS
                                  for each in shape.results + shape.sources))
-        if is_simple or not slots:
-            slots += [self.slot(NO_SLOT, dialect, False)] * (SIMPLE_SLOTS - len(slots))
+        slots += [self.slot(NO_SLOT, dialect, False)] * (SIMPLE_SLOTS - len(slots))
         items = [self.item(item, dialect) for item in shape.finished_items()]
         modifiers, plain_count = plain_syntax(shape.finished_items())
         requirement = self.requirements.setdefault(tuple(shape.needs), len(self.requirements))

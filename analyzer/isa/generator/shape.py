@@ -19,7 +19,7 @@ CLASS_ATTRIBUTES = (
     "trans", "dot", "mfma", "wmma", "xdl", "dgemm", "sparse", "accvgpr", "f64", "packed",
     "compare", "cmpx", "permlane", "load", "store", "atomic", "float_atomic", "lds_dma", "async",
     "gds", "sampler", "bvh", "cache_control", "branch", "conditional", "jump", "call", "end",
-    "wait", "barrier", "movrel", "sets_context",
+    "wait", "barrier", "movrel", "sets_context", "sends_message",
 )
 
 

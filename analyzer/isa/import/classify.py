@@ -25,6 +25,7 @@ BY_NAME = {
     "packed": r"v_pk_.*",
     "permlane": r"v_permlane.*",
     "sampler": r"image_(sample|gather4|msaa_load|get_lod).*",
+    "sends_message": r"s_(sendmsg.*|get_barrier_state|barrier_(signal_isfirst|leave))",
     "sets_context": r"s_(setreg|set_gpr_idx|set_vgpr_msb|getpc).*",
     "sparse": r"v_(smfmac|swmmac)_.*",
     "wait": r"s_wait(cnt.*|_.*)",

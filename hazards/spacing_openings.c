@@ -1,0 +1,116 @@
+#include "hazards/spacing_openings.h"
+
+static uint32_t registers_of(struct wl_operand operand)
+{
+	return (union wl_packed_operand){ operand }.bits >> WL_COUNT_SHIFT;
+}
+
+/* Tuples start at even registers, and are rarely shorter than four where there are many. */
+static uint8_t *hint_for(struct wl_openings *openings, struct wl_operand operand)
+{
+	return &openings->hints[operand.reg / 2 % WL_OPENING_HINTS];
+}
+
+static struct wl_opening *hinted(struct wl_openings *openings, struct wl_operand operand)
+{
+	struct wl_opening *opening = &openings->items[*hint_for(openings, operand)];
+	return opening < openings->items + openings->count &&
+			       registers_of(opening->registers) == registers_of(operand)
+		       ? opening
+		       : NULL;
+}
+
+void wl_close_openings(struct wl_openings *openings, uint32_t now)
+{
+	struct wl_opening *items = openings->items;
+	size_t count = 0;
+	bool shared = false;
+	for (size_t n = 0; n < openings->count; n++) {
+		if (items[n].window.until > now) {
+			*hint_for(openings, items[n].registers) = (uint8_t)count;
+			items[count++] = items[n];
+		} else {
+			shared |= !items[n].is_alone;
+			wl_put_registers(&openings->registers, items[n].registers, false);
+		}
+	}
+	for (size_t n = 0; shared && n < count; n++)
+		wl_put_registers(&openings->registers, items[n].registers, true);
+	openings->count = count;
+}
+
+static struct wl_opening *add_opening(struct wl_openings *openings, struct wl_operand operand,
+				      uint32_t now)
+{
+	if (openings->count >= UINT8_MAX || wl_held_part(&openings->registers, operand))
+		wl_close_openings(openings, now);
+	bool is_alone = !wl_held_part(&openings->registers, operand);
+	for (size_t n = 0; !is_alone && n < openings->count; n++)
+		openings->items[n].is_alone &=
+			!wl_overlaps(&openings->items[n].registers, operand.reg, operand.count);
+	wl_put_registers(&openings->registers, operand, true);
+	*hint_for(openings, operand) = (uint8_t)openings->count;
+	struct wl_opening *opening = WL_APPEND(openings->arena, openings);
+	*opening = (struct wl_opening){ .registers = operand, .is_alone = is_alone };
+	return opening;
+}
+
+void wl_open_operands(struct wl_openings *openings, const struct wl_inst *inst,
+		      const struct wl_window *window, uint32_t now)
+{
+	WL_FOR_OPERANDS(operand, inst) {
+		uint64_t rows = window->rows &
+				openings->plan->by_operand[0][wl_operand_slot(inst, operand)];
+		if (!rows)
+			continue;
+		struct wl_opening *opening = openings->count ? hinted(openings, *operand) : NULL;
+		if (!opening)
+			opening = add_opening(openings, *operand, now);
+		unsigned accumulation = wl_accumulation(inst, *operand);
+		struct wl_window *all = &opening->window;
+		if (all->until <= now) {
+			*all = (struct wl_window){ .inst = window->inst };
+			opening->accumulation = (uint16_t)accumulation;
+		} else if (opening->accumulation != accumulation) {
+			opening->accumulation = 0;
+		}
+		all->rows |= rows;
+		all->since = window->since;
+		all->until = all->until > window->until ? all->until : window->until;
+	}
+}
+
+static void meet(const struct wl_openings *openings, const struct wl_opening *opening,
+		 unsigned accumulation, uint64_t rows, uint32_t now, struct wl_candidate *candidate)
+{
+	if (!accumulation || accumulation != opening->accumulation)
+		wl_add_to_candidate(candidate,
+				    rows & wl_still_open(openings->plan, &opening->window, now),
+				    opening->window.inst);
+}
+
+void wl_meet_openings(struct wl_openings *openings, const struct wl_inst *inst, uint64_t rows,
+		      uint32_t now, struct wl_candidate *candidate)
+{
+	WL_FOR_OPERANDS(operand, inst) {
+		if (!wl_held_part(&openings->registers, *operand))
+			continue;
+		uint64_t own = rows & openings->plan->by_operand[1][wl_operand_slot(inst, operand)];
+		if (!own)
+			continue;
+		const struct wl_opening *same = hinted(openings, *operand);
+		if (same && same->is_alone) {
+			meet(openings, same, wl_accumulation(inst, *operand), own, now, candidate);
+			continue;
+		}
+		wl_close_openings(openings, now);
+		for (size_t n = 0; n < openings->count; n++) {
+			const struct wl_opening *opening = &openings->items[n];
+			bool is_same = registers_of(opening->registers) == registers_of(*operand);
+			if (wl_overlaps(&opening->registers, operand->reg, operand->count))
+				meet(openings, opening,
+				     is_same ? wl_accumulation(inst, *operand) : 0, own, now,
+				     candidate);
+		}
+	}
+}
