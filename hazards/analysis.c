@@ -57,6 +57,11 @@ unsigned wl_drains_of(const struct wl_processor *processor, const struct wl_inst
 	return drains;
 }
 
+bool wl_hangs_on_path(const struct wl_code *code, uint32_t cause, uint32_t via, uint32_t use)
+{
+	return cause >= use || via != WL_NONE || cause < wl_block_of(code, use)->first;
+}
+
 const struct wl_code *wl_pruned_code(struct wl_analysis *analysis)
 {
 	if (!analysis->tried_pruning)

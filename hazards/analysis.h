@@ -56,7 +56,6 @@ struct wl_analysis {
 	struct wl_classified classified;
 	const struct wl_code *pruned; /* see wl_pruned_code() */
 	bool tried_pruning;
-	const struct wl_values *values; /* if the LDS check has needed them */
 	/* What the last spacing filter found in a whole graph. It serves the pruned one too. */
 	const struct wl_candidate *candidates;
 	size_t candidate_count;
@@ -68,6 +67,9 @@ struct wl_analysis {
  * more than checking them all, so this is for when a finding hangs on one.
  */
 const struct wl_code *wl_pruned_code(struct wl_analysis *analysis);
+
+/* Whether a branch or a label lies between a cause and a use. `via` is as in wl_hazard. */
+bool wl_hangs_on_path(const struct wl_code *code, uint32_t cause, uint32_t via, uint32_t use);
 
 /* Whether the rule applies to the target and the user has left it on. */
 bool wl_rule_active(const struct wl_analysis *analysis, const struct wl_rule *rule);

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "analyzer/flow/values.h"
 #include "hazards/describe.h"
 #include "hazards/lds.h"
 #include "hazards/plan.h"
@@ -59,14 +58,12 @@ static void check_valu_slots(struct wl_analysis *analysis)
 	wl_check_spacing(analysis, WL_VALU_SLOTS);
 }
 
-/* Whether an error or warning from `first` on has a branch or a label between cause and use. */
 static bool depends_on_paths(const struct wl_analysis *analysis, size_t first)
 {
 	for (size_t n = first; n < analysis->hazards.count; n++) {
 		const struct wl_hazard *hazard = &analysis->hazards.items[n];
 		if (hazard->severity >= WL_WARNING &&
-		    (hazard->cause >= hazard->inst || hazard->via != WL_NONE ||
-		     hazard->cause < wl_block_of(analysis->code, hazard->inst)->first))
+		    wl_hangs_on_path(analysis->code, hazard->cause, hazard->via, hazard->inst))
 			return true;
 	}
 	return false;
@@ -75,25 +72,21 @@ static bool depends_on_paths(const struct wl_analysis *analysis, size_t first)
 static void run_engines(struct wl_analysis *analysis)
 {
 	static void (*const engines[])(struct wl_analysis *) = {
-		wl_check_lds,
 		check_wait_states,
 		check_valu_slots,
 		wl_check_events,
 	};
 	const struct wl_code *whole = analysis->code;
-	/* This one turns to the pruned graph by itself, without finishing the whole one. */
+	/* These turn to the pruned graph by themselves, without finishing the whole one. */
 	wl_check_waits(analysis);
+	wl_check_lds(analysis);
 	for (size_t n = 0; n < WL_COUNT_OF(engines); n++) {
 		size_t first = analysis->hazards.count;
 		engines[n](analysis);
-		if (!depends_on_paths(analysis, first))
-			continue;
-		const struct wl_code *pruned = wl_pruned_code(analysis);
-		if (!pruned ||
-		    (engines[n] == wl_check_lds && wl_copies_refine(analysis->values, pruned)))
+		if (!depends_on_paths(analysis, first) || !wl_pruned_code(analysis))
 			continue;
 		analysis->hazards.count = first;
-		analysis->code = pruned;
+		analysis->code = analysis->pruned;
 		engines[n](analysis);
 		analysis->code = whole;
 	}

@@ -97,12 +97,11 @@ static void claim_sources(struct wl_inflight *inflight, const struct wl_code *co
 			  struct wl_claimant claimant, unsigned lowest, bool with_exec)
 {
 	const struct wl_inst *inst = &code->insts[claimant.cause];
-	WL_FOR_USES(use, inst)
-		if (use->reg >= lowest && use->role != WL_OLD)
-			wl_add_claim(inflight, claimant, *use);
+	static const struct wl_operand exec[] = { { .reg = WL_EXEC, .count = 2 },
+						  { .reg = WL_EXEC, .count = 1 } };
+	wl_add_claims(inflight, claimant, inst->operands + inst->defs, inst->uses, lowest);
 	if (with_exec)
-		wl_add_claim(inflight, claimant,
-			     (struct wl_operand){ .reg = WL_EXEC, .count = code->wave32 ? 1 : 2 });
+		wl_add_claims(inflight, claimant, &exec[code->wave32], 1, 0);
 }
 
 static void issue_valu(struct wl_inflight *inflight, const struct wl_code *code, uint32_t index)
@@ -125,9 +124,7 @@ static void issue_valu(struct wl_inflight *inflight, const struct wl_code *code,
 	claim_sources(inflight, code, claimant, WL_VGPR0, false);
 	claimant.other_queue = inst->classes & WL_XDL ? WL_QUEUE_VALU_ANY : WL_NO_QUEUE;
 	claimant.flags |= WL_CLAIM_RESULT;
-	WL_FOR_DEFS(def, inst)
-		if (def->reg >= WL_VGPR0)
-			wl_add_claim(inflight, claimant, *def);
+	wl_add_claims(inflight, claimant, inst->operands, inst->defs, WL_VGPR0);
 }
 
 /* An operation that has completed has read its sources, so these claims end with it too. */
@@ -171,8 +168,8 @@ void wl_issue(struct wl_inflight *inflight, const struct wl_code *code, uint32_t
 			continue;
 		}
 		claimant.flags = (uint16_t)(WL_CLAIM_RESULT | return_paths(code, inst));
-		WL_FOR_DEFS(def, inst)
-			wl_add_claim(inflight, claimant, *def);
+		if (inst->defs)
+			wl_add_claims(inflight, claimant, inst->operands, inst->defs, 0);
 	}
 	if (!wl_is(code->processor, WL_GFX12))
 		return;

@@ -52,21 +52,25 @@ void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 		inflight->issued[queue] = FIRST_NUMBER;
 }
 
-static enum wl_claim_set set_of(const struct wl_claim *claim)
+static enum wl_claim_set set_of(unsigned flags)
 {
-	return claim->flags & WL_CLAIM_BY_VALU	? WL_VALU_OPERANDS
-	       : claim->flags & WL_CLAIM_RESULT ? WL_RESULTS
-						: WL_SOURCES;
+	return flags & WL_CLAIM_BY_VALU	 ? WL_VALU_OPERANDS
+	       : flags & WL_CLAIM_RESULT ? WL_RESULTS
+					 : WL_SOURCES;
 }
 
-static inline void hold(struct wl_inflight *inflight, struct wl_claims *claims,
-			const struct wl_claim *claim)
+static inline void hold(struct wl_claims *claims, struct wl_operand registers)
 {
-	claims->share_registers |= wl_held_part(&claims->held, claim->registers) != 0;
-	wl_put_registers(&claims->held, claim->registers, true);
-	claims->queues[0] |= 1U << claim->queue[0];
-	claims->queues[1] |= 1U << claim->queue[1];
-	inflight->live_queues |= claims->queues[0] | claims->queues[1];
+	claims->share_registers |= wl_held_part(&claims->held, registers) != 0;
+	wl_put_registers(&claims->held, registers, true);
+}
+
+static inline void enqueue(struct wl_inflight *inflight, struct wl_claims *claims, unsigned queue,
+			   unsigned other_queue)
+{
+	claims->queues[0] |= 1U << queue;
+	claims->queues[1] |= 1U << other_queue;
+	inflight->live_queues |= 1U << queue | 1U << other_queue;
 }
 
 static void release_all(struct wl_claims *claims)
@@ -120,17 +124,15 @@ static void drop_completed(struct wl_inflight *inflight, struct wl_claims *claim
 	     claim++) {
 		if (!wl_has_ended(inflight, claim))
 			*kept++ = *claim;
-		else
+		else if (!shares)
 			wl_put_registers(&claims->held, claim->registers, false);
 	}
 	claims->count = (size_t)(kept - claims->items);
 	claims->tidy_at = 2 * claims->count + FIRST_TIDY;
 	if (!claims->count)
 		clear_set(inflight, claims);
-	for (const struct wl_claim *claim = claims->items; shares && claim != kept; claim++) {
-		claims->share_registers |= wl_held_part(&claims->held, claim->registers) != 0;
-		wl_put_registers(&claims->held, claim->registers, true);
-	}
+	for (const struct wl_claim *claim = claims->items; shares && claim != kept; claim++)
+		hold(claims, claim->registers);
 }
 
 void wl_drop_ended_claims(struct wl_inflight *inflight, enum wl_claim_set set)
@@ -196,18 +198,18 @@ static void reserve(struct wl_arena *arena, struct wl_snapshot *snapshot, size_t
 	snapshot->items = items;
 }
 
-static struct wl_claim in_snapshot_terms(const struct wl_inflight *inflight,
-					 const struct wl_claim *claim)
+static void put_in_snapshot_terms(const struct wl_inflight *inflight, const struct wl_claim *claim,
+				  struct wl_claim *aged)
 {
-	struct wl_claim aged = *claim;
 	for (unsigned which = 0; which < 2; which++) {
 		uint32_t younger = wl_younger(inflight, claim, which);
 		uint32_t oldest = inflight->plan->oldest[claim->queue[which]];
-		aged.place[which] = younger < oldest ? younger : oldest;
+		aged->place[which] = younger < oldest ? younger : oldest;
 	}
 	uint32_t elapsed = inflight->now - claim->time;
-	aged.time = elapsed < FARTHEST ? elapsed : FARTHEST;
-	return aged;
+	aged->time = elapsed < FARTHEST ? elapsed : FARTHEST;
+	aged->key = claim->key;
+	aged->cause = claim->cause;
 }
 
 const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
@@ -217,12 +219,14 @@ const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
 	snapshot->count = 0;
 	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++) {
 		const struct wl_claims *claims = &inflight->sets[set];
+		if (!claims->count)
+			continue;
 		reserve(inflight->arena, snapshot, snapshot->count + claims->count);
 		size_t count = snapshot->count;
 		for (size_t n = 0; n < claims->count; n++)
 			if (!wl_has_ended(inflight, &claims->items[n]))
-				snapshot->items[count++] =
-					in_snapshot_terms(inflight, &claims->items[n]);
+				put_in_snapshot_terms(inflight, &claims->items[n],
+						      &snapshot->items[count++]);
 		snapshot->count = count;
 	}
 	struct wl_claim *items = snapshot->items;
@@ -241,17 +245,19 @@ const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
 void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snapshot)
 {
 	wl_clear_inflight(inflight);
-	memset(inflight->completed, 0, sizeof(inflight->completed));
 	for (size_t n = 0; n < snapshot->count; n++) {
 		const struct wl_claim *aged = &snapshot->items[n];
-		struct wl_claims *claims = &inflight->sets[set_of(aged)];
+		struct wl_claims *claims = &inflight->sets[set_of(aged->flags)];
 		struct wl_claim *claim = WL_APPEND(inflight->arena, claims);
 		*claim = *aged;
-		for (unsigned which = 0; which < 2; which++)
+		for (unsigned which = 0; which < 2; which++) {
 			claim->place[which] =
 				inflight->issued[aged->queue[which]] - aged->place[which];
+			inflight->completed[aged->queue[which]] = 0;
+		}
 		claim->time = inflight->now - aged->time;
-		hold(inflight, claims, aged);
+		hold(claims, aged->registers);
+		enqueue(inflight, claims, aged->queue[0], aged->queue[1]);
 		claims->tidy_at += 2;
 	}
 	inflight->join_at = 2 * snapshot->count + FIRST_JOIN;
@@ -297,24 +303,33 @@ static void tidy(struct wl_inflight *inflight, enum wl_claim_set set)
 		wl_resume_from(inflight, wl_snapshot_of(inflight));
 }
 
-void wl_add_claim(struct wl_inflight *inflight, struct wl_claimant claimant,
-		  struct wl_operand operand)
+void wl_add_claims(struct wl_inflight *inflight, struct wl_claimant claimant,
+		   const struct wl_operand *operands, unsigned count, unsigned lowest)
 {
-	struct wl_claim claim = {
-		.queue = { claimant.queue, claimant.other_queue },
-		.flags = claimant.flags | (operand.flags & (WL_LOW_HALF | WL_HIGH_HALF)),
-		.registers = { .reg = operand.reg, .count = operand.count },
-		.place = { inflight->issued[claimant.queue],
-			   inflight->issued[claimant.other_queue] },
-		.time = inflight->now,
-		.cause = claimant.cause,
-	};
-	enum wl_claim_set set = set_of(&claim);
+	enum wl_claim_set set = set_of(claimant.flags);
 	struct wl_claims *claims = &inflight->sets[set];
 	if (claims->count > claims->tidy_at)
 		tidy(inflight, set);
-	*WL_APPEND(inflight->arena, claims) = claim;
-	hold(inflight, claims, &claim);
+	size_t before = claims->count;
+	uint32_t place = inflight->issued[claimant.queue];
+	uint32_t other_place = inflight->issued[claimant.other_queue];
+	for (const struct wl_operand *operand = operands; operand != operands + count; operand++) {
+		if (operand->reg < lowest || operand->role == WL_OLD)
+			continue;
+		/* Fields that are stored one by one would hold up the next load of the key. */
+		uint64_t flags = claimant.flags | (operand->flags & (WL_LOW_HALF | WL_HIGH_HALF));
+		uint64_t registers = wl_registers_of(*operand);
+		struct wl_claim *claim = WL_APPEND(inflight->arena, claims);
+		claim->key = registers << (32 + WL_COUNT_SHIFT) | flags << 16 |
+			     (unsigned)claimant.other_queue << 8 | claimant.queue;
+		claim->place[0] = place;
+		claim->place[1] = other_place;
+		claim->time = inflight->now;
+		claim->cause = claimant.cause;
+		hold(claims, *operand);
+	}
+	if (claims->count != before)
+		enqueue(inflight, claims, claimant.queue, claimant.other_queue);
 }
 
 /* Gives the queues in which anything more is complete. */

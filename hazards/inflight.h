@@ -4,7 +4,7 @@
 
 #include "analyzer/base/arena.h"
 #include "analyzer/isa/counters.h"
-#include "hazards/register_set.h"
+#include "analyzer/isa/register_set.h"
 
 /* Queues that only protect registers. They continue enum wl_queue. */
 enum {
@@ -118,8 +118,9 @@ struct wl_claimant {
 	uint16_t flags;
 };
 
-void wl_add_claim(struct wl_inflight *inflight, struct wl_claimant claimant,
-		  struct wl_operand operand);
+/* Of those operands, it claims the ones from register `lowest` on that are more than WL_OLD. */
+void wl_add_claims(struct wl_inflight *inflight, struct wl_claimant claimant,
+		   const struct wl_operand *operands, unsigned count, unsigned lowest);
 void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits);
 void wl_drain_queues(struct wl_inflight *inflight, uint32_t queues);
 /* It stays in the list until wl_drop_ended_claims(). */

@@ -34,6 +34,9 @@ struct checker {
 	struct wl_search search;
 	bool is_active[WL_LDS_RULE_COUNT];
 
+	bool may_abandon; /* for the pruned graph, if a race hangs on a path */
+	bool is_abandoned;
+
 	enum wl_severity severity; /* that is being looked for */
 	bool is_suspect;	   /* the last search has met a race, of any severity */
 	struct race found;	   /* where the last search stopped */
@@ -107,14 +110,28 @@ static void record_found(struct checker *checker)
 	}
 }
 
+static void consider_pruning(struct checker *checker)
+{
+	const struct wl_encounter *encounter = &checker->found.encounter;
+	const struct wl_event *events = checker->timeline.events;
+	if (!checker->may_abandon || checker->found.verdict.severity < WL_WARNING ||
+	    !wl_hangs_on_path(checker->timeline.code, events[encounter->source.event].inst,
+			      encounter->via, events[encounter->site].inst))
+		return;
+	const struct wl_code *pruned = wl_pruned_code(checker->analysis);
+	checker->is_abandoned = pruned && !wl_copies_refine(checker->footprints.values, pruned);
+	checker->may_abandon = false;
+}
+
 /* Each round lowers a count, so they come to an end. */
 static void cure_operation(struct checker *checker, struct wl_spot source)
 {
-	while (checker->search.work <= checker->search.budget) {
+	while (checker->search.work <= checker->search.budget && !checker->is_abandoned) {
 		checker->is_suspect = false;
 		if (!wl_search_from(&checker->search, source))
 			return;
 		record_found(checker);
+		consider_pruning(checker);
 	}
 }
 
@@ -126,7 +143,8 @@ static void cure_all(struct checker *checker)
 		return;
 	}
 	checker->suspects.count = 0;
-	for (const struct wl_spot *source; (source = wl_next_source(&checker->search));) {
+	for (const struct wl_spot *source;
+	     !checker->is_abandoned && (source = wl_next_source(&checker->search));) {
 		cure_operation(checker, *source);
 		if (checker->is_suspect)
 			*WL_APPEND(checker->analysis->arena, &checker->suspects) = *source;
@@ -159,7 +177,8 @@ static void find_races(struct checker *checker)
 	enum wl_severity lowest = checker->analysis->options->severity;
 	checker->race_at =
 		WL_ZEROED(checker->analysis->arena, uint32_t, checker->timeline.event_count);
-	for (int severity = WL_ERROR; severity >= (int)lowest; severity--) {
+	for (int severity = WL_ERROR; severity >= (int)lowest && !checker->is_abandoned;
+	     severity--) {
 		checker->severity = severity;
 		checker->search.looks_past_full_counters = severity == WL_NOTE;
 		size_t first = checker->races.count;
@@ -342,18 +361,16 @@ static bool could_race(const struct wl_code *code)
 	return has_transfers;
 }
 
-void wl_check_lds(struct wl_analysis *analysis)
+/* False if it has to be repeated on the pruned graph. */
+static bool run_on(struct wl_analysis *analysis, const struct wl_code *code)
 {
-	const struct wl_code *code = analysis->code;
-	if (!could_race(code))
-		return;
-	struct checker checker = { .analysis = analysis };
+	struct checker checker = { .analysis = analysis, .may_abandon = !code->unpruned };
 	bool any_active = false;
 	for (unsigned rule = 0; rule < WL_LDS_RULE_COUNT; rule++)
 		any_active |= checker.is_active[rule] =
 			wl_rule_active(analysis, &wl_lds_rules[rule]);
 	if (!any_active)
-		return;
+		return true;
 
 	checker.timeline = wl_timeline_of(analysis->arena, code);
 	checker.blocks = checker.timeline.stretches;
@@ -368,8 +385,8 @@ void wl_check_lds(struct wl_analysis *analysis)
 	};
 	wl_prepare_search(&checker.search);
 	if (has_candidate(&checker)) {
-		analysis->values = wl_find_values(analysis->arena, code);
-		wl_add_addresses(&checker.timeline, analysis->values, &checker.footprints);
+		wl_add_addresses(&checker.timeline, wl_find_values(analysis->arena, code),
+				 &checker.footprints);
 		checker.evidence = wl_gather_evidence(&checker.timeline, &checker.footprints);
 		if (analysis->options->severity > WL_NOTE)
 			wl_mute_notes(&checker.evidence);
@@ -381,7 +398,16 @@ void wl_check_lds(struct wl_analysis *analysis)
 		wl_prepare_search(&checker.search);
 		find_races(&checker);
 	}
+	if (checker.is_abandoned)
+		return false;
 	if (checker.search.work > checker.search.budget)
 		analysis->unfinished = "too many LDS operations are in flight to check their order";
 	report_all(&checker);
+	return true;
+}
+
+void wl_check_lds(struct wl_analysis *analysis)
+{
+	if (could_race(analysis->code) && !run_on(analysis, analysis->code))
+		run_on(analysis, analysis->pruned);
 }

@@ -180,7 +180,8 @@ static void find_footprints(struct wl_timeline *timeline, uint32_t index,
 		if (like && same_sample(like[i].sample, sample))
 			stretch->footprints[i] = like[i];
 		else
-			wl_find_footprint(footprints, access, sample, &stretch->footprints[i]);
+			wl_find_footprint(footprints, access, sample, stretch->waves,
+					  &stretch->footprints[i]);
 		access++;
 		sample++;
 	}
@@ -203,8 +204,7 @@ static unsigned count_likely_waves(const struct wl_timeline *timeline,
 		if (!timeline->events[i].effect ||
 		    footprint->extent.high <= (int64_t)kernel->lds_bytes)
 			continue;
-		unsigned fit =
-			wl_waves_that_fit(footprints, footprint, stretch->waves, kernel->lds_bytes);
+		unsigned fit = wl_waves_that_fit(footprints, footprint, kernel->lds_bytes);
 		likely = fit && fit < likely ? fit : likely;
 	}
 	return likely > 2 ? likely : 2;
@@ -218,7 +218,8 @@ static uint32_t find_footprints_before(struct wl_timeline *timeline, uint32_t en
 	for (uint32_t s = 0; s < end; s++) {
 		const struct wl_stretch *stretch = &timeline->stretches[s];
 		bool has_like = s > outdated && stretch[-1].first == stretch->first &&
-				stretch[-1].end == stretch->end;
+				stretch[-1].end == stretch->end &&
+				stretch[-1].waves == stretch->waves;
 		find_footprints(timeline, s, has_like ? stretch[-1].footprints : NULL, footprints);
 		unsigned likely = count_likely_waves(timeline, stretch, footprints);
 		if (likely < footprints->waves) {

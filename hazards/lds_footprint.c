@@ -19,6 +19,7 @@ struct row {
 struct wl_lane_pattern {
 	const uint32_t *table;
 	const struct wl_value *exec[2];
+	uint32_t waves;
 	unsigned shape, lane_stride;
 	bool is_tensor;
 
@@ -108,15 +109,16 @@ static void find_row_bounds(const struct wl_workgroup *group, const struct wl_la
 
 __attribute__((noinline)) static struct wl_lane_pattern *
 pattern_of(struct wl_footprints *footprints, const struct wl_lds_access *access,
-	   const struct wl_lds_sample *sample)
+	   const struct wl_lds_sample *sample, uint32_t waves)
 {
 	const struct wl_workgroup *group = group_of(footprints);
 	const uint32_t *table = sample->address->table;
 	struct wl_lane_pattern **slot = &footprints->recent[wl_slot(
-		(uintptr_t)table + access->lane_stride, WL_PATTERN_SLOTS)];
+		(uintptr_t)table + access->lane_stride + ((uint64_t)waves << 32),
+		WL_PATTERN_SLOTS)];
 	struct wl_lane_pattern *pattern = *slot;
 	if (pattern && pattern->table == table && pattern->lane_stride == access->lane_stride &&
-	    pattern->is_tensor == access->is_tensor &&
+	    pattern->is_tensor == access->is_tensor && pattern->waves == waves &&
 	    (pattern->exec[0] == sample->exec[0] ||
 	     wl_same_value(group, pattern->exec[0], sample->exec[0], UINT32_MAX)) &&
 	    (pattern->exec[1] == sample->exec[1] ||
@@ -128,6 +130,7 @@ pattern_of(struct wl_footprints *footprints, const struct wl_lds_access *access,
 	*pattern = (struct wl_lane_pattern){
 		.table = table,
 		.exec = { sample->exec[0], sample->exec[1] },
+		.waves = waves,
 		.shape = sample->address->shape,
 		.lane_stride = access->lane_stride,
 		.is_tensor = access->is_tensor,
@@ -136,7 +139,8 @@ pattern_of(struct wl_footprints *footprints, const struct wl_lds_access *access,
 	};
 	for (unsigned wave = 0; wave < footprints->waves; wave++) {
 		struct row *row = &pattern->rows[wave];
-		*row = active_lanes(&footprints->values->launch, pattern, wave);
+		*row = waves >> wave & 1 ? active_lanes(&footprints->values->launch, pattern, wave)
+					 : (struct row){ 0 };
 		find_row_bounds(group, pattern, wave, row);
 		pattern->granules |= row->lanes ? smear(1, row->low, row->high) : 0;
 		pattern->low = lesser(pattern->low, row->low);
@@ -147,11 +151,13 @@ pattern_of(struct wl_footprints *footprints, const struct wl_lds_access *access,
 
 /* Accesses come in runs that differ only in their offsets. */
 static bool continues_run(const struct wl_footprints *footprints,
-			  const struct wl_lds_access *access, const struct wl_lds_sample *sample)
+			  const struct wl_lds_access *access, const struct wl_lds_sample *sample,
+			  uint32_t waves)
 {
 	const struct wl_lds_sample *last = footprints->last_sample;
 	return last && last->address->table == sample->address->table &&
 	       last->exec[0] == sample->exec[0] && last->exec[1] == sample->exec[1] &&
+	       footprints->last_pattern->waves == waves &&
 	       footprints->last_pattern->lane_stride == access->lane_stride &&
 	       footprints->last_pattern->is_tensor == access->is_tensor;
 }
@@ -182,7 +188,8 @@ static int32_t start_of(const struct wl_footprint *footprint, unsigned which)
 }
 
 void wl_find_footprint(struct wl_footprints *footprints, const struct wl_lds_access *access,
-		       const struct wl_lds_sample *sample, struct wl_footprint *footprint)
+		       const struct wl_lds_sample *sample, uint32_t waves,
+		       struct wl_footprint *footprint)
 {
 	*footprint = (struct wl_footprint){ .extent = { INT32_MIN, INT32_MAX, UINT64_MAX },
 					    .access = access,
@@ -193,8 +200,8 @@ void wl_find_footprint(struct wl_footprints *footprints, const struct wl_lds_acc
 	int32_t starts[2] = { start_of(footprint, 0), start_of(footprint, 1) };
 	if (!is_near(starts[0]))
 		return;
-	if (!continues_run(footprints, access, sample)) {
-		footprints->last_pattern = pattern_of(footprints, access, sample);
+	if (!continues_run(footprints, access, sample, waves)) {
+		footprints->last_pattern = pattern_of(footprints, access, sample, waves);
 		footprints->last_sample = sample;
 	}
 	struct wl_lane_pattern *pattern = footprints->last_pattern;
@@ -219,7 +226,7 @@ void wl_find_footprint(struct wl_footprints *footprints, const struct wl_lds_acc
 }
 
 unsigned wl_waves_that_fit(const struct wl_footprints *footprints,
-			   const struct wl_footprint *footprint, uint32_t waves, uint32_t lds_bytes)
+			   const struct wl_footprint *footprint, uint32_t lds_bytes)
 {
 	unsigned count = footprints->waves;
 	if (!footprint->is_exact || footprint->sample->address->symbol)
@@ -228,7 +235,7 @@ unsigned wl_waves_that_fit(const struct wl_footprints *footprints,
 		const struct row *row = &footprint->pattern->rows[wave];
 		int64_t end =
 			(int64_t)footprint->extent.high - footprint->pattern->high + row->high;
-		if (waves >> wave & 1 && row->lanes_are_known && end > lds_bytes)
+		if (row->lanes_are_known && end > lds_bytes)
 			return wave;
 	}
 	return count;

@@ -37,13 +37,14 @@ struct wl_footprints {
 	uint64_t work;		    /* steps spent so far */
 };
 
+/* `waves` are those that can run the access. */
 void wl_find_footprint(struct wl_footprints *footprints, const struct wl_lds_access *access,
-		       const struct wl_lds_sample *sample, struct wl_footprint *footprint);
+		       const struct wl_lds_sample *sample, uint32_t waves,
+		       struct wl_footprint *footprint);
 
 /* How many waves, from the first, stay within `lds_bytes`, as far as this access shows. */
 unsigned wl_waves_that_fit(const struct wl_footprints *footprints,
-			   const struct wl_footprint *footprint, uint32_t waves,
-			   uint32_t lds_bytes);
+			   const struct wl_footprint *footprint, uint32_t lds_bytes);
 
 enum wl_overlap_kind {
 	WL_DISJOINT,

@@ -16,7 +16,6 @@ core_sources += files(
   'lds_search.c',
   'lds_severity.c',
   'plan.c',
-  'register_set.c',
   'rule.c',
   'spacing.c',
   'spacing_filter.c',

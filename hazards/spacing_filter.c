@@ -30,7 +30,8 @@ struct filter {
 	WL_LIST(struct wl_window) windows;
 	size_t first_unopened;
 	struct wl_openings openings;
-	struct tail *entering; /* for each block */
+	struct tail *entering;		/* for each block */
+	struct wl_register_set carried; /* what long rows have open at the end of any block */
 	WL_LIST(uint32_t) pending;
 	bool sorted;
 };
@@ -127,13 +128,24 @@ __attribute__((noinline)) static void examine(struct filter *filter, uint32_t bl
 		add_candidate(filter, candidate);
 }
 
+static void carry(struct filter *filter, const struct wl_inst *inst, uint64_t rows)
+{
+	WL_FOR_OPERANDS(operand, inst)
+		if (rows & filter->plan->by_operand[0][wl_operand_slot(inst, operand)])
+			wl_put_registers(&filter->carried, *operand, true);
+}
+
 static void leave_block(struct filter *filter, const struct wl_block *block, uint64_t short_rows,
 			uint32_t now)
 {
 	struct tail tail = { short_rows, SHORT_WINDOW };
 	const struct wl_window *windows = filter->windows.items;
 	for (size_t n = filter->windows.count; n-- && now - windows[n].since < WL_LONGEST_WINDOW;) {
-		tail.rows |= wl_still_open(filter->plan, &windows[n], now);
+		uint64_t rows = wl_still_open(filter->plan, &windows[n], now);
+		if (!rows || !block->successor_count)
+			continue;
+		carry(filter, &filter->code->insts[windows[n].inst], rows);
+		tail.rows |= rows;
 		if (windows[n].until > now + tail.length)
 			tail.length = windows[n].until - now;
 	}
@@ -188,6 +200,17 @@ __attribute__((always_inline)) static inline void scan_block(struct filter *filt
 	leave_block(filter, block, recent.rows[0] | recent.rows[1], now);
 }
 
+/* The rows in which `inst` may meet what another block has left open. */
+static uint64_t rows_from_afar(const struct filter *filter, const struct wl_inst *inst)
+{
+	uint64_t rows = filter->plan->without_operands | ~filter->plan->open_at[SHORT_WINDOW];
+	if (wl_holds_any_operand(&filter->carried, inst))
+		WL_FOR_OPERANDS(operand, inst)
+			if (wl_held_part(&filter->carried, *operand))
+				rows |= filter->plan->by_operand[1][wl_operand_slot(inst, operand)];
+	return rows;
+}
+
 static void scan_head(struct filter *filter, uint32_t b)
 {
 	const struct wl_block *block = &filter->code->blocks[b];
@@ -195,6 +218,8 @@ static void scan_head(struct filter *filter, uint32_t b)
 	unsigned distance = 0;
 	for (uint32_t i = block->first; i < block->end; i++) {
 		uint64_t rows = filter->kinds[i]->rows[filter->second_lane] & tail.rows;
+		if (rows)
+			rows &= rows_from_afar(filter, &filter->code->insts[i]);
 		if (rows) {
 			add_candidate(filter, (struct wl_candidate){ b, i, WL_NONE, rows });
 			filter->sorted = false;

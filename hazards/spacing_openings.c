@@ -1,10 +1,5 @@
 #include "hazards/spacing_openings.h"
 
-static uint32_t registers_of(struct wl_operand operand)
-{
-	return (union wl_packed_operand){ operand }.bits >> WL_COUNT_SHIFT;
-}
-
 /* Tuples start at even registers, and are rarely shorter than four where there are many. */
 static uint8_t *hint_for(struct wl_openings *openings, struct wl_operand operand)
 {
@@ -15,7 +10,7 @@ static struct wl_opening *hinted(struct wl_openings *openings, struct wl_operand
 {
 	struct wl_opening *opening = &openings->items[*hint_for(openings, operand)];
 	return opening < openings->items + openings->count &&
-			       registers_of(opening->registers) == registers_of(operand)
+			       wl_registers_of(opening->registers) == wl_registers_of(operand)
 		       ? opening
 		       : NULL;
 }
@@ -106,7 +101,8 @@ void wl_meet_openings(struct wl_openings *openings, const struct wl_inst *inst, 
 		wl_close_openings(openings, now);
 		for (size_t n = 0; n < openings->count; n++) {
 			const struct wl_opening *opening = &openings->items[n];
-			bool is_same = registers_of(opening->registers) == registers_of(*operand);
+			bool is_same =
+				wl_registers_of(opening->registers) == wl_registers_of(*operand);
 			if (wl_overlaps(&opening->registers, operand->reg, operand->count))
 				meet(openings, opening,
 				     is_same ? wl_accumulation(inst, *operand) : 0, own, now,

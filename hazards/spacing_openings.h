@@ -2,7 +2,7 @@
 #ifndef WL_HAZARDS_SPACING_OPENINGS_H
 #define WL_HAZARDS_SPACING_OPENINGS_H
 
-#include "hazards/register_set.h"
+#include "analyzer/isa/register_set.h"
 #include "hazards/spacing.h"
 
 /* Rows that are open from one time to another. */

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#include "analyzer/isa/register_set.h"
+
 struct wl_sliced_block {
 	struct wl_registers written;
 	struct wl_registers live_in, live_out, primary;
@@ -27,16 +29,6 @@ static void add_member(struct wl_slice *slice, uint32_t inst)
 	slice->members[inst / 64] |= UINT64_C(1) << inst % 64;
 }
 
-/* The last word is spare, for the part of a run that lies beyond its first. */
-static inline void note_write(uint64_t written[WL_REGISTER_WORDS + 1], struct wl_operand operand)
-{
-	unsigned shift = operand.reg % 64;
-	uint64_t run = (UINT64_C(1) << operand.count) - 1;
-	written[operand.reg / 64] |= run << shift;
-	if (shift + operand.count > 64)
-		written[operand.reg / 64 + 1] |= run >> (64 - shift);
-}
-
 static void find_writes(struct wl_slice *slice, uint32_t index)
 {
 	const struct wl_block *block = &slice->code->blocks[index];
@@ -44,12 +36,17 @@ static void find_writes(struct wl_slice *slice, uint32_t index)
 		slice->blocks[index].written = slice->blocks[index - 1].written;
 		return;
 	}
-	uint64_t written[WL_REGISTER_WORDS + 1] = { 0 };
+	uint64_t runs[WL_REGISTER_RUN_WORDS] = { 0 };
 	const struct wl_inst *end = slice->code->insts + block->end;
-	for (const struct wl_inst *inst = slice->code->insts + block->first; inst != end; inst++)
-		WL_FOR_DEFS(operand, inst)
-			note_write(written, *operand);
-	memcpy(slice->blocks[index].written.words, written, sizeof(struct wl_registers));
+	for (const struct wl_inst *inst = slice->code->insts + block->first; inst != end; inst++) {
+		runs[wl_word_of(inst->operands[0])] |=
+			wl_run_of(inst->operands[0]) & -(uint64_t)(inst->defs != 0);
+		for (unsigned n = 1; n < inst->defs; n++)
+			runs[wl_word_of(inst->operands[n])] |= wl_run_of(inst->operands[n]);
+	}
+	uint64_t *written = slice->blocks[index].written.words;
+	for (size_t n = 0; n < WL_REGISTER_WORDS; n++)
+		written[n] = runs[2 * n] | runs[2 * n + 1] << 32 | (n ? runs[2 * n - 1] >> 32 : 0);
 }
 
 struct wl_slice *wl_slice_new(struct wl_arena *arena, const struct wl_code *code,

@@ -1,27 +1,35 @@
 /* A set of registers that answers for a whole operand with one load. */
-#ifndef WL_HAZARDS_REGISTER_SET_H
-#define WL_HAZARDS_REGISTER_SET_H
+#ifndef WL_ISA_REGISTER_SET_H
+#define WL_ISA_REGISTER_SET_H
 
 #include "analyzer/isa/inst.h"
 
-/* Word n + 1 has 64 registers from 32 * n on, so that any operand lies within one word. */
-struct wl_register_set {
-	uint64_t words[(1 << 11) / 32 + 2];
+enum {
+	WL_REGISTER_RUN_WORDS = (1 << 11) / 32
 };
 
-/* By 64 * (reg % 32) + count, which an operand holds side by side: its bits in such a word. */
+/* Word n + 1 has 64 registers from 32 * n on, so that any operand lies within one word. */
+struct wl_register_set {
+	uint64_t words[WL_REGISTER_RUN_WORDS + 2];
+};
+
+/* By 64 * (reg % 32) + count: the bits of an operand in such a word. */
 extern __attribute__((visibility("hidden"))) const uint64_t wl_register_runs[32 * 64];
+
+/* 64 * reg + count */
+static inline uint32_t wl_registers_of(struct wl_operand operand)
+{
+	return (union wl_packed_operand){ operand }.bits >> WL_COUNT_SHIFT;
+}
 
 static inline uint64_t wl_run_of(struct wl_operand operand)
 {
-	union wl_packed_operand packed = { operand };
-	return wl_register_runs[(packed.bits >> WL_COUNT_SHIFT) % (32 * 64)];
+	return wl_register_runs[wl_registers_of(operand) % (32 * 64)];
 }
 
 static inline size_t wl_word_of(struct wl_operand operand)
 {
-	union wl_packed_operand packed = { operand };
-	return (size_t)(packed.bits >> WL_REG_SHIFT) / 32;
+	return wl_registers_of(operand) / (32 * 64);
 }
 
 static inline void wl_put_registers(struct wl_register_set *set, struct wl_operand operand,

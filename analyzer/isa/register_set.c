@@ -1,4 +1,4 @@
-#include "hazards/register_set.h"
+#include "analyzer/isa/register_set.h"
 
 #define RUN(n) (((UINT64_C(1) << (n) % 64) - 1) << (n) / 64)
 #define RUNS_4(n) RUN(n), RUN((n) + 1), RUN((n) + 2), RUN((n) + 3)
