@@ -94,7 +94,8 @@ static bool find_saves(struct job *job, struct wl_error *error)
 static bool plan_call(struct job *job)
 {
 	const struct wl_choice *choice = &job->choice;
-	const struct wl_metadata *metadata = wl_metadata_of(choice->object, choice->function);
+	const struct wl_metadata *metadata =
+		wl_metadata_with_arguments(choice->object, choice->function);
 	struct wl_error error;
 	if (complete_geometry(&job->call, metadata, &error) &&
 	    wl_plan_call(choice->object, choice->function, &job->call, &job->plan, &error) &&

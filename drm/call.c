@@ -105,7 +105,7 @@ bool wl_plan_call(const struct wl_object *object, const struct wl_function *func
 	*plan = (struct wl_plan){
 		.object = object,
 		.function = function,
-		.metadata = wl_metadata_of(object, function),
+		.metadata = wl_metadata_with_arguments(object, function),
 		.call = call,
 		.descriptor = wl_read_descriptor(function->kernel->descriptor.data),
 	};

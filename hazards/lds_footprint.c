@@ -107,6 +107,22 @@ static void find_row_bounds(const struct wl_workgroup *group, const struct wl_la
 	row->high = high;
 }
 
+/* A transposing read has its lanes in a few clusters, with other waves' transfers between. */
+static uint64_t granules_of(const struct wl_workgroup *group, const struct wl_lane_pattern *pattern,
+			    unsigned wave)
+{
+	const struct row *row = &pattern->rows[wave];
+	if (!row->lanes || row->high - (int64_t)row->low < 4 << GRANULE_BITS)
+		return row->lanes ? smear(1, row->low, row->high) : 0;
+	uint64_t granules = 0;
+	for (uint64_t lanes = row->lanes; lanes; lanes &= lanes - 1) {
+		int32_t address =
+			lane_address(group, pattern, wave, (unsigned)__builtin_ctzll(lanes));
+		granules |= UINT64_C(1) << (address >> GRANULE_BITS & 63);
+	}
+	return granules;
+}
+
 __attribute__((noinline)) static struct wl_lane_pattern *
 pattern_of(struct wl_footprints *footprints, const struct wl_lds_access *access,
 	   const struct wl_lds_sample *sample, uint32_t waves)
@@ -142,7 +158,7 @@ pattern_of(struct wl_footprints *footprints, const struct wl_lds_access *access,
 		*row = waves >> wave & 1 ? active_lanes(&footprints->values->launch, pattern, wave)
 					 : (struct row){ 0 };
 		find_row_bounds(group, pattern, wave, row);
-		pattern->granules |= row->lanes ? smear(1, row->low, row->high) : 0;
+		pattern->granules |= granules_of(group, pattern, wave);
 		pattern->low = lesser(pattern->low, row->low);
 		pattern->high = greater(pattern->high, row->high);
 	}

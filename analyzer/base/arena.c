@@ -1,15 +1,15 @@
 #include "analyzer/base/arena.h"
 
-#include <sanitizer/asan_interface.h>
-#include <stdalign.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
 	FIRST_CHUNK_SIZE = 256 << 10,
+	HUGE_PAGE_SIZE = 2 << 20,
 	FIRST_LIST_CAPACITY = 16
 };
 
@@ -42,33 +42,37 @@ static void start_chunk(struct wl_arena *arena, struct wl_arena_chunk *chunk)
 	ASAN_POISON_MEMORY_REGION(chunk->data, chunk->size);
 }
 
+/* Faults on small pages took a twentieth of the time on large kernels. */
+static void *allocate_huge_pages(size_t size)
+{
+	void *memory = aligned_alloc(HUGE_PAGE_SIZE, size);
+	if (memory)
+		madvise(memory, size, MADV_HUGEPAGE);
+	return memory;
+}
+
 /* Chunks double, so the newest one soon holds a whole function. Untouched pages cost nothing. */
 static void add_chunk(struct wl_arena *arena, size_t needed)
 {
 	size_t size = arena->chunks ? 2 * arena->chunks->size : FIRST_CHUNK_SIZE;
-	if (size < needed)
-		size = needed;
-	struct wl_arena_chunk *chunk = malloc(sizeof(*chunk) + size);
+	size = (size < needed ? needed : size) + sizeof(struct wl_arena_chunk);
+	bool is_large = size > HUGE_PAGE_SIZE / 2;
+	if (is_large)
+		size = (size + HUGE_PAGE_SIZE - 1) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE;
+	struct wl_arena_chunk *chunk = is_large ? allocate_huge_pages(size) : malloc(size);
 	if (!chunk)
 		longjmp(*arena->out_of_memory, 1);
 	chunk->older = arena->chunks;
-	chunk->size = size;
+	chunk->size = size - sizeof(*chunk);
 	start_chunk(arena, chunk);
 }
 
-void *wl_arena_alloc(struct wl_arena *arena, size_t count, size_t size)
+void wl_arena_make_room(struct wl_arena *arena, size_t count, size_t size)
 {
 	size_t bytes = 0;
-	if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+	if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 4)
 		longjmp(*arena->out_of_memory, 1);
-	/* Always at least a byte too long, which is where AddressSanitizer sees an overrun. */
-	size_t padded = (bytes | (alignof(max_align_t) - 1)) + 1;
-	if (padded > (size_t)(arena->end - arena->next))
-		add_chunk(arena, padded);
-	void *memory = arena->next;
-	arena->next += padded;
-	ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
-	return memory;
+	add_chunk(arena, (bytes | (alignof(max_align_t) - 1)) + 1);
 }
 
 void *wl_arena_zalloc(struct wl_arena *arena, size_t count, size_t size)

@@ -7,7 +7,9 @@
 #ifndef WL_BASE_ARENA_H
 #define WL_BASE_ARENA_H
 
+#include <sanitizer/asan_interface.h>
 #include <setjmp.h>
+#include <stdalign.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -24,8 +26,23 @@ struct wl_arena {
 bool wl_arena_run(struct wl_arena *arena, bool (*work)(void *context, struct wl_error *error),
 		  void *context, struct wl_error *error);
 
-__attribute__((malloc, returns_nonnull)) void *wl_arena_alloc(struct wl_arena *arena, size_t count,
-							      size_t size);
+/* Private to wl_arena_alloc(). */
+__attribute__((cold)) void wl_arena_make_room(struct wl_arena *arena, size_t count, size_t size);
+
+__attribute__((malloc, returns_nonnull)) static inline void *
+wl_arena_alloc(struct wl_arena *arena, size_t count, size_t size)
+{
+	size_t bytes = 0;
+	/* Room comes in whole units of alignment. */
+	if (__builtin_mul_overflow(count, size, &bytes) ||
+	    bytes >= (size_t)(arena->end - arena->next))
+		wl_arena_make_room(arena, count, size);
+	void *memory = arena->next;
+	/* Always at least a byte too long, which is where AddressSanitizer sees an overrun. */
+	arena->next += (bytes | (alignof(max_align_t) - 1)) + 1;
+	ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+	return memory;
+}
 __attribute__((malloc, returns_nonnull)) void *wl_arena_zalloc(struct wl_arena *arena, size_t count,
 							       size_t size);
 /* A copy of `items` with about twice the capacity. */

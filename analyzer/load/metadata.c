@@ -12,6 +12,7 @@ struct reader {
 	const msgpack_object *document;
 	struct wl_function **by_name;
 	const struct wl_metadata **by_function;
+	bool with_arguments;
 };
 
 static int compare_names(const void *left, const void *right)
@@ -114,7 +115,8 @@ static const struct wl_metadata *read_kernel(struct reader *reader, const msgpac
 	msgpack_object_array sizes = wl_packed_array(wl_packed_get(kernel, ".reqd_workgroup_size"));
 	for (uint32_t i = 0; i < sizes.size && i < 3; i++)
 		metadata->required_workgroup_size[i] = (uint32_t)wl_packed_number(&sizes.ptr[i]);
-	read_arguments(reader, wl_packed_array(wl_packed_get(kernel, ".args")), metadata);
+	if (reader->with_arguments)
+		read_arguments(reader, wl_packed_array(wl_packed_get(kernel, ".args")), metadata);
 	return metadata;
 }
 
@@ -133,27 +135,48 @@ static void read_kernels(struct reader *reader, const msgpack_object *document)
 	}
 }
 
-static bool read_metadata(void *context, struct wl_error *error)
+static const struct wl_metadata **read_all(struct wl_object_state *state, bool with_arguments)
 {
-	struct wl_object_state *state = context;
 	struct reader reader = {
 		.state = state,
 		.read = read_kernels,
 		.by_function = WL_ZEROED(&state->arena, const struct wl_metadata *,
 					 state->object.function_count),
+		.with_arguments = with_arguments,
 	};
-	(void)error;
 	read_notes(&reader);
-	state->metadata.value = reader.by_function;
+	return reader.by_function;
+}
+
+static bool read_without_arguments(void *context, struct wl_error *error)
+{
+	(void)error;
+	struct wl_object_state *state = context;
+	state->metadata.value = read_all(state, false);
+	return true;
+}
+
+static bool read_with_arguments(void *context, struct wl_error *error)
+{
+	(void)error;
+	struct wl_object_state *state = context;
+	state->metadata_with_arguments.value = read_all(state, true);
 	return true;
 }
 
 const struct wl_metadata *wl_metadata_of(const struct wl_object *object,
 					 const struct wl_function *function)
 {
-	struct wl_object_state *state = object->state;
 	const struct wl_metadata **by_function =
-		wl_deferred_value(state, &state->metadata, read_metadata);
+		wl_deferred_value(object->state, &object->state->metadata, read_without_arguments);
+	return by_function ? by_function[function - object->functions] : NULL;
+}
+
+const struct wl_metadata *wl_metadata_with_arguments(const struct wl_object *object,
+						     const struct wl_function *function)
+{
+	const struct wl_metadata **by_function = wl_deferred_value(
+		object->state, &object->state->metadata_with_arguments, read_with_arguments);
 	return by_function ? by_function[function - object->functions] : NULL;
 }
 

@@ -24,5 +24,8 @@ struct wl_metadata {
 /* Null if the object has no readable metadata for `function`. Lives as long as the object. */
 const struct wl_metadata *wl_metadata_of(const struct wl_object *object,
 					 const struct wl_function *function);
+/* The same with `arguments`, which are most of the work and otherwise left empty. */
+const struct wl_metadata *wl_metadata_with_arguments(const struct wl_object *object,
+						     const struct wl_function *function);
 
 #endif

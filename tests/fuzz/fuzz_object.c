@@ -24,7 +24,7 @@ static void check_extent(const struct wl_object *object, const struct wl_functio
 
 static void read_deferred_parts(const struct wl_object *object, const struct wl_function *function)
 {
-	const struct wl_metadata *metadata = wl_metadata_of(object, function);
+	const struct wl_metadata *metadata = wl_metadata_with_arguments(object, function);
 	for (size_t i = 0; metadata && i < metadata->argument_count; i++)
 		REQUIRE(strlen(metadata->arguments[i].value_kind) < object->image.size);
 

@@ -68,7 +68,8 @@ static void stripping_loses_only_names_and_lines(void **state)
 
 		const struct wl_function *caller = function_named(stripped.object, "caller");
 		struct wl_source_line line;
-		assert_int_equal(wl_metadata_of(stripped.object, caller)->arguments[1].size, 4);
+		assert_int_equal(
+			wl_metadata_with_arguments(stripped.object, caller)->arguments[1].size, 4);
 		assert_int_equal(wl_source_lines(stripped.object, caller->section, caller->address,
 						 &line, 1),
 				 0);

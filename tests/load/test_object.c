@@ -186,7 +186,7 @@ static void metadata_is_matched_by_symbol(void **state)
 		"      .args: [ { .name: out, .offset: 8, .size: 4, .value_kind: by_value } ] }\n"
 		"...\n.end_amdgpu_metadata\n");
 	assert_null(wl_metadata_of(object, function_named(object, "bare")));
-	const struct wl_metadata *metadata = wl_metadata_of(object, function_named(object, "k"));
+	const struct wl_metadata *metadata = wl_metadata_with_arguments(object, function_named(object, "k"));
 	assert_int_equal(metadata->vgprs, 21);
 	assert_int_equal(metadata->vgpr_spills, 3);
 	assert_int_equal(metadata->required_workgroup_size[1], 2);
