@@ -54,19 +54,19 @@ void wl_check_errata(struct wl_analysis *analysis)
 		if (plan->rows[row]->can_occur && !plan->rows[row]->can_occur(analysis))
 			rows &= ~(UINT64_C(1) << row);
 	}
-	for (uint32_t b = 0; rows && b < code->block_count; b++) {
-		const struct wl_block *block = &code->blocks[b];
-		for (uint32_t i = block->first; i < block->end; i++) {
-			for (uint64_t left = analysis->classified.kinds[i]->rows[WL_ERRATUM] & rows;
-			     left;) {
-				struct wl_site site = { analysis, code,
-							plan->rows[wl_take_bit(&left)], block,
-							&code->insts[i] };
-				if (site.row->check)
-					site.row->check(&site);
-				else
-					wl_flag(&site, site.inst);
-			}
+	const struct wl_kind *const *kinds = analysis->classified.kinds;
+	const struct wl_block *block = code->blocks;
+	for (uint32_t i = 0, end = code->inst_count;
+	     rows && (i = wl_next_matching(kinds, i, end, WL_ERRATUM, rows)) != end; i++) {
+		while (block->end <= i)
+			block++;
+		for (uint64_t left = kinds[i]->rows[WL_ERRATUM] & rows; left;) {
+			struct wl_site site = { analysis, code, plan->rows[wl_take_bit(&left)],
+						block, &code->insts[i] };
+			if (site.row->check)
+				site.row->check(&site);
+			else
+				wl_flag(&site, site.inst);
 		}
 	}
 }

@@ -196,10 +196,11 @@ static struct wl_event_state run_block(struct engine *engine, uint32_t b)
 	const struct wl_kind *const *kinds = engine->analysis->classified.kinds;
 	struct wl_event_state state = engine->entering[b];
 	bool armed = any_of(state.armed);
-	for (uint32_t i = code->blocks[b].first; i < code->blocks[b].end; i++) {
-		if (!armed && !(kinds[i]->rows[WL_EVENT_FIRST] & engine->row_bit))
-			continue;
-		if (armed && kinds[i]->rows[WL_EVENT_SECOND] & engine->row_bit)
+	const uint64_t row_bit = engine->row_bit;
+	for (uint32_t i = code->blocks[b].first, end = code->blocks[b].end; i < end; i++) {
+		if (!armed && (i = wl_next_matching(kinds, i, end, WL_EVENT_FIRST, row_bit)) == end)
+			break;
+		if (armed && kinds[i]->rows[WL_EVENT_SECOND] & row_bit)
 			meet(engine, b, i, &state);
 		engine->row->step(code, &code->insts[i], &state);
 		armed = any_of(state.armed);

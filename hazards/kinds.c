@@ -34,13 +34,14 @@ static unsigned special_writes(const struct wl_inst *inst)
 
 static bool matches(const struct wl_pattern *pattern, const struct wl_inst *inst, unsigned writes)
 {
-	if ((inst->classes & pattern->all) != pattern->all || inst->classes & pattern->none ||
-	    (pattern->writes && !(pattern->writes & writes)))
-		return false;
-	for (size_t n = 0; n < WL_COUNT_OF(pattern->ops) && pattern->ops[n]; n++)
-		if (pattern->ops[n] == inst->op)
-			return true;
-	return inst->classes & pattern->any || (!pattern->any && !pattern->ops[0]);
+	/* It runs on every pattern for every new kind, and no branch here could be predicted. */
+	bool is_named = false;
+	for (size_t n = 0; n < WL_COUNT_OF(pattern->ops); n++)
+		is_named |= pattern->ops[n] == inst->op;
+	bool is_any = !(pattern->any | pattern->ops[0]) | ((inst->classes & pattern->any) != 0);
+	return ((is_named & (inst->op != WL_OP_UNKNOWN)) | is_any) &
+	       !((~inst->classes & pattern->all) | (inst->classes & pattern->none)) &
+	       (!pattern->writes | ((pattern->writes & writes) != 0));
 }
 
 static void match_rows(const struct wl_kinds *kinds, const struct wl_inst *inst, unsigned writes,
@@ -48,8 +49,8 @@ static void match_rows(const struct wl_kinds *kinds, const struct wl_inst *inst,
 {
 	for (unsigned lane = 0; lane < WL_LANE_COUNT; lane++)
 		for (unsigned row = 0; row < WL_LANE_WIDTH && kinds->patterns[lane][row]; row++)
-			if (matches(kinds->patterns[lane][row], inst, writes))
-				kind->rows[lane] |= UINT64_C(1) << row;
+			kind->rows[lane] |=
+				(uint64_t)matches(kinds->patterns[lane][row], inst, writes) << row;
 }
 
 __attribute__((noinline)) static struct wl_kind *find_kind(struct wl_kinds *kinds,

@@ -36,6 +36,16 @@ struct wl_classified {
 struct wl_classified wl_classify(struct wl_kinds *kinds, struct wl_arena *lasting,
 				 struct wl_arena *arena, const struct wl_code *code);
 
+/* The first instruction in [from, end) that matches one of `rows`, or `end`. */
+static inline uint32_t wl_next_matching(const struct wl_kind *const *kinds, uint32_t from,
+					uint32_t end, enum wl_lane lane, uint64_t rows)
+{
+	size_t at = from;
+	while (at != end && !(kinds[at]->rows[lane] & rows))
+		at++;
+	return (uint32_t)at;
+}
+
 /* The lowest set bit, which is then cleared. */
 static inline unsigned wl_take_bit(uint64_t *bits)
 {

@@ -84,13 +84,14 @@ static void describe(const struct wl_timeline *timeline, const struct wl_inst *i
 		set_wait(event, WL_ROUTE_DS, 0);
 		set_wait(event, WL_ROUTE_VMEM, 0);
 	} else {
-		event->route = (uint8_t)route_of(timeline->code, inst);
-		if (inst->classes & WL_MAY_TOUCH_LDS)
-			event->effect = (uint8_t)wl_lds_effect_of(inst);
-		if (event->route != WL_NO_ROUTE || event->effect)
-			event->traits = WL_QUEUES_ON(event->route);
-		if (event->route != WL_NO_ROUTE && event->effect)
-			event->traits |= WL_ACCESS_BY(event->route, event->effect);
+		enum wl_route route = route_of(timeline->code, inst);
+		enum wl_lds_effect effect = inst->classes & WL_MAY_TOUCH_LDS
+						    ? wl_lds_effect_of(inst)
+						    : WL_LEAVES_LDS_ALONE;
+		event->route = (uint8_t)route;
+		event->effect = (uint8_t)effect;
+		event->traits = (route != WL_NO_ROUTE || effect ? WL_QUEUES_ON(route) : 0) |
+				(route != WL_NO_ROUTE && effect ? WL_ACCESS_BY(route, effect) : 0);
 	}
 }
 
@@ -102,19 +103,25 @@ static void list_events(struct wl_arena *arena, struct wl_timeline *timeline)
 		classes |= WL_VMEM;
 	struct wl_event *events = WL_NEW(arena, struct wl_event, code->inst_count);
 	uint32_t count = 0;
+	/* Which instructions these are cannot be predicted, so they are first listed without a
+	 * branch. */
+	uint32_t listed = 0;
 	for (uint32_t i = 0, end = code->inst_count; i < end; i++) {
-		const struct wl_inst *inst = &code->insts[i];
-		if (!(inst->classes & classes))
-			continue;
-		events[count] = (struct wl_event){ .inst = i, .route = WL_NO_ROUTE };
-		memset(events[count].waits, WL_NO_WAIT, sizeof(events[count].waits));
-		describe(timeline, inst, &events[count]);
-		count += events[count].traits != 0;
+		events[listed].inst = i;
+		listed += (code->insts[i].classes & classes) != 0;
+	}
+	for (uint32_t n = 0; n < listed; n++) {
+		struct wl_event *event = &events[count];
+		*event = (struct wl_event){ .inst = events[n].inst, .route = WL_NO_ROUTE };
+		memset(event->waits, WL_NO_WAIT, sizeof(event->waits));
+		describe(timeline, &code->insts[event->inst], event);
+		count += event->traits != 0;
 	}
 	unsigned run = 0;
 	for (uint32_t i = count; i--;) {
 		run = events[i].traits & ~WL_DS_TRAITS ? 0 : run + (run < UINT8_MAX);
 		events[i].ds_run = (uint8_t)run;
+		timeline->traits |= events[i].traits;
 	}
 	timeline->events = events;
 	timeline->event_count = count;

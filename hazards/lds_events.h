@@ -64,6 +64,7 @@ struct wl_timeline {
 	const struct wl_code *code;
 	struct wl_event *events;
 	uint32_t event_count;
+	uint32_t traits; /* of all of them together */
 	enum wl_counter counters[WL_ROUTE_COUNT];
 	struct wl_stretch *stretches; /* by rank */
 	uint32_t stretch_count;

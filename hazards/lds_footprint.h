@@ -16,10 +16,12 @@ struct wl_footprint {
 	struct wl_extent extent;
 	/* For the search: of this and the later DS accesses, to a barrier or the block's end. */
 	struct wl_extent ahead;
+	struct wl_extent ahead_of_transfers; /* the same without those that `spares_transfers` */
 	const struct wl_lds_access *access;
 	const struct wl_lds_sample *sample;
 	struct wl_lane_pattern *pattern; /* null if nothing is known */
 	bool is_exact;			 /* but for an unknown base */
+	bool spares_transfers; /* a transfer in flight could give only a note that is not wanted */
 };
 
 enum {

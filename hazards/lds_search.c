@@ -55,16 +55,20 @@ struct quest {
 static void look_ahead(const struct wl_timeline *timeline, const struct wl_stretch *stretch)
 {
 	struct wl_extent ahead = WL_NO_BYTES;
+	struct wl_extent ahead_of_transfers = WL_NO_BYTES;
 	for (uint32_t index = stretch->end; index-- != stretch->first;) {
 		struct wl_footprint *footprint = &stretch->footprints[index - stretch->first];
 		unsigned traits = timeline->events[index].traits;
 		if (traits & WL_SYNCS)
-			ahead = WL_NO_BYTES;
+			ahead = ahead_of_transfers = WL_NO_BYTES;
 		if (!(traits & DS_ACCESSES))
 			continue;
 		if (footprint->extent.granules)
 			wl_extend(&ahead, &footprint->extent);
+		if (footprint->extent.granules && !footprint->spares_transfers)
+			wl_extend(&ahead_of_transfers, &footprint->extent);
 		footprint->ahead = ahead;
+		footprint->ahead_of_transfers = ahead_of_transfers;
 	}
 }
 
@@ -143,6 +147,8 @@ static bool step_back_over(struct wl_search *search, const struct wl_stretch *st
 	const struct wl_extent *extent = extent_at(stretch, index);
 	if (!extent->granules)
 		return false;
+	if (stretch->footprints[index - stretch->first].spares_transfers)
+		overtaken &= DS_ACCESSES;
 	for (; overtaken; overtaken &= overtaken - 1)
 		note_passed(search, kind_of(overtaken), extent);
 	return !has_list || meets_passed(search, kind_of(event->traits), extent);
@@ -267,12 +273,16 @@ static bool come_by(const struct quest *quest, struct wl_walker *walker,
 	if (!quest->extent)
 		return true;
 	const struct wl_footprint *rival = &stretch->footprints[index - stretch->first];
+	bool is_transfer = quest->route != WL_ROUTE_DS;
+	const struct wl_extent *ahead = is_transfer ? &rival->ahead_of_transfers : &rival->ahead;
 	if (quest->search->timeline->events[index].route == WL_ROUTE_DS &&
-	    !wl_may_overlap(quest->extent, &rival->ahead)) {
-		note_passed(quest->search, quest->kind, &rival->ahead);
+	    !wl_may_overlap(quest->extent, ahead)) {
+		note_passed(quest->search, quest->kind, ahead);
 		walker->is_clear_of_ds = true;
 		return false;
 	}
+	if (is_transfer && rival->spares_transfers)
+		return false;
 	note_passed(quest->search, quest->kind, &rival->extent);
 	return wl_may_overlap(quest->extent, &rival->extent);
 }

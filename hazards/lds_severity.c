@@ -89,15 +89,39 @@ static inline bool rotates(const struct wl_evidence *evidence, struct wl_spot sp
 		evidence->has_several_buffers && timeline->code->has_cycle);
 }
 
+/* No other buffer can be ready before some transfer has been waited for. */
+static bool may_use_other_buffer(const struct wl_evidence *evidence, enum wl_route route,
+				 const struct wl_event *use)
+{
+	uint32_t wait = evidence->first_wait[route];
+	return evidence->has_several_buffers &&
+	       (wait < use->inst || (wait != WL_NONE && evidence->timeline->code->has_cycle));
+}
+
+static bool may_use_other_buffers(const struct wl_evidence *evidence, const struct wl_event *use)
+{
+	for (enum wl_route route = WL_ROUTE_VMEM; route < WL_ROUTE_COUNT; route++)
+		if (evidence->timeline->traits & WL_ACCESSES_BY(route) &&
+		    !may_use_other_buffer(evidence, route, use))
+			return false;
+	return true;
+}
+
 void wl_mute_notes(const struct wl_evidence *evidence)
 {
 	const struct wl_timeline *timeline = evidence->timeline;
 	for (uint32_t s = 0; s < timeline->stretch_count; s++)
 		for (struct wl_spot at = { s, timeline->stretches[s].first };
-		     at.event < timeline->stretches[s].end; at.event++)
-			if (timeline->events[at.event].effect &&
-			    (evidence->has_lds_barriers || rotates(evidence, at)))
-				footprint_at(timeline, at)->extent.granules = 0;
+		     at.event < timeline->stretches[s].end; at.event++) {
+			const struct wl_event *event = &timeline->events[at.event];
+			if (!event->effect)
+				continue;
+			struct wl_footprint *footprint = footprint_at(timeline, at);
+			if (evidence->has_lds_barriers || rotates(evidence, at))
+				footprint->extent.granules = 0;
+			footprint->spares_transfers =
+				!footprint->is_exact && may_use_other_buffers(evidence, event);
+		}
 }
 
 static bool suggests_second_buffer(const struct wl_evidence *evidence,
@@ -112,10 +136,7 @@ static bool suggests_second_buffer(const struct wl_evidence *evidence,
 		return encounter->was_counted;
 	if (source->route == WL_ROUTE_DS)
 		return evidence->has_several_buffers;
-	/* No other buffer can be ready before some transfer has been waited for. */
-	uint32_t wait = evidence->first_wait[source->route];
-	return evidence->has_several_buffers &&
-	       (wait < use->inst || (wait != WL_NONE && timeline->code->has_cycle));
+	return may_use_other_buffer(evidence, source->route, use);
 }
 
 static void doubt(struct wl_verdict *verdict, enum wl_severity severity, const char *reason)

@@ -1,7 +1,7 @@
 /*
  * Each block keeps a snapshot of what can be in flight at its end. A join keeps every claim, as
  * young as it is on any path, and snapshots only ever grow, so the iteration ends. Findings are
- * made afterwards, in one pass that assumes each missing wait as it goes.
+ * made once that has settled, in one pass that assumes each missing wait as it goes.
  */
 #include "hazards/waits.h"
 
@@ -347,31 +347,69 @@ static bool visit(struct engine *engine, uint32_t b)
 				 wl_snapshot_of(&engine->inflight));
 }
 
-static void settle(struct engine *engine)
+/* The rank after the loops that begin at rank `first` or overlap those. `first` if there is none.
+ */
+static uint32_t end_of_loops(const struct wl_code *code, uint32_t first)
 {
-	const struct wl_code *code = engine->code;
-	struct wl_worklist work = wl_worklist(engine->analysis->arena, code);
-	for (uint32_t b = 0; !engine->abandoned && (b = wl_next_block(&work)) != WL_NONE;)
-		if (visit(engine, b))
-			for (uint32_t s = 0; s < code->blocks[b].successor_count; s++)
-				wl_revisit(&work, code->blocks[b].successors[s]);
-	engine->resident = WL_NONE;
+	uint32_t end = first;
+	for (uint32_t rank = first; rank == first || rank < end; rank++) {
+		const struct wl_block *block = &code->blocks[code->order[rank]];
+		for (uint32_t p = 0; p < block->predecessor_count; p++) {
+			uint32_t from = code->blocks[block->predecessors[p]].rank;
+			end = from >= rank && from >= end ? from + 1 : end;
+		}
+	}
+	return end;
 }
 
-/* Without a cycle, nothing has to settle first, and this is the only pass. */
-static void report_all(struct engine *engine)
+/* `work` holds all ranks from the first of the loops on. */
+static void settle(struct engine *engine, struct wl_worklist *work, uint32_t end)
 {
 	const struct wl_code *code = engine->code;
+	engine->reporting = false;
+	for (uint32_t b = 0; !engine->abandoned && (b = wl_next_block(work)) != WL_NONE;) {
+		if (code->blocks[b].rank >= end) {
+			wl_revisit(work, b);
+			break;
+		}
+		if (visit(engine, b))
+			for (uint32_t s = 0; s < code->blocks[b].successor_count; s++)
+				wl_revisit(work, code->blocks[b].successors[s]);
+	}
+	engine->resident = WL_NONE;
 	engine->reporting = true;
-	for (uint32_t rank = 0; rank < code->block_count && !engine->abandoned; rank++) {
+}
+
+static void report_in_loops(struct engine *engine, uint32_t first, uint32_t end)
+{
+	const struct wl_code *code = engine->code;
+	for (uint32_t rank = first; rank < end && !engine->abandoned; rank++) {
 		uint32_t b = code->order[rank];
-		if (code->has_cycle && !engine->to_report[b])
+		if (!engine->to_report[b])
 			continue;
 		size_t leaving = engine->leaving[b].count;
 		visit(engine, b);
 		for (uint32_t s = 0;
 		     engine->leaving[b].count < leaving && s < code->blocks[b].successor_count; s++)
 			engine->to_report[code->blocks[b].successors[s]] = true;
+	}
+}
+
+/* Outside loops nothing has to settle, and one visit is enough. */
+static void visit_all(struct engine *engine)
+{
+	const struct wl_code *code = engine->code;
+	struct wl_worklist work = wl_worklist(engine->analysis->arena, code);
+	for (uint32_t rank = 0; rank < code->block_count && !engine->abandoned;) {
+		uint32_t end = code->has_cycle ? end_of_loops(code, rank) : rank;
+		if (end == rank) {
+			visit(engine, wl_next_block(&work));
+			rank++;
+		} else {
+			settle(engine, &work, end);
+			report_in_loops(engine, rank, end);
+			rank = end;
+		}
 	}
 }
 
@@ -391,13 +429,12 @@ static bool run_on(struct wl_analysis *analysis, const struct wl_code *code, boo
 		.leaving = WL_ZEROED(analysis->arena, struct wl_snapshot, code->block_count),
 		.to_report = WL_ZEROED(analysis->arena, bool, code->block_count),
 		.resident = WL_NONE,
+		.reporting = true,
 		.counts_dma_as_lds = counts_dma_as_lds,
 	};
 	wl_inflight_init(&engine.inflight, analysis->arena, &analysis->plan->queues,
 			 engine.active_rules >> WL_WAIT_COUNTER_FULL & 1);
-	if (code->has_cycle)
-		settle(&engine);
-	report_all(&engine);
+	visit_all(&engine);
 	return !engine.abandoned;
 }
 

@@ -92,15 +92,14 @@ static void step(const struct wl_processor *processor, const struct wl_inst *ins
 				write_index(inst, modes);
 	switch (inst->op) {
 	case WL_OP_S_SET_VGPR_MSB:
-		assign(modes, BANKS, (uint32_t)wl_field(inst, WL_FIELD_SIMM16, 0), true);
+		assign(modes, BANKS, wl_simm16(inst), true);
 		break;
 	case WL_OP_S_SET_GPR_IDX_ON: /* the operands to index are its second source field */
 		assign(modes, INDEXED | INDEXING_ON,
 		       (inst->bytes[1] & 0xfU) << INDEXED_SHIFT | INDEXING_ON, true);
 		break;
 	case WL_OP_S_SET_GPR_IDX_MODE:
-		assign(modes, INDEXED,
-		       (uint32_t)wl_field(inst, WL_FIELD_SIMM16, 0) << INDEXED_SHIFT, true);
+		assign(modes, INDEXED, wl_simm16(inst) << INDEXED_SHIFT, true);
 		break;
 	case WL_OP_S_SET_GPR_IDX_OFF:
 		assign(modes, INDEXING_ON, 0, true);
@@ -114,13 +113,15 @@ static void step(const struct wl_processor *processor, const struct wl_inst *ins
 /* False if an operand is in a bank on which the paths disagree. */
 static bool apply_banks(struct wl_inst *inst, struct modes modes)
 {
+	if (!uncertain(modes, BANKS)) {
+		wl_apply_vgpr_msb(inst, modes.may_be_set & BANKS);
+		return true;
+	}
 	struct wl_operand highest[WL_MAX_OPERANDS];
 	size_t size = (size_t)(inst->defs + inst->uses) * sizeof(*highest);
 	struct wl_inst other = *inst;
 	other.operands = memcpy(highest, inst->operands, size);
 	wl_apply_vgpr_msb(inst, ~modes.may_be_clear & BANKS);
-	if (!uncertain(modes, BANKS))
-		return true;
 	wl_apply_vgpr_msb(&other, modes.may_be_set & BANKS);
 	return !memcmp(highest, inst->operands, size);
 }
@@ -170,26 +171,34 @@ static void apply_index(struct wl_inst *inst, unsigned indexed, struct modes mod
 	}
 }
 
+/* M0 matters only as an index, and from gfx10 only the movrel instructions have one. */
+static uint64_t classes_that_set_modes(const struct wl_code *code)
+{
+	bool may_index = code->classes & WL_MOVREL || wl_is(code->processor, WL_GFX8_9);
+	return WL_SETS_CONTEXT | (may_index ? WL_WRITES_SGPR : 0);
+}
+
 static void apply_to_block(struct wl_arena *arena, struct wl_code *code,
 			   const struct wl_block *block, struct modes modes)
 {
+	uint64_t sets_modes = classes_that_set_modes(code);
 	for (uint32_t i = block->first; i < block->end; i++) {
 		struct wl_inst *inst = &code->insts[i];
-		if (modes.may_be_set & EXPERT_SCHEDULING)
-			inst->classes |= WL_EXPERT;
-		if (modes.may_be_set & REPLAY)
-			inst->classes |= WL_REPLAYS;
+		inst->classes |= (modes.may_be_set & EXPERT_SCHEDULING ? WL_EXPERT : 0) |
+				 (modes.may_be_set & REPLAY ? WL_REPLAYS : 0);
 		if (modes.may_be_set & BANKS && !apply_banks(inst, modes))
 			wl_add_gap(arena, code, i,
 				   "its VGPR bank is not the same on every path to it");
-		unsigned indexed = indexed_operands(inst, modes);
+		unsigned indexed = inst->classes & WL_MOVREL || modes.may_be_set & INDEXING_ON
+					   ? indexed_operands(inst, modes)
+					   : 0;
 		if (indexed && uncertain(modes, INDEXING_ON))
 			wl_add_gap(arena, code, i,
 				   "GPR indexing is on along only some paths to it");
 		if (indexed)
 			apply_index(inst, indexed, modes);
 		code->classes |= inst->classes;
-		if (inst->classes & (WL_SETS_CONTEXT | WL_WRITES_SGPR))
+		if (inst->classes & sets_modes)
 			step(code->processor, inst, &modes);
 	}
 }
@@ -225,12 +234,13 @@ void wl_apply_modes(struct wl_arena *arena, struct wl_code *code)
 		if (code->blocks[b].is_entry)
 			before[b] = modes_at_entry(code);
 
+	uint64_t sets_modes = classes_that_set_modes(code);
 	struct wl_worklist work = wl_worklist(arena, code);
 	for (uint32_t b = 0; (b = wl_next_block(&work)) != WL_NONE;) {
 		const struct wl_block *block = &code->blocks[b];
 		struct modes modes = before[b];
 		for (uint32_t i = block->first; i < block->end; i++)
-			if (code->insts[i].classes & (WL_SETS_CONTEXT | WL_WRITES_SGPR))
+			if (code->insts[i].classes & sets_modes)
 				step(code->processor, &code->insts[i], &modes);
 		for (uint32_t s = 0; s < block->successor_count; s++) {
 			struct modes *next = &before[block->successors[s]];

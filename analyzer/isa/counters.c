@@ -211,7 +211,7 @@ struct wl_waits wl_waits_of(const struct wl_processor *processor, const struct w
 	if (!(inst->classes & WL_WAIT))
 		return inst->classes & WL_MAY_WAIT ? waits_in_fields(processor, inst) : waits;
 
-	unsigned bits = (unsigned)wl_field(inst, WL_FIELD_SIMM16, 0);
+	unsigned bits = wl_simm16(inst);
 	if (inst->op == WL_OP_S_WAITCNT && !wl_is(processor, WL_GFX12)) {
 		read_waitcnt(processor, &waits, bits);
 	} else if (inst->op == WL_OP_S_WAITCNT || inst->op == WL_OP_S_WAIT_IDLE) {
@@ -294,5 +294,5 @@ unsigned wl_wait_states(const struct wl_processor *processor, const struct wl_in
 {
 	if (inst->op != WL_OP_S_NOP)
 		return 1;
-	return (unsigned)wl_field(inst, WL_FIELD_SIMM16, 0) % wl_longest_nop(processor) + 1;
+	return wl_simm16(inst) % wl_longest_nop(processor) + 1;
 }

@@ -114,7 +114,7 @@ unsigned wl_read_operands(const struct wl_inst *inst, struct wl_operand operands
 /* A source shares the constant that lengthens the form itself, as in v_fmaak_f32. */
 static unsigned literal_bytes(const struct wl_form *form, unsigned encoding_size, uint32_t tally)
 {
-	if (form->size != encoding_size)
+	if (form->size != encoding_size || tally < WL_TALLY_LITERAL)
 		return 0;
 	return tally >= WL_TALLY_LITERAL64 ? 8 : 4;
 }
@@ -141,8 +141,11 @@ static WL_ALWAYS_INLINE struct outcome fill(const struct wl_opcode_map *map, str
 	} else {
 		tally = read_simple_slots(&wl_slots[form->slots], wl_head(bytes, size), operands);
 	}
+	uint64_t classes = form->classes;
+
 	if (UNLIKELY(tally >= WL_TALLY_LITERAL)) {
-		size += literal_bytes(form, found.size, tally);
+		classes |= tally >= WL_TALLY_ZERO_FLAG ? WL_READS_ZERO_FLAG : 0;
+		size += literal_bytes(form, found.size, tally % WL_TALLY_ZERO_FLAG);
 		if (size > available)
 			return (struct outcome){ 0 };
 	}
@@ -150,7 +153,7 @@ static WL_ALWAYS_INLINE struct outcome fill(const struct wl_opcode_map *map, str
 	uint8_t results = (uint8_t)(tally % WL_TALLY_SCALAR_RESULT / WL_TALLY_RESULT);
 	uint64_t varying = wl_scalar_classes[scalars] | map->lacks[form->requirement];
 
-	inst->classes = form->classes | varying << WL_VARYING_CLASS_SHIFT;
+	inst->classes = classes | varying << WL_VARYING_CLASS_SHIFT;
 	inst->size = (uint8_t)size;
 	inst->defs = results;
 	inst->uses = (uint8_t)(operands_in(tally) - results);

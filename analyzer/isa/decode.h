@@ -65,6 +65,12 @@ enum wl_field {
 /* `absent` where the instruction has no such field. */
 int64_t wl_field(const struct wl_inst *inst, enum wl_field field, int64_t absent);
 
+/* WL_FIELD_SIMM16 of an instruction that is sure to have it. */
+static inline unsigned wl_simm16(const struct wl_inst *inst)
+{
+	return wl_le32(inst->bytes) & 0xffff;
+}
+
 /*
  * The bits of the inline constant or literal that stands in `role` (WL_SRC0 to WL_SRC2, or
  * WL_OFFSET), extended to 64. `null` gives 0. False for a register, or if there is no such source.

@@ -24,7 +24,7 @@ struct wl_hwreg {
 
 static inline struct wl_hwreg wl_hwreg_of(const struct wl_inst *inst)
 {
-	unsigned bits = (unsigned)wl_field(inst, WL_FIELD_SIMM16, 0);
+	unsigned bits = wl_simm16(inst);
 	unsigned offset = bits >> 6 & 31;
 	unsigned width = (bits >> 11) + 1;
 	return (struct wl_hwreg){ bits & 63, offset,

@@ -159,6 +159,7 @@ enum {
 #define WL_UNKNOWN WL_CLASS(57) /* only its size is known, and it has no unit */
 /* s_sendmsg*, and the barrier instructions that get an answer. They count as scalar loads do. */
 #define WL_SENDS_MESSAGE WL_CLASS(58)
+#define WL_READS_ZERO_FLAG WL_CLASS(59) /* (*) has VCCZ or EXECZ as a source */
 /* Bits 60 to 63 belong to analyzer/flow. */
 
 struct wl_inst {

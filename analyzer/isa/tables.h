@@ -67,7 +67,8 @@ enum {
 	WL_TALLY_SCALAR_RESULT = 1 << 13,
 	WL_TALLY_SCALAR_SOURCE = 1 << 17,
 	WL_TALLY_LITERAL = 1 << 22,
-	WL_TALLY_LITERAL64 = 1 << 26,
+	WL_TALLY_LITERAL64 = 1 << 25,
+	WL_TALLY_ZERO_FLAG = 1 << 28,
 };
 
 /* What a value of an operand's field names. A constant has no count, and its code in `reg`. */

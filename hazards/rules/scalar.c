@@ -28,16 +28,6 @@ static unsigned sets_vskip(struct wl_pair *pair)
 	return field.id == WL_HWREG_MODE && field.mask & MODE_VSKIP ? 2 : 0;
 }
 
-static bool has_zero_flag_source(const struct wl_code *code)
-{
-	return wl_names_register(code, WL_VCCZ, 2);
-}
-
-static unsigned reads_zero_flag(struct wl_pair *pair)
-{
-	return wl_reads(pair->second, WL_VCCZ, 2) ? 5 : 0;
-}
-
 /* VCC lives in the last pair of the wave's SGPRs, which come in blocks of 16. 0 if unnameable. */
 static unsigned vcc_alias(const struct wl_code *code)
 {
@@ -251,10 +241,8 @@ static const struct wl_spacing_row rows[] = {
 					    "+s_nop 4\n"
 					    "v_mov_b32 v2, src_vccz" },
 		.first = { .all = WL_VALU, .writes = WL_WRITES_VCC | WL_WRITES_EXEC },
-		.second = { .all = WL_VALU | WL_READS_SGPR },
+		.second = { .all = WL_VALU | WL_READS_ZERO_FLAG },
 		.distance = 5,
-		.need = reads_zero_flag,
-		.can_occur = has_zero_flag_source,
 		.message = "vccz or execz is read $n before it reflects the new mask",
 	},
 	{

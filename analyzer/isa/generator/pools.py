@@ -4,7 +4,7 @@ from functools import cache
 from typing import Iterable, NamedTuple
 
 from layouts import Bits
-from registers import SGPR_END, VGPR0, File, dialect_of, meaning_of
+from registers import SGPR_END, VGPR0, ZERO_FLAGS, File, dialect_of, meaning_of
 from shape import Item, Shape, Slot
 from text import TableError, c_array, c_name
 
@@ -123,6 +123,7 @@ class Pools:
                 tally += ["operand", "result"] + ["scalar_result"] * (meaning.register < SGPR_END)
             elif meaning.registers:
                 tally += ["operand"] + ["scalar_source"] * (meaning.register < VGPR0)
+                tally += ["zero_flag"] * (meaning.register in ZERO_FLAGS)
             half = c_name("WL_", f"{meaning.half}_half") if meaning.half else 0
             rows.append(braces(braces(braces(half, 0, meaning.registers, meaning.register)),
                                flags("WL_TALLY_", tally)))
