@@ -93,15 +93,18 @@ static unsigned return_paths(const struct wl_code *code, const struct wl_inst *i
 	       (wl_has(code->processor, WL_FEATURE_POINT_SAMPLE_ACCEL) ? WL_CLAIM_PLAIN : 0);
 }
 
-static void claim_sources(struct wl_inflight *inflight, const struct wl_code *code,
-			  struct wl_claimant claimant, unsigned lowest, bool with_exec)
+__attribute__((always_inline)) static inline void claim_sources(struct wl_inflight *inflight,
+								const struct wl_code *code,
+								struct wl_claimant claimant,
+								unsigned lowest, bool with_exec)
 {
 	const struct wl_inst *inst = &code->insts[claimant.cause];
-	static const struct wl_operand exec[] = { { .reg = WL_EXEC, .count = 2 },
-						  { .reg = WL_EXEC, .count = 1 } };
-	wl_add_claims(inflight, claimant, inst->operands + inst->defs, inst->uses, lowest);
+	WL_FOR_USES(use, inst)
+		if (use->reg >= lowest && use->role != WL_OLD)
+			wl_add_claim(inflight, claimant, *use);
 	if (with_exec)
-		wl_add_claims(inflight, claimant, &exec[code->wave32], 1, 0);
+		wl_add_claim(inflight, claimant,
+			     (struct wl_operand){ .reg = WL_EXEC, .count = code->wave32 ? 1 : 2 });
 }
 
 static void issue_valu(struct wl_inflight *inflight, const struct wl_code *code, uint32_t index)
@@ -124,7 +127,9 @@ static void issue_valu(struct wl_inflight *inflight, const struct wl_code *code,
 	claim_sources(inflight, code, claimant, WL_VGPR0, false);
 	claimant.other_queue = inst->classes & WL_XDL ? WL_QUEUE_VALU_ANY : WL_NO_QUEUE;
 	claimant.flags |= WL_CLAIM_RESULT;
-	wl_add_claims(inflight, claimant, inst->operands, inst->defs, WL_VGPR0);
+	WL_FOR_DEFS(def, inst)
+		if (def->reg >= WL_VGPR0)
+			wl_add_claim(inflight, claimant, *def);
 }
 
 /* An operation that has completed has read its sources, so these claims end with it too. */
@@ -168,8 +173,8 @@ void wl_issue(struct wl_inflight *inflight, const struct wl_code *code, uint32_t
 			continue;
 		}
 		claimant.flags = (uint16_t)(WL_CLAIM_RESULT | return_paths(code, inst));
-		if (inst->defs)
-			wl_add_claims(inflight, claimant, inst->operands, inst->defs, 0);
+		WL_FOR_DEFS(def, inst)
+			wl_add_claim(inflight, claimant, *def);
 	}
 	if (!wl_is(code->processor, WL_GFX12))
 		return;

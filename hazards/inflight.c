@@ -50,27 +50,8 @@ void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 					  .join_at = FIRST_JOIN };
 	for (unsigned queue = 0; queue <= WL_NO_QUEUE; queue++)
 		inflight->issued[queue] = FIRST_NUMBER;
-}
-
-static enum wl_claim_set set_of(unsigned flags)
-{
-	return flags & WL_CLAIM_BY_VALU	 ? WL_VALU_OPERANDS
-	       : flags & WL_CLAIM_RESULT ? WL_RESULTS
-					 : WL_SOURCES;
-}
-
-static inline void hold(struct wl_claims *claims, struct wl_operand registers)
-{
-	claims->share_registers |= wl_held_part(&claims->held, registers) != 0;
-	wl_put_registers(&claims->held, registers, true);
-}
-
-static inline void enqueue(struct wl_inflight *inflight, struct wl_claims *claims, unsigned queue,
-			   unsigned other_queue)
-{
-	claims->queues[0] |= 1U << queue;
-	claims->queues[1] |= 1U << other_queue;
-	inflight->live_queues |= 1U << queue | 1U << other_queue;
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+		inflight->sets[set].tidy_at = FIRST_TIDY;
 }
 
 static void release_all(struct wl_claims *claims)
@@ -132,7 +113,7 @@ static void drop_completed(struct wl_inflight *inflight, struct wl_claims *claim
 	if (!claims->count)
 		clear_set(inflight, claims);
 	for (const struct wl_claim *claim = claims->items; shares && claim != kept; claim++)
-		hold(claims, claim->registers);
+		wl_hold(claims, claim->registers);
 }
 
 void wl_drop_ended_claims(struct wl_inflight *inflight, enum wl_claim_set set)
@@ -247,7 +228,7 @@ void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snap
 	wl_clear_inflight(inflight);
 	for (size_t n = 0; n < snapshot->count; n++) {
 		const struct wl_claim *aged = &snapshot->items[n];
-		struct wl_claims *claims = &inflight->sets[set_of(aged->flags)];
+		struct wl_claims *claims = &inflight->sets[wl_claim_set_of(aged->flags)];
 		struct wl_claim *claim = WL_APPEND(inflight->arena, claims);
 		*claim = *aged;
 		for (unsigned which = 0; which < 2; which++) {
@@ -256,8 +237,8 @@ void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snap
 			inflight->completed[aged->queue[which]] = 0;
 		}
 		claim->time = inflight->now - aged->time;
-		hold(claims, aged->registers);
-		enqueue(inflight, claims, aged->queue[0], aged->queue[1]);
+		wl_hold(claims, aged->registers);
+		wl_note_queues(inflight, claims, aged->queue[0], aged->queue[1]);
 		claims->tidy_at += 2;
 	}
 	inflight->join_at = 2 * snapshot->count + FIRST_JOIN;
@@ -296,40 +277,17 @@ bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
 }
 
 /* Code that never waits would otherwise pile up claims on the same registers. */
-static void tidy(struct wl_inflight *inflight, enum wl_claim_set set)
+void wl_make_room_for_claim(struct wl_inflight *inflight, enum wl_claim_set set)
 {
-	wl_drop_ended_claims(inflight, set);
-	if (inflight->sets[set].count >= inflight->join_at)
-		wl_resume_from(inflight, wl_snapshot_of(inflight));
-}
-
-void wl_add_claims(struct wl_inflight *inflight, struct wl_claimant claimant,
-		   const struct wl_operand *operands, unsigned count, unsigned lowest)
-{
-	enum wl_claim_set set = set_of(claimant.flags);
 	struct wl_claims *claims = &inflight->sets[set];
-	if (claims->count > claims->tidy_at)
-		tidy(inflight, set);
-	size_t before = claims->count;
-	uint32_t place = inflight->issued[claimant.queue];
-	uint32_t other_place = inflight->issued[claimant.other_queue];
-	for (const struct wl_operand *operand = operands; operand != operands + count; operand++) {
-		if (operand->reg < lowest || operand->role == WL_OLD)
-			continue;
-		/* Fields that are stored one by one would hold up the next load of the key. */
-		uint64_t flags = claimant.flags | (operand->flags & (WL_LOW_HALF | WL_HIGH_HALF));
-		uint64_t registers = wl_registers_of(*operand);
-		struct wl_claim *claim = WL_APPEND(inflight->arena, claims);
-		claim->key = registers << (32 + WL_COUNT_SHIFT) | flags << 16 |
-			     (unsigned)claimant.other_queue << 8 | claimant.queue;
-		claim->place[0] = place;
-		claim->place[1] = other_place;
-		claim->time = inflight->now;
-		claim->cause = claimant.cause;
-		hold(claims, *operand);
+	if (claims->count >= claims->tidy_at) {
+		wl_drop_ended_claims(inflight, set);
+		if (claims->count >= inflight->join_at)
+			wl_resume_from(inflight, wl_snapshot_of(inflight));
 	}
-	if (claims->count != before)
-		enqueue(inflight, claims, claimant.queue, claimant.other_queue);
+	if (claims->count == claims->capacity)
+		claims->items = wl_arena_grow(inflight->arena, claims->items, &claims->capacity,
+					      sizeof(*claims->items));
 }
 
 /* Gives the queues in which anything more is complete. */

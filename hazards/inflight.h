@@ -118,9 +118,50 @@ struct wl_claimant {
 	uint16_t flags;
 };
 
-/* Of those operands, it claims the ones from register `lowest` on that are more than WL_OLD. */
-void wl_add_claims(struct wl_inflight *inflight, struct wl_claimant claimant,
-		   const struct wl_operand *operands, unsigned count, unsigned lowest);
+static inline enum wl_claim_set wl_claim_set_of(unsigned flags)
+{
+	return flags & WL_CLAIM_BY_VALU	 ? WL_VALU_OPERANDS
+	       : flags & WL_CLAIM_RESULT ? WL_RESULTS
+					 : WL_SOURCES;
+}
+
+static inline void wl_hold(struct wl_claims *claims, struct wl_operand registers)
+{
+	claims->share_registers |= wl_held_part(&claims->held, registers) != 0;
+	wl_put_registers(&claims->held, registers, true);
+}
+
+static inline void wl_note_queues(struct wl_inflight *inflight, struct wl_claims *claims,
+				  unsigned queue, unsigned other_queue)
+{
+	claims->queues[0] |= 1U << queue;
+	claims->queues[1] |= 1U << other_queue;
+	inflight->live_queues |= 1U << queue | 1U << other_queue;
+}
+
+void wl_make_room_for_claim(struct wl_inflight *inflight, enum wl_claim_set set);
+
+/* Inline, because most of what it depends on is constant where it is called. */
+__attribute__((always_inline)) static inline void
+wl_add_claim(struct wl_inflight *inflight, struct wl_claimant claimant, struct wl_operand operand)
+{
+	enum wl_claim_set set = wl_claim_set_of(claimant.flags);
+	struct wl_claims *claims = &inflight->sets[set];
+	if (claims->count >= claims->tidy_at || claims->count == claims->capacity)
+		wl_make_room_for_claim(inflight, set);
+	struct wl_claim *claim = &claims->items[claims->count++];
+	/* Fields that are stored one by one would hold up the next load of the key. */
+	uint64_t flags = claimant.flags | (operand.flags & (WL_LOW_HALF | WL_HIGH_HALF));
+	claim->key = (uint64_t)wl_registers_of(operand) << (32 + WL_COUNT_SHIFT) | flags << 16 |
+		     (unsigned)claimant.other_queue << 8 | claimant.queue;
+	claim->place[0] = inflight->issued[claimant.queue];
+	claim->place[1] = inflight->issued[claimant.other_queue];
+	claim->time = inflight->now;
+	claim->cause = claimant.cause;
+	wl_hold(claims, operand);
+	wl_note_queues(inflight, claims, claimant.queue, claimant.other_queue);
+}
+
 void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits);
 void wl_drain_queues(struct wl_inflight *inflight, uint32_t queues);
 /* It stays in the list until wl_drop_ended_claims(). */

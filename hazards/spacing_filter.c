@@ -165,13 +165,14 @@ __attribute__((always_inline)) static inline void scan_block(struct filter *filt
 	const uint64_t short_rows = filter->spacing->rows & ~long_rows;
 	const uint64_t open_at_one = filter->plan->open_at[1];
 	const struct wl_kind *const *kinds = filter->kinds;
-	const struct wl_inst *inst = &filter->code->insts[block->first];
+	const struct wl_inst *insts = filter->code->insts;
 	struct recent recent = { 0 };
 	uint64_t open_long = 0;
 	uint32_t long_until = 0;
 	uint32_t now = 0;
 
-	for (uint32_t i = block->first, end = block->end; i < end; i++, inst++) {
+	for (uint32_t i = block->first, end = block->end; i < end; i++) {
+		const struct wl_inst *inst = &insts[i];
 		const uint64_t *rows = kinds[i]->rows;
 		if (rows[wl_second_lane(clock)] & (recent.rows[0] | recent.rows[1] | open_long))
 			examine(filter, b, i,

@@ -20,5 +20,6 @@ core_sources += files(
   'terms.c',
   'unfold.c',
   'value.c',
+  'value_domain.c',
   'values.c',
 )

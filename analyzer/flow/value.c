@@ -336,6 +336,8 @@ static unsigned shape_of(const struct wl_value *value)
 static const struct wl_value *combine_bits(const struct wl_workgroup *group, enum wl_operator op,
 					   const struct wl_value *a, const struct wl_value *b)
 {
+	if ((!a || a->symbol) && (!b || b->symbol) && op != WL_EQUAL && op != WL_UNEQUAL)
+		return NULL;
 	unsigned shape = shape_of(a) | shape_of(b);
 	unsigned count = table_size(group, shape);
 	unsigned lanes = lanes_of(group, shape);

@@ -3,164 +3,21 @@
 #include <string.h>
 
 #include "analyzer/flow/operation.h"
+#include "analyzer/flow/value_domain.h"
 
 /* How often a copy's addresses may grow before those that still change are given up. */
 enum {
 	PRECISE_WIDENINGS = 2,
-	SMALL_CONSTANTS = 65,
 	COUNTER_PERIOD = WL_MAX_COPIES / 2,
 };
 
 struct finder {
+	struct wl_value_context lanes; /* first, as the context of the domain */
 	struct wl_values *values;
 	const struct wl_workgroup *group;
 	struct wl_unfolding unfolding;
 	const bool *repeats; /* by rank: the block may run more than once */
-	const struct wl_value *full_exec[2];
-
-	const struct wl_value *small[SMALL_CONSTANTS]; /* made on first use */
-
-	/* The current state, beside the registers. */
-	uint32_t waves;
-	bool is_apart, in_cycle;
-};
-
-static const void *constant(void *context, uint32_t bits)
-{
-	struct finder *finder = context;
-	if (bits >= SMALL_CONSTANTS)
-		return wl_constant_value(finder->group, bits);
-	if (!finder->small[bits])
-		finder->small[bits] = wl_constant_value(finder->group, bits);
-	return finder->small[bits];
-}
-
-/* In a loop, one name would stand for a different number on each trip. */
-static const void *name(void *context, uint64_t id)
-{
-	const struct finder *finder = context;
-	return finder->in_cycle ? NULL : wl_symbol_value(finder->group, id);
-}
-
-static const void *apply(void *context, enum wl_operator op, const void *a, const void *b)
-{
-	return wl_combine(((struct finder *)context)->group, op, a, b);
-}
-
-static const void *choose(void *context, const void *condition, const void *a, const void *b)
-{
-	return wl_choose(((struct finder *)context)->group, condition, a, b);
-}
-
-static const void *to_mask(void *context, const void *condition, unsigned word)
-{
-	const struct wl_workgroup *group = ((struct finder *)context)->group;
-	const struct wl_value *value = condition;
-	if (!wl_is_exact(value))
-		return NULL;
-	uint32_t masks[WL_MAX_WAVES] = { 0 };
-	unsigned shape = value->shape & WL_BY_WAVE;
-	for (unsigned wave = 0; wave < (shape ? group->waves : 1); wave++)
-		for (unsigned bit = 0; bit < 32; bit++)
-			masks[wave] |= wl_value_at(group, value, wave, 32 * word + bit) << bit;
-	return wl_table_value(group, shape, masks);
-}
-
-static bool is_exact_mask(const struct wl_workgroup *group, const void *const mask[2])
-{
-	return wl_is_exact(mask[0]) && (group->lanes == 32 || wl_is_exact(mask[1]));
-}
-
-static uint64_t mask_in_wave(const struct wl_workgroup *group, const void *const mask[2],
-			     unsigned wave)
-{
-	uint64_t high = group->lanes == 32 ? 0 : wl_value_at(group, mask[1], wave, 0);
-	return high << 32 | wl_value_at(group, mask[0], wave, 0);
-}
-
-static const void *from_mask(void *context, const void *const mask[2])
-{
-	const struct wl_workgroup *group = ((struct finder *)context)->group;
-	if (!is_exact_mask(group, mask))
-		return NULL;
-	uint32_t bits[WL_MAX_WORK_ITEMS];
-	for (unsigned wave = 0; wave < group->waves; wave++) {
-		uint64_t lanes = mask_in_wave(group, mask, wave);
-		for (unsigned lane = 0; lane < group->lanes; lane++)
-			bits[wave * group->lanes + lane] = lanes >> lane & 1;
-	}
-	return wl_table_value(group, WL_BY_WAVE | WL_BY_LANE, bits);
-}
-
-static const void *lane_number(void *context)
-{
-	uint32_t numbers[64];
-	for (unsigned lane = 0; lane < 64; lane++)
-		numbers[lane] = lane;
-	return wl_table_value(((struct finder *)context)->group, WL_BY_LANE, numbers);
-}
-
-static const void *first_lane(void *context, const void *source, const void *const exec[2])
-{
-	const struct wl_workgroup *group = ((struct finder *)context)->group;
-	const struct wl_value *value = source;
-	if (!value || !(value->shape & WL_BY_LANE))
-		return value;
-	if (!wl_is_exact(value) || !is_exact_mask(group, exec))
-		return NULL;
-	uint32_t firsts[WL_MAX_WAVES];
-	for (unsigned wave = 0; wave < group->waves; wave++) {
-		uint64_t lanes = mask_in_wave(group, exec, wave);
-		firsts[wave] = wl_value_at(group, value, wave,
-					   lanes ? (unsigned)__builtin_ctzll(lanes) : 0);
-	}
-	return wl_table_value(group, WL_BY_WAVE, firsts);
-}
-
-static const void *permute_quads(void *context, const void *source, unsigned selectors)
-{
-	const struct wl_workgroup *group = ((struct finder *)context)->group;
-	const struct wl_value *value = source;
-	if (!wl_is_exact(value))
-		return NULL;
-	uint32_t entries[WL_MAX_WORK_ITEMS];
-	for (unsigned wave = 0; wave < group->waves; wave++)
-		for (unsigned lane = 0; lane < group->lanes; lane++)
-			entries[wave * group->lanes + lane] =
-				wl_value_at(group, value, wave,
-					    (lane & ~3U) | (selectors >> 2 * (lane & 3) & 3));
-	return wl_table_value(group, WL_BY_WAVE | WL_BY_LANE, entries);
-}
-
-static bool has_every_lane(void *context, const void *const exec[2])
-{
-	const struct finder *finder = context;
-	const struct wl_workgroup *group = finder->group;
-	if (!is_exact_mask(group, exec))
-		return false;
-	if (exec[0] == finder->full_exec[0] &&
-	    (group->lanes == 32 || exec[1] == finder->full_exec[1]))
-		return true;
-	for (uint32_t waves = finder->waves; waves; waves &= waves - 1) {
-		unsigned wave = (unsigned)__builtin_ctz(waves);
-		if (wl_launched_lanes(&finder->values->launch, wave) &
-		    ~mask_in_wave(group, exec, wave))
-			return false;
-	}
-	return true;
-}
-
-static const struct wl_domain domain = {
-	.constant = constant,
-	.name = name,
-	.apply = apply,
-	.select = choose,
-	.to_mask = to_mask,
-	.from_mask = from_mask,
-	.lane_number = lane_number,
-	.first_lane = first_lane,
-	.permute_quads = permute_quads,
-	.has_every_lane = has_every_lane,
+	bool is_apart;	     /* with `lanes` and the registers, the current state */
 };
 
 static uint32_t every_wave(const struct wl_workgroup *group)
@@ -172,7 +29,7 @@ static void begin(void *context, uint32_t block)
 {
 	struct finder *finder = context;
 	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
-	finder->waves = every_wave(finder->group);
+	finder->lanes.waves = every_wave(finder->group);
 	finder->is_apart = false;
 	size_t count = 0;
 	const struct wl_live_register *live = wl_live_registers(evaluator->slice, block, &count);
@@ -183,7 +40,7 @@ static void begin(void *context, uint32_t block)
 		if (value)
 			wl_evaluator_set(evaluator, reg, value);
 		if (reg == WL_EXEC || reg == WL_EXEC_HI)
-			finder->full_exec[reg - WL_EXEC] = value;
+			finder->lanes.full_exec[reg - WL_EXEC] = value;
 	}
 }
 
@@ -232,7 +89,7 @@ static void sample_accesses(struct finder *finder, const struct wl_block *block,
 				wl_next_in_slice(evaluator->slice, access->inst, block->end) + 1;
 			exec[0] = wl_evaluator_value(evaluator, WL_EXEC);
 			exec[1] = wl_evaluator_value(evaluator, WL_EXEC_HI);
-			exec_is_exact = is_exact_mask(finder->group, exec);
+			exec_is_exact = wl_is_exact_mask(finder->group, exec);
 		}
 		*sample = (struct wl_lds_sample){
 			.address = wl_live_value(evaluator, access->reg),
@@ -259,11 +116,13 @@ static bool has_barrier(const struct wl_code *code, const struct wl_block *block
 static uint32_t waves_where(const struct wl_workgroup *group, const struct wl_value *condition,
 			    bool truth, uint32_t waves)
 {
-	for (uint32_t left = condition ? waves : 0; left; left &= left - 1) {
+	for (uint32_t left = condition ? waves : 0; left;) {
 		unsigned wave = (unsigned)__builtin_ctz(left);
+		uint32_t alike = condition->shape & WL_BY_WAVE ? UINT32_C(1) << wave : left;
 		struct wl_known_bits bits = wl_bits_at(group, condition, wave, 0);
 		if (truth ? !bits.may : bits.must != 0)
-			waves &= ~(UINT32_C(1) << wave);
+			waves &= ~alike;
+		left &= ~alike;
 	}
 	return waves;
 }
@@ -303,17 +162,17 @@ static void visit(void *context, struct wl_copy *copy)
 	const struct wl_block *block = &evaluator->code->blocks[copy->block];
 	struct wl_copy_values *state = copy->state;
 	uint32_t waves = state->waves;
-	finder->waves = waves;
+	finder->lanes.waves = waves;
 	finder->is_apart = state->is_apart || (waves != every_wave(finder->group) &&
 					       has_barrier(evaluator->code, block));
-	finder->in_cycle = finder->repeats[block->rank];
+	finder->lanes.in_cycle = finder->repeats[block->rank];
 
 	sample_accesses(finder, block, state);
 	wl_evaluator_run(evaluator, block->end);
 	const struct wl_value *taken = wl_evaluator_branch(evaluator, block);
 	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
-		finder->waves = waves_where(finder->group, taken, edge == 1, waves);
-		if (!finder->waves)
+		finder->lanes.waves = waves_where(finder->group, taken, edge == 1, waves);
+		if (!finder->lanes.waves)
 			continue;
 		if (evaluator->code->blocks[block->successors[edge]].rank <= block->rank)
 			reduce_counters(finder, block->successors[edge]);
@@ -327,7 +186,7 @@ static bool fits(void *context, const struct wl_copy *copy)
 	struct finder *finder = context;
 	const struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
 	const struct wl_copy_values *state = copy->state;
-	uint32_t common = state->waves & finder->waves;
+	uint32_t common = state->waves & finder->lanes.waves;
 	if (state->is_apart != finder->is_apart || (state->is_apart && !common))
 		return false;
 	size_t count = 0;
@@ -346,7 +205,8 @@ static void save(void *context, struct wl_copy *copy)
 	const struct finder *finder = context;
 	struct wl_arena *arena = finder->group->arena;
 	struct wl_copy_values *state = WL_NEW(arena, struct wl_copy_values, 1);
-	*state = (struct wl_copy_values){ .waves = finder->waves, .is_apart = finder->is_apart };
+	*state = (struct wl_copy_values){ .waves = finder->lanes.waves,
+					  .is_apart = finder->is_apart };
 	const struct wl_copy *sibling = finder->unfolding.copies_of_block[copy->block];
 	if (sibling) {
 		const struct wl_copy_values *like = sibling->state;
@@ -375,9 +235,9 @@ static const struct wl_value *cover(const struct finder *finder, const struct wl
 				    bool is_address)
 {
 	const struct wl_workgroup *group = finder->group;
-	if (wl_same_value(group, held, arriving, finder->waves))
+	if (wl_same_value(group, held, arriving, finder->lanes.waves))
 		return held;
-	if (wl_same_value(group, held, arriving, finder->waves & state->waves))
+	if (wl_same_value(group, held, arriving, finder->lanes.waves & state->waves))
 		return wl_choose(group, is_among(group, state->waves), held, arriving);
 	const struct wl_value *both = wl_either(group, held, arriving);
 	if (wl_same_value(group, both, held, UINT32_MAX))
@@ -408,8 +268,8 @@ static bool merge(void *context, struct wl_copy *copy)
 		*cell = (struct wl_cell){ value, active_only };
 	}
 	state->widenings += changed;
-	changed |= finder->waves & ~state->waves || finder->is_apart > state->is_apart;
-	state->waves |= finder->waves;
+	changed |= finder->lanes.waves & ~state->waves || finder->is_apart > state->is_apart;
+	state->waves |= finder->lanes.waves;
 	state->is_apart |= finder->is_apart;
 	return changed;
 }
@@ -524,13 +384,11 @@ static const struct wl_values *find(struct wl_arena *arena, const struct wl_code
 		wl_slice_demand_branches(slice);
 
 	struct finder *finder = WL_NEW(arena, struct finder, 1);
-	finder->full_exec[0] = finder->full_exec[1] = NULL;
-	memset(finder->small, 0, sizeof(finder->small));
-	finder->in_cycle = false;
+	finder->lanes = (struct wl_value_context){ .launch = &values->launch };
 	finder->values = values;
 	finder->group = &values->launch.group;
 	finder->repeats = find_repeating_ranks(arena, code);
-	wl_evaluator_init(&finder->unfolding.evaluator, slice, &domain, finder);
+	wl_evaluator_init(&finder->unfolding.evaluator, slice, &wl_value_domain, finder);
 	wl_unfold(&finder->unfolding, arena, first_only ? &first_unfolder : &unfolder);
 	values->copies = finder->unfolding.copies;
 	values->copy_count = finder->unfolding.copy_count;
@@ -607,8 +465,8 @@ uint64_t wl_active_lanes(const struct wl_values *values, uint32_t inst)
 	const struct wl_lds_sample *sample = values->first_samples[accesses_before(values, inst)];
 	const void *const exec[2] = { sample->exec[0], sample->exec[1] };
 	const struct wl_workgroup *group = &values->launch.group;
-	return is_exact_mask(group, exec) ? mask_in_wave(group, exec, 0)
-					  : wl_launched_lanes(&values->launch, 0);
+	return wl_is_exact_mask(group, exec) ? wl_mask_in_wave(group, exec, 0)
+					     : wl_launched_lanes(&values->launch, 0);
 }
 
 bool wl_lane_addresses(const struct wl_values *values, uint32_t inst, unsigned which,
