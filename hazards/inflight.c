@@ -247,6 +247,12 @@ void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snap
 bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
 		       const struct wl_snapshot *other)
 {
+	if (!into->count && other->count) {
+		reserve(arena, into, other->count);
+		memcpy(into->items, other->items, other->count * sizeof(*into->items));
+		into->count = other->count;
+		return true;
+	}
 	bool changed = false;
 	size_t added = 0;
 	for (size_t n = 0, at = 0; n < other->count; n++) {

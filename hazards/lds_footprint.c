@@ -25,6 +25,7 @@ struct wl_lane_pattern {
 
 	int32_t low, high;
 	uint64_t granules;
+	int32_t least_part, most_part; /* of a granule, at which a lane or a run of them ends */
 	struct row rows[];
 };
 
@@ -107,20 +108,30 @@ static void find_row_bounds(const struct wl_workgroup *group, const struct wl_la
 	row->high = high;
 }
 
+static void include_address(struct wl_lane_pattern *pattern, int32_t address)
+{
+	int32_t part = address & ((1 << GRANULE_BITS) - 1);
+	pattern->granules |= UINT64_C(1) << (address >> GRANULE_BITS & 63);
+	pattern->least_part = lesser(pattern->least_part, part);
+	pattern->most_part = greater(pattern->most_part, part);
+}
+
 /* A transposing read has its lanes in a few clusters, with other waves' transfers between. */
-static uint64_t granules_of(const struct wl_workgroup *group, const struct wl_lane_pattern *pattern,
-			    unsigned wave)
+static void include_row(const struct wl_workgroup *group, struct wl_lane_pattern *pattern,
+			unsigned wave)
 {
 	const struct row *row = &pattern->rows[wave];
-	if (!row->lanes || row->high - (int64_t)row->low < 4 << GRANULE_BITS)
-		return row->lanes ? smear(1, row->low, row->high) : 0;
-	uint64_t granules = 0;
-	for (uint64_t lanes = row->lanes; lanes; lanes &= lanes - 1) {
-		int32_t address =
-			lane_address(group, pattern, wave, (unsigned)__builtin_ctzll(lanes));
-		granules |= UINT64_C(1) << (address >> GRANULE_BITS & 63);
+	pattern->low = lesser(pattern->low, row->low);
+	pattern->high = greater(pattern->high, row->high);
+	if (row->high - (int64_t)row->low < 4 << GRANULE_BITS) {
+		include_address(pattern, row->low);
+		include_address(pattern, row->high);
+		pattern->granules |= smear(1, row->low, row->high);
+		return;
 	}
-	return granules;
+	for (uint64_t lanes = row->lanes; lanes; lanes &= lanes - 1)
+		include_address(pattern, lane_address(group, pattern, wave,
+						      (unsigned)__builtin_ctzll(lanes)));
 }
 
 __attribute__((noinline)) static struct wl_lane_pattern *
@@ -152,15 +163,15 @@ pattern_of(struct wl_footprints *footprints, const struct wl_lds_access *access,
 		.is_tensor = access->is_tensor,
 		.low = INT32_MAX,
 		.high = INT32_MIN,
+		.least_part = INT32_MAX,
 	};
 	for (unsigned wave = 0; wave < footprints->waves; wave++) {
 		struct row *row = &pattern->rows[wave];
 		*row = waves >> wave & 1 ? active_lanes(&footprints->values->launch, pattern, wave)
 					 : (struct row){ 0 };
 		find_row_bounds(group, pattern, wave, row);
-		pattern->granules |= granules_of(group, pattern, wave);
-		pattern->low = lesser(pattern->low, row->low);
-		pattern->high = greater(pattern->high, row->high);
+		if (row->lanes)
+			include_row(group, pattern, wave);
 	}
 	return *slot = pattern;
 }
@@ -237,7 +248,8 @@ void wl_find_footprint(struct wl_footprints *footprints, const struct wl_lds_acc
 	footprint->extent = (struct wl_extent){
 		.low = pattern->low + below,
 		.high = pattern->high + above,
-		.granules = smear(pattern->granules, below, above + (1 << GRANULE_BITS) - 2),
+		.granules = smear(pattern->granules, pattern->least_part + below,
+				  pattern->most_part + above - 1),
 	};
 }
 

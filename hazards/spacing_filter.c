@@ -174,17 +174,31 @@ __attribute__((always_inline)) static inline void scan_block(struct filter *filt
 	for (uint32_t i = block->first, end = block->end; i < end; i++) {
 		const struct wl_inst *inst = &insts[i];
 		const uint64_t *rows = kinds[i]->rows;
-		if (rows[wl_second_lane(clock)] & (recent.rows[0] | recent.rows[1] | open_long))
+		uint64_t first = rows[wl_first_lane(clock)];
+		uint64_t to_meet = open_long;
+		bool is_chained = false;
+		if (clock == WL_WAIT_STATES && inst->classes & WL_MFMA &&
+		    filter->first_unopened == filter->windows.count &&
+		    !(rows[wl_second_lane(clock)] & open_long & filter->plan->without_operands)) {
+			is_chained = wl_continue_chain(
+				&filter->openings, inst,
+				&(struct wl_window){
+					first & long_rows, i, now + 1,
+					now + 1 +
+						window_of(filter->plan, first & long_rows, inst) },
+				now + 1);
+			to_meet = is_chained ? 0 : open_long;
+		}
+		if (rows[wl_second_lane(clock)] & (recent.rows[0] | recent.rows[1] | to_meet))
 			examine(filter, b, i,
 				&(struct recent){ { recent.rows[0], recent.rows[1] },
 						  { recent.inst[0], recent.inst[1] } },
-				open_long, now);
+				to_meet, now);
 
 		/* Whatever opens a row moves the clock. */
 		unsigned ticks = wl_ticks(filter->spacing, clock, inst);
 		if (!ticks)
 			continue;
-		uint64_t first = rows[wl_first_lane(clock)];
 		recent = (struct recent){ { first & short_rows,
 					    ticks == 1 ? recent.rows[0] & open_at_one : 0 },
 					  { i, recent.inst[0] } };
@@ -194,6 +208,7 @@ __attribute__((always_inline)) static inline void scan_block(struct filter *filt
 			uint32_t until = now + window_of(filter->plan, first & long_rows, inst);
 			*WL_APPEND(filter->openings.arena, &filter->windows) =
 				(struct wl_window){ first & long_rows, i, now, until };
+			filter->first_unopened += is_chained;
 			long_until = long_until < until ? until : long_until;
 			open_long |= first & long_rows;
 		}

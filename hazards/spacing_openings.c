@@ -8,10 +8,10 @@ static uint8_t *hint_for(struct wl_openings *openings, struct wl_operand operand
 
 static struct wl_opening *hinted(struct wl_openings *openings, struct wl_operand operand)
 {
-	struct wl_opening *opening = &openings->items[*hint_for(openings, operand)];
-	return opening < openings->items + openings->count &&
-			       wl_registers_of(opening->registers) == wl_registers_of(operand)
-		       ? opening
+	size_t n = *hint_for(openings, operand);
+	return n < openings->count && wl_registers_of(openings->items[n].registers) ==
+					      wl_registers_of(operand)
+		       ? &openings->items[n]
 		       : NULL;
 }
 
@@ -50,6 +50,19 @@ static struct wl_opening *add_opening(struct wl_openings *openings, struct wl_op
 	return opening;
 }
 
+static inline void reopen(struct wl_opening *opening, const struct wl_window *window, uint64_t rows,
+			  unsigned accumulation, uint32_t now)
+{
+	struct wl_window *all = &opening->window;
+	bool is_open = all->until > now;
+	opening->accumulation =
+		(uint16_t)(!is_open || opening->accumulation == accumulation ? accumulation : 0);
+	all->inst = is_open ? all->inst : window->inst;
+	all->rows = (is_open ? all->rows : 0) | rows;
+	all->since = window->since;
+	all->until = all->until > window->until ? all->until : window->until;
+}
+
 void wl_open_operands(struct wl_openings *openings, const struct wl_inst *inst,
 		      const struct wl_window *window, uint32_t now)
 {
@@ -58,21 +71,26 @@ void wl_open_operands(struct wl_openings *openings, const struct wl_inst *inst,
 				openings->plan->by_operand[0][wl_operand_slot(inst, operand)];
 		if (!rows)
 			continue;
-		struct wl_opening *opening = openings->count ? hinted(openings, *operand) : NULL;
-		if (!opening)
-			opening = add_opening(openings, *operand, now);
-		unsigned accumulation = wl_accumulation(inst, *operand);
-		struct wl_window *all = &opening->window;
-		if (all->until <= now) {
-			*all = (struct wl_window){ .inst = window->inst };
-			opening->accumulation = (uint16_t)accumulation;
-		} else if (opening->accumulation != accumulation) {
-			opening->accumulation = 0;
-		}
-		all->rows |= rows;
-		all->since = window->since;
-		all->until = all->until > window->until ? all->until : window->until;
+		struct wl_opening *opening = hinted(openings, *operand);
+		reopen(opening ? opening : add_opening(openings, *operand, now), window, rows,
+		       wl_accumulation(inst, *operand), now);
 	}
+}
+
+bool wl_continue_chain(struct wl_openings *openings, const struct wl_inst *inst,
+		       const struct wl_window *window, uint32_t now)
+{
+	const struct wl_operand *operands = inst->operands;
+	if (inst->defs + inst->uses != 4 || !wl_accumulation(inst, operands[3]) ||
+	    wl_registers_of(operands[0]) != wl_registers_of(operands[3]) ||
+	    wl_held_part(&openings->registers, operands[1]) |
+		    wl_held_part(&openings->registers, operands[2]))
+		return false;
+	struct wl_opening *opening = hinted(openings, operands[0]);
+	if (!opening || !opening->is_alone || opening->accumulation != inst->op)
+		return false;
+	reopen(opening, window, window->rows, inst->op, now);
+	return true;
 }
 
 static void meet(const struct wl_openings *openings, const struct wl_opening *opening,

@@ -39,6 +39,12 @@ void wl_open_operands(struct wl_openings *openings, const struct wl_inst *inst,
 /* Adds to `candidate` those of `rows` that `inst` may break, and when they were opened. */
 void wl_meet_openings(struct wl_openings *openings, const struct wl_inst *inst, uint64_t rows,
 		      uint32_t now, struct wl_candidate *candidate);
+/*
+ * Does the work of both for the commonest MFMA, which adds onto the same registers as an earlier
+ * one and meets nothing else. False, with nothing done, for any other instruction.
+ */
+bool wl_continue_chain(struct wl_openings *openings, const struct wl_inst *inst,
+		       const struct wl_window *window, uint32_t now);
 void wl_close_openings(struct wl_openings *openings, uint32_t now);
 
 /* Those of the window's rows that can still be broken. */
