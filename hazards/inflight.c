@@ -56,7 +56,7 @@ void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 
 static void release_all(struct wl_claims *claims)
 {
-	if (claims->count > FIRST_TIDY / 4)
+	if (claims->count > FIRST_TIDY / 2)
 		claims->held = (struct wl_register_set){ 0 };
 	else
 		for (size_t n = 0; n < claims->count; n++)

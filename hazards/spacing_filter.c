@@ -41,18 +41,6 @@ static void add_candidate(struct filter *filter, struct wl_candidate candidate)
 	*WL_APPEND(filter->spacing->analysis->arena, &filter->spacing->candidates) = candidate;
 }
 
-static unsigned window_of(const struct wl_spacing_plan *plan, uint64_t rows,
-			  const struct wl_inst *inst)
-{
-	/* No row asks for more than 4 beyond an MFMA's passes, unless it works on doubles. */
-	if ((inst->classes & (WL_MFMA | WL_DGEMM)) == WL_MFMA)
-		return inst->passes + 4U;
-	unsigned window = SHORT_WINDOW;
-	while (plan->open_at[window] & rows)
-		window++;
-	return window;
-}
-
 static void meet_long_rows(struct filter *filter, const struct wl_inst *inst, uint64_t rows,
 			   uint32_t now, struct wl_candidate *candidate)
 {
@@ -156,6 +144,30 @@ static void leave_block(struct filter *filter, const struct wl_block *block, uin
 		pass_on(filter, block, tail);
 }
 
+/* The window that an instruction opens, which ends at the time `since`. */
+static inline struct wl_window window_of(const struct filter *filter, uint32_t index, uint64_t rows,
+					 uint32_t since)
+{
+	const struct wl_inst *inst = &filter->code->insts[index];
+	/* No row asks for more than 4 beyond an MFMA's passes, unless it works on doubles. */
+	if ((inst->classes & (WL_MFMA | WL_DGEMM)) == WL_MFMA)
+		return (struct wl_window){ rows, index, since, since + inst->passes + 4U };
+	unsigned length = SHORT_WINDOW;
+	while (filter->plan->open_at[length] & rows)
+		length++;
+	return (struct wl_window){ rows, index, since, since + length };
+}
+
+/* If so, the MFMA meets none of the long rows, and its own are open already. */
+static inline bool continues_chain(struct filter *filter, uint32_t index, uint64_t first_rows,
+				   uint64_t second_rows, uint32_t now)
+{
+	struct wl_window window = window_of(filter, index, first_rows, now + 1);
+	return filter->first_unopened == filter->windows.count &&
+	       !((first_rows | second_rows) & filter->plan->without_operands) &&
+	       wl_continue_chain(&filter->openings, &filter->code->insts[index], &window);
+}
+
 /* Inlined once for each clock. */
 __attribute__((always_inline)) static inline void scan_block(struct filter *filter, uint32_t b,
 							     enum wl_clock clock)
@@ -165,35 +177,24 @@ __attribute__((always_inline)) static inline void scan_block(struct filter *filt
 	const uint64_t short_rows = filter->spacing->rows & ~long_rows;
 	const uint64_t open_at_one = filter->plan->open_at[1];
 	const struct wl_kind *const *kinds = filter->kinds;
-	const struct wl_inst *insts = filter->code->insts;
+	const struct wl_inst *inst = &filter->code->insts[block->first];
 	struct recent recent = { 0 };
 	uint64_t open_long = 0;
 	uint32_t long_until = 0;
 	uint32_t now = 0;
 
-	for (uint32_t i = block->first, end = block->end; i < end; i++) {
-		const struct wl_inst *inst = &insts[i];
-		const uint64_t *rows = kinds[i]->rows;
-		uint64_t first = rows[wl_first_lane(clock)];
-		uint64_t to_meet = open_long;
-		bool is_chained = false;
-		if (clock == WL_WAIT_STATES && inst->classes & WL_MFMA &&
-		    filter->first_unopened == filter->windows.count &&
-		    !(rows[wl_second_lane(clock)] & open_long & filter->plan->without_operands)) {
-			is_chained = wl_continue_chain(
-				&filter->openings, inst,
-				&(struct wl_window){
-					first & long_rows, i, now + 1,
-					now + 1 +
-						window_of(filter->plan, first & long_rows, inst) },
-				now + 1);
-			to_meet = is_chained ? 0 : open_long;
+	for (uint32_t i = block->first, end = block->end; i < end; i++, inst++) {
+		uint64_t first = kinds[i]->rows[wl_first_lane(clock)];
+		uint64_t second = kinds[i]->rows[wl_second_lane(clock)];
+		bool is_chained =
+			clock == WL_WAIT_STATES && inst->classes & WL_MFMA &&
+			continues_chain(filter, i, first & long_rows, second & open_long, now);
+		uint64_t to_meet = is_chained ? 0 : open_long;
+		if (second & (recent.rows[0] | recent.rows[1] | to_meet)) {
+			/* The original can then stay in registers. */
+			struct recent copy = recent;
+			examine(filter, b, i, &copy, to_meet, now);
 		}
-		if (rows[wl_second_lane(clock)] & (recent.rows[0] | recent.rows[1] | to_meet))
-			examine(filter, b, i,
-				&(struct recent){ { recent.rows[0], recent.rows[1] },
-						  { recent.inst[0], recent.inst[1] } },
-				to_meet, now);
 
 		/* Whatever opens a row moves the clock. */
 		unsigned ticks = wl_ticks(filter->spacing, clock, inst);
@@ -205,12 +206,11 @@ __attribute__((always_inline)) static inline void scan_block(struct filter *filt
 		now += ticks;
 		open_long = now < long_until ? open_long : 0;
 		if (first & long_rows) {
-			uint32_t until = now + window_of(filter->plan, first & long_rows, inst);
-			*WL_APPEND(filter->openings.arena, &filter->windows) =
-				(struct wl_window){ first & long_rows, i, now, until };
+			struct wl_window window = window_of(filter, i, first & long_rows, now);
+			*WL_APPEND(filter->openings.arena, &filter->windows) = window;
 			filter->first_unopened += is_chained;
-			long_until = long_until < until ? until : long_until;
-			open_long |= first & long_rows;
+			long_until = long_until < window.until ? window.until : long_until;
+			open_long |= window.rows;
 		}
 	}
 	leave_block(filter, block, recent.rows[0] | recent.rows[1], now);

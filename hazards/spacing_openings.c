@@ -78,10 +78,13 @@ void wl_open_operands(struct wl_openings *openings, const struct wl_inst *inst,
 }
 
 bool wl_continue_chain(struct wl_openings *openings, const struct wl_inst *inst,
-		       const struct wl_window *window, uint32_t now)
+		       const struct wl_window *window)
 {
 	const struct wl_operand *operands = inst->operands;
-	if (inst->defs + inst->uses != 4 || !wl_accumulation(inst, operands[3]) ||
+	const uint64_t *rows_by_use = openings->plan->by_operand[0];
+	if (inst->defs + inst->uses != 4 ||
+	    window->rows & (rows_by_use[WL_SRC0] | rows_by_use[WL_SRC1]) ||
+	    !wl_accumulation(inst, operands[3]) ||
 	    wl_registers_of(operands[0]) != wl_registers_of(operands[3]) ||
 	    wl_held_part(&openings->registers, operands[1]) |
 		    wl_held_part(&openings->registers, operands[2]))
@@ -89,7 +92,7 @@ bool wl_continue_chain(struct wl_openings *openings, const struct wl_inst *inst,
 	struct wl_opening *opening = hinted(openings, operands[0]);
 	if (!opening || !opening->is_alone || opening->accumulation != inst->op)
 		return false;
-	reopen(opening, window, window->rows, inst->op, now);
+	reopen(opening, window, window->rows, inst->op, window->since);
 	return true;
 }
 

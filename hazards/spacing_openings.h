@@ -44,7 +44,7 @@ void wl_meet_openings(struct wl_openings *openings, const struct wl_inst *inst, 
  * one and meets nothing else. False, with nothing done, for any other instruction.
  */
 bool wl_continue_chain(struct wl_openings *openings, const struct wl_inst *inst,
-		       const struct wl_window *window, uint32_t now);
+		       const struct wl_window *window);
 void wl_close_openings(struct wl_openings *openings, uint32_t now);
 
 /* Those of the window's rows that can still be broken. */

@@ -13,7 +13,7 @@ struct wl_sliced_block {
 	struct wl_registers written;
 	struct wl_registers live_in, live_out, primary;
 	struct wl_registers fresh; /* the part of live_out that has yet to be carried back */
-	bool is_queued;
+	bool has_fresh, is_queued;
 };
 
 /* The backward walk through one block. */
@@ -167,6 +167,7 @@ static void pass_to_predecessors(struct wl_slice *slice, uint32_t index, const s
 			before->fresh.words[i] |= added;
 			grew |= added;
 		}
+		before->has_fresh |= grew != 0;
 		if (grew && !before->is_queued) {
 			before->is_queued = true;
 			slice->stack[slice->stack_size++] = block->predecessors[p];
@@ -180,6 +181,7 @@ static void slice_block(struct wl_slice *slice, uint32_t index, const struct wl_
 {
 	const struct wl_block *block = &slice->code->blocks[index];
 	struct walk walk = { .block = &slice->blocks[index] };
+	walk.block->has_fresh = false;
 	for (unsigned i = 0; i < slice->words; i++) {
 		uint64_t fresh = walk.block->fresh.words[i];
 		if (!fresh)
@@ -207,7 +209,8 @@ static void finish_round(struct wl_slice *slice)
 	while (slice->stack_size) {
 		uint32_t block = slice->stack[--slice->stack_size];
 		slice->blocks[block].is_queued = false;
-		slice_block(slice, block, NULL, 0);
+		if (slice->blocks[block].has_fresh)
+			slice_block(slice, block, NULL, 0);
 	}
 	if (slice->rounds++ == 0)
 		for (uint32_t block = 0; block < slice->code->block_count; block++)
@@ -234,7 +237,8 @@ void wl_slice_demand(struct wl_slice *slice, const struct wl_demand *demands, si
 		const struct wl_block *block = &code->blocks[code->order[rank]];
 		size_t first = wl_count_below(demands, count, sizeof(*demands), block->first);
 		size_t end = wl_count_below(demands, count, sizeof(*demands), block->end);
-		slice_block(slice, code->order[rank], demands + first, end - first);
+		if (end != first || slice->blocks[code->order[rank]].has_fresh)
+			slice_block(slice, code->order[rank], demands + first, end - first);
 	}
 	finish_round(slice);
 }
@@ -269,7 +273,8 @@ void wl_slice_demand_branches(struct wl_slice *slice)
 			.reg = (uint16_t)reg,
 			.count = (uint16_t)(reg == WL_SCC ? 1 : wl_mask_words(code)),
 		};
-		slice_block(slice, code->order[rank], &demand, reg != 0);
+		if (reg || slice->blocks[code->order[rank]].has_fresh)
+			slice_block(slice, code->order[rank], &demand, reg != 0);
 	}
 	finish_round(slice);
 }
