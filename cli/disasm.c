@@ -164,8 +164,10 @@ static void list_function(struct wl_task *task)
 		struct wl_bytes rest = { section->code.data + offset, section->code.size - offset };
 		struct wl_inst insts[BATCH_SIZE];
 		struct wl_operand operands[BATCH_SIZE * WL_MAX_OPERANDS];
+		/* Few instructions are longer than two words, so this seldom reads past the end. */
+		size_t room = end - offset < 8 * BATCH_SIZE ? (end - offset + 7) / 8 : BATCH_SIZE;
 		size_t count = wl_decode_run(listing.processor, listing.wave32, rest, 0, insts,
-					     BATCH_SIZE, operands);
+					     room, operands);
 		if (!count) {
 			put_remainder(task->result, rest, section->address + offset);
 			return;

@@ -82,8 +82,9 @@ void wl_put_hexadecimal(struct wl_text *text, uint64_t value, unsigned width)
 	unsigned digits = wl_hex_digits(value);
 	unsigned size = digits > width ? digits : width;
 	char *start = wl_text_room(text, size);
-	for (unsigned i = 1; i <= size; i++, value >>= 4)
-		start[size - i] = (char)(i <= digits ? "0123456789abcdef"[value & 15] : ' ');
+	memset(start, ' ', width);
+	for (char *at = start + size; digits--; value >>= 4)
+		*--at = "0123456789abcdef"[value & 15];
 	text->size += size;
 }
 
