@@ -31,6 +31,7 @@ core_sources += files(
   'text/assembly.c',
   'text/comments.c',
   'text/encoding.c',
+  'text/expression.c',
   'text/lexer.c',
   'text/listing.c',
   'text/marks.c',

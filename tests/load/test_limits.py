@@ -88,6 +88,18 @@ class Limits(ContainerTest):
         for smaller in ("ROWS = 1\nCOLUMNS = 1 + 1\n", ".if 1\nROWS = 1\nCOLUMNS = 2\n.endif\n"):
             self.wavelint("list", self.write("small.s", source(symbols + smaller + loops)))
 
+    def test_assembly_that_computes_its_counts(self) -> None:
+        def repeated(count: str) -> bytes:
+            return source(f"TILE = 4 * 1024\n.rept {count}\ns_nop 0\n.endr\ns_nop 0\n")
+
+        for count in ("1 << 30", "TILE * TILE * 2", "(TILE + 1) * (1 << 20) / 2 - 7",
+                      "1 + 1 << 30", "(1 << 40 >> 4) % (1 << 50)"):
+            self.assert_over_limit(repeated(count), "expands past")
+        self.assert_over_limit(source("s_nop 0\n.space 3 << 30, 0\n"), "expands past")
+        for count in ("1 << 30 >> 28", "(1 << 30) - (1 << 30) + 2", "1 << 30 & 3", "1 << 30 < 0",
+                      "(1 << 30) * -0", "(1 << 30) % TILE + 1", "(" * 40 + "2" + ")" * 40):
+            self.wavelint("list", self.write("small.s", repeated(count)))
+
     def test_includes_that_never_end(self) -> None:
         os.mkfifo(self.home / "pipe")
         self.assert_over_limit(source('.include "input"\n'), "endless .include of 'input'")

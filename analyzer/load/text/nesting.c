@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "analyzer/load/limits.h"
+#include "analyzer/load/text/expression.h"
 
 #define TOO_MANY ((uint64_t)WL_MAX_STATEMENTS + 1)
 
@@ -96,15 +97,22 @@ static void open_macro(struct wl_nesting *nesting, struct wl_bytes name)
 	open_block(nesting, (struct wl_text_block){ .macro = macro });
 }
 
-/* Of a number or a symbol; 0 for anything else. A macro sees the symbols of its call, not these. */
+/* A macro sees the symbols of its call, not these. And 0 also stands for an unknown value. */
+static bool value_of_symbol(const void *context, struct wl_bytes name, uint64_t *value)
+{
+	const struct wl_nesting *nesting = context;
+	const struct definition *symbol =
+		nesting->macro_depth ? NULL : find(&nesting->symbols, name);
+	*value = symbol ? symbol->least : 0;
+	return *value;
+}
+
+/* 0 if it cannot be worked out. */
 static uint64_t least_value(const struct wl_nesting *nesting, struct wl_bytes text)
 {
 	uint64_t value = 0;
-	if (wl_read_number(text, &value))
-		return value;
-	const struct definition *symbol =
-		nesting->macro_depth ? NULL : find(&nesting->symbols, text);
-	return symbol ? symbol->least : 0;
+	return wl_evaluate(text, (struct wl_symbols){ value_of_symbol, nesting }, &value) ? value
+											  : 0;
 }
 
 /* "NAME, VALUE" or "NAME = VALUE". Inside a block, it may not happen. */
@@ -149,7 +157,7 @@ static void follow_directive(struct wl_nesting *nesting, const struct wl_stateme
 	else if (wl_word_is(word, ".exitm"))
 		block->may_have_exited = true;
 	else if (wl_word_in(word, fills))
-		count(nesting, least_value(nesting, wl_first_name(operands)) / fill_per_statement);
+		count(nesting, least_value(nesting, operands) / fill_per_statement);
 }
 
 void wl_follow_nesting(struct wl_nesting *nesting, const struct wl_statement *statement)
