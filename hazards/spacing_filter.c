@@ -16,6 +16,7 @@ enum {
 /* What is open where a block ends or begins. */
 struct tail {
 	uint64_t rows;
+	uint64_t registers; /* their numbers modulo 64 */
 	uint32_t length;
 };
 
@@ -31,7 +32,7 @@ struct filter {
 	size_t first_unopened;
 	struct wl_openings openings;
 	struct tail *entering;		/* for each block */
-	struct wl_register_set carried; /* what long rows have open at the end of any block */
+	struct wl_register_set carried; /* what is open at the end of any block */
 	WL_LIST(uint32_t) pending;
 	bool sorted;
 };
@@ -84,9 +85,11 @@ static void pass_on(struct filter *filter, const struct wl_block *block, struct 
 {
 	for (uint32_t s = 0; s < block->successor_count; s++) {
 		struct tail *entering = &filter->entering[block->successors[s]];
-		if (!(tail.rows & ~entering->rows) && tail.length <= entering->length)
+		if (!((tail.rows & ~entering->rows) | (tail.registers & ~entering->registers)) &&
+		    tail.length <= entering->length)
 			continue;
 		entering->rows |= tail.rows;
+		entering->registers |= tail.registers;
 		entering->length = entering->length < tail.length ? tail.length : entering->length;
 		*WL_APPEND(filter->spacing->analysis->arena, &filter->pending) =
 			block->successors[s];
@@ -116,24 +119,37 @@ __attribute__((noinline)) static void examine(struct filter *filter, uint32_t bl
 		add_candidate(filter, candidate);
 }
 
-static void carry(struct filter *filter, const struct wl_inst *inst, uint64_t rows)
+static uint64_t modulo_64(struct wl_operand operand)
 {
-	WL_FOR_OPERANDS(operand, inst)
-		if (rows & filter->plan->by_operand[0][wl_operand_slot(inst, operand)])
-			wl_put_registers(&filter->carried, *operand, true);
+	uint64_t run = wl_run_of(operand);
+	return wl_word_of(operand) % 2 ? run << 32 | run >> 32 : run;
 }
 
-static void leave_block(struct filter *filter, const struct wl_block *block, uint64_t short_rows,
+static void carry(struct filter *filter, uint32_t index, uint64_t rows, struct tail *tail)
+{
+	const struct wl_inst *inst = &filter->code->insts[index];
+	tail->rows |= rows;
+	WL_FOR_OPERANDS(operand, inst) {
+		if (rows & filter->plan->by_operand[0][wl_operand_slot(inst, operand)]) {
+			wl_put_registers(&filter->carried, *operand, true);
+			tail->registers |= modulo_64(*operand);
+		}
+	}
+}
+
+static void leave_block(struct filter *filter, const struct wl_block *block, struct recent recent,
 			uint32_t now)
 {
-	struct tail tail = { short_rows, SHORT_WINDOW };
+	struct tail tail = { .length = SHORT_WINDOW };
+	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
+		if (recent.rows[distance])
+			carry(filter, recent.inst[distance], recent.rows[distance], &tail);
 	const struct wl_window *windows = filter->windows.items;
 	for (size_t n = filter->windows.count; n-- && now - windows[n].since < WL_LONGEST_WINDOW;) {
 		uint64_t rows = wl_still_open(filter->plan, &windows[n], now);
-		if (!rows || !block->successor_count)
+		if (!rows)
 			continue;
-		carry(filter, &filter->code->insts[windows[n].inst], rows);
-		tail.rows |= rows;
+		carry(filter, windows[n].inst, rows, &tail);
 		if (windows[n].until > now + tail.length)
 			tail.length = windows[n].until - now;
 	}
@@ -213,17 +229,18 @@ __attribute__((always_inline)) static inline void scan_block(struct filter *filt
 			open_long |= window.rows;
 		}
 	}
-	leave_block(filter, block, recent.rows[0] | recent.rows[1], now);
+	leave_block(filter, block, recent, now);
 }
 
 /* The rows in which `inst` may meet what another block has left open. */
-static uint64_t rows_from_afar(const struct filter *filter, const struct wl_inst *inst)
+static uint64_t rows_from_afar(const struct filter *filter, const struct tail *tail,
+			       const struct wl_inst *inst)
 {
-	uint64_t rows = filter->plan->without_operands | ~filter->plan->open_at[SHORT_WINDOW];
-	if (wl_holds_any_operand(&filter->carried, inst))
-		WL_FOR_OPERANDS(operand, inst)
-			if (wl_held_part(&filter->carried, *operand))
-				rows |= filter->plan->by_operand[1][wl_operand_slot(inst, operand)];
+	uint64_t rows = filter->plan->without_operands;
+	WL_FOR_OPERANDS(operand, inst)
+		if (tail->registers & modulo_64(*operand) &&
+		    wl_held_part(&filter->carried, *operand))
+			rows |= filter->plan->by_operand[1][wl_operand_slot(inst, operand)];
 	return rows;
 }
 
@@ -235,7 +252,7 @@ static void scan_head(struct filter *filter, uint32_t b)
 	for (uint32_t i = block->first; i < block->end; i++) {
 		uint64_t rows = filter->kinds[i]->rows[filter->second_lane] & tail.rows;
 		if (rows)
-			rows &= rows_from_afar(filter, &filter->code->insts[i]);
+			rows &= rows_from_afar(filter, &tail, &filter->code->insts[i]);
 		if (rows) {
 			add_candidate(filter, (struct wl_candidate){ b, i, WL_NONE, rows });
 			filter->sorted = false;
@@ -245,7 +262,8 @@ static void scan_head(struct filter *filter, uint32_t b)
 		if (distance >= tail.length || !(tail.rows &= filter->plan->open_at[distance]))
 			return;
 	}
-	pass_on(filter, block, (struct tail){ tail.rows, tail.length - distance });
+	tail.length -= distance;
+	pass_on(filter, block, tail);
 }
 
 static int by_block_and_address(const void *left, const void *right)

@@ -20,6 +20,7 @@ struct engine {
 	struct wl_analysis *analysis;
 	const struct wl_code *code;
 	uint32_t active_rules;
+	unsigned tracked_queues;
 	uint64_t always_examined; /* classes that can conflict without a shared register */
 	uint64_t may_wait;	  /* classes that can complete operations */
 	bool claims_sources;
@@ -250,6 +251,7 @@ static void issue(struct engine *engine, uint32_t index, unsigned queues)
 	const struct wl_inst *inst = &engine->code->insts[index];
 	if (inst->classes & WL_EXPORT)
 		queues = wl_queues_of(engine->code->processor, inst);
+	queues &= engine->tracked_queues;
 	if (engine->counts_dma_as_lds && is_global_load_into_lds(inst))
 		queues |= 1U << WL_QUEUE_LDS;
 	if (queues && inst->classes & WL_WRITES_SGPR && wl_writes(inst, WL_EXEC, 2))
@@ -413,6 +415,14 @@ static void visit_all(struct engine *engine)
 	}
 }
 
+/* On gfx8, a flat load's claim on lgkmcnt can give only one note, and is seldom waited for. */
+static unsigned tracked_queues(const struct wl_analysis *analysis)
+{
+	bool is_moot = wl_is(analysis->code->processor, WL_GFX8) &&
+		       !(analysis->plan->wait_rules >> WL_WAIT_FLAT_LDS & 1);
+	return is_moot ? ~(1U << WL_QUEUE_FLAT_LDS) : ~0U;
+}
+
 /* False if it has to be repeated on the pruned graph. */
 static bool run_on(struct wl_analysis *analysis, const struct wl_code *code, bool counts_dma_as_lds)
 {
@@ -421,6 +431,7 @@ static bool run_on(struct wl_analysis *analysis, const struct wl_code *code, boo
 		.analysis = analysis,
 		.code = code,
 		.active_rules = analysis->plan->wait_rules,
+		.tracked_queues = tracked_queues(analysis),
 		.always_examined =
 			WL_LEAVES | (replays ? WL_ATOMIC : 0) |
 			(analysis->plan->wait_rules >> WL_WAIT_INDEXED & 1 ? WL_INDEXED : 0),
