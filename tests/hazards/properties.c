@@ -42,6 +42,22 @@ static const char *const cdna[] = {
 	"v_cndmask_b32 v@, v@, v@, vcc",
 	"v_cvt_f16_f32_sdwa v@, v@ dst_sel:WORD_1",
 };
+/* Chains onto tuples that are the same, apart or overlapping, with other uses among them. */
+static const char *const chains[] = {
+	"v_mfma_f32_16x16x16f16 a[@:@+3], v[16:17], v[18:19], a[4:7]",
+	"v_mfma_f32_16x16x16f16 a[0:3], v[16:17], v[18:19], a[0:3]",
+	"v_mfma_f32_16x16x16f16 a[4:7], v[@:@+1], v[18:19], a[4:7]",
+	"v_mfma_f32_16x16x16f16 a[4:7], v[16:17], v[18:19], a[12:15]",
+	"v_mfma_f32_16x16x16f16 a[8:11], a[@:@+1], v[18:19], a[8:11]",
+	"v_mfma_f32_16x16x16f16 a[6:9], v[16:17], v[18:19], a[6:9]",
+	"v_mfma_f32_16x16x4f32 a[0:3], v16, v18, a[0:3]",
+	"v_mfma_f32_32x32x8f16 a[16:31], v[16:17], v[18:19], a[16:31]",
+	"v_accvgpr_read_b32 v@, a[@+16]",
+	"v_accvgpr_read_b32 v@, a@",
+	"v_accvgpr_write_b32 a@, v@",
+	"v_mov_b32 v@, 0",
+	"s_nop 3",
+};
 static const char *const rdna3[] = {
 	"v_wmma_f32_16x16x16_f16 v[0:7], v[@:@+7], v[8:15], v[0:7]",
 	"lds_direct_load v@ wait_vdst:1",
@@ -63,18 +79,21 @@ struct flavour {
 	const char *wait; /* for everything */
 	const char *const *lines;
 	uint32_t count;
+	bool is_pure; /* it has none of the common lines */
 };
 
 static const struct flavour flavours[] = {
-	{ "gfx90a", "s_waitcnt 0", cdna, WL_COUNT_OF(cdna) },
-	{ "gfx950", "s_waitcnt 0", cdna, WL_COUNT_OF(cdna) },
-	{ "gfx1100", "s_waitcnt 0", rdna3, WL_COUNT_OF(rdna3) },
-	{ "gfx1250", "s_wait_idle", gfx1250, WL_COUNT_OF(gfx1250) },
+	{ "gfx90a", "s_waitcnt 0", cdna, WL_COUNT_OF(cdna), false },
+	{ "gfx950", "s_waitcnt 0", cdna, WL_COUNT_OF(cdna), false },
+	{ "gfx908", "s_waitcnt 0", chains, WL_COUNT_OF(chains), true },
+	{ "gfx942", "s_waitcnt 0", chains, WL_COUNT_OF(chains), true },
+	{ "gfx1100", "s_waitcnt 0", rdna3, WL_COUNT_OF(rdna3), false },
+	{ "gfx1250", "s_wait_idle", gfx1250, WL_COUNT_OF(gfx1250), false },
 };
 
 static void write_instruction(FILE *out, const struct flavour *flavour, uint64_t *seed)
 {
-	const char *line = random_below(seed, 3)
+	const char *line = !flavour->is_pure && random_below(seed, 3)
 				   ? common[random_below(seed, WL_COUNT_OF(common))]
 				   : flavour->lines[random_below(seed, flavour->count)];
 	for (uint32_t reg = 4 * random_below(seed, 4); *line; line++) {
@@ -175,8 +194,7 @@ static uint64_t first_offset(const struct run *run)
 	return finding->address - finding->function_address;
 }
 
-/* A guard can uncover an error that an assumed one had cured, so the errors are not just counted.
- */
+/* A guard can uncover an error that an assumed one had cured, so errors are not just counted. */
 static void a_guard_never_adds_an_error(void **state)
 {
 	(void)state;
