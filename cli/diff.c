@@ -279,8 +279,8 @@ const struct wl_command wl_diff_command = {
 		"OLD and NEW are anything that `check` reads. Kernels are paired by name and "
 		"processor. Speed is compared as cycles divided by the waves that share a SIMD, so "
 		"a loss of occupancy counts as far as it costs time, and as a lone wave's cycles. "
-		"The exit status is 1 if a kernel "
-		"has a new finding at --fail-on or above, or is slower by more than --threshold.",
+		"The exit status is 1 if a kernel has a new finding at --fail-on or above, or is "
+		"slower by more than --threshold.",
 	.shared_options = WL_SWEEP_OPTIONS | WL_OPTION_SEVERITY | WL_OPTION_DISABLE,
 	.formats = (const char *const[]){ "text", "json", NULL },
 	.options = options,

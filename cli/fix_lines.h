@@ -9,8 +9,7 @@
 struct wl_line {
 	const char *text; /* with its line ending, if it has one */
 	size_t size;	  /* 0 if it is to be removed */
-	uint32_t
-		origin; /* its number in the file as it was read; if added, that of the next line */
+	uint32_t origin;  /* its number in the input; if added, that of the next line */
 	bool added;
 	bool in_comment;   /* it starts inside a block comment */
 	const char *above; /* whole lines that are to be inserted before it, or null */

@@ -115,8 +115,7 @@ static void survey_address(struct survey *survey, uint32_t at)
 		note(survey,
 		     (uint64_t)(code->insts[code->inst_count - 1].bytes - code->insts->bytes));
 	} else if (is_relative || may_be_relative) {
-		/* A long branch subtracts a label that follows s_getpc, and a guard goes after it.
-		 */
+		/* A long branch subtracts a label after s_getpc, and guards follow that. */
 		if (is_relative || !wl_operands_contain(&parts, "-") ||
 		    !wl_has_label_between(&draft->round->listing, draft->written[getpc].line,
 					  draft->written[at].line))

@@ -141,8 +141,7 @@ static void combine(struct wl_remedy *kept, const struct wl_remedy *other)
 static void apply(struct rounds *rounds, const struct wl_draft *draft,
 		  const struct wl_remedy *remedies, size_t count)
 {
-	/* Every other guard is a wait state too, so nops wait for a round in which none is added.
-	 */
+	/* Every other guard is a wait state too, so nops wait for a round without any. */
 	bool only_nops = true;
 	for (size_t i = 0; i < count; i++)
 		only_nops &= wl_kind_of_remedy(&remedies[i]) == WL_REMEDY_NOPS;
@@ -304,8 +303,7 @@ bool wl_repair(struct wl_repair *repair)
 	repair->result = repair->original;
 	for (;; rounds.number++) {
 		run_round(&rounds);
-		/* Code that could not be followed may run all the same, so it must not be broken.
-		 */
+		/* Code that could not be followed may still run, so it must not be broken. */
 		if (rounds.edited && repair->problems.size && !rounds.all_rigid &&
 		    wl_has_unsurveyed_branch(&rounds.round)) {
 			rounds.all_rigid = true;

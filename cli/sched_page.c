@@ -10,8 +10,7 @@ void wl_put_page_head(struct wl_text *text)
 void wl_put_page_data(struct wl_text *text, const char *kind, const struct wl_text *json)
 {
 	wl_printf(text, "<script type=\"application/json\" class=\"%s\">", kind);
-	/* Only a '<' can end the element, and JSON has one only in a string, where this is equal.
-	 */
+	/* Only a '<' can end the element, and JSON has one only where it can be escaped. */
 	const char *rest = json->data;
 	const char *end = json->data + json->size;
 	for (const char *bracket; (bracket = memchr(rest, '<', (size_t)(end - rest)));

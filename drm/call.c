@@ -66,7 +66,7 @@ static bool plan_geometry(struct wl_plan *plan, struct wl_error *error)
 			most = MAX_PACKED_GROUPS;
 		if (!call->grid[axis] || call->grid[axis] > most)
 			return wl_fail(error, "the grid can have 1 to %u workgroups in %c, not %u",
-				       most, "xyz"[axis], call -> grid[axis]);
+				       most, 'x' + axis, call->grid[axis]);
 		plan->waves = saturating_product(plan->waves, call->grid[axis]);
 	}
 	return check_registers(plan, error);

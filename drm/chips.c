@@ -46,8 +46,7 @@ const char *wl_chip_name(uint32_t gc_version, uint32_t family, uint32_t revision
 	for (size_t i = 0; i < WL_COUNT_OF(cores); i++)
 		if (cores[i].version == gc_version)
 			name = cores[i].name;
-	/* A version that is not listed is a newer chip, which a revision would take for an older.
-	 */
+	/* An unlisted version is a newer chip, whose revision would pass for an older one's. */
 	for (size_t i = 0; !gc_version && i < WL_COUNT_OF(revisions); i++)
 		if (revisions[i].family == family && revisions[i].revision <= revision)
 			name = revisions[i].name;

@@ -15,8 +15,7 @@ enum wl_fill {
 	WL_FILL_RANDOM_F64,
 };
 
-/* The same seed gives the same bytes. `data` is only written, and in order, as suits video memory.
- */
+/* The same seed gives the same bytes. `data` is only written, in order, to suit video memory. */
 void wl_fill(enum wl_fill fill, uint64_t seed, uint8_t *data, size_t size);
 
 #endif

@@ -80,8 +80,7 @@ void wl_gpu_close(struct wl_gpu *gpu)
 		return;
 	/*
 	 * First, since it is what others feel: freeing the context puts back the power state that
-	 * it found (Linux, amdgpu_ctx_fini()). The driver keeps the memory of a job that still
-	 * runs.
+	 * it found (Linux, amdgpu_ctx_fini()). The driver keeps a running job's memory.
 	 */
 	if (gpu->context)
 		gpu->node.drm.amdgpu_cs_ctx_free(gpu->context);

@@ -49,9 +49,8 @@ static bool check_room(const struct wl_device *device, const struct wl_call *cal
 	if (mapped > device->mappable_bytes)
 		return wl_fail(error,
 			       "buffers that are filled or saved need %" PRIu64 " MiB, and the CPU "
-			       "reaches %" PRIu64
-			       " of the GPU's memory; leave some zeroed, or turn "
-			       "on Resizable BAR in the firmware",
+			       "reaches %" PRIu64 " of the GPU's memory; leave some zeroed, or "
+			       "turn on Resizable BAR in the firmware",
 			       wl_units_for(mapped, MIB), device->mappable_bytes / MIB);
 	return true;
 }

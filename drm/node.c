@@ -23,9 +23,9 @@ bool wl_drm_ok(int status, const char *action, struct wl_error *error)
 static enum wl_node_status explain_open(int cause, struct wl_error *error)
 {
 	if (cause == EACCES || cause == EPERM)
-		wl_fail(error, "no permission to open the render node; join the group that owns "
-			       "it, usually with "
-			       "`sudo usermod -aG render $USER`, and log in again");
+		wl_fail(error,
+			"no permission to open the render node; join the group that owns "
+			"it, usually with `sudo usermod -aG render $USER`, and log in again");
 	else
 		wl_drm_ok(-cause, "open the render node", error);
 	return cause == ENOENT || cause == ENODEV ? WL_NODE_NO_GPU : WL_NODE_FAILED;

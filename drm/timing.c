@@ -80,8 +80,7 @@ static bool read_time(const struct timer *timer, size_t index, double *ns)
 static bool run(const struct timer *timer, struct series *series, uint32_t count, double *samples)
 {
 	while (count) {
-		/* A submission starts with empty caches, so one dispatch goes first to warm them.
-		 */
+		/* A submission starts with empty caches, so its first dispatch warms them. */
 		uint32_t lead = samples && !timer->options->cold && series->batch > 1;
 		uint32_t batch = MIN(lead + count, series->batch);
 		if (!submit_batch(timer, series, batch))

@@ -76,13 +76,11 @@ static void offer_habit(struct wl_adviser *adviser, enum habit habit, const stru
 		[SPILL] = { WL_SPILL_IN_LOOP, "spill, reload or scratch access runs in this loop",
 			    "spills, reloads or scratch accesses run in this loop",
 			    "keep fewer values live in it, index private arrays by constants, or "
-			    "allow "
-			    "the kernel more registers" },
+			    "allow the kernel more registers" },
 		[AGPR_COPY] = { WL_AGPR_COPY_IN_LOOP, "AGPR copy runs in this loop",
 				"AGPR copies run in this loop",
 				"leave accumulators in AGPRs until the loop ends, and keep what "
-				"the VALU "
-				"works on in VGPRs" },
+				"the VALU works on in VGPRs" },
 		[PACKED] = { WL_PACKED_UNDER_MFMA,
 			     "packed f32 instruction waits for an MFMA to end",
 			     "packed f32 instructions wait for an MFMA to end",

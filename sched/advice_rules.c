@@ -13,8 +13,8 @@ const struct wl_rule wl_advice_rules[WL_ADVICE_RULE_COUNT] = {
 		.why = "Each wait state idles the wave for an issue slot, which is 4 cycles before "
 		       "gfx10. The safe value comes from the rules that `wavelint check` applies, on "
 		       "every path, and stays safe if all such advice is followed at once. The padding "
-"before an aligned loop is left alone.",
-.sources = { "wavelint's hazard rules" },
+		       "before an aligned loop is left alone.",
+		.sources = { "wavelint's hazard rules" },
 		.example = { "gfx942", "v_readfirstlane_b32 s4, v0\n"
 				       "-s_nop 7\n"
 				       "+s_nop 4\n"

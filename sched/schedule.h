@@ -36,8 +36,7 @@ struct wl_step {
 	uint32_t cause;	     /* the instruction that the stall waits for, or WL_NONE */
 	uint32_t loop;	     /* the innermost, or WL_NONE */
 	uint8_t reason;	     /* enum wl_stall */
-	uint8_t valu_stall;  /* of the stall, what is spent inside the VALU, where it blocks others
-			      */
+	uint8_t valu_stall;  /* the part of the stall that blocks the VALU for others */
 	bool aside;	     /* off the path that its loop or function is timed on */
 };
 

@@ -29,8 +29,7 @@ void wl_add_steps(struct wl_totals *summary, const struct wl_step *steps, uint32
 		summary->mix[step->cost.kind]++;
 		if (step->cost.unit != WL_NO_UNIT)
 			summary->busy[step->cost.unit] += step->cost.busy;
-		/* The time for which a matrix instruction shuts the VALU out is shown as its own.
-		 */
+		/* A matrix instruction's hold on the VALU is shown as its own time. */
 		if (step->cost.unit != WL_UNIT_MATRIX)
 			summary->busy[WL_UNIT_VALU] += (unsigned)step->cost.valu + step->valu_stall;
 		if (!step->stall)

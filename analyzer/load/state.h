@@ -93,8 +93,10 @@ const struct wl_region *wl_region_of(const struct wl_object_state *state,
 /* In a linked object, the executable region that holds `address`, or null. */
 const struct wl_region *wl_code_at(const struct wl_object_state *state, uint64_t address);
 
-/* Calls `visit` for each relocation of a relocatable file whose section `wanted` accepts.
- * Its place is as the file gives it, so it may lie outside that section. */
+/*
+ * Calls `visit` for each relocation of a relocatable file whose section `wanted` accepts. Its
+ * place is as the file gives it, so it may lie outside that section.
+ */
 void wl_each_relocation(struct wl_object_state *state,
 			bool (*wanted)(const struct wl_elf_section *section),
 			void (*visit)(void *context, const struct wl_relocation *relocation),

@@ -6,8 +6,7 @@
 
 bool wl_has_assembly_name(const char *name);
 
-/* If a code object beside the assembly at `path` has the same code, one of them counts as visited.
- */
+/* If a code object beside the assembly at `path` has the same code, marks one as visited. */
 void wl_drop_twins(struct wl_walk *walk, const char *path);
 
 #endif

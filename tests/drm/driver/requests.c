@@ -298,8 +298,7 @@ int ioctl(int file, unsigned long request, ...)
 	va_end(arguments);
 	if (!select_node(file))
 		return (int)syscall(SYS_ioctl, file, request, argument);
-	/* By number alone: libdrm sends some requests with other direction bits than the header's.
-	 */
+	/* By number alone: libdrm's direction bits are not always the header's. */
 	int status = serve_or_fail(file, _IOC_NR(request), argument);
 	errno = -status;
 	return status ? -1 : 0;
