@@ -1,5 +1,6 @@
 /* Writes to MODE that change nothing, that nothing sees, or that a loop repeats. */
 #include "analyzer/isa/decode.h"
+#include "analyzer/load/descriptor.h"
 #include "sched/adviser.h"
 
 enum {
@@ -7,7 +8,6 @@ enum {
 	/* Rounding and denormals. Other bits can change without an instruction that says so. */
 	FLOAT_MODE = 0xff,
 	/* Where the descriptor has them: COMPUTE_PGM_RSRC1, bits 12 to 19. */
-	RSRC1_OFFSET = 48,
 	RSRC1_FLOAT_MODE_SHIFT = 12,
 };
 
@@ -59,7 +59,7 @@ static struct bits at_entry(const struct wl_code *code)
 	const struct wl_kernel *kernel = code->function->kernel;
 	if (!kernel || !kernel->descriptor.size)
 		return (struct bits){ 0 };
-	uint32_t rsrc1 = wl_le32(kernel->descriptor.data + RSRC1_OFFSET);
+	uint32_t rsrc1 = wl_le32(kernel->descriptor.data + WL_DESCRIPTOR_RSRC1);
 	return (struct bits){ FLOAT_MODE, rsrc1 >> RSRC1_FLOAT_MODE_SHIFT & FLOAT_MODE };
 }
 

@@ -2,14 +2,13 @@
 #include <sys/param.h>
 
 #include "analyzer/isa/decode.h"
+#include "analyzer/load/descriptor.h"
 #include "analyzer/load/metadata.h"
 #include "sched/adviser.h"
 #include "sched/summary.h"
 
 enum {
-	FEW_REGISTERS = 8,
-	/* kernel_code_properties in the descriptor; its bit 0 asks for the scratch buffer. */
-	PROPERTIES_OFFSET = 56,
+	FEW_REGISTERS = 8
 };
 
 /* Advice that is given once for each loop, at the first instruction that it is about. */
@@ -37,7 +36,8 @@ static struct spill_signs spill_signs_of(const struct wl_code *code)
 	const struct wl_metadata *metadata = wl_metadata_of(code->object, code->function);
 	return (struct spill_signs){
 		.buffer = kernel && kernel->scratch_bytes && kernel->descriptor.size &&
-			  kernel->descriptor.data[PROPERTIES_OFFSET] & 1,
+			  kernel->descriptor.data[WL_DESCRIPTOR_PROPERTIES] &
+				  WL_WANTS_SCRATCH_RESOURCE,
 		.lanes = metadata && metadata->sgpr_spills,
 	};
 }

@@ -3,16 +3,6 @@
 #include <sys/param.h>
 
 enum {
-	RSRC1_AT = 48,
-	RSRC2_AT = 52,
-
-	DESCRIPTOR_LDS_AT = 0,
-	DESCRIPTOR_SCRATCH_AT = 4,
-	DESCRIPTOR_KERNARG_AT = 8,
-	DESCRIPTOR_RSRC3_AT = 44,
-	DESCRIPTOR_PROPERTIES_AT = 56,
-	DESCRIPTOR_PRELOAD_AT = 58,
-
 	KERNEL_CODE_SCRATCH_AT = 60,
 	KERNEL_CODE_LDS_AT = 64,
 	KERNEL_CODE_KERNARG_AT = 72,
@@ -42,8 +32,8 @@ static uint32_t vgpr_unit(const struct wl_processor *processor, uint8_t wave_siz
 static void read_registers(const struct wl_processor *processor, const uint8_t *header,
 			   uint8_t wave_size, struct wl_kernel *kernel)
 {
-	uint32_t rsrc1 = wl_le32(header + RSRC1_AT);
-	uint32_t rsrc2 = wl_le32(header + RSRC2_AT);
+	uint32_t rsrc1 = wl_le32(header + WL_DESCRIPTOR_RSRC1);
+	uint32_t rsrc2 = wl_le32(header + WL_DESCRIPTOR_RSRC2);
 	bool gfx12_5 = wl_is(processor, WL_GFX12_5);
 
 	kernel->vgprs = (field(rsrc1, 0, 6) + 1) * vgpr_unit(processor, wave_size);
@@ -64,14 +54,14 @@ uint8_t wl_read_kernel_header(const struct wl_processor *processor, struct wl_by
 	*kernel = (struct wl_kernel){ .descriptor_address = address };
 	if (header.size == WL_DESCRIPTOR_SIZE) {
 		kernel->descriptor = header;
-		kernel->lds_bytes = wl_le32(at + DESCRIPTOR_LDS_AT);
-		kernel->scratch_bytes = wl_le32(at + DESCRIPTOR_SCRATCH_AT);
-		kernel->kernarg_bytes = wl_le32(at + DESCRIPTOR_KERNARG_AT);
-		kernel->preloads_arguments = field(wl_le16(at + DESCRIPTOR_PRELOAD_AT), 0, 7);
+		kernel->lds_bytes = wl_le32(at + WL_DESCRIPTOR_LDS);
+		kernel->scratch_bytes = wl_le32(at + WL_DESCRIPTOR_SCRATCH);
+		kernel->kernarg_bytes = wl_le32(at + WL_DESCRIPTOR_KERNARG);
+		kernel->preloads_arguments = field(wl_le16(at + WL_DESCRIPTOR_PRELOAD), 0, 7);
 		if (wl_is(processor, WL_GFX90A_UP))
 			kernel->accum_offset =
-				(field(wl_le32(at + DESCRIPTOR_RSRC3_AT), 0, 6) + 1) * 4;
-		wave32 = field(wl_le16(at + DESCRIPTOR_PROPERTIES_AT), 10, 1);
+				(field(wl_le32(at + WL_DESCRIPTOR_RSRC3), 0, 6) + 1) * 4;
+		wave32 = wl_le16(at + WL_DESCRIPTOR_PROPERTIES) & WL_RUNS_WAVE32;
 	} else {
 		kernel->lds_bytes = wl_le32(at + KERNEL_CODE_LDS_AT);
 		kernel->scratch_bytes = wl_le32(at + KERNEL_CODE_SCRATCH_AT);
