@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analyzer/load/slices.h"
 #include "cli/names.h"
 
 #define MAX_FILE_BYTES (UINT64_C(4) << 30)

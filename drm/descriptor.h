@@ -33,11 +33,4 @@ static inline struct wl_descriptor wl_read_descriptor(const uint8_t *bytes)
 	};
 }
 
-/* Stores the low `size` bytes of `value` as the GPU reads them. Any past the eighth are left. */
-static inline void wl_store_le(uint8_t *at, uint64_t value, size_t size)
-{
-	value = htole64(value);
-	memcpy(at, &value, size < sizeof(value) ? size : sizeof(value));
-}
-
 #endif

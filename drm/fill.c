@@ -1,6 +1,6 @@
 #include "drm/fill.h"
 
-#include "drm/descriptor.h"
+#include "analyzer/load/slices.h"
 
 /* SplitMix64 (Steele, Lea and Flood). */
 static uint64_t next_random(uint64_t *state)

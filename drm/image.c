@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "analyzer/load/elf_file.h"
+#include "analyzer/load/slices.h"
 #include "drm/descriptor.h"
 #include "drm/rounding.h"
 
@@ -12,7 +13,6 @@
 #define MAX_ALIGNMENT 4096 /* all that a buffer's address promises */
 #define NOT_LOADED UINT64_MAX
 
-/* LLVM, AMDGPUUsage, "Relocation Records". */
 static const struct relocation_type {
 	uint8_t size;	  /* 0 for a type that is not supported */
 	bool high;	  /* takes the upper half */
@@ -20,21 +20,18 @@ static const struct relocation_type {
 	bool through_got; /* refers to a slot that holds the symbol's address */
 	bool from_base;	  /* has no symbol */
 } relocation_types[] = {
-	[1] = { .size = 4 },					    /* ABS32_LO */
-	[2] = { .size = 4, .high = true },			    /* ABS32_HI */
-	[3] = { .size = 8 },					    /* ABS64 */
-	[4] = { .size = 4, .relative = true },			    /* REL32 */
-	[5] = { .size = 8, .relative = true },			    /* REL64 */
-	[6] = { .size = 4 },					    /* ABS32 */
-	[7] = { .size = 4, .relative = true, .through_got = true }, /* GOTPCREL */
-	[8] = { .size = 4, .relative = true, .through_got = true }, /* GOTPCREL32_LO */
-	[9] = { .size = 4,
-		.high = true,
-		.relative = true,
-		.through_got = true },			      /* GOTPCREL32_HI */
-	[10] = { .size = 4, .relative = true },		      /* REL32_LO */
-	[11] = { .size = 4, .high = true, .relative = true }, /* REL32_HI */
-	[13] = { .size = 8, .from_base = true },	      /* RELATIVE64 */
+	[WL_R_ABS32_LO] = { .size = 4 },
+	[WL_R_ABS32_HI] = { .size = 4, .high = true },
+	[WL_R_ABS64] = { .size = 8 },
+	[WL_R_REL32] = { .size = 4, .relative = true },
+	[WL_R_REL64] = { .size = 8, .relative = true },
+	[WL_R_ABS32] = { .size = 4 },
+	[WL_R_GOTPCREL] = { .size = 4, .relative = true, .through_got = true },
+	[WL_R_GOTPCREL32_LO] = { .size = 4, .relative = true, .through_got = true },
+	[WL_R_GOTPCREL32_HI] = { .size = 4, .high = true, .relative = true, .through_got = true },
+	[WL_R_REL32_LO] = { .size = 4, .relative = true },
+	[WL_R_REL32_HI] = { .size = 4, .high = true, .relative = true },
+	[WL_R_RELATIVE64] = { .size = 8, .from_base = true },
 };
 
 struct loader {

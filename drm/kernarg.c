@@ -1,4 +1,5 @@
 /* Fills the kernarg segment: the call's values, and the hidden arguments of LLVM's AMDGPUUsage. */
+#include "analyzer/load/slices.h"
 #include "drm/call.h"
 
 #define HIDDEN "hidden_"

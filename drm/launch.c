@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analyzer/load/slices.h"
 #include "drm/image.h"
 #include "drm/rounding.h"
 #include "drm/scratch.h"

@@ -4,11 +4,10 @@
 #include "analyzer/load/codec.h"
 #include "analyzer/load/debug.h"
 #include "analyzer/load/limits.h"
+#include "analyzer/load/slices.h"
 
 enum {
 	COMPRESS_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
-	R_ABS64 = 3,
-	R_ABS32 = 6,
 };
 
 struct copy {
@@ -59,12 +58,6 @@ static uint8_t *header_field(const struct copy *copy, size_t section, size_t off
 	return copy->data + copy->state->elf.header.e_shoff + section * sizeof(Elf64_Shdr) + offset;
 }
 
-static void put(uint8_t *at, uint64_t value, size_t size)
-{
-	value = htole64(value);
-	memcpy(at, &value, size);
-}
-
 static bool find_contents(const struct copy *copy, size_t section, struct wl_bytes *contents)
 {
 	uint64_t start = wl_le64(header_field(copy, section, offsetof(Elf64_Shdr, sh_offset)));
@@ -88,16 +81,16 @@ static void relocate(void *context, const struct wl_relocation *relocation)
 {
 	const struct copy *copy = context;
 
-	size_t width = relocation->type == R_ABS64 ? 8 : 4;
+	size_t width = relocation->type == WL_R_ABS64 ? 8 : 4;
 	struct wl_bytes contents;
 	struct wl_bytes word;
-	if ((relocation->type == R_ABS64 || relocation->type == R_ABS32) &&
+	if ((relocation->type == WL_R_ABS64 || relocation->type == WL_R_ABS32) &&
 	    find_contents(copy, relocation->place.section, &contents) &&
 	    wl_slice(contents, relocation->place.address, width, &word))
-		put((uint8_t *)word.data,
-		    wl_debug_address(copy->state, relocation->symbol) +
-			    (uint64_t)relocation->addend,
-		    width);
+		wl_store_le((uint8_t *)word.data,
+			    wl_debug_address(copy->state, relocation->symbol) +
+				    (uint64_t)relocation->addend,
+			    width);
 }
 
 /* Unpacked sections go after the end of the original. */
@@ -112,10 +105,10 @@ static bool unpack_sections(struct copy *copy)
 			continue;
 		if (!wl_unpack(&packed, copy->data + copy->size, &ignored))
 			return false;
-		put(header_field(copy, i, offsetof(Elf64_Shdr, sh_offset)), copy->size, 8);
-		put(header_field(copy, i, offsetof(Elf64_Shdr, sh_size)), packed.size, 8);
-		put(header_field(copy, i, offsetof(Elf64_Shdr, sh_flags)),
-		    section.header.sh_flags & ~(uint64_t)SHF_COMPRESSED, 8);
+		wl_store_le(header_field(copy, i, offsetof(Elf64_Shdr, sh_offset)), copy->size, 8);
+		wl_store_le(header_field(copy, i, offsetof(Elf64_Shdr, sh_size)), packed.size, 8);
+		wl_store_le(header_field(copy, i, offsetof(Elf64_Shdr, sh_flags)),
+			    section.header.sh_flags & ~(uint64_t)SHF_COMPRESSED, 8);
 		copy->size += packed.size;
 	}
 	return true;

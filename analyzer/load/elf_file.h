@@ -7,6 +7,23 @@
 #include "analyzer/base/bytes.h"
 #include "analyzer/base/error.h"
 
+/* From LLVM's AMDGPUUsage, "Relocation Records". */
+enum wl_relocation_type {
+	WL_R_ABS32_LO = 1,
+	WL_R_ABS32_HI = 2,
+	WL_R_ABS64 = 3,
+	WL_R_REL32 = 4,
+	WL_R_REL64 = 5,
+	WL_R_ABS32 = 6,
+	WL_R_GOTPCREL = 7,
+	WL_R_GOTPCREL32_LO = 8,
+	WL_R_GOTPCREL32_HI = 9,
+	WL_R_REL32_LO = 10,
+	WL_R_REL32_HI = 11,
+	WL_R_RELATIVE64 = 13,
+	WL_R_REL16 = 14,
+};
+
 struct wl_elf {
 	Elf *handle;
 	struct wl_bytes image;

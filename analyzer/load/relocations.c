@@ -4,16 +4,8 @@
  */
 #include <stdlib.h>
 
+#include "analyzer/load/slices.h"
 #include "analyzer/load/state.h"
-
-/* From LLVM's AMDGPUUsage, "Relocation Records". */
-enum {
-	R_REL32 = 4,
-	R_REL64 = 5,
-	R_REL32_LO = 10,
-	R_REL32_HI = 11,
-	R_REL16 = 14,
-};
 
 static void visit_table(struct wl_object_state *state, const struct wl_elf_section *table,
 			void (*visit)(void *context, const struct wl_relocation *relocation),
@@ -37,7 +29,7 @@ static void visit_table(struct wl_object_state *state, const struct wl_elf_secti
 			relocation.addend =
 				(int64_t)wl_le64(entry.data + offsetof(Elf64_Rela, r_addend));
 		else if (wl_slice(relocated, relocation.place.address, 4, &word))
-			relocation.addend = relocation.type == R_REL16
+			relocation.addend = relocation.type == WL_R_REL16
 						    ? (int16_t)wl_le16(word.data)
 						    : (int32_t)wl_le32(word.data);
 		visit(context, &relocation);
@@ -74,8 +66,7 @@ static void patch(struct wl_object_state *state, struct wl_bytes *code, uint64_t
 	if ((uintptr_t)code->data - (uintptr_t)image.data < image.size)
 		code->data =
 			memcpy(WL_NEW(&state->arena, uint8_t, code->size), code->data, code->size);
-	value = htole64(value);
-	memcpy((uint8_t *)code->data + offset, &value, size);
+	wl_store_le((uint8_t *)code->data + offset, value, size);
 }
 
 static bool apply(struct wl_object_state *state, const struct wl_relocation *relocation)
@@ -90,19 +81,19 @@ static bool apply(struct wl_object_state *state, const struct wl_relocation *rel
 		return false;
 
 	switch (relocation->type) {
-	case R_REL32:
-	case R_REL32_LO:
+	case WL_R_REL32:
+	case WL_R_REL32_LO:
 		patch(state, code, offset, distance, 4);
 		return true;
-	case R_REL32_HI:
+	case WL_R_REL32_HI:
 		patch(state, code, offset, distance >> 32, 4);
 		return true;
-	case R_REL64:
+	case WL_R_REL64:
 		if (code->size - offset < 8)
 			return false;
 		patch(state, code, offset, distance, 8);
 		return true;
-	case R_REL16: {
+	case WL_R_REL16: {
 		int64_t words = (int64_t)(distance - 4) / 4;
 		if (words != (int16_t)words)
 			return false;
