@@ -46,12 +46,12 @@ static void read_registers(const struct wl_processor *processor, const uint8_t *
 }
 
 uint8_t wl_read_kernel_header(const struct wl_processor *processor, struct wl_bytes header,
-			      uint64_t address, struct wl_kernel *kernel)
+			      struct wl_kernel *kernel)
 {
 	const uint8_t *at = header.data;
 	bool wave32 = false;
 
-	*kernel = (struct wl_kernel){ .descriptor_address = address };
+	*kernel = (struct wl_kernel){ 0 };
 	if (header.size == WL_DESCRIPTOR_SIZE) {
 		kernel->descriptor = header;
 		kernel->lds_bytes = wl_le32(at + WL_DESCRIPTOR_LDS);

@@ -41,7 +41,7 @@ uint8_t wl_fixed_wave_size(const struct wl_processor *processor);
 
 /* Reads either header, told apart by its size. Returns the wave size. */
 uint8_t wl_read_kernel_header(const struct wl_processor *processor, struct wl_bytes header,
-			      uint64_t address, struct wl_kernel *kernel);
+			      struct wl_kernel *kernel);
 
 /* Whether a kernel with this code also starts WL_PRELOAD_ENTRY bytes on. */
 bool wl_has_preload_entry(const struct wl_processor *processor, const struct wl_kernel *kernel,

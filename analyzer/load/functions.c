@@ -82,8 +82,8 @@ static bool read_kernel(struct finder *finder, const struct wl_section *home, si
 
 	struct wl_kernel *kernel = WL_NEW(finder->arena, struct wl_kernel, 1);
 	start->kernel = kernel;
-	start->wave_size = wl_read_kernel_header(finder->state->object.target.processor, header,
-						 start->at.address, kernel);
+	start->wave_size =
+		wl_read_kernel_header(finder->state->object.target.processor, header, kernel);
 
 	uint64_t entry = 0;
 	const struct wl_region *code = find_entry(finder, start->at, header.data, &entry);

@@ -109,7 +109,6 @@ static const struct wl_metadata *read_kernel(struct reader *reader, const msgpac
 		.vgpr_spills = number(kernel, ".vgpr_spill_count"),
 		.sgpr_spills = number(kernel, ".sgpr_spill_count"),
 		.kernarg_bytes = number(kernel, ".kernarg_segment_size"),
-		.kernarg_align = number(kernel, ".kernarg_segment_align"),
 		.uses_dynamic_stack = number(kernel, ".uses_dynamic_stack"),
 	};
 	msgpack_object_array sizes = wl_packed_array(wl_packed_get(kernel, ".reqd_workgroup_size"));

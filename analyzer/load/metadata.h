@@ -17,7 +17,7 @@ struct wl_metadata {
 	uint32_t required_workgroup_size[3]; /* x, y, z */
 	uint32_t vgprs, agprs, sgprs;	     /* used, so not rounded up */
 	uint32_t vgpr_spills, sgpr_spills;
-	uint32_t kernarg_bytes, kernarg_align;
+	uint32_t kernarg_bytes;
 	bool uses_dynamic_stack;
 };
 

@@ -15,9 +15,8 @@ struct wl_section {
 /* What a kernel's descriptor asks of the hardware, in plain units. */
 struct wl_kernel {
 	struct wl_bytes descriptor; /* the 64 bytes of an HSA v3+ kernel, else empty */
-	uint64_t descriptor_address;
-	uint32_t vgprs;	       /* as allocated, so rounded up; from gfx90a with the AGPRs */
-	uint32_t accum_offset; /* from gfx90a, the VGPRs that come before the AGPRs; else 0 */
+	uint32_t vgprs;		    /* as allocated, so rounded up; from gfx90a with the AGPRs */
+	uint32_t accum_offset;	    /* from gfx90a, the VGPRs that come before the AGPRs; else 0 */
 	uint32_t sgprs;
 	uint32_t lds_bytes, scratch_bytes, kernarg_bytes;
 	uint8_t user_sgprs;

@@ -30,7 +30,6 @@ enum wl_comment_kind {
 struct wl_comment {
 	enum wl_comment_kind kind;
 	bool in_body; /* it is written inside a macro, .rept or .irp */
-	const struct wl_section *section;
 	/* Of the next instruction, or for a WL_ALLOW of the one on its line, if any. */
 	uint64_t address;
 	const char *file;

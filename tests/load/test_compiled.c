@@ -93,7 +93,7 @@ static void a_mesa_kernel_starts_after_its_header(void **state)
 	(void)state;
 	struct loaded loaded = load_path("mesa.o");
 	const struct wl_function *kernel = function_named(loaded.object, "kernel");
-	assert_int_equal(kernel->address, kernel->kernel->descriptor_address + 256);
+	assert_int_equal(kernel->address, kernel->section->address + 256);
 	assert_int_equal(kernel->size, 4);
 	assert_int_equal(kernel->wave_size, 32);
 	assert_true(function_named(loaded.object, "shader")->is_shader);

@@ -57,7 +57,6 @@ static void place_comments(const struct indexer *indexer)
 		struct wl_comment *comment = &comments[i];
 		positions[i] = mark->start.at;
 		*comment = *mark->listed;
-		comment->section = &indexer->state->regions[positions[i].section].section;
 		comment->address = positions[i].address;
 	}
 	assembly->comments = comments;
