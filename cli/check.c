@@ -110,11 +110,8 @@ static void report_unused_waiver(struct check *check, const char *rule, struct w
 	wl_text_free(&message);
 }
 
-static void emit(void *context, const struct wl_object *object, const struct wl_function *function,
-		 struct wl_bytes bytes)
+static void emit(void *context, struct wl_bytes bytes)
 {
-	(void)object;
-	(void)function;
 	struct check *check = context;
 	const struct result *result = (const void *)bytes.data;
 	const struct wl_comment *comment = result->unused_waiver;

@@ -83,8 +83,7 @@ void wl_deliver_record(struct wl_delivery *delivery, const struct wl_object *obj
 		};
 		wl_deliver_problem(delivery, &problem);
 	} else if (job->emit) {
-		job->emit(job->context, object, record->function,
-			  (struct wl_bytes){ data, record->size });
+		job->emit(job->context, (struct wl_bytes){ data, record->size });
 	} else {
 		wl_put_block(&job->output->text, data, record->size);
 	}

@@ -98,11 +98,8 @@ static void read_function(struct wl_task *task)
 	wl_put_bytes(task->result, &version, sizeof(version));
 }
 
-static void keep_version(void *context, const struct wl_object *object,
-			 const struct wl_function *function, struct wl_bytes result)
+static void keep_version(void *context, struct wl_bytes result)
 {
-	(void)object;
-	(void)function;
 	struct wl_side *side = ((struct reader *)context)->side;
 	if (side->count == side->capacity) {
 		side->capacity = 2 * side->capacity + 1;

@@ -166,11 +166,8 @@ static void begin_json_object(void *context, const struct wl_object *object, siz
 	wl_json_array(json, "functions");
 }
 
-static void emit_json_function(void *context, const struct wl_object *object,
-			       const struct wl_function *function, struct wl_bytes result)
+static void emit_json_function(void *context, struct wl_bytes result)
 {
-	(void)object;
-	(void)function;
 	struct inventory *inventory = context;
 	wl_json_raw(&inventory->json, NULL, result.data, result.size);
 }

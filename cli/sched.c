@@ -118,11 +118,8 @@ static void write_json(struct wl_task *task)
 	wl_json_end(&json);
 }
 
-static void emit_json(void *context, const struct wl_object *object,
-		      const struct wl_function *function, struct wl_bytes result)
+static void emit_json(void *context, struct wl_bytes result)
 {
-	(void)object;
-	(void)function;
 	struct session *session = context;
 	wl_json_raw(&session->json, NULL, result.data, result.size);
 }

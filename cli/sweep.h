@@ -57,8 +57,7 @@ struct wl_job {
 	 */
 	void (*begin_object)(void *context, const struct wl_object *object, size_t function_count);
 	/* `result` is aligned for any struct. If this is null, results go to the output. */
-	void (*emit)(void *context, const struct wl_object *object,
-		     const struct wl_function *function, struct wl_bytes result);
+	void (*emit)(void *context, struct wl_bytes result);
 	void (*end_object)(void *context, const struct wl_object *object);
 	void (*problem)(void *context, const struct wl_problem *problem);
 };
