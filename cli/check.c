@@ -18,10 +18,6 @@ static const char *const format_names[] = { "text", "json", "sarif", "github", N
 static const struct wl_report_format *const formats[] = { &wl_text_report, &wl_json_report,
 							  &wl_sarif_report, &wl_github_report };
 
-enum {
-	FAIL_NEVER = WL_ERROR + 1
-};
-
 struct check {
 	/* Any thread. */
 	struct wl_check_options options;
@@ -232,8 +228,6 @@ static enum wl_exit verdict(const struct wl_summary *summary, size_t fail_on)
 
 static enum wl_exit run(const struct wl_arguments *arguments)
 {
-	static const char *const thresholds[] = { "note", "warning", "error", "never", NULL };
-	size_t fail_on = wl_option_choice(arguments, "fail-on", thresholds, WL_ERROR);
 	const char *new_baseline = wl_option_value(arguments, "write-baseline");
 	wl_protect_inputs(arguments, "write-baseline", new_baseline);
 
@@ -243,9 +237,7 @@ static enum wl_exit run(const struct wl_arguments *arguments)
 		.format = formats[wl_option_choice(arguments, "format", format_names, 0)],
 	};
 	check.options.more_rules = wl_add_advice;
-	/* A run never fails for a finding that it does not show. */
-	if (fail_on < check.options.severity)
-		check.options.severity = (enum wl_severity)fail_on;
+	size_t fail_on = wl_read_fail_on(arguments, &check.options);
 	if (check.applies_waivers)
 		wl_load_configuration(&check.configuration, wl_option_value(arguments, "config"));
 	if (wl_option_given(arguments, "baseline"))
@@ -268,7 +260,7 @@ static enum wl_exit run(const struct wl_arguments *arguments)
 	wl_configuration_free(&check.configuration);
 	if (!complete)
 		return WL_EXIT_TROUBLE;
-	return verdict(&check.summary, new_baseline ? FAIL_NEVER : fail_on);
+	return verdict(&check.summary, new_baseline ? WL_FAIL_NEVER : fail_on);
 }
 
 static const struct wl_option options[] = {
@@ -278,7 +270,6 @@ static const struct wl_option options[] = {
 	{ "all", NULL, "show repeats of a rule in a function in full", 0 },
 	{ "baseline", "FILE", "leave out the findings that FILE records", 0 },
 	{ "write-baseline", "FILE", "record the findings in FILE, and do not fail for them", 0 },
-	{ "config", "FILE", "read waivers from FILE (default: .wavelint.yaml, if it exists)", 0 },
 	{ "no-waivers", NULL, "report waived findings too", 0 },
 	{ 0 },
 };
@@ -294,7 +285,8 @@ const struct wl_command wl_check_command = {
 		"bundle, archive or directory), or - for standard input. The exit status is 0 "
 		"for nothing at --fail-on or above, 1 for findings, and 2 if something was not "
 		"checked.",
-	.shared_options = WL_SWEEP_OPTIONS | WL_OPTION_SEVERITY | WL_OPTION_DISABLE,
+	.shared_options =
+		WL_SWEEP_OPTIONS | WL_OPTION_SEVERITY | WL_OPTION_DISABLE | WL_OPTION_CONFIG,
 	.formats = format_names,
 	.options = options,
 	.run = run,

@@ -1,11 +1,19 @@
 #include "cli/checking.h"
 
-void *wl_start_checker(const struct wl_check_options *options)
+struct wl_checker *wl_start_checker(const struct wl_check_options *options)
 {
 	struct wl_checker *checker = wl_checker_new(options);
 	if (!checker)
 		wl_out_of_memory();
 	return checker;
+}
+
+const struct wl_finding *wl_take_finding(struct wl_checker *checker)
+{
+	const struct wl_finding *finding = wl_next_finding(checker);
+	if (!finding)
+		wl_out_of_memory();
+	return finding;
 }
 
 void wl_end_checker(void *checker)

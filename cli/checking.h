@@ -1,11 +1,14 @@
-/* For the jobs of a sweep that check for hazards: each thread holds a checker. */
+/* The checker as commands use it. In a sweep, each thread holds one. */
 #ifndef WL_CLI_CHECKING_H
 #define WL_CLI_CHECKING_H
 
 #include "cli/sweep.h"
 
-/* What start_thread() returns. It dies without memory. */
-void *wl_start_checker(const struct wl_check_options *options);
+/* wl_checker_new() and wl_next_finding(), but without memory they end the program. */
+struct wl_checker *wl_start_checker(const struct wl_check_options *options);
+const struct wl_finding *wl_take_finding(struct wl_checker *checker);
+
+/* For wl_job.end_thread. */
 void wl_end_checker(void *checker);
 
 /* Checks the task's function, and reports its problems. The findings are in task->thread. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "cli/names.h"
+#include "cli/report.h"
 #include "cli/time_commands.h"
 
 void wl_put_device(struct wl_text *text, const struct wl_device *device)
@@ -49,9 +50,7 @@ void wl_json_device(struct wl_json *json, const struct wl_device *device)
 
 static void write_json(struct wl_text *text, const struct wl_devices *devices)
 {
-	struct wl_json json = { .text = text, .line_depth = 2 };
-	wl_json_object(&json, NULL);
-	wl_json_uint(&json, "schema", 1);
+	struct wl_json json = wl_json_start_report(text, 2);
 	wl_json_array(&json, "devices");
 	for (size_t i = 0; i < devices->count; i++) {
 		wl_json_object(&json, NULL);

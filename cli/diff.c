@@ -202,17 +202,14 @@ static double threshold_of(const struct wl_arguments *arguments)
 
 static void read_settings(const struct wl_arguments *arguments, struct wl_diff_settings *settings)
 {
-	static const char *const levels[] = { "note", "warning", "error", "never", NULL };
 	*settings = (struct wl_diff_settings){
 		.arguments = arguments,
 		.check = arguments->check,
 		.model = wl_model_options(arguments),
 		.threshold = threshold_of(arguments),
-		.fail_on = wl_option_choice(arguments, "fail-on", levels, WL_ERROR),
 	};
 	settings->check.more_rules = wl_add_advice;
-	if (settings->fail_on < settings->check.severity)
-		settings->check.severity = (enum wl_severity)settings->fail_on;
+	settings->fail_on = wl_read_fail_on(arguments, &settings->check);
 	wl_load_configuration(&settings->configuration, wl_option_value(arguments, "config"));
 }
 
@@ -223,11 +220,10 @@ static enum wl_exit run(const struct wl_arguments *arguments)
 	if (!wl_open_report(arguments, &diff.output))
 		wl_give_up();
 
-	struct wl_json json = { .text = &diff.output.text, .line_depth = 2 };
+	struct wl_json json = { 0 };
 	if (wl_format_is(arguments, "json")) {
+		json = wl_json_start_report(&diff.output.text, 2);
 		diff.json = &json;
-		wl_json_object(&json, NULL);
-		wl_json_uint(&json, "schema", WL_JSON_SCHEMA);
 	}
 	struct wl_text problem_text = { 0 };
 	struct wl_json problems = wl_json_defer(&json, &problem_text);
@@ -264,7 +260,6 @@ static const struct wl_option options[] = {
 	  "the lowest severity of a new finding that fails: error (the default), warning, note or "
 	  "never",
 	  0 },
-	{ "config", "FILE", "read waivers from FILE (default: .wavelint.yaml, if it exists)", 0 },
 	WL_MODEL_OPTIONS,
 	{ 0 },
 };
@@ -281,7 +276,8 @@ const struct wl_command wl_diff_command = {
 		"a loss of occupancy counts as far as it costs time, and as a lone wave's cycles. "
 		"The exit status is 1 if a kernel has a new finding at --fail-on or above, or is "
 		"slower by more than --threshold.",
-	.shared_options = WL_SWEEP_OPTIONS | WL_OPTION_SEVERITY | WL_OPTION_DISABLE,
+	.shared_options =
+		WL_SWEEP_OPTIONS | WL_OPTION_SEVERITY | WL_OPTION_DISABLE | WL_OPTION_CONFIG,
 	.formats = (const char *const[]){ "text", "json", NULL },
 	.options = options,
 	.run = run,

@@ -58,7 +58,7 @@ struct wl_diff_settings {
 	struct wl_sched_options model;
 	struct wl_configuration configuration;
 	double threshold; /* per cent */
-	size_t fail_on;	  /* an enum wl_severity, or above them all for never */
+	size_t fail_on;	  /* an enum wl_severity, or WL_FAIL_NEVER */
 };
 
 /* False if something could not be read; that goes to standard error and to `problems`. */

@@ -29,9 +29,7 @@ static void keep_findings(struct wl_task *task, size_t count, struct wl_version 
 				      .configuration = &reader->settings->configuration };
 	version->findings = wl_allocate(count + 1, sizeof(*version->findings));
 	for (size_t i = 0; i < count; i++) {
-		const struct wl_finding *finding = wl_next_finding(task->thread);
-		if (!finding)
-			wl_out_of_memory();
+		const struct wl_finding *finding = wl_take_finding(task->thread);
 		if (wl_is_waived(&waivers, finding))
 			continue;
 		struct wl_kept_finding *kept = &version->findings[version->finding_count++];

@@ -161,7 +161,6 @@ static enum wl_exit run(const struct wl_arguments *arguments)
 static const struct wl_option options[] = {
 	{ "diff", NULL, "show the change as a unified diff, and change nothing", 0 },
 	{ "in-place", NULL, "replace each file that needs a change", 'i' },
-	{ "config", "FILE", "read waivers from FILE (default: .wavelint.yaml, if it exists)", 0 },
 	{ "no-waivers", NULL, "fix waived findings too", 0 },
 	{ 0 },
 };
@@ -178,7 +177,8 @@ const struct wl_command wl_fix_command = {
 		"unless an option says otherwise. The exit status is 0 if it has no findings, 1 "
 		"if some were left or --diff showed a change, and 2 if something was not checked.",
 	.shared_options = WL_OPTION_OUTPUT | WL_OPTION_TARGET | WL_OPTION_ASSEMBLER |
-			  WL_OPTION_SEVERITY | WL_OPTION_DISABLE | WL_OPTION_COLOR,
+			  WL_OPTION_SEVERITY | WL_OPTION_DISABLE | WL_OPTION_CONFIG |
+			  WL_OPTION_COLOR,
 	.options = options,
 	.run = run,
 };

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "analyzer/load/source.h"
+#include "cli/checking.h"
 #include "cli/fix_remedy.h"
 #include "cli/report.h"
 #include "cli/waivers.h"
@@ -175,9 +176,7 @@ static void cure_findings(struct rounds *rounds, const struct wl_draft *draft, s
 				      .configuration = rounds->repair->configuration };
 
 	for (size_t i = 0; i < count; i++) {
-		const struct wl_finding *finding = wl_next_finding(rounds->checker);
-		if (!finding)
-			wl_out_of_memory();
+		const struct wl_finding *finding = wl_take_finding(rounds->checker);
 		if (waivers.configuration && wl_is_waived(&waivers, finding))
 			continue;
 		struct wl_remedy remedy = {
@@ -294,11 +293,9 @@ bool wl_repair(struct wl_repair *repair)
 	options.wait_for_each_use = true;
 	struct rounds rounds = {
 		.repair = repair,
-		.checker = wl_checker_new(&options),
+		.checker = wl_start_checker(&options),
 		.tries = WL_ZEROED(repair->arena, uint8_t, (size_t)repair->original.count + 1),
 	};
-	if (!rounds.checker)
-		wl_out_of_memory();
 
 	repair->result = repair->original;
 	for (;; rounds.number++) {

@@ -189,9 +189,7 @@ static void note_json_problem(void *context, const struct wl_problem *problem)
 static bool list_as_json(const struct wl_arguments *arguments, struct inventory *inventory)
 {
 	struct wl_json *json = &inventory->json;
-	*json = (struct wl_json){ .text = &inventory->output.text, .line_depth = 4 };
-	wl_json_object(json, NULL);
-	wl_json_uint(json, "schema", WL_JSON_SCHEMA);
+	*json = wl_json_start_report(&inventory->output.text, 4);
 	inventory->problems = wl_json_defer(json, &inventory->problem_text);
 	wl_json_array(json, "objects");
 	const struct wl_job job = {

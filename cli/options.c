@@ -32,6 +32,7 @@ static const struct wl_option shared_options[] = {
 	{ "kernel", "GLOB", "only the functions whose stored or demangled name matches", 'k' },
 	{ "severity", "LEVEL", "the lowest to report: error, warning (the default) or note", 0 },
 	{ "disable", "RULE", "turn off rules or groups of rules, with commas between them", 0 },
+	{ "config", "FILE", "read waivers from FILE (default: .wavelint.yaml, if it exists)", 0 },
 	{ "jobs", "N", "use up to N threads (default: one for each processor)", 'j' },
 	{ "color", "WHEN", "auto (the default), always or never", 0 },
 };
@@ -120,6 +121,15 @@ size_t wl_option_choice(const struct wl_arguments *arguments, const char *name,
 	struct wl_text list = { 0 };
 	put_choices(&list, choices, "");
 	wl_usage_error(arguments, "--%s takes %s, not '%s'", name, wl_text_string(&list), value);
+}
+
+size_t wl_read_fail_on(const struct wl_arguments *arguments, struct wl_check_options *options)
+{
+	static const char *const levels[] = { "note", "warning", "error", "never", NULL };
+	size_t fail_on = wl_option_choice(arguments, "fail-on", levels, WL_ERROR);
+	if (fail_on < options->severity)
+		options->severity = (enum wl_severity)fail_on;
+	return fail_on;
 }
 
 void wl_require_rules(const struct wl_arguments *arguments, struct wl_strings names)

@@ -16,8 +16,9 @@ enum wl_shared_option {
 	WL_OPTION_KERNEL = 1 << 6,
 	WL_OPTION_SEVERITY = 1 << 7,
 	WL_OPTION_DISABLE = 1 << 8,
-	WL_OPTION_JOBS = 1 << 9,
-	WL_OPTION_COLOR = 1 << 10,
+	WL_OPTION_CONFIG = 1 << 9,
+	WL_OPTION_JOBS = 1 << 10,
+	WL_OPTION_COLOR = 1 << 11,
 
 	/* All that wl_sweep() and wl_output_open() read. */
 	WL_SWEEP_OPTIONS = WL_OPTION_OUTPUT | WL_OPTION_TARGET | WL_OPTION_ASSEMBLER |
@@ -66,6 +67,16 @@ static inline bool wl_format_is(const struct wl_arguments *arguments, const char
 {
 	return strcmp(arguments->format, format) == 0;
 }
+
+enum {
+	WL_FAIL_NEVER = WL_ERROR + 1
+};
+
+/*
+ * --fail-on: an enum wl_severity, or WL_FAIL_NEVER. Lowers the severity in `options` to it, so that
+ * a run never fails for a finding that it does not show.
+ */
+size_t wl_read_fail_on(const struct wl_arguments *arguments, struct wl_check_options *options);
 
 /* A usage error unless each is the name of a rule or of a group. */
 void wl_require_rules(const struct wl_arguments *arguments, struct wl_strings names);

@@ -5,10 +5,6 @@
 #include "cli/json.h"
 #include "cli/sweep.h"
 
-enum {
-	WL_JSON_SCHEMA = 1 /* changes only when a field goes or changes its meaning */
-};
-
 struct wl_summary {
 	uint64_t objects, functions, instructions;
 	uint64_t findings[WL_ERROR + 1]; /* that were reported, by severity */
@@ -57,6 +53,8 @@ enum wl_style wl_severity_style(enum wl_severity severity);
 /* The closing line or lines of the text report. */
 void wl_put_summary(struct wl_text *text, const struct wl_summary *summary);
 
+/* Opens the object that is a whole JSON report, and writes its "schema". */
+struct wl_json wl_json_start_report(struct wl_text *text, unsigned line_depth);
 /* Values for the arrays "findings" and "problems". */
 void wl_json_finding(struct wl_json *json, const struct wl_finding *finding);
 void wl_json_problem(struct wl_json *json, const struct wl_problem *problem);

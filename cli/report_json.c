@@ -3,11 +3,23 @@
 
 #include "cli/report.h"
 
+enum {
+	SCHEMA = 1 /* changes only when a field goes or changes its meaning */
+};
+
 /* Findings stream. The other arrays are small, and are kept until the end. */
 struct json_report {
 	struct wl_json json, objects, problems, waivers;
 	struct wl_text object_text, problem_text, waiver_text;
 };
+
+struct wl_json wl_json_start_report(struct wl_text *text, unsigned line_depth)
+{
+	struct wl_json json = { .text = text, .line_depth = line_depth };
+	wl_json_object(&json, NULL);
+	wl_json_uint(&json, "schema", SCHEMA);
+	return json;
+}
 
 static void put_if_given(struct wl_json *json, const char *key, const char *value)
 {
@@ -103,9 +115,7 @@ static void *begin(struct wl_text *text, const struct wl_arguments *arguments)
 	(void)arguments;
 	struct json_report *report = wl_allocate(1, sizeof(*report));
 	struct wl_json *json = &report->json;
-	*json = (struct wl_json){ .text = text, .line_depth = 2 };
-	wl_json_object(json, NULL);
-	wl_json_uint(json, "schema", WL_JSON_SCHEMA);
+	*json = wl_json_start_report(text, 2);
 	report->objects = wl_json_defer(json, &report->object_text);
 	report->problems = wl_json_defer(json, &report->problem_text);
 	report->waivers = wl_json_defer(json, &report->waiver_text);

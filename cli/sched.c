@@ -133,9 +133,7 @@ static void note_json_problem(void *context, const struct wl_problem *problem)
 static bool report_as_json(struct session *session)
 {
 	struct wl_json *json = &session->json;
-	*json = (struct wl_json){ .text = &session->output.text, .line_depth = 2 };
-	wl_json_object(json, NULL);
-	wl_json_uint(json, "schema", WL_JSON_SCHEMA);
+	*json = wl_json_start_report(&session->output.text, 2);
 	session->problems = wl_json_defer(json, &session->problem_text);
 	wl_json_array(json, "functions");
 	const struct wl_job job = {
@@ -172,12 +170,8 @@ static void write_page_data(struct wl_task *task)
 	wl_json_object(&json, NULL);
 	wl_json_study(&json, &study);
 	wl_json_array(&json, "findings");
-	for (size_t i = 0; i < result.finding_count; i++) {
-		const struct wl_finding *finding = wl_next_finding(task->thread);
-		if (!finding)
-			wl_out_of_memory();
-		wl_json_finding(&json, finding);
-	}
+	for (size_t i = 0; i < result.finding_count; i++)
+		wl_json_finding(&json, wl_take_finding(task->thread));
 	wl_json_end(&json);
 	wl_json_end(&json);
 	wl_put_page_data(task->result, "function", &data);

@@ -44,10 +44,8 @@ struct job {
 
 static void complain_of_kernel(const struct job *job, const char *message)
 {
-	const struct wl_object *object = job->choice.object;
-	char target[WL_TARGET_NAME_SIZE];
 	struct wl_text place = { 0 };
-	wl_put_place(&place, object->path, object->member, wl_target_name(&object->target, target));
+	wl_put_object(&place, job->choice.object);
 	wl_put_char(&place, ' ');
 	wl_put_symbol(&place, job->choice.function->name);
 	wl_complain("%s: %s", wl_text_string(&place), message);

@@ -7,6 +7,7 @@
 #include "cli/devices.h"
 #include "cli/messages.h"
 #include "cli/names.h"
+#include "cli/report.h"
 
 double wl_estimated_ns(const struct wl_time_report *report)
 {
@@ -108,13 +109,11 @@ static const char *next_note(char **rest)
 
 void wl_put_time_text(struct wl_text *text, struct wl_time_report *report)
 {
-	const struct wl_object *object = report->plan->object;
-	char target[WL_TARGET_NAME_SIZE];
 	wl_style(text, WL_BOLD);
 	wl_put_symbol(text, report->plan->function->name);
 	wl_style(text, WL_PLAIN);
 	wl_put(text, " in ");
-	wl_put_place(text, object->path, object->member, wl_target_name(&object->target, target));
+	wl_put_object(text, report->plan->object);
 	put_label(text, "device");
 	wl_put_device(text, report->device);
 	put_dispatch(text, report->plan);
@@ -195,14 +194,8 @@ static void json_estimate(struct wl_json *json, const struct wl_time_report *rep
 
 void wl_put_time_json(struct wl_text *text, struct wl_time_report *report)
 {
-	const struct wl_object *object = report->plan->object;
-	char target[WL_TARGET_NAME_SIZE];
-	struct wl_json json = { .text = text, .line_depth = 2 };
-	wl_json_object(&json, NULL);
-	wl_json_uint(&json, "schema", 1);
-	wl_json_string(&json, "path", object->path);
-	wl_json_string(&json, "member", object->member);
-	wl_json_string(&json, "target", wl_target_name(&object->target, target));
+	struct wl_json json = wl_json_start_report(text, 2);
+	wl_json_place(&json, report->plan->object);
 	wl_json_string(&json, "function", report->plan->function->name);
 	wl_json_object(&json, "device");
 	wl_json_device(&json, report->device);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "cli/checking.h"
 #include "cli/names.h"
 #include "drm/timing.h"
 
@@ -39,9 +40,7 @@ static enum wl_exit find_hazards(const struct wl_arguments *arguments, const str
 {
 	struct wl_check_options options = arguments->check;
 	options.severity = WL_ERROR;
-	struct hazards hazards = { .checker = wl_checker_new(&options) };
-	if (!hazards.checker)
-		wl_die("out of memory");
+	struct hazards hazards = { .checker = wl_start_checker(&options) };
 	/* A call may be indirect, so any function that is not a kernel may be its target. */
 	const struct wl_object *object = plan->object;
 	if (check(&hazards, object, plan->function))
