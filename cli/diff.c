@@ -104,7 +104,7 @@ static void compare_cycles(const struct diff *diff, struct wl_change *change)
 	change->same_loops = have_same_loops(before, after);
 	size_t count = change->same_loops ? after->scope_count
 					  : MIN(1, MIN(before->scope_count, after->scope_count));
-	change->cycles = wl_allocate(count + 1, sizeof(*change->cycles));
+	change->cycles = wl_allocate(count, sizeof(*change->cycles));
 	for (size_t i = 0; i < count; i++) {
 		const struct wl_timed_scope *was = &before->scopes[i];
 		const struct wl_timed_scope *is = &after->scopes[i];

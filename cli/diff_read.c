@@ -27,7 +27,7 @@ static void keep_findings(struct wl_task *task, size_t count, struct wl_version 
 				      .object = task->object,
 				      .function = task->function,
 				      .configuration = &reader->settings->configuration };
-	version->findings = wl_allocate(count + 1, sizeof(*version->findings));
+	version->findings = wl_allocate(count, sizeof(*version->findings));
 	for (size_t i = 0; i < count; i++) {
 		const struct wl_finding *finding = wl_take_finding(task->thread);
 		if (wl_is_waived(&waivers, finding))

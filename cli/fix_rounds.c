@@ -249,8 +249,7 @@ static bool visit_object(void *context, struct wl_found *found)
 		add_problem(rounds, NULL, "fix needs a plain assembly file, not a container");
 	else
 		work_on_object(rounds, object);
-	if (object)
-		wl_object_close(object);
+	wl_object_close(object);
 	wl_found_free(found);
 	return false;
 }

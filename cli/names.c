@@ -5,6 +5,7 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "cli/messages.h"
 
@@ -158,11 +159,6 @@ bool wl_symbol_matches(const char *glob, const char *symbol)
 	return found;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 /* Levenshtein's, without regard to case. `a` has at most MAX_MISSPELLED_LENGTH bytes. */
 static size_t edit_distance(const char *a, size_t length, const char *b)
 {
@@ -175,7 +171,8 @@ static size_t edit_distance(const char *a, size_t length, const char *b)
 			size_t replaced =
 				diagonal + (tolower((uint8_t)a[i - 1]) != tolower((uint8_t)*b));
 			diagonal = row[i];
-			row[i] = smaller(replaced, smaller(row[i], row[i - 1]) + 1);
+			size_t shifted = MIN(row[i], row[i - 1]) + 1;
+			row[i] = MIN(replaced, shifted);
 		}
 	}
 	return row[length];

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "analyzer/base/bytes.h"
+#include "analyzer/load/store.h"
 #include "cli/messages.h"
 
 enum {
@@ -82,12 +83,10 @@ static void write_all(struct wl_text *text, const char *data, size_t size)
 /* The path of `name` in the directory that holds `path`. */
 static char *beside(const char *path, const char *name)
 {
-	const char *slash = strrchr(path, '/');
-	struct wl_text text = { 0 };
-	if (slash && name[0] != '/')
-		wl_put_bytes(&text, path, (size_t)(slash + 1 - path));
-	wl_put_bytes(&text, name, strlen(name) + 1);
-	return text.data;
+	char *joined = wl_path_beside(path, name);
+	if (!joined)
+		wl_out_of_memory();
+	return joined;
 }
 
 /* /dev/stdout and /dev/fd/N lead to such a link, which stands for an open file, not a name. */

@@ -168,10 +168,8 @@ static uint64_t open_item(struct sweep *sweep, struct item *item)
 
 static void free_item(struct item *item)
 {
-	if (item->object)
-		wl_object_close(item->object);
-	if (item->found)
-		wl_found_free(item->found);
+	wl_object_close(item->object);
+	wl_found_free(item->found);
 	free(item->functions);
 	free(item->path);
 	free(item->member);

@@ -234,8 +234,6 @@ bool wl_choose_kernel(const struct wl_arguments *arguments, struct wl_choice *ch
 
 void wl_choice_free(struct wl_choice *choice)
 {
-	if (choice->object)
-		wl_object_close(choice->object);
-	if (choice->found)
-		wl_found_free(choice->found);
+	wl_object_close(choice->object);
+	wl_found_free(choice->found);
 }

@@ -54,6 +54,14 @@ static const uint8_t gfx1250_latency[WL_ALU_CLASS_COUNT] = { 5, 5, 11, 7, 5, 7, 
 	.latency = { 500, 20, 20, 24 }, .lds_b128_latency = 12, .lds_banks = 32,                   \
 	.lds_bandwidth = 64, .vmem_bandwidth = 32
 
+/*
+ * gfx11 and gfx12: intervals [aco] [tiny], with f64 at half gfx10's rate as its latency suggests.
+ * No VALU runs under a WMMA [amd], but some six wait in a queue [tiny].
+ */
+#define GFX11_TIMING                                                                               \
+	.issue = &rdna_issue, .interval = { 1, 1, 4, 2, 1, 4, 32, 32 },                            \
+	.alu_latency = gfx11_latency, .matrix_queue = 96, RDNA_MEMORY
+
 static const struct wl_model models[] = {
 	{
 		.archs = WL_GFX8 | WL_GFX900 | WL_GFX908,
@@ -105,35 +113,19 @@ static const struct wl_model models[] = {
 		.alu_latency = gfx10_latency,
 		RDNA_MEMORY, /* [assumed] */
 	},
-	/*
-	 * gfx11 and gfx12: intervals [aco] [tiny], with f64 at half gfx10's rate as its latency
-	 * suggests. No VALU runs under a WMMA [amd], but some six wait in a queue [tiny].
-	 */
 	{
 		.archs = WL_GFX11_0,
 		.compared = "Navi 3 traces without WMMA",
-		.issue = &rdna_issue,
-		.interval = { 1, 1, 4, 2, 1, 4, 32, 32 },
-		.alu_latency = gfx11_latency,
-		.matrix_queue = 96,
-		RDNA_MEMORY,
+		GFX11_TIMING,
 	},
 	{
 		.archs = WL_GFX11_5,
-		.issue = &rdna_issue,
-		.interval = { 1, 1, 4, 2, 1, 4, 32, 32 },
-		.alu_latency = gfx11_latency,
-		.matrix_queue = 96,
-		RDNA_MEMORY,
+		GFX11_TIMING,
 	},
 	{
 		.archs = WL_GFX12_0,
 		.compared = "Navi 4 traces",
-		.issue = &rdna_issue,
-		.interval = { 1, 1, 4, 2, 1, 4, 32, 32 },
-		.alu_latency = gfx11_latency,
-		.matrix_queue = 96,
-		RDNA_MEMORY,
+		GFX11_TIMING,
 	},
 	{
 		.archs = WL_GFX12_5,

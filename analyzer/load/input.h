@@ -52,6 +52,7 @@ const char *wl_found_member(const struct wl_found *found);
 size_t wl_found_memory(const struct wl_found *found);
 /* On any thread. `found` must outlive the object. */
 struct wl_object *wl_found_open(struct wl_found *found, struct wl_error *error);
+/* Takes null too. */
 void wl_found_free(struct wl_found *found);
 
 #endif

@@ -55,6 +55,7 @@ struct wl_object {
 /* Opens a bare code object. `image` must outlive it. Any number of threads may then read it. */
 struct wl_object *wl_object_open(struct wl_bytes image, const char *path, const char *member,
 				 struct wl_error *error);
+/* Takes null too. */
 void wl_object_close(struct wl_object *object);
 
 /* The function that starts at `address` in `section`, or null. */
