@@ -24,7 +24,7 @@ static double spread(const struct wl_statistics *times)
 				 : 0;
 }
 
-static double measured_cycles(const struct wl_timing *timing)
+static double measured_cycles(const struct wl_measurement *timing)
 {
 	return timing->kernel.median * timing->clock_mhz / 1e3;
 }
@@ -57,7 +57,7 @@ static void put_dispatch(struct wl_text *text, const struct wl_plan *plan)
 
 static void put_times(struct wl_text *text, const struct wl_time_report *report)
 {
-	const struct wl_timing *timing = &report->timing;
+	const struct wl_measurement *timing = &report->timing;
 	put_label(text, "time");
 	wl_style(text, WL_BOLD);
 	put_duration(text, "median ", timing->kernel.median);
@@ -151,7 +151,7 @@ static void json_dispatch(struct wl_json *json, const struct wl_plan *plan)
 
 static void json_times(struct wl_json *json, const struct wl_time_report *report)
 {
-	const struct wl_timing *timing = &report->timing;
+	const struct wl_measurement *timing = &report->timing;
 	wl_json_object(json, "time");
 	wl_json_double(json, "minimum_ns", timing->kernel.minimum);
 	wl_json_double(json, "median_ns", timing->kernel.median);

@@ -17,7 +17,7 @@ struct wl_time_report {
 	const struct wl_device *device;
 	const struct wl_plan *plan;
 	struct wl_grid_estimate estimate;
-	struct wl_timing timing;
+	struct wl_measurement timing;
 	const char *clock_mode;
 	bool cold;
 	struct wl_text notes; /* each ends in a newline, and is safe for a terminal */

@@ -128,7 +128,7 @@ struct wl_statistics wl_statistics_of(double *samples, size_t count)
 	};
 }
 
-static void choose_counts(const struct wl_timing_options *options, struct wl_timing *timing)
+static void choose_counts(const struct wl_timing_options *options, struct wl_measurement *timing)
 {
 	timing->too_long = timing->first_ns > WL_LONGEST_DISPATCH_NS && !options->repeat_long;
 	timing->warmups = timing->too_long ? 0 : options->warmups;
@@ -141,7 +141,7 @@ static void choose_counts(const struct wl_timing_options *options, struct wl_tim
 }
 
 static bool time_kernel(const struct timer *timer, const struct wl_dispatch *dispatch,
-			struct wl_timing *timing)
+			struct wl_measurement *timing)
 {
 	const struct wl_timing_options *options = timer->options;
 	struct series series = { .dispatch = dispatch, .batch = 1 };
@@ -173,9 +173,9 @@ static bool time_kernel(const struct timer *timer, const struct wl_dispatch *dis
 
 bool wl_time_launch(struct wl_gpu *gpu, const struct wl_device *device,
 		    const struct wl_launch *launch, const struct wl_timing_options *options,
-		    struct wl_timing *timing, struct wl_error *error)
+		    struct wl_measurement *timing, struct wl_error *error)
 {
-	*timing = (struct wl_timing){ 0 };
+	*timing = (struct wl_measurement){ 0 };
 	struct timer timer = { .gpu = gpu, .device = device, .options = options, .error = error };
 	if (!wl_gpu_allocate(gpu, WL_MEMORY_HOST,
 			     sizeof(uint32_t) * WL_TIMED_DISPATCH_DWORDS * MAX_BATCH,

@@ -23,7 +23,7 @@ struct wl_statistics {
 	double minimum, lower_quartile, median, upper_quartile, maximum;
 };
 
-struct wl_timing {
+struct wl_measurement {
 	double first_ns;
 	uint32_t warmups; /* after the first */
 	uint32_t repeats;
@@ -35,7 +35,7 @@ struct wl_timing {
 
 bool wl_time_launch(struct wl_gpu *gpu, const struct wl_device *device,
 		    const struct wl_launch *launch, const struct wl_timing_options *options,
-		    struct wl_timing *timing, struct wl_error *error);
+		    struct wl_measurement *timing, struct wl_error *error);
 
 /* Sorts the samples, of which there is at least one. */
 struct wl_statistics wl_statistics_of(double *samples, size_t count);
