@@ -26,7 +26,8 @@ static bool read_stream(FILE *file, struct wl_text *text, struct wl_error *error
 			return wl_fail(error, "%s", strerror(errno));
 		if (memchr(room, '\0', size))
 			return wl_fail(error,
-				       "fix needs assembly text, and this is binary or UTF-16");
+				       "fix needs assembly text, and this is binary or UTF-16; "
+				       "a compiler writes assembly with -S");
 		text->size += size;
 		if (text->size > WL_MAX_ASSEMBLY_BYTES)
 			return wl_fail(error, "assembly text is limited to %d MiB",

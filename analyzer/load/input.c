@@ -86,7 +86,7 @@ static struct wl_walk start(const struct wl_load_options *options, const struct 
 static void finish(const struct wl_place *place)
 {
 	if (place->walk->results == 0)
-		wl_report_problem(place, "holds no AMD GPU code");
+		wl_report_no_code(place, "");
 	tdestroy(place->walk->visited, free);
 }
 

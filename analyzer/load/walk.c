@@ -64,6 +64,15 @@ size_t wl_report_problem(const struct wl_place *place, const char *format, ...)
 	return 0;
 }
 
+void wl_report_no_code(const struct wl_place *place, const char *detail)
+{
+	static const char *const sources[] = { ".c",   ".cc",  ".cl", ".cpp", ".cu",
+					       ".cxx", ".hip", ".ll", NULL };
+	if (wl_has_suffix(place->name, sources))
+		detail = "; compile it first, with -g for source lines, and give the result";
+	wl_report_problem(place, "holds no AMD GPU code%s", detail);
+}
+
 void wl_report_found(const struct wl_place *place, struct wl_found *found)
 {
 	struct wl_walk *walk = place->walk;
@@ -205,9 +214,10 @@ void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data)
 {
 	const struct wl_format *format = wl_identify(data);
 	if (!format) {
-		if (place->required)
-			wl_report_problem(place, data.size ? "holds no AMD GPU code in a known form"
-							   : "the file is empty");
+		if (place->required && data.size)
+			wl_report_no_code(place, " in a known form");
+		else if (place->required)
+			wl_report_problem(place, "the file is empty");
 		return;
 	}
 

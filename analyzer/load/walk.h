@@ -66,5 +66,7 @@ void wl_report_found(const struct wl_place *place, struct wl_found *found);
 /* Returns 0, which is what a format's walk() returns when it fails. */
 __attribute__((format(printf, 2, 3))) size_t wl_report_problem(const struct wl_place *place,
 							       const char *format, ...);
+/* "holds no AMD GPU code" and `detail`, or what to do instead if the name is that of source. */
+void wl_report_no_code(const struct wl_place *place, const char *detail);
 
 #endif

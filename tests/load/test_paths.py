@@ -20,6 +20,13 @@ class Directories(ContainerTest):
         self.assertEqual(self.paths("d"), names)
         self.assertEqual(self.paths("d/"), names)
 
+    def test_source_is_to_be_compiled_first(self) -> None:
+        body = 'void k(void) { __asm__("s_nop 0"); }\n'
+        for name, text in ("k.cl", body), ("k.hip", "#include <hip/hip_runtime.h>\n"):
+            self.assert_refused("compile it first", "list", self.write(name, text))
+        self.assert_refused("in a known form", "list", self.write("k.txt", body))
+        self.assertEqual(self.paths(str(self.write("code.c", self.code()))), ["code.c"])
+
     def test_what_is_not_gpu_code_is_passed_over(self) -> None:
         quoted = "s_waitcnt vmcnt(0)\nv_mov_b32 v0, v1\ns_endpgm\n"
         others: dict[str, str | bytes] = {
