@@ -58,10 +58,22 @@ static enum wl_exit print(void (*put)(struct wl_text *text))
 	return wl_output_close(&output) ? WL_EXIT_CLEAN : WL_EXIT_TROUBLE;
 }
 
-static enum wl_exit run(const struct wl_command *command, int argc, char **argv)
+/* In `wavelint -k gemm list k.s`, "list" would be taken for a file to check. */
+static void reject_late_command(const struct wl_arguments *arguments)
 {
+	const char *word = arguments->operands.items[0];
+	if (find_command(word) && access(word, F_OK) != 0)
+		wl_die("the command comes before its options: `wavelint %s ...`", word);
+}
+
+/* Without a command, the arguments are those of `check`. */
+static enum wl_exit run(const struct wl_command *named, int argc, char **argv)
+{
+	const struct wl_command *command = named ? named : &wl_check_command;
 	struct wl_arguments arguments;
 	wl_parse_arguments(command, argc, argv, &arguments);
+	if (!named)
+		reject_late_command(&arguments);
 	enum wl_exit status = command->run(&arguments);
 	wl_free_arguments(&arguments);
 	return status;
@@ -100,5 +112,5 @@ int main(int argc, char **argv)
 	if (command)
 		return run(command, argc - 1, argv + 1);
 	reject_misspelled_command(word);
-	return run(&wl_check_command, argc, argv);
+	return run(NULL, argc, argv);
 }

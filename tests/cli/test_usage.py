@@ -31,6 +31,14 @@ class Usage(KernelTest):
         self.wavelint("--fail-on", "never", path)
         self.wavelint(path, "--fail-on=never")
 
+    def test_a_command_after_options_is_not_taken_for_a_file(self) -> None:
+        path = self.build("k.o", k=CLEAN)
+        result = self.wavelint("--format", "json", "list", path, status=2)
+        self.assertIn("the command comes before its options", result.stderr)
+        self.assertEqual(result.stdout, "")
+        self.build("list", k=CLEAN)
+        self.wavelint("--format", "json", "list", path)
+
     def test_a_path_may_look_like_an_option(self) -> None:
         self.wavelint("check", "--", self.build("--format", k=CLEAN))
 
