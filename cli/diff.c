@@ -167,6 +167,10 @@ static bool sort_side(struct wl_side *side)
 
 static void compare_sides(struct diff *diff)
 {
+	/* The other side's functions are not thereby added or removed. */
+	if (diff->before.is_unread || diff->after.is_unread)
+		return;
+
 	bool by_name_alone = sort_side(&diff->before);
 	by_name_alone &= sort_side(&diff->after);
 	struct wl_version *before = diff->before.versions;

@@ -50,6 +50,7 @@ struct wl_version {
 struct wl_side {
 	struct wl_version *versions;
 	size_t count, capacity;
+	bool is_unread; /* it had a problem, and gave no function */
 };
 
 struct wl_diff_settings {

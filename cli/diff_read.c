@@ -127,7 +127,9 @@ bool wl_read_side(struct wl_side *side, const char *path, struct wl_diff_setting
 		.emit = keep_version,
 		.problem = note_problem,
 	};
-	return wl_sweep(settings->arguments, (struct wl_strings){ &path, 1 }, &job);
+	bool complete = wl_sweep(settings->arguments, (struct wl_strings){ &path, 1 }, &job);
+	side->is_unread = !complete && !side->count;
+	return complete;
 }
 
 void wl_free_side(struct wl_side *side)

@@ -81,6 +81,11 @@ class Diff(SchedTest):
         self.assertIn("(gfx90a -> gfx942)",
                       self.wavelint("diff", "old/a.o", "new/b.o", status=1).stdout)
 
+    def test_an_unreadable_side_adds_and_removes_nothing(self) -> None:
+        file = self.program(ADD)
+        for sides in (file, "no.s"), ("no.s", file):
+            self.assertEqual(self.report("diff", *sides, status=2)["functions"], [])
+
     def test_a_side_that_cannot_be_read_is_never_clean(self) -> None:
         file = self.program(ADD)
         self.assertEqual(self.report("diff", file, "no.s", status=2)["problems"][0]["path"], "no.s")
