@@ -337,7 +337,7 @@ class Files(FixTest):
         self.write("out.s", "precious")
         self.assert_refused("v_nonsense", "fix", self.write("a.s", source("v_nonsense\n")),
                             "-o", "out.s")
-        self.assert_refused("assembly", "fix", self.assemble("k.o", self.BROKEN), "-o", "out.s")
+        self.assert_refused("with -S", "fix", self.assemble("k.o", self.BROKEN), "-o", "out.s")
         self.assert_refused("empty.s", "fix", self.write("empty.s", ""), "-o", "out.s")
         self.assertEqual(self.read("out.s"), "precious")
 
