@@ -93,10 +93,9 @@ static unsigned return_paths(const struct wl_code *code, const struct wl_inst *i
 	       (wl_has(code->processor, WL_FEATURE_POINT_SAMPLE_ACCEL) ? WL_CLAIM_PLAIN : 0);
 }
 
-__attribute__((always_inline)) static inline void claim_sources(struct wl_inflight *inflight,
-								const struct wl_code *code,
-								struct wl_claimant claimant,
-								unsigned lowest, bool with_exec)
+static WL_ALWAYS_INLINE void claim_sources(struct wl_inflight *inflight, const struct wl_code *code,
+					   struct wl_claimant claimant, unsigned lowest,
+					   bool with_exec)
 {
 	const struct wl_inst *inst = &code->insts[claimant.cause];
 	WL_FOR_USES(use, inst)

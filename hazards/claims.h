@@ -33,7 +33,7 @@ struct wl_wait_row {
 extern const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT];
 extern const struct wl_rule_table wl_wait_table;
 
-/* Instructions of these classes can change what is in flight. */
+/* Instructions of these classes can add claims. */
 #define WL_MAY_CLAIM                                                                               \
 	(WL_VMEM | WL_DS | WL_SMEM | WL_TENSOR | WL_EXPORT | WL_LDSDIR | WL_SENDS_MESSAGE |        \
 	 WL_EXPERT)

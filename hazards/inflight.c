@@ -94,7 +94,7 @@ static void complete_pushed_out(struct wl_inflight *inflight)
 	}
 }
 
-static void drop_completed(struct wl_inflight *inflight, struct wl_claims *claims)
+static void drop_ended(struct wl_inflight *inflight, struct wl_claims *claims)
 {
 	/* A claim cannot give back registers that it may share, so those are all taken anew. */
 	bool shares = claims->share_registers;
@@ -109,7 +109,6 @@ static void drop_completed(struct wl_inflight *inflight, struct wl_claims *claim
 			wl_put_registers(&claims->held, claim->registers, false);
 	}
 	claims->count = (size_t)(kept - claims->items);
-	claims->tidy_at = 2 * claims->count + FIRST_TIDY;
 	if (!claims->count)
 		clear_set(inflight, claims);
 	for (const struct wl_claim *claim = claims->items; shares && claim != kept; claim++)
@@ -120,7 +119,7 @@ void wl_drop_ended_claims(struct wl_inflight *inflight, enum wl_claim_set set)
 {
 	complete_pushed_out(inflight);
 	if (inflight->sets[set].count)
-		drop_completed(inflight, &inflight->sets[set]);
+		drop_ended(inflight, &inflight->sets[set]);
 }
 
 static int by_key(const void *left, const void *right)
@@ -290,6 +289,7 @@ void wl_make_room_for_claim(struct wl_inflight *inflight, enum wl_claim_set set)
 		wl_drop_ended_claims(inflight, set);
 		if (claims->count >= inflight->join_at)
 			wl_resume_from(inflight, wl_snapshot_of(inflight));
+		claims->tidy_at = 2 * claims->count + FIRST_TIDY;
 	}
 	if (claims->count == claims->capacity)
 		claims->items = wl_arena_grow(inflight->arena, claims->items, &claims->capacity,
@@ -321,7 +321,7 @@ static void drop_after_wait(struct wl_inflight *inflight, uint32_t advanced, uin
 		if (!(claims->queues[0] & ~drained))
 			clear_set(inflight, claims);
 		else if (set == WL_RESULTS)
-			drop_completed(inflight, claims);
+			drop_ended(inflight, claims);
 	}
 }
 
@@ -342,6 +342,40 @@ void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits)
 		advanced |=
 			complete(inflight, 1U << WL_QUEUE_VSRC_FLAT | 1U << WL_QUEUE_VSRC_VMEM, 0);
 	drop_after_wait(inflight, advanced, drained);
+}
+
+/* Gives the number up to which `waits` completes a queue that has had `issued` operations. */
+static uint32_t completed_by(const struct wl_queue_plan *plan, const struct wl_waits *waits,
+			     unsigned queue, uint32_t issued)
+{
+	unsigned count =
+		queue < WL_QUEUE_VALU_ANY ? waits->count[plan->counter[queue]] : WL_NO_WAIT;
+	return count == WL_NO_WAIT || (count && wl_is_unordered(queue)) ? 0 : issued - count;
+}
+
+bool wl_ends_newer_claim(const struct wl_inflight *inflight, const struct wl_waits *waits,
+			 const uint32_t *issued_before)
+{
+	uint32_t reached[WL_NO_QUEUE + 1] = { 0 };
+	bool any = false;
+	for (uint32_t left = inflight->live_queues; left; left &= left - 1) {
+		unsigned queue = (unsigned)__builtin_ctz(left);
+		reached[queue] =
+			completed_by(inflight->plan, waits, queue, inflight->issued[queue]);
+		any |= reached[queue] > issued_before[queue];
+	}
+	for (const struct wl_claims *claims = inflight->sets;
+	     any && claims != inflight->sets + WL_CLAIM_SET_COUNT; claims++)
+		for (size_t n = 0; n < claims->count; n++)
+			for (unsigned which = 0; which < 2; which++) {
+				const struct wl_claim *claim = &claims->items[n];
+				unsigned queue = claim->queue[which];
+				if (claim->place[which] > issued_before[queue] &&
+				    claim->place[which] <= reached[queue] &&
+				    !wl_has_ended(inflight, claim))
+					return true;
+			}
+	return false;
 }
 
 void wl_drain_queues(struct wl_inflight *inflight, uint32_t queues)

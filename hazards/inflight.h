@@ -3,6 +3,7 @@
 #define WL_HAZARDS_INFLIGHT_H
 
 #include "analyzer/base/arena.h"
+#include "analyzer/base/bytes.h"
 #include "analyzer/isa/counters.h"
 #include "analyzer/isa/register_set.h"
 
@@ -40,14 +41,14 @@ static inline bool wl_is_unordered(unsigned queue)
 
 enum wl_claim_flag {
 	WL_CLAIM_RESULT = 1 << 0, /* the operation writes the registers; otherwise it reads them */
-	WL_CLAIM_LOW_HALF = WL_LOW_HALF,
-	WL_CLAIM_HIGH_HALF = WL_HIGH_HALF,
+	/* Bits 1 and 2 are the operand's WL_LOW_HALF and WL_HIGH_HALF. */
 	WL_CLAIM_BY_VALU = 1 << 3,
 	WL_CLAIM_BY_ATOMIC = 1 << 4,
 	/* Which VMEM return paths the result may take. */
 	WL_CLAIM_PLAIN = 1 << 5,
 	WL_CLAIM_SAMPLED = 1 << 6,
 	WL_CLAIM_TRACED = 1 << 7,
+	WL_CLAIM_NOTED = 1 << 8, /* it has had its note, but can still give something graver */
 };
 
 /* One operation's hold on a run of registers. It ends when it has left either of its queues. */
@@ -142,8 +143,8 @@ static inline void wl_note_queues(struct wl_inflight *inflight, struct wl_claims
 void wl_make_room_for_claim(struct wl_inflight *inflight, enum wl_claim_set set);
 
 /* Inline, because most of what it depends on is constant where it is called. */
-__attribute__((always_inline)) static inline void
-wl_add_claim(struct wl_inflight *inflight, struct wl_claimant claimant, struct wl_operand operand)
+static WL_ALWAYS_INLINE void wl_add_claim(struct wl_inflight *inflight, struct wl_claimant claimant,
+					  struct wl_operand operand)
 {
 	enum wl_claim_set set = wl_claim_set_of(claimant.flags);
 	struct wl_claims *claims = &inflight->sets[set];
@@ -163,6 +164,9 @@ wl_add_claim(struct wl_inflight *inflight, struct wl_claimant claimant, struct w
 }
 
 void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits);
+/* Whether `waits` would end a claim that was made after the queues had had so many operations. */
+bool wl_ends_newer_claim(const struct wl_inflight *inflight, const struct wl_waits *waits,
+			 const uint32_t *issued_before);
 void wl_drain_queues(struct wl_inflight *inflight, uint32_t queues);
 /* It stays in the list until wl_drop_ended_claims(). */
 static inline void wl_end_claim(struct wl_claim *claim)

@@ -27,6 +27,7 @@ static unsigned special_writes(const struct wl_inst *inst)
 		return 0;
 	const struct wl_operand *defs = inst->operands;
 	const uint8_t *keep = kept[inst->defs & 3];
+	/* A write of both registers is none of a half. */
 	unsigned whole = defs[0].count > 1 ? WL_WRITES_HALF_OF_VCC : 0;
 	return (special[defs[0].reg] & keep[0] & ~whole) | (special[defs[1].reg] & keep[1]) |
 	       (special[defs[2].reg] & keep[2]);

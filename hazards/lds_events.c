@@ -103,8 +103,7 @@ static void list_events(struct wl_arena *arena, struct wl_timeline *timeline)
 		classes |= WL_VMEM;
 	struct wl_event *events = WL_NEW(arena, struct wl_event, code->inst_count);
 	uint32_t count = 0;
-	/* Which instructions these are cannot be predicted, so they are first listed without a
-	 * branch. */
+	/* They are first listed without a branch, which could not be predicted. */
 	uint32_t listed = 0;
 	for (uint32_t i = 0, end = code->inst_count; i < end; i++) {
 		events[listed].inst = i;

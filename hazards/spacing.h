@@ -42,7 +42,10 @@ struct wl_spacing_row {
 	uint16_t lowest_register, register_end;
 	/* Matrix instructions between the two keep the pipe busy. See wl_matrix_credit_rule. */
 	bool earns_matrix_credit;
-	/* The distance needed; with `need`, the most that it ever returns. */
+	/*
+	 * The distance needed; with `need`, the most that it ever returns. The filter also relies
+	 * on at most 4 more than the passes of an MFMA that does not work on doubles.
+	 */
 	uint8_t distance;
 	unsigned (*need)(struct wl_pair *pair);
 	/*

@@ -26,8 +26,7 @@ struct filter {
 	const struct wl_code *code;
 	const struct wl_kind *const *kinds;
 	enum wl_lane second_lane;
-	/* Of the long rows, in this block. Operands are opened only when something asks for them.
-	 */
+	/* Of the long rows in this block. Operands are opened when something asks for them. */
 	WL_LIST(struct wl_window) windows;
 	size_t first_unopened;
 	struct wl_openings openings;
@@ -185,8 +184,7 @@ static inline bool continues_chain(struct filter *filter, uint32_t index, uint64
 }
 
 /* Inlined once for each clock. */
-__attribute__((always_inline)) static inline void scan_block(struct filter *filter, uint32_t b,
-							     enum wl_clock clock)
+static WL_ALWAYS_INLINE void scan_block(struct filter *filter, uint32_t b, enum wl_clock clock)
 {
 	const struct wl_block *block = &filter->code->blocks[b];
 	const uint64_t long_rows = filter->spacing->rows & filter->plan->open_at[SHORT_WINDOW];

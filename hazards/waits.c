@@ -99,7 +99,9 @@ static bool add_to_open_finding(struct engine *engine, const struct conflict *co
 	if (!cure->fits_open_finding)
 		return false;
 	struct wl_hazard *hazard = &engine->analysis->hazards.items[engine->open.hazard];
-	if (hazard->severity != conflict->severity)
+	/* The wait is assumed here, so it must not do more than it would at the earlier place. */
+	if (hazard->severity != conflict->severity ||
+	    wl_ends_newer_claim(&engine->inflight, &cure->here, engine->open.issued))
 		return false;
 	wl_tighten_waits(&hazard->guard.waits, &cure->at_open_finding);
 	hazard->further_uses++;
@@ -137,11 +139,25 @@ static void report(struct engine *engine, uint32_t index, const struct conflict 
 		wl_writes(cause, hazard->reg, hazard->count) ? "writes it" : "reads it";
 }
 
-/*
- * Finds the gravest conflict of `inst`, the tightest among equals, and the waits that cure all of
- * them. Notes are looked at by themselves, and their claims simply end, because assuming a wait
- * for them could hide an error.
+/* The gravest, then the tightest. The order of the claims must not show. */
+static bool is_worse(const struct conflict *a, const struct conflict *b)
+{
+	if (b->rule == WL_NO_CONFLICT || a->severity != b->severity)
+		return b->rule == WL_NO_CONFLICT || a->severity > b->severity;
+	return a->distance != b->distance ? a->distance < b->distance : a->rule < b->rule;
+}
+
+/* No wait is assumed for a note, because that could hide an error. Its claim gives no second one.
  */
+static void take_note(struct wl_claim *claim, enum wl_wait_rule rule)
+{
+	if (rule == WL_WAIT_XCNT)
+		claim->flags |= WL_CLAIM_NOTED;
+	else if (rule != WL_WAIT_INDEXED)
+		wl_end_claim(claim);
+}
+
+/* Finds the worst conflict of `inst`, and the waits that cure all. Notes are looked at apart. */
 static void find_conflicts(struct engine *engine, struct wl_claims *claims,
 			   const struct wl_inst *inst, bool notes, struct conflict *worst,
 			   struct cure *cure)
@@ -151,7 +167,7 @@ static void find_conflicts(struct engine *engine, struct wl_claims *claims,
 	for (struct wl_claim *claim = claims->items, *end = claim + claims->count; claim != end;
 	     claim++) {
 		if ((!wl_held_part(&engine->named, claim->registers) && !any_claim) ||
-		    wl_has_ended(inflight, claim))
+		    wl_has_ended(inflight, claim) || (notes && claim->flags & WL_CLAIM_NOTED))
 			continue;
 		struct conflict conflict = { .cause = claim->cause,
 					     .distance = inflight->now - claim->time - 1 };
@@ -170,10 +186,9 @@ static void find_conflicts(struct engine *engine, struct wl_claims *claims,
 		add_to_cure(engine, claim, cure);
 		if (conflict.rule == WL_XCNT_ATOMIC)
 			cure->here.count[WL_XCNT] = 0;
-		if (notes && conflict.rule != WL_WAIT_INDEXED)
-			wl_end_claim(claim);
-		if (worst->rule == WL_NO_CONFLICT || conflict.severity > worst->severity ||
-		    (conflict.severity == worst->severity && conflict.distance < worst->distance))
+		if (notes)
+			take_note(claim, conflict.rule);
+		if (is_worse(&conflict, worst))
 			*worst = conflict;
 	}
 }
@@ -349,8 +364,7 @@ static bool visit(struct engine *engine, uint32_t b)
 				 wl_snapshot_of(&engine->inflight));
 }
 
-/* The rank after the loops that begin at rank `first` or overlap those. `first` if there is none.
- */
+/* The rank after the loops that begin at `first` or overlap those; `first` if none does. */
 static uint32_t end_of_loops(const struct wl_code *code, uint32_t first)
 {
 	uint32_t end = first;

@@ -51,7 +51,7 @@ static void *allocate_huge_pages(size_t size)
 	return memory;
 }
 
-/* Chunks double, so the newest one soon holds a whole function. Untouched pages cost nothing. */
+/* Chunks double, so the newest one soon holds a whole function. */
 static void add_chunk(struct wl_arena *arena, size_t needed)
 {
 	size_t size = arena->chunks ? 2 * arena->chunks->size : FIRST_CHUNK_SIZE;

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define WL_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define WL_ALWAYS_INLINE __attribute__((always_inline)) inline
 
 struct wl_bytes {
 	const uint8_t *data;

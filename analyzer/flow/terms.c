@@ -29,8 +29,7 @@ static bool same_interval(struct wl_interval a, struct wl_interval b)
 }
 
 /* Inlined, because each caller leaves most fields empty. */
-__attribute__((always_inline)) static inline const struct wl_term *intern(struct wl_terms *terms,
-									  struct wl_term term)
+static WL_ALWAYS_INLINE const struct wl_term *intern(struct wl_terms *terms, struct wl_term term)
 {
 	const struct wl_term *parts[] = { term.subject, term.a, term.b };
 	uint64_t hash = mix(term.number + term.interval.low, term.op);

@@ -8,7 +8,7 @@ enum {
 	WL_REGISTER_RUN_WORDS = (1 << 11) / 32
 };
 
-/* Word n + 1 has 64 registers from 32 * n on, so that any operand lies within one word. */
+/* Word n + 1 has 64 registers from 32 * n on, so the longest operand, of 32, lies within one. */
 struct wl_register_set {
 	uint64_t words[WL_REGISTER_RUN_WORDS + 2];
 };

@@ -8,8 +8,6 @@
 #include "analyzer/base/bytes.h"
 #include "analyzer/isa/decode.h"
 
-#define WL_ALWAYS_INLINE __attribute__((always_inline)) inline
-
 /* A field in one or two pieces, neither of which crosses a word. Absent if `width` is 0. */
 struct wl_bits {
 	uint8_t at, width;

@@ -1,4 +1,5 @@
 /* What a wait completes, and what is safe without one. */
+#include "hazards/inflight.h"
 #include "tests/support/checked.h"
 #include "tests/support/test.h"
 
@@ -95,6 +96,60 @@ static void one_missing_wait_is_one_finding(void **state)
 		"ds_read_b32 v5, v0\nv_mov_b32 v4, v2");
 	assert_int_equal(found->address, 24);
 	assert_int_equal(found->distance, 2);
+}
+
+static void a_use_that_joins_a_finding_hides_no_other(void **state)
+{
+	(void)state;
+	const struct checked *checked = check_kernel(
+		"gfx942",
+		"ds_read_b32 v1, v0\nds_write_b32 v0, v0\ns_load_dword s8, s[0:1], 0\n"
+		"v_mov_b32 v5, v1\nds_read_b32 v2, v0\ns_mov_b32 s9, s8\nv_mov_b32 v6, v2");
+	assert_int_equal(checked->count, 2);
+	assert_int_equal(checked->findings[1].address, 36);
+	assert_string_equal(checked->findings[1].fix, "s_waitcnt lgkmcnt(0)");
+}
+
+static void a_note_hides_no_warning(void **state)
+{
+	(void)state;
+	const struct checked *checked = check_kernel(
+		"gfx1250", "s_load_b32 s4, s[0:1], s2\ns_mov_b32 s2, 0\ns_load_b32 s2, s[0:1], 0");
+	size_t warnings = 0;
+	for (size_t n = 0; n < checked->count; n++)
+		warnings += !strcmp(checked->findings[n].rule, "wait-xcnt") &&
+			    checked->findings[n].severity == WL_WARNING;
+	assert_int_equal(warnings, 1);
+}
+
+static bool claim_one_register_often(void *context, struct wl_error *error)
+{
+	(void)error;
+	struct wl_inflight *inflight = context;
+	struct wl_claimant load = { .queue = WL_QUEUE_SCALAR,
+				    .other_queue = WL_NO_QUEUE,
+				    .flags = WL_CLAIM_RESULT };
+	for (unsigned n = 0; n < 5000; n++) {
+		inflight->issued[load.queue]++;
+		wl_add_claim(inflight, load, (struct wl_operand){ .reg = 4, .count = 1 });
+		wl_drop_ended_claims(inflight, WL_RESULTS);
+		assert_in_range(inflight->sets[WL_RESULTS].count, 1, 500);
+	}
+	return true;
+}
+
+/* Each use of the register looks through all of them, so this keeps the time linear. */
+static void claims_that_never_end_do_not_pile_up(void **state)
+{
+	(void)state;
+	struct wl_arena arena = { 0 };
+	struct wl_queue_plan plan = { 0 };
+	struct wl_inflight inflight;
+	struct wl_error error;
+	wl_plan_queues(&plan, &wl_processors[0]);
+	wl_inflight_init(&inflight, &arena, &plan, false);
+	assert_true(wl_arena_run(&arena, claim_one_register_often, &inflight, &error));
+	wl_arena_free(&arena);
 }
 
 static void two_wrong_waits_are_two_findings(void **state)
@@ -221,6 +276,9 @@ int main(void)
 		cmocka_unit_test(the_barrier_answer_arrives_with_the_barrier),
 		cmocka_unit_test(a_wait_field_counts),
 		cmocka_unit_test(one_missing_wait_is_one_finding),
+		cmocka_unit_test(a_use_that_joins_a_finding_hides_no_other),
+		cmocka_unit_test(a_note_hides_no_warning),
+		cmocka_unit_test(claims_that_never_end_do_not_pile_up),
 		cmocka_unit_test(two_wrong_waits_are_two_findings),
 		cmocka_unit_test(distance_is_that_of_the_shortest_path),
 		cmocka_unit_test(the_cause_is_one_that_is_still_in_flight),

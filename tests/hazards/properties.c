@@ -188,6 +188,33 @@ static void the_filter_and_the_plain_search_agree(void **state)
 	}
 }
 
+static void notes_change_no_error_or_warning(void **state)
+{
+	(void)state;
+	for (size_t f = 0; f < WL_COUNT_OF(flavours); f++) {
+		struct run without = start(random_kernels(&flavours[f], LENGTH, NULL),
+					   (struct wl_check_options){ .severity = WL_WARNING });
+		struct run with = start(random_kernels(&flavours[f], LENGTH, NULL),
+					(struct wl_check_options){ .severity = WL_NOTE });
+		for (unsigned k = 0; k < KERNELS; k++) {
+			check(&without, k);
+			check(&with, k);
+			for (const struct wl_finding *a = NULL;
+			     (a = wl_next_finding(with.checker));) {
+				if (a->severity == WL_NOTE)
+					continue;
+				const struct wl_finding *b = wl_next_finding(without.checker);
+				assert_non_null(b);
+				assert_int_equal(a->address, b->address);
+				assert_string_equal(a->message, b->message);
+			}
+			assert_null(wl_next_finding(without.checker));
+		}
+		finish(&without);
+		finish(&with);
+	}
+}
+
 static uint64_t first_offset(const struct run *run)
 {
 	const struct wl_finding *finding = wl_next_finding(run->checker);
@@ -228,6 +255,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_filter_and_the_plain_search_agree),
+		cmocka_unit_test(notes_change_no_error_or_warning),
 		cmocka_unit_test(a_guard_never_adds_an_error),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
