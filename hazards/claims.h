@@ -6,6 +6,7 @@
 #include "hazards/inflight.h"
 #include "hazards/rule.h"
 
+/* Where one pair of instructions breaks several as gravely, the first is named. */
 enum wl_wait_rule {
 	WL_WAIT_RAW,
 	WL_WAIT_WAW,
@@ -15,12 +16,12 @@ enum wl_wait_rule {
 	WL_WAIT_FLAT_LDS,
 	WL_WAIT_INDEXED,
 	WL_WAIT_RETURN,
-	WL_WAIT_XCNT,
-	WL_XCNT_FLAT,
-	WL_XCNT_ATOMIC,
 	WL_EXPERT_VA_VDST,
 	WL_EXPERT_LOAD_OVERWRITE,
 	WL_EXPERT_VM_VSRC,
+	WL_WAIT_XCNT,
+	WL_XCNT_FLAT,
+	WL_XCNT_ATOMIC,
 	WL_WAIT_RULE_COUNT,
 	WL_NO_CONFLICT = WL_WAIT_RULE_COUNT,
 };

@@ -472,8 +472,7 @@ static void run(struct wl_analysis *analysis, bool counts_dma_as_lds)
 	run_on(analysis, analysis->pruned, counts_dma_as_lds);
 }
 
-/* Findings that vanish when loads into LDS are counted as LLVM 22 counts them get their own rule.
- */
+/* Findings that vanish when loads into LDS are counted as in LLVM 22 get their own rule. */
 static void single_out_miscounts(struct wl_analysis *analysis, size_t first)
 {
 	struct wl_analysis as_llvm = *analysis;
@@ -481,7 +480,8 @@ static void single_out_miscounts(struct wl_analysis *analysis, size_t first)
 	run(&as_llvm, true);
 	bool *remains = WL_ZEROED(analysis->arena, bool, analysis->code->inst_count);
 	for (size_t n = 0; n < as_llvm.hazards.count; n++)
-		remains[as_llvm.hazards.items[n].inst] = true;
+		remains[as_llvm.hazards.items[n].inst] |=
+			as_llvm.hazards.items[n].severity > WL_NOTE;
 
 	const struct wl_wait_row *row = &wl_wait_rows[WL_WAIT_DMA_MISCOUNTED];
 	size_t count = first;

@@ -7,7 +7,7 @@
 
 /* In the order of enum wl_wait_rule. */
 const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
-	{
+	[WL_WAIT_RAW] = {
 		.rule.name = "wait-raw",
 		.rule.group = "counters",
 		.rule.severity = WL_ERROR,
@@ -27,7 +27,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 					    "v_mov_b32 v3, v1" },
 		.message = "$r is read before the operation that writes it has been waited for",
 	},
-	{
+	[WL_WAIT_WAW] = {
 		.rule.name = "wait-waw",
 		.rule.group = "counters",
 		.rule.severity = WL_ERROR,
@@ -44,7 +44,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 					    "v_mov_b32 v1, 0" },
 		.message = "$r is written while an earlier write to it is still in flight",
 	},
-	{
+	[WL_WAIT_DMA_MISCOUNTED] = {
 		.rule.name = "wait-dma-miscounted",
 		.rule.group = "counters",
 		.rule.severity = WL_ERROR,
@@ -64,7 +64,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.message =
 			"$r is used too early, because the load into LDS does not count on lgkmcnt",
 	},
-	{
+	[WL_WAIT_WAR_EXPORT] = {
 		.rule.name = "wait-war-export",
 		.rule.group = "counters",
 		.rule.severity = WL_ERROR,
@@ -80,7 +80,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 					    "v_mov_b32 v1, 0" },
 		.message = "$r is overwritten before the export or GDS operation has read it",
 	},
-	{
+	[WL_WAIT_COUNTER_FULL] = {
 		.rule.name = "wait-counter-full",
 		.rule.group = "counters",
 		.rule.severity = WL_NOTE,
@@ -100,7 +100,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 					    "v_mov_b32 v2, v1" },
 		.message = "$r is ready only because its counter has filled up since",
 	},
-	{
+	[WL_WAIT_FLAT_LDS] = {
 		.rule.name = "wait-flat-lds",
 		.rule.group = "counters",
 		.rule.severity = WL_NOTE,
@@ -116,7 +116,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 					    "v_mov_b32 v3, v2" },
 		.message = "$r is not ready if the flat address is in LDS",
 	},
-	{
+	[WL_WAIT_INDEXED] = {
 		.rule.name = "wait-indexed",
 		.rule.group = "counters",
 		.rule.severity = WL_NOTE,
@@ -135,7 +135,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 					    "s_set_gpr_idx_off" },
 		.message = "an indexed operand could reach $r, whose load is still in flight",
 	},
-	{
+	[WL_WAIT_RETURN] = {
 		.rule.name = "wait-return",
 		.rule.group = "counters",
 		.rule.severity = WL_WARNING,
@@ -152,7 +152,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 					    "s_setpc_b64 s[30:31]" },
 		.message = "the function returns while the load of $r is in flight",
 	},
-	{
+	[WL_WAIT_XCNT] = {
 		.rule.name = "wait-xcnt",
 		.rule.group = "counters",
 		.rule.severity = WL_ERROR,
@@ -175,7 +175,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.message = "$r is overwritten while the instruction that reads it could be "
 			   "replayed",
 	},
-	{
+	[WL_XCNT_FLAT] = {
 		.rule.name = "xcnt-flat",
 		.rule.group = "counters",
 		.rule.severity = WL_WARNING,
@@ -191,7 +191,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 							 "flat_load_b32 v0, v[2:3]" },
 		.message = "$r is loaded while the instruction that reads it could be replayed",
 	},
-	{
+	[WL_XCNT_ATOMIC] = {
 		.rule.name = "xcnt-atomic",
 		.rule.group = "counters",
 		.rule.severity = WL_WARNING,
@@ -209,7 +209,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.message = "the atomic could be replayed along with an earlier memory "
 			   "instruction",
 	},
-	{
+	[WL_EXPERT_VA_VDST] = {
 		.rule.name = "expert-va-vdst",
 		.rule.group = "counters",
 		.rule.severity = WL_ERROR,
@@ -228,7 +228,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 							 "ds_store_b32 v0, v1" },
 		.message = "$r is used while a VALU may not have finished with it",
 	},
-	{
+	[WL_EXPERT_LOAD_OVERWRITE] = {
 		.rule.name = "expert-load-overwrite",
 		.rule.group = "counters",
 		.rule.severity = WL_ERROR,
@@ -245,7 +245,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 							 "ds_load_b32 v1, v0" },
 		.message = "$r is loaded while a VALU may not have read it",
 	},
-	{
+	[WL_EXPERT_VM_VSRC] = {
 		.rule.name = "expert-vm-vsrc",
 		.rule.group = "counters",
 		.rule.severity = WL_ERROR,

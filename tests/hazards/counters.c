@@ -122,6 +122,19 @@ static void a_note_hides_no_warning(void **state)
 	assert_int_equal(warnings, 1);
 }
 
+static void a_note_does_not_rename_a_miscount(void **state)
+{
+	(void)state;
+	const struct checked *checked = check_kernel(
+		"gfx942", "global_load_dword v3, v0, s[0:1]\n.rept 63\nglobal_store_dword v0, v0, "
+			  "s[0:1]\n.endr\n"
+			  "ds_bpermute_b32 v1, v0, v0\nglobal_load_lds_dword v0, s[0:1]\n"
+			  "s_waitcnt lgkmcnt(1)\nv_add_f32 v2, v1, v3");
+	assert_int_equal(checked->count, 2);
+	assert_string_equal(checked->findings[0].rule, "wait-dma-miscounted");
+	assert_string_equal(checked->findings[1].rule, "wait-counter-full");
+}
+
 static bool claim_one_register_often(void *context, struct wl_error *error)
 {
 	(void)error;
@@ -278,6 +291,7 @@ int main(void)
 		cmocka_unit_test(one_missing_wait_is_one_finding),
 		cmocka_unit_test(a_use_that_joins_a_finding_hides_no_other),
 		cmocka_unit_test(a_note_hides_no_warning),
+		cmocka_unit_test(a_note_does_not_rename_a_miscount),
 		cmocka_unit_test(claims_that_never_end_do_not_pile_up),
 		cmocka_unit_test(two_wrong_waits_are_two_findings),
 		cmocka_unit_test(distance_is_that_of_the_shortest_path),
