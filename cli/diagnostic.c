@@ -86,13 +86,27 @@ static struct columns measure(const struct wl_finding *finding)
 	return columns;
 }
 
+static void put_cause(struct wl_text *text, struct columns columns,
+		      const struct wl_finding *finding)
+{
+	put_instruction(text, columns, finding->cause_address, finding->cause_instruction,
+			finding->cause_label, WL_BLUE);
+	const struct wl_location *location = &finding->cause_source;
+	if (!location->file)
+		return;
+	wl_put(text, *finding->cause_label ? ", " : "   ");
+	if (strcmp(location->file, finding->source[0].file) == 0)
+		wl_printf(text, "line %" PRIu32, location->line);
+	else
+		wl_put_location(text, location);
+}
+
 static void put_details(struct wl_text *text, const struct wl_finding *finding)
 {
 	put_places(text, finding);
 	struct columns columns = measure(finding);
 	if (finding->cause_instruction)
-		put_instruction(text, columns, finding->cause_address, finding->cause_instruction,
-				finding->cause_label, WL_BLUE);
+		put_cause(text, columns, finding);
 	if (finding->between) {
 		wl_put_char(text, '\n');
 		wl_put_spaces(text, 7 + columns.address_digits);

@@ -63,6 +63,11 @@ static void put_cause(struct wl_json *json, const struct wl_finding *finding)
 	wl_json_object(json, "cause");
 	wl_json_uint(json, "address", finding->cause_address);
 	wl_json_string(json, "instruction", finding->cause_instruction);
+	if (finding->cause_source.file) {
+		wl_json_object(json, "source");
+		put_location_fields(json, &finding->cause_source);
+		wl_json_end(json);
+	}
 	wl_json_end(json);
 }
 

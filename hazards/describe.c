@@ -180,6 +180,11 @@ static void locate(const struct writer *writer, struct wl_finding *finding)
 			(struct wl_location){ lines[n].file, lines[n].function, lines[n].line };
 	finding->source = locations;
 	finding->source_count = count;
+	if (count && finding->cause_instruction &&
+	    wl_source_lines(writer->code->object, writer->code->function->section,
+			    finding->cause_address, lines, 1))
+		finding->cause_source =
+			(struct wl_location){ lines[0].file, lines[0].function, lines[0].line };
 }
 
 /* Branch offsets and literals change when code moves, so only operations and registers count. */

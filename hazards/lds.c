@@ -12,10 +12,10 @@
 
 #include "hazards/lds_severity.h"
 
-/* Real code takes under a hundred steps for each event; see docs/lds.md. */
+/* The costliest real kernel takes 12 million steps for 1,884 events; see docs/lds.md. */
 enum {
 	STEPS_PER_EVENT = 4096,
-	STEPS_FOR_FREE = 1 << 22,
+	STEPS_FOR_FREE = 1 << 25,
 };
 
 struct race {

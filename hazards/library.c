@@ -150,6 +150,8 @@ static void keep_finding(struct wl_lint_report *report, struct wl_finding findin
 	keep_string(arena, &finding.cause_instruction, last->cause_instruction);
 	keep_string(arena, &finding.cause_label, last->cause_label);
 	keep_string(arena, &finding.between, last->between);
+	keep_string(arena, &finding.cause_source.file, last->cause_source.file);
+	keep_string(arena, &finding.cause_source.function, last->cause_source.function);
 	keep_source(arena, &finding, last);
 	*WL_APPEND(arena, &report->findings) = finding;
 

@@ -44,6 +44,21 @@ static unsigned credit_after(const struct search *search, const struct wl_inst *
 	return path->credit + wait < WL_LONGEST_WINDOW ? path->credit + wait : WL_LONGEST_WINDOW;
 }
 
+static bool reads_it(const struct wl_pair *pair)
+{
+	const struct wl_operand *operand = pair->second_operand;
+	return operand && operand >= pair->second->operands + pair->second->defs &&
+	       operand->role != WL_OLD;
+}
+
+/* Of an instruction that works in place, reading too early is the better description. */
+static bool is_worse(const struct wl_pair *pair, unsigned shortfall, const struct breach *worst)
+{
+	return shortfall > worst->shortfall ||
+	       (shortfall == worst->shortfall && pair->first == worst->pair.first &&
+		reads_it(pair) && worst->pair.second_operand && !reads_it(&worst->pair));
+}
+
 static void judge_pair(struct search *search, const struct wl_spacing_row *row)
 {
 	struct wl_pair pair = search->pair;
@@ -67,7 +82,7 @@ static void judge_pair(struct search *search, const struct wl_spacing_row *row)
 
 	const struct wl_analysis *analysis = search->spacing->analysis;
 	struct breach *worst = &search->worst[pair.severity];
-	if (have < need && need - have > worst->shortfall &&
+	if (have < need && is_worse(&pair, need - have, worst) &&
 	    pair.severity >= analysis->options->severity && wl_rule_active(analysis, pair.rule))
 		*worst = (struct breach){ need - have, row, pair, need, search->via };
 }

@@ -57,6 +57,8 @@ struct wl_finding {
 	const struct wl_location *source; /* the line, then the calls that it was inlined at */
 	size_t source_count;
 	char fingerprint[17]; /* stays the same when the code moves or other functions change */
+	struct wl_location
+		cause_source; /* the line of the cause; `file` is null if none is known */
 };
 
 /* Something that was not checked. Later versions may add fields at the end. */

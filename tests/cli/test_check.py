@@ -26,6 +26,10 @@ class Json(KernelTest):
             "objects": 1, "functions": 1, "instructions": 4, "errors": 1, "warnings": 0,
             "notes": 0, "waived": 0, "baselined": 0, "stale": 0})
 
+    def test_the_cause_has_its_source_line(self) -> None:
+        report = self.check(self.write("k.s", source(kernel(SPACING))), status=1)
+        self.assertEqual(report["findings"][0]["cause"]["source"], {"file": "k.s", "line": 7})
+
     def test_the_schema_is_one_and_can_fail(self) -> None:
         jsonschema.Draft202012Validator.check_schema(SCHEMA)
         report = self.check(self.build("k.o", k=SPACING), status=1)
@@ -50,7 +54,7 @@ class Text(KernelTest):
         text = self.wavelint(self.write("k.s", source(kernel(SPACING))), status=1).stdout
         self.assertRegex(text, r"""^error\[[a-z0-9-]+\]: .+
   --> k\.s \(gfx942\) k\+0x4, k\.s:8
-   0x0  v_readfirstlane_b32 s4, v0         \S.*
+   0x0  v_readfirstlane_b32 s4, v0         \S.*, line 7
 (        \.\.\. .+
 )?   0x4  global_load_dword v1, v2, s\[4:5\]   \S.*
   help: put `s_nop 4` before 0x4

@@ -126,10 +126,11 @@ static void a_note_does_not_rename_a_miscount(void **state)
 {
 	(void)state;
 	const struct checked *checked = check_kernel(
-		"gfx942", "global_load_dword v3, v0, s[0:1]\n.rept 63\nglobal_store_dword v0, v0, "
-			  "s[0:1]\n.endr\n"
-			  "ds_bpermute_b32 v1, v0, v0\nglobal_load_lds_dword v0, s[0:1]\n"
-			  "s_waitcnt lgkmcnt(1)\nv_add_f32 v2, v1, v3");
+		"gfx942:xnack-",
+		"global_load_dword v3, v0, s[0:1]\n.rept 63\nglobal_store_dword v0, v0, "
+		"s[0:1]\n.endr\n"
+		"ds_bpermute_b32 v1, v0, v0\nglobal_load_lds_dword v0, s[0:1]\n"
+		"s_waitcnt lgkmcnt(1)\nv_add_f32 v2, v1, v3");
 	assert_int_equal(checked->count, 2);
 	assert_string_equal(checked->findings[0].rule, "wait-dma-miscounted");
 	assert_string_equal(checked->findings[1].rule, "wait-counter-full");

@@ -34,6 +34,7 @@ struct distance {
 static const struct distance wait_states[] = {
 	{ "gfx90a", XDL_2_90A, READ, "mfma-valu-read", 5 },
 	{ "gfx90a", XDL_8_90A, READ, "mfma-valu-read", 11 },
+	{ "gfx90a", XDL_8_90A, "v_add_f32 v32, v32, v0", "mfma-valu-read", 11 },
 	{ "gfx90a", XDL_16_90A, STORE, "mfma-memory-read", 19 },
 	{ "gfx90a", XDL_8_90A, XDL_OVER, "mfma-overlap-c", 8 },
 	{ "gfx90a", XDL_8_90A, DGEMM_OVER, "mfma-overlap-c", 9 },
