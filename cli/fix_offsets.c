@@ -48,8 +48,8 @@ static void add_span(struct survey *survey, uint32_t holder, uint32_t from, uint
 	const struct wl_written *written = survey->draft->written;
 	if (written[from].line && written[to].line)
 		*WL_APPEND(round->arena, &round->spans) =
-			(struct wl_span){ written[holder].line, written[from].line,
-					  written[to].line, is_branch };
+			(struct wl_text_span){ written[holder].line, written[from].line,
+					       written[to].line, is_branch };
 }
 
 static void survey_branch(struct survey *survey, uint32_t at)
@@ -191,7 +191,7 @@ void wl_adjust_offsets(struct wl_round *round)
 		moved[number] = moved[number - 1] + round->growth[number];
 
 	for (size_t i = 0; i < round->spans.count; i++) {
-		const struct wl_span *span = &round->spans.items[i];
+		const struct wl_text_span *span = &round->spans.items[i];
 		/* A branch lands where a label would be: before the guard of its target. */
 		int64_t bytes = moved[span->to - span->is_branch] - moved[span->from];
 		struct wl_line *line = &round->listing.lines[span->holder];

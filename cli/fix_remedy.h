@@ -9,7 +9,7 @@
 #include "hazards/analysis.h"
 
 /* A number in the text that measures a distance in the code. The fields are line numbers. */
-struct wl_span {
+struct wl_text_span {
 	uint32_t holder;
 	uint32_t from, to;
 	bool is_branch; /* else it is what is added to a symbol that is relative to s_getpc */
@@ -19,7 +19,7 @@ struct wl_round {
 	struct wl_arena *arena;
 	struct wl_lines listing;
 	int32_t *growth; /* by line: the bytes of code that came in before its instruction */
-	WL_LIST(struct wl_span) spans;
+	WL_LIST(struct wl_text_span) spans;
 };
 
 /* Where an instruction stands in the file. */

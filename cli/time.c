@@ -31,14 +31,14 @@ struct save {
 struct job {
 	const struct wl_arguments *arguments;
 	struct wl_timing_options options;
-	enum wl_clock clock;
+	enum wl_gpu_clock clock;
 	struct wl_call call;
-	struct wl_choice choice;
-	struct wl_plan plan;
+	struct wl_chosen_kernel choice;
+	struct wl_call_plan plan;
 	struct save *saves;
 	size_t save_count;
 	bool save_failed;
-	struct wl_launch launch;
+	struct wl_gpu_launch launch;
 	struct wl_time_report report;
 };
 
@@ -74,7 +74,7 @@ static bool find_saves(struct job *job, struct wl_error *error)
 		size_t length = strcspn(given.items[i], "=");
 		char *name = wl_copy_string(given.items[i]);
 		name[length] = '\0';
-		struct wl_value *value = wl_find_buffer(&job->call, job->plan.metadata, name);
+		struct wl_call_value *value = wl_find_buffer(&job->call, job->plan.metadata, name);
 		free(name);
 		if (!value || !given.items[i][length] || !given.items[i][length + 1])
 			return wl_fail(error,
@@ -91,7 +91,7 @@ static bool find_saves(struct job *job, struct wl_error *error)
 
 static bool plan_call(struct job *job)
 {
-	const struct wl_choice *choice = &job->choice;
+	const struct wl_chosen_kernel *choice = &job->choice;
 	const struct wl_metadata *metadata =
 		wl_metadata_with_arguments(choice->object, choice->function);
 	struct wl_error error;
@@ -110,7 +110,7 @@ static bool plan_call(struct job *job)
 /* With the occupancy of this very call: its block, its dynamic LDS and the size of its grid. */
 static void estimate_grid(struct job *job)
 {
-	const struct wl_plan *plan = &job->plan;
+	const struct wl_call_plan *plan = &job->plan;
 	const struct wl_processor *processor = job->choice.device.processor;
 	struct wl_resources resources = wl_occupancy_of(plan->object, plan->function).resources;
 	resources.lds_bytes = plan->lds_bytes;
@@ -233,7 +233,7 @@ static void read_options(struct job *job)
 	};
 	job->report.cold = job->options.cold;
 	job->clock =
-		(enum wl_clock)wl_option_choice(arguments, "clock", clock_modes, WL_CLOCK_AUTO);
+		(enum wl_gpu_clock)wl_option_choice(arguments, "clock", clock_modes, WL_CLOCK_AUTO);
 	wl_read_call(arguments, &job->call);
 }
 

@@ -75,7 +75,7 @@ static uint32_t read_extent(const struct wl_arguments *arguments, const char *na
 		       name, given);
 }
 
-static void set_number(struct wl_value *value, uint64_t bits)
+static void set_number(struct wl_call_value *value, uint64_t bits)
 {
 	uint8_t *bytes = wl_allocate(1, sizeof(bits));
 	wl_store_le(bytes, bits, sizeof(bits));
@@ -84,7 +84,7 @@ static void set_number(struct wl_value *value, uint64_t bits)
 
 /* Each of these reads what follows a value's colon, and returns what is wrong with it, or null. */
 
-static const char *read_unsigned(const char *text, struct wl_value *value)
+static const char *read_unsigned(const char *text, struct wl_call_value *value)
 {
 	uint64_t number;
 	if (!read_number(&text, &number) || *text || number > UINT64_MAX >> (64 - 8 * value->size))
@@ -93,7 +93,7 @@ static const char *read_unsigned(const char *text, struct wl_value *value)
 	return NULL;
 }
 
-static const char *read_signed(const char *text, struct wl_value *value)
+static const char *read_signed(const char *text, struct wl_call_value *value)
 {
 	bool negative = *text == '-';
 	uint64_t most = (UINT64_MAX >> (65 - 8 * value->size)) + negative;
@@ -105,7 +105,7 @@ static const char *read_signed(const char *text, struct wl_value *value)
 	return NULL;
 }
 
-static const char *read_float(const char *text, struct wl_value *value)
+static const char *read_float(const char *text, struct wl_call_value *value)
 {
 	union {
 		float single;
@@ -126,7 +126,7 @@ static const char *read_float(const char *text, struct wl_value *value)
 	return NULL;
 }
 
-static const char *read_hex(const char *text, struct wl_value *value)
+static const char *read_hex(const char *text, struct wl_call_value *value)
 {
 	size_t digits = strlen(text);
 	if (!digits || digits % 2 || strspn(text, "0123456789abcdefABCDEF") != digits)
@@ -141,12 +141,12 @@ static const char *read_hex(const char *text, struct wl_value *value)
 	return NULL;
 }
 
-static const char *read_lds(const char *text, struct wl_value *value)
+static const char *read_lds(const char *text, struct wl_call_value *value)
 {
 	return read_size(&text, &value->size) && !*text ? NULL : "needs a size such as 512 or 16K";
 }
 
-static const char *read_buffer(const char *text, struct wl_value *value)
+static const char *read_buffer(const char *text, struct wl_call_value *value)
 {
 	static const char *const fills[] = {
 		[WL_FILL_ZERO] = ":zero",
@@ -166,7 +166,7 @@ static const char *read_buffer(const char *text, struct wl_value *value)
 	return "the fill must be zero, random, random-f16, random-bf16, random-f32 or random-f64";
 }
 
-static const char *read_file(const char *path, struct wl_value *value)
+static const char *read_file(const char *path, struct wl_call_value *value)
 {
 	enum {
 		CHUNK = 1 << 20
@@ -195,7 +195,7 @@ static const struct {
 	const char *prefix;
 	enum wl_value_kind kind;
 	uint8_t size;
-	const char *(*read)(const char *text, struct wl_value *value);
+	const char *(*read)(const char *text, struct wl_call_value *value);
 } forms[] = {
 	{ "i8:", WL_VALUE_INTEGER, 1, read_signed },
 	{ "u8:", WL_VALUE_INTEGER, 1, read_unsigned },
@@ -220,8 +220,8 @@ static const char *after(const char *prefix, const char *text)
 
 static const char *add_value(struct wl_call *call, size_t position, const char *text)
 {
-	struct wl_value *value = &call->values[call->value_count++];
-	*value = (struct wl_value){ .kind = WL_VALUE_ZERO, .position = position };
+	struct wl_call_value *value = &call->values[call->value_count++];
+	*value = (struct wl_call_value){ .kind = WL_VALUE_ZERO, .position = position };
 	for (size_t i = 0; i < WL_COUNT_OF(forms); i++) {
 		const char *rest = after(forms[i].prefix, text);
 		if (rest) {
@@ -299,8 +299,8 @@ static bool read_position(const char **at, const struct wl_metadata *metadata, u
 	return false;
 }
 
-struct wl_value *wl_find_buffer(const struct wl_call *call, const struct wl_metadata *metadata,
-				const char *name)
+struct wl_call_value *wl_find_buffer(const struct wl_call *call, const struct wl_metadata *metadata,
+				     const char *name)
 {
 	uint64_t position;
 	uint64_t field = 0;

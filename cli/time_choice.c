@@ -20,7 +20,7 @@ struct names {
 struct search {
 	struct wl_devices devices; /* the usable ones, in order of preference */
 	struct wl_selection selection;
-	struct wl_choice *choice;
+	struct wl_chosen_kernel *choice;
 	size_t device; /* of the choice so far */
 	unsigned fit;
 	bool is_exact; /* --kernel is the choice's very symbol */
@@ -142,7 +142,8 @@ static bool visit(void *context, struct wl_found *found)
 {
 	struct search *search = context;
 	struct wl_error error;
-	struct wl_choice candidate = { .found = found, .object = wl_found_open(found, &error) };
+	struct wl_chosen_kernel candidate = { .found = found,
+					      .object = wl_found_open(found, &error) };
 	if (!candidate.object) {
 		note_problem(search, wl_found_path(found), wl_found_member(found), error.message);
 		wl_found_free(found);
@@ -219,9 +220,9 @@ static bool search_file(const struct wl_arguments *arguments, struct search *sea
 	return stands;
 }
 
-bool wl_choose_kernel(const struct wl_arguments *arguments, struct wl_choice *choice)
+bool wl_choose_kernel(const struct wl_arguments *arguments, struct wl_chosen_kernel *choice)
 {
-	*choice = (struct wl_choice){ 0 };
+	*choice = (struct wl_chosen_kernel){ 0 };
 	struct search search = { .choice = choice, .device = SIZE_MAX };
 	wl_selection_init(&search.selection, arguments->kernels);
 	bool chosen = list_usable(arguments, &search.devices) && search_file(arguments, &search);
@@ -232,7 +233,7 @@ bool wl_choose_kernel(const struct wl_arguments *arguments, struct wl_choice *ch
 	return chosen;
 }
 
-void wl_choice_free(struct wl_choice *choice)
+void wl_choice_free(struct wl_chosen_kernel *choice)
 {
 	wl_object_close(choice->object);
 	wl_found_free(choice->found);

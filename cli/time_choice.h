@@ -5,7 +5,7 @@
 #include "cli/options.h"
 #include "drm/device.h"
 
-struct wl_choice {
+struct wl_chosen_kernel {
 	struct wl_device device;
 	struct wl_found *found;
 	struct wl_object *object;
@@ -14,7 +14,7 @@ struct wl_choice {
 };
 
 /* False after complaining. */
-bool wl_choose_kernel(const struct wl_arguments *arguments, struct wl_choice *choice);
-void wl_choice_free(struct wl_choice *choice);
+bool wl_choose_kernel(const struct wl_arguments *arguments, struct wl_chosen_kernel *choice);
+void wl_choice_free(struct wl_chosen_kernel *choice);
 
 #endif

@@ -42,7 +42,7 @@ static void put_label(struct wl_text *text, const char *label)
 	wl_printf(text, "\n  %-10s", label);
 }
 
-static void put_dispatch(struct wl_text *text, const struct wl_plan *plan)
+static void put_dispatch(struct wl_text *text, const struct wl_call_plan *plan)
 {
 	const uint32_t *grid = plan->call->grid;
 	const uint32_t *block = plan->call->block;
@@ -138,7 +138,7 @@ static void json_extent(struct wl_json *json, const char *key, const uint32_t ex
 	wl_json_end(json);
 }
 
-static void json_dispatch(struct wl_json *json, const struct wl_plan *plan)
+static void json_dispatch(struct wl_json *json, const struct wl_call_plan *plan)
 {
 	wl_json_object(json, "dispatch");
 	json_extent(json, "grid", plan->call->grid);

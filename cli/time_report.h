@@ -15,7 +15,7 @@ struct wl_grid_estimate {
 
 struct wl_time_report {
 	const struct wl_device *device;
-	const struct wl_plan *plan;
+	const struct wl_call_plan *plan;
 	struct wl_grid_estimate estimate;
 	struct wl_measurement timing;
 	const char *clock_mode;

@@ -35,8 +35,8 @@ static bool check(struct hazards *hazards, const struct wl_object *object,
 	return calls;
 }
 
-static enum wl_exit find_hazards(const struct wl_arguments *arguments, const struct wl_plan *plan,
-				 struct wl_text *risks)
+static enum wl_exit find_hazards(const struct wl_arguments *arguments,
+				 const struct wl_call_plan *plan, struct wl_text *risks)
 {
 	struct wl_check_options options = arguments->check;
 	options.severity = WL_ERROR;
@@ -66,7 +66,7 @@ static enum wl_exit find_hazards(const struct wl_arguments *arguments, const str
 	return status;
 }
 
-enum wl_exit wl_find_risks(const struct wl_arguments *arguments, const struct wl_plan *plan,
+enum wl_exit wl_find_risks(const struct wl_arguments *arguments, const struct wl_call_plan *plan,
 			   double least_ns, struct wl_text *risks)
 {
 	enum wl_exit status = find_hazards(arguments, plan, risks);

@@ -10,11 +10,11 @@ enum {
 
 /* The values of one argument. */
 struct fields {
-	struct wl_value *first, *end;
+	struct wl_call_value *first, *end;
 	uint64_t size, alignment; /* as a C struct of them would have */
 };
 
-static uint64_t size_in_kernarg(const struct wl_value *value)
+static uint64_t size_in_kernarg(const struct wl_call_value *value)
 {
 	switch (value->kind) {
 	case WL_VALUE_BUFFER:
@@ -26,14 +26,14 @@ static uint64_t size_in_kernarg(const struct wl_value *value)
 	}
 }
 
-static uint64_t alignment_of(const struct wl_value *value)
+static uint64_t alignment_of(const struct wl_call_value *value)
 {
 	bool is_raw = value->kind == WL_VALUE_BYTES || value->kind == WL_VALUE_ZERO;
 	return is_raw ? 1 : size_in_kernarg(value);
 }
 
 /* Takes the values of the argument that starts at `first`, with offsets from its start. */
-static struct fields take_fields(struct wl_value *first, const struct wl_value *end)
+static struct fields take_fields(struct wl_call_value *first, const struct wl_call_value *end)
 {
 	struct fields fields = { .first = first, .end = first, .alignment = 1 };
 	for (; fields.end < end && fields.end->position == first->position; fields.end++) {
@@ -50,7 +50,7 @@ static struct fields take_fields(struct wl_value *first, const struct wl_value *
 
 static void move_fields(const struct fields *fields, uint32_t offset)
 {
-	for (struct wl_value *value = fields->first; value < fields->end; value++)
+	for (struct wl_call_value *value = fields->first; value < fields->end; value++)
 		value->offset += offset;
 }
 
@@ -100,14 +100,14 @@ static bool match(const struct wl_argument *argument, const struct fields *field
 }
 
 /* Puts an OpenCL local pointer's memory at the end of the LDS so far. */
-static void place_lds(struct wl_value *value, uint32_t alignment, uint64_t *lds_bytes)
+static void place_lds(struct wl_call_value *value, uint32_t alignment, uint64_t *lds_bytes)
 {
 	*lds_bytes = wl_round_up(*lds_bytes, alignment ? alignment : 16);
 	value->lds_offset = (uint32_t)*lds_bytes;
 	*lds_bytes += value->size;
 }
 
-static bool place_by_metadata(const struct wl_plan *plan, struct wl_value *values,
+static bool place_by_metadata(const struct wl_call_plan *plan, struct wl_call_value *values,
 			      uint64_t *kernarg_bytes, uint64_t *lds_bytes, struct wl_error *error)
 {
 	const struct wl_metadata *metadata = plan->metadata;
@@ -120,7 +120,7 @@ static bool place_by_metadata(const struct wl_plan *plan, struct wl_value *value
 		return wl_fail(error, "the kernel takes %zu argument%s, but was given %zu", wanted,
 			       wanted == 1 ? "" : "s", given);
 
-	struct wl_value *next = values;
+	struct wl_call_value *next = values;
 	for (size_t i = 0; i < metadata->argument_count; i++) {
 		const struct wl_argument *argument = &metadata->arguments[i];
 		if ((uint64_t)argument->offset + argument->size > *kernarg_bytes)
@@ -138,12 +138,12 @@ static bool place_by_metadata(const struct wl_plan *plan, struct wl_value *value
 }
 
 /* Without metadata, each value is aligned as in C, and only the total can be checked. */
-static bool place_in_order(const struct wl_plan *plan, struct wl_value *values,
+static bool place_in_order(const struct wl_call_plan *plan, struct wl_call_value *values,
 			   uint64_t *kernarg_bytes, uint64_t *lds_bytes, struct wl_error *error)
 {
 	uint64_t size = 0;
 	for (size_t i = 0; i < plan->call->value_count;) {
-		struct wl_value *first = &values[i];
+		struct wl_call_value *first = &values[i];
 		struct fields fields = take_fields(first, values + plan->call->value_count);
 		if (first->kind == WL_VALUE_ZERO)
 			return wl_fail(error,
@@ -169,14 +169,15 @@ static bool place_in_order(const struct wl_plan *plan, struct wl_value *values,
 }
 
 /* Hand-written metadata often leaves out the arguments that the kernel does take. */
-static bool lists_arguments(const struct wl_plan *plan)
+static bool lists_arguments(const struct wl_call_plan *plan)
 {
 	return plan->metadata &&
 	       (plan->metadata->argument_count ||
 		(!plan->metadata->kernarg_bytes && !plan->function->kernel->kernarg_bytes));
 }
 
-bool wl_place_arguments(struct wl_plan *plan, struct wl_value *values, struct wl_error *error)
+bool wl_place_arguments(struct wl_call_plan *plan, struct wl_call_value *values,
+			struct wl_error *error)
 {
 	const struct wl_kernel *kernel = plan->function->kernel;
 	uint64_t kernarg_bytes = kernel->kernarg_bytes;

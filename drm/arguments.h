@@ -5,6 +5,7 @@
 #include "drm/call.h"
 
 /* Sets the values' offsets, and the plan's sizes of the kernarg segment and the LDS. */
-bool wl_place_arguments(struct wl_plan *plan, struct wl_value *values, struct wl_error *error);
+bool wl_place_arguments(struct wl_call_plan *plan, struct wl_call_value *values,
+			struct wl_error *error);
 
 #endif

@@ -9,7 +9,7 @@ enum {
 	MAX_PACKED_GROUPS = 65536,
 };
 
-static bool check_block(const struct wl_plan *plan, uint64_t items, struct wl_error *error)
+static bool check_block(const struct wl_call_plan *plan, uint64_t items, struct wl_error *error)
 {
 	const struct wl_metadata *metadata = plan->metadata;
 	const uint32_t *block = plan->call->block;
@@ -28,7 +28,7 @@ static bool check_block(const struct wl_plan *plan, uint64_t items, struct wl_er
 }
 
 /* A workgroup that no compute unit has room for never starts, which hangs the ring. */
-static bool check_registers(const struct wl_plan *plan, struct wl_error *error)
+static bool check_registers(const struct wl_call_plan *plan, struct wl_error *error)
 {
 	const struct wl_processor *processor = plan->object->target.processor;
 	const struct wl_kernel *kernel = plan->function->kernel;
@@ -47,7 +47,7 @@ static uint64_t saturating_product(uint64_t a, uint64_t b)
 	return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
-static bool plan_geometry(struct wl_plan *plan, struct wl_error *error)
+static bool plan_geometry(struct wl_call_plan *plan, struct wl_error *error)
 {
 	const struct wl_call *call = plan->call;
 	const struct wl_processor *processor = plan->object->target.processor;
@@ -72,7 +72,7 @@ static bool plan_geometry(struct wl_plan *plan, struct wl_error *error)
 	return check_registers(plan, error);
 }
 
-static void plan_scratch(struct wl_plan *plan)
+static void plan_scratch(struct wl_call_plan *plan)
 {
 	if (!plan->descriptor.enables_scratch)
 		return;
@@ -100,9 +100,9 @@ static bool check_user_sgprs(const struct wl_descriptor *descriptor, struct wl_e
 }
 
 bool wl_plan_call(const struct wl_object *object, const struct wl_function *function,
-		  struct wl_call *call, struct wl_plan *plan, struct wl_error *error)
+		  struct wl_call *call, struct wl_call_plan *plan, struct wl_error *error)
 {
-	*plan = (struct wl_plan){
+	*plan = (struct wl_call_plan){
 		.object = object,
 		.function = function,
 		.metadata = wl_metadata_with_arguments(object, function),

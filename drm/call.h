@@ -17,7 +17,7 @@ enum wl_value_kind {
 };
 
 /* An argument, or one field of a struct that is passed by value. */
-struct wl_value {
+struct wl_call_value {
 	enum wl_value_kind kind;
 	size_t position;	 /* of its argument, among those that are not hidden; ascending */
 	uint64_t size;		 /* of the number, the bytes, the buffer or the LDS */
@@ -36,12 +36,12 @@ struct wl_call {
 	uint32_t dimensions;
 	uint32_t dynamic_lds_bytes;
 	uint32_t stack_bytes; /* per work-item, if the kernel's stack has no fixed size */
-	struct wl_value *values;
+	struct wl_call_value *values;
 	size_t value_count;
 };
 
 /* Refers to the object and the call. */
-struct wl_plan {
+struct wl_call_plan {
 	const struct wl_object *object;
 	const struct wl_function *function;
 	const struct wl_metadata *metadata; /* or null */
@@ -57,17 +57,17 @@ struct wl_plan {
 
 /* `function` has an HSA descriptor. The error says what does not fit. */
 bool wl_plan_call(const struct wl_object *object, const struct wl_function *function,
-		  struct wl_call *call, struct wl_plan *plan, struct wl_error *error);
+		  struct wl_call *call, struct wl_call_plan *plan, struct wl_error *error);
 
 bool wl_is_hidden(const struct wl_argument *argument);
 /* As far as is known: only OpenCL records the names of types. */
 bool wl_is_float(const struct wl_argument *argument);
 
 /* A service that only ROCm's runtime gives and the kernel may use, in words; or null. */
-const char *wl_needed_service(const struct wl_plan *plan);
+const char *wl_needed_service(const struct wl_call_plan *plan);
 
 /* `buffers` has an item for each value. `kernarg` starts zeroed. */
-void wl_write_kernarg(const struct wl_plan *plan, const struct wl_memory *buffers, uint64_t queue,
-		      uint8_t *kernarg);
+void wl_write_kernarg(const struct wl_call_plan *plan, const struct wl_memory *buffers,
+		      uint64_t queue, uint8_t *kernarg);
 
 #endif

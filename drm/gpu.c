@@ -168,7 +168,7 @@ bool wl_gpu_allocate(struct wl_gpu *gpu, enum wl_memory_kind kind, uint64_t size
 	return true;
 }
 
-bool wl_gpu_hold_clock(struct wl_gpu *gpu, enum wl_clock clock, struct wl_error *error)
+bool wl_gpu_hold_clock(struct wl_gpu *gpu, enum wl_gpu_clock clock, struct wl_error *error)
 {
 	if (clock == WL_CLOCK_AUTO)
 		return true;

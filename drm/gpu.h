@@ -16,7 +16,7 @@ struct wl_memory {
 	uint8_t *data;	  /* for the CPU, or null */
 };
 
-enum wl_clock {
+enum wl_gpu_clock {
 	WL_CLOCK_AUTO,
 	WL_CLOCK_STANDARD,
 	WL_CLOCK_PEAK
@@ -31,7 +31,7 @@ bool wl_gpu_allocate(struct wl_gpu *gpu, enum wl_memory_kind kind, uint64_t size
 		     struct wl_memory *memory, struct wl_error *error);
 
 /* Holds the whole GPU's clocks steady. */
-bool wl_gpu_hold_clock(struct wl_gpu *gpu, enum wl_clock clock, struct wl_error *error);
+bool wl_gpu_hold_clock(struct wl_gpu *gpu, enum wl_gpu_clock clock, struct wl_error *error);
 
 struct wl_submission {
 	uint64_t address; /* of the commands */

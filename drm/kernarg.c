@@ -64,7 +64,7 @@ static const struct hidden *find_hidden(const struct wl_argument *argument)
 	return &unknown;
 }
 
-const char *wl_needed_service(const struct wl_plan *plan)
+const char *wl_needed_service(const struct wl_call_plan *plan)
 {
 	for (size_t i = 0; plan->metadata && i < plan->metadata->argument_count; i++) {
 		const struct hidden *hidden = find_hidden(&plan->metadata->arguments[i]);
@@ -77,7 +77,7 @@ const char *wl_needed_service(const struct wl_plan *plan)
 	return NULL;
 }
 
-static uint64_t hidden_value(const struct wl_plan *plan, const struct hidden *hidden,
+static uint64_t hidden_value(const struct wl_call_plan *plan, const struct hidden *hidden,
 			     uint64_t queue)
 {
 	switch (hidden->source) {
@@ -96,11 +96,11 @@ static uint64_t hidden_value(const struct wl_plan *plan, const struct hidden *hi
 	}
 }
 
-void wl_write_kernarg(const struct wl_plan *plan, const struct wl_memory *buffers, uint64_t queue,
-		      uint8_t *kernarg)
+void wl_write_kernarg(const struct wl_call_plan *plan, const struct wl_memory *buffers,
+		      uint64_t queue, uint8_t *kernarg)
 {
 	for (size_t i = 0; i < plan->call->value_count; i++) {
-		const struct wl_value *value = &plan->call->values[i];
+		const struct wl_call_value *value = &plan->call->values[i];
 		if (value->kind == WL_VALUE_BUFFER)
 			wl_store_le(kernarg + value->offset, buffers[i].address, sizeof(uint64_t));
 		else if (value->kind == WL_VALUE_LDS)

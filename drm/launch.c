@@ -25,7 +25,7 @@ struct addresses {
 	uint64_t descriptor, entry, inputs, scratch;
 };
 
-static bool is_mapped(const struct wl_value *value)
+static bool is_mapped(const struct wl_call_value *value)
 {
 	return value->contents || value->fill != WL_FILL_ZERO || value->is_read_back;
 }
@@ -37,7 +37,7 @@ static bool check_room(const struct wl_device *device, const struct wl_call *cal
 	uint64_t total = scratch_bytes;
 	uint64_t mapped = 0;
 	for (size_t i = 0; i < call->value_count; i++) {
-		const struct wl_value *value = &call->values[i];
+		const struct wl_call_value *value = &call->values[i];
 		if (value->kind != WL_VALUE_BUFFER)
 			continue;
 		if (__builtin_add_overflow(total, value->size, &total))
@@ -56,8 +56,8 @@ static bool check_room(const struct wl_device *device, const struct wl_call *cal
 	return true;
 }
 
-static bool load_code(struct wl_gpu *gpu, const struct wl_plan *plan, struct addresses *addresses,
-		      struct wl_error *error)
+static bool load_code(struct wl_gpu *gpu, const struct wl_call_plan *plan,
+		      struct addresses *addresses, struct wl_error *error)
 {
 	const struct wl_kernel *kernel = plan->function->kernel;
 	struct wl_image image;
@@ -80,7 +80,7 @@ static bool load_buffers(struct wl_gpu *gpu, const struct wl_call *call, struct 
 			 struct wl_error *error)
 {
 	for (size_t i = 0; i < call->value_count; i++) {
-		const struct wl_value *value = &call->values[i];
+		const struct wl_call_value *value = &call->values[i];
 		if (value->kind != WL_VALUE_BUFFER)
 			continue;
 		if (!wl_gpu_allocate(gpu, is_mapped(value) ? WL_MEMORY_MAPPED : WL_MEMORY_DEVICE,
@@ -95,7 +95,7 @@ static bool load_buffers(struct wl_gpu *gpu, const struct wl_call *call, struct 
 }
 
 /* An hsa_kernel_dispatch_packet_t. Only the kernel reads it. */
-static void write_packet(const struct wl_plan *plan, const struct addresses *addresses,
+static void write_packet(const struct wl_call_plan *plan, const struct addresses *addresses,
 			 uint8_t *packet)
 {
 	enum {
@@ -123,7 +123,7 @@ static uint32_t *put_pair(uint32_t *sgpr, uint64_t value)
 }
 
 /* wl_plan_call() has checked that they fit. */
-static void write_user_sgprs(const struct wl_plan *plan, const struct addresses *addresses,
+static void write_user_sgprs(const struct wl_call_plan *plan, const struct addresses *addresses,
 			     const uint8_t *kernarg, uint32_t *sgpr)
 {
 	const struct wl_descriptor *descriptor = &plan->descriptor;
@@ -148,8 +148,9 @@ static void write_user_sgprs(const struct wl_plan *plan, const struct addresses 
 		*sgpr++ = wl_le32(kernarg + 4 * (descriptor->preload_first_dword + i));
 }
 
-static bool load_inputs(struct wl_gpu *gpu, const struct wl_plan *plan, struct addresses *addresses,
-			struct wl_launch *launch, struct wl_error *error)
+static bool load_inputs(struct wl_gpu *gpu, const struct wl_call_plan *plan,
+			struct addresses *addresses, struct wl_gpu_launch *launch,
+			struct wl_error *error)
 {
 	struct wl_memory inputs;
 	if (!wl_gpu_allocate(gpu, WL_MEMORY_MAPPED,
@@ -184,10 +185,11 @@ static bool load_empty_kernel(struct wl_gpu *gpu, const struct wl_processor *pro
 }
 
 bool wl_launch_prepare(struct wl_gpu *gpu, const struct wl_device *device,
-		       const struct wl_plan *plan, struct wl_launch *launch, struct wl_error *error)
+		       const struct wl_call_plan *plan, struct wl_gpu_launch *launch,
+		       struct wl_error *error)
 {
 	const struct wl_call *call = plan->call;
-	*launch = (struct wl_launch){
+	*launch = (struct wl_gpu_launch){
 		.buffers = calloc(call->value_count + 1, sizeof(*launch->buffers)),
 	};
 	if (!launch->buffers)
@@ -223,7 +225,7 @@ bool wl_launch_prepare(struct wl_gpu *gpu, const struct wl_device *device,
 	       load_empty_kernel(gpu, device->processor, &launch->empty, error);
 }
 
-void wl_launch_free(struct wl_launch *launch)
+void wl_launch_free(struct wl_gpu_launch *launch)
 {
 	free(launch->buffers);
 	launch->buffers = NULL;

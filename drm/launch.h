@@ -6,7 +6,7 @@
 #include "drm/gpu.h"
 #include "drm/pm4.h"
 
-struct wl_launch {
+struct wl_gpu_launch {
 	struct wl_dispatch kernel;
 	struct wl_dispatch empty;  /* one wave that ends at once */
 	struct wl_memory *buffers; /* for each value; those that are read back are mapped */
@@ -15,8 +15,8 @@ struct wl_launch {
 
 /* Release it with wl_launch_free() even after a failure. Its memory belongs to the GPU. */
 bool wl_launch_prepare(struct wl_gpu *gpu, const struct wl_device *device,
-		       const struct wl_plan *plan, struct wl_launch *launch,
+		       const struct wl_call_plan *plan, struct wl_gpu_launch *launch,
 		       struct wl_error *error);
-void wl_launch_free(struct wl_launch *launch);
+void wl_launch_free(struct wl_gpu_launch *launch);
 
 #endif

@@ -19,7 +19,7 @@ static unsigned wave_size_bits(const struct wl_processor *processor)
 	return wl_is(processor, WL_GFX11) ? 15 : 13;
 }
 
-bool wl_size_scratch(const struct wl_device *device, const struct wl_plan *plan,
+bool wl_size_scratch(const struct wl_device *device, const struct wl_call_plan *plan,
 		     struct wl_scratch *scratch, struct wl_error *error)
 {
 	*scratch = (struct wl_scratch){ 0 };
@@ -49,7 +49,7 @@ bool wl_size_scratch(const struct wl_device *device, const struct wl_plan *plan,
 	return true;
 }
 
-void wl_scratch_resource(const struct wl_plan *plan, uint64_t address, uint32_t words[4])
+void wl_scratch_resource(const struct wl_call_plan *plan, uint64_t address, uint32_t words[4])
 {
 	enum {
 		IDENTITY_SELECT = 0xfac,

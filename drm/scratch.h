@@ -12,10 +12,10 @@ struct wl_scratch {
 	bool limits_waves;  /* there is room for fewer than would be resident */
 };
 
-bool wl_size_scratch(const struct wl_device *device, const struct wl_plan *plan,
+bool wl_size_scratch(const struct wl_device *device, const struct wl_call_plan *plan,
 		     struct wl_scratch *scratch, struct wl_error *error);
 
 /* The buffer resource through which gfx9 and gfx10 reach scratch at `address`. */
-void wl_scratch_resource(const struct wl_plan *plan, uint64_t address, uint32_t words[4]);
+void wl_scratch_resource(const struct wl_call_plan *plan, uint64_t address, uint32_t words[4]);
 
 #endif

@@ -172,7 +172,7 @@ static bool time_kernel(const struct timer *timer, const struct wl_dispatch *dis
 }
 
 bool wl_time_launch(struct wl_gpu *gpu, const struct wl_device *device,
-		    const struct wl_launch *launch, const struct wl_timing_options *options,
+		    const struct wl_gpu_launch *launch, const struct wl_timing_options *options,
 		    struct wl_measurement *timing, struct wl_error *error)
 {
 	*timing = (struct wl_measurement){ 0 };

@@ -34,7 +34,7 @@ struct wl_measurement {
 };
 
 bool wl_time_launch(struct wl_gpu *gpu, const struct wl_device *device,
-		    const struct wl_launch *launch, const struct wl_timing_options *options,
+		    const struct wl_gpu_launch *launch, const struct wl_timing_options *options,
 		    struct wl_measurement *timing, struct wl_error *error);
 
 /* Sorts the samples, of which there is at least one. */

@@ -72,8 +72,7 @@ static void enter(struct search *search, struct position position)
 	position.earlier = valid ? at : WL_NONE;
 	for (at = position.earlier; at != WL_NONE; at = search->positions.items[at].earlier) {
 		const struct position *seen = &search->positions.items[at];
-		/* Once every wait completes it, more younger operations only make it ask for less.
-		 */
+		/* Once every wait completes it, further operations only make it ask for less. */
 		bool covers = seen->younger == position.younger ||
 			      (seen->younger < position.younger &&
 			       seen->younger >= search->highest_ask[search->counter]);

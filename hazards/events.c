@@ -49,7 +49,7 @@ struct engine {
 	uint64_t row_bit;
 	struct wl_event_state *entering; /* for each block */
 	bool reporting, struck;
-	struct wl_walk walk;
+	struct wl_back_walk walk;
 	uint8_t *guarded; /* for each instruction: the armed sets that its assumed guard clears */
 };
 

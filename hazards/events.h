@@ -43,8 +43,7 @@ struct wl_event_row {
 	/* Fills in the bits that `inst` must not meet. Without it, that is all of them. */
 	void (*threats)(const struct wl_code *code, const struct wl_inst *inst,
 			wl_bits armed[WL_ARMED_SETS]);
-	/* May change the rule or the cure. With judge_may_acquit, false if the cause is harmless.
-	 */
+	/* May change the rule or cure. With judge_may_acquit, false for a harmless cause. */
 	bool (*judge)(const struct wl_code *code, struct wl_strike *strike);
 	bool judge_may_acquit;
 	bool armed_sets_are_sgprs;

@@ -20,7 +20,7 @@ enum {
 
 struct race {
 	struct wl_encounter encounter; /* the closest of those at its site */
-	struct wl_verdict verdict;
+	struct wl_lds_verdict verdict;
 	uint8_t waits[WL_ROUTE_COUNT]; /* cure them all */
 	struct race *joined;	       /* an earlier one that has taken over its cure, or null */
 };
@@ -65,7 +65,7 @@ static bool stop_at_race(void *context, const struct wl_encounter *encounter)
 	struct checker *checker = context;
 	if (!stop_at_candidate(checker, encounter))
 		return false;
-	struct wl_verdict verdict =
+	struct wl_lds_verdict verdict =
 		wl_weigh(&checker->evidence, encounter, checker->analysis->options->severity);
 	checker->search.work += 1 + checker->footprints.work;
 	checker->footprints.work = 0;

@@ -13,12 +13,12 @@ static const enum wl_queue route_queues[WL_ROUTE_COUNT] = {
 	[WL_ROUTE_TENSOR] = WL_QUEUE_TENSOR,
 };
 
-static enum wl_route route_of(const struct wl_code *code, const struct wl_inst *inst)
+static enum wl_lds_route route_of(const struct wl_code *code, const struct wl_inst *inst)
 {
 	if ((inst->classes & (WL_DS | WL_GDS | WL_ASYNC)) == WL_DS)
 		return WL_ROUTE_DS;
 	unsigned queues = wl_queues_of(code->processor, inst);
-	enum wl_route route = WL_ROUTE_DS;
+	enum wl_lds_route route = WL_ROUTE_DS;
 	while (route < WL_ROUTE_COUNT && !(queues >> route_queues[route] & 1))
 		route++;
 	return route;
@@ -51,13 +51,14 @@ static bool runs_in_cu_mode(const struct wl_code *code)
 	       wl_is(code->processor, WL_GFX10 | WL_GFX11 | WL_GFX12_0);
 }
 
-static void set_wait(struct wl_event *event, enum wl_route route, unsigned count)
+static void set_wait(struct wl_event *event, enum wl_lds_route route, unsigned count)
 {
 	event->waits[route] = (uint8_t)count;
 	event->traits |= count == WL_NO_WAIT ? 0 : WL_WAITS_FOR(route);
 }
 
-void wl_add_wait(struct wl_timeline *timeline, uint32_t event, enum wl_route route, unsigned count)
+void wl_add_wait(struct wl_timeline *timeline, uint32_t event, enum wl_lds_route route,
+		 unsigned count)
 {
 	set_wait(&timeline->events[event], route, count);
 	for (uint32_t back = 0; back <= event && timeline->events[event - back].ds_run > back;
@@ -84,7 +85,7 @@ static void describe(const struct wl_timeline *timeline, const struct wl_inst *i
 		set_wait(event, WL_ROUTE_DS, 0);
 		set_wait(event, WL_ROUTE_VMEM, 0);
 	} else {
-		enum wl_route route = route_of(timeline->code, inst);
+		enum wl_lds_route route = route_of(timeline->code, inst);
 		enum wl_lds_effect effect = inst->classes & WL_MAY_TOUCH_LDS
 						    ? wl_lds_effect_of(inst)
 						    : WL_LEAVES_LDS_ALONE;

@@ -6,7 +6,7 @@
 #include "hazards/lds_footprint.h"
 
 /* The ways into LDS. What takes one route stays in order; the routes overtake each other. */
-enum wl_route {
+enum wl_lds_route {
 	WL_ROUTE_DS,
 	WL_ROUTE_VMEM,
 	WL_ROUTE_ASYNC_LOAD,
@@ -71,7 +71,8 @@ struct wl_timeline {
 };
 
 /* Puts a wait before an event. */
-void wl_add_wait(struct wl_timeline *timeline, uint32_t event, enum wl_route route, unsigned count);
+void wl_add_wait(struct wl_timeline *timeline, uint32_t event, enum wl_lds_route route,
+		 unsigned count);
 
 /* With one stretch for each block, and no addresses. */
 struct wl_timeline wl_timeline_of(struct wl_arena *arena, const struct wl_code *code);

@@ -46,7 +46,7 @@ struct quest {
 	struct wl_search *search;
 	struct wl_spot source;
 	const struct wl_extent *extent; /* null without addresses */
-	enum wl_route route;
+	enum wl_lds_route route;
 	unsigned kind;
 	unsigned rivals; /* the accesses that can race with it, as traits */
 	uint8_t limit;

@@ -37,7 +37,7 @@ static bool has_several_buffers(const struct wl_evidence *evidence)
 	return false;
 }
 
-static uint32_t first_wait(const struct wl_timeline *timeline, enum wl_route route)
+static uint32_t first_wait(const struct wl_timeline *timeline, enum wl_lds_route route)
 {
 	for (uint32_t i = 0; i < timeline->event_count; i++)
 		if (timeline->events[i].waits[route] != WL_NO_WAIT)
@@ -55,7 +55,7 @@ struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
 	evidence.first_wait[WL_ROUTE_VMEM] = first_wait(timeline, WL_ROUTE_VMEM);
 	if (!wl_is(timeline->code->processor, WL_GFX12_5))
 		return evidence;
-	for (enum wl_route route = WL_ROUTE_ASYNC_LOAD; route < WL_ROUTE_COUNT; route++)
+	for (enum wl_lds_route route = WL_ROUTE_ASYNC_LOAD; route < WL_ROUTE_COUNT; route++)
 		evidence.first_wait[route] = first_wait(timeline, route);
 	for (uint32_t i = 0; i < timeline->event_count; i++) {
 		unsigned op = timeline->code->insts[timeline->events[i].inst].op;
@@ -90,7 +90,7 @@ static inline bool rotates(const struct wl_evidence *evidence, struct wl_spot sp
 }
 
 /* No other buffer can be ready before some transfer has been waited for. */
-static bool may_use_other_buffer(const struct wl_evidence *evidence, enum wl_route route,
+static bool may_use_other_buffer(const struct wl_evidence *evidence, enum wl_lds_route route,
 				 const struct wl_event *use)
 {
 	uint32_t wait = evidence->first_wait[route];
@@ -100,7 +100,7 @@ static bool may_use_other_buffer(const struct wl_evidence *evidence, enum wl_rou
 
 static bool may_use_other_buffers(const struct wl_evidence *evidence, const struct wl_event *use)
 {
-	for (enum wl_route route = WL_ROUTE_VMEM; route < WL_ROUTE_COUNT; route++)
+	for (enum wl_lds_route route = WL_ROUTE_VMEM; route < WL_ROUTE_COUNT; route++)
 		if (evidence->timeline->traits & WL_ACCESSES_BY(route) &&
 		    !may_use_other_buffer(evidence, route, use))
 			return false;
@@ -139,7 +139,7 @@ static bool suggests_second_buffer(const struct wl_evidence *evidence,
 	return may_use_other_buffer(evidence, source->route, use);
 }
 
-static void doubt(struct wl_verdict *verdict, enum wl_severity severity, const char *reason)
+static void doubt(struct wl_lds_verdict *verdict, enum wl_severity severity, const char *reason)
 {
 	if (severity < verdict->severity) {
 		verdict->severity = severity;
@@ -148,7 +148,8 @@ static void doubt(struct wl_verdict *verdict, enum wl_severity severity, const c
 }
 
 static void doubt_workgroup_size(const struct wl_evidence *evidence,
-				 const struct wl_encounter *encounter, struct wl_verdict *verdict)
+				 const struct wl_encounter *encounter,
+				 struct wl_lds_verdict *verdict)
 {
 	const unsigned *waves = verdict->overlap.waves;
 	unsigned needed = 1 + (waves[0] > waves[1] ? waves[0] : waves[1]);
@@ -160,12 +161,12 @@ static void doubt_workgroup_size(const struct wl_evidence *evidence,
 		      "the kernel does not say that its workgroup is so large");
 }
 
-struct wl_verdict wl_weigh(const struct wl_evidence *evidence, const struct wl_encounter *encounter,
-			   enum wl_severity lowest)
+struct wl_lds_verdict wl_weigh(const struct wl_evidence *evidence,
+			       const struct wl_encounter *encounter, enum wl_severity lowest)
 {
 	const struct wl_footprint *source = footprint_at(evidence->timeline, encounter->source);
 	const struct wl_footprint *use = footprint_at(evidence->timeline, encounter->use);
-	struct wl_verdict verdict = { .overlap.kind = WL_DISJOINT, .severity = WL_ERROR };
+	struct wl_lds_verdict verdict = { .overlap.kind = WL_DISJOINT, .severity = WL_ERROR };
 	if (encounter->was_pushed_out)
 		doubt(&verdict, WL_NOTE, "enough operations follow it to fill the counter");
 	if (evidence->has_lds_barriers)

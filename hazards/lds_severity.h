@@ -21,14 +21,14 @@ struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
 /* Empties the footprints that could give nothing but notes, so that searches pass them by. */
 void wl_mute_notes(const struct wl_evidence *evidence);
 
-struct wl_verdict {
+struct wl_lds_verdict {
 	struct wl_overlap overlap; /* no race if it is WL_DISJOINT */
 	enum wl_severity severity;
 	const char *doubt; /* why it is not an error, or null */
 };
 
 /* A race that could only be below `lowest` may be given as none. */
-struct wl_verdict wl_weigh(const struct wl_evidence *evidence, const struct wl_encounter *encounter,
-			   enum wl_severity lowest);
+struct wl_lds_verdict wl_weigh(const struct wl_evidence *evidence,
+			       const struct wl_encounter *encounter, enum wl_severity lowest);
 
 #endif

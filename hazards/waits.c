@@ -147,8 +147,7 @@ static bool is_worse(const struct conflict *a, const struct conflict *b)
 	return a->distance != b->distance ? a->distance < b->distance : a->rule < b->rule;
 }
 
-/* No wait is assumed for a note, because that could hide an error. Its claim gives no second one.
- */
+/* No wait is assumed for a note, as that could hide an error. Its claim gives no second one. */
 static void take_note(struct wl_claim *claim, enum wl_wait_rule rule)
 {
 	if (rule == WL_WAIT_XCNT)

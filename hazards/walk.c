@@ -1,6 +1,6 @@
 #include "hazards/walk.h"
 
-void wl_start_walk(struct wl_walk *walk, uint32_t block, uint32_t inst)
+void wl_start_walk(struct wl_back_walk *walk, uint32_t block, uint32_t inst)
 {
 	walk->count = 0;
 	walk->next = 0;
@@ -10,14 +10,14 @@ void wl_start_walk(struct wl_walk *walk, uint32_t block, uint32_t inst)
 }
 
 /* Visit 0 covers only a part of its block, so it never counts. */
-static uint32_t latest_visit(const struct wl_walk *walk, uint32_t block)
+static uint32_t latest_visit(const struct wl_back_walk *walk, uint32_t block)
 {
 	uint32_t visit = walk->latest_visit[block];
 	return visit && visit < walk->count && walk->items[visit].span.block == block ? visit
 										      : WL_NONE;
 }
 
-void wl_walk_on(struct wl_walk *walk, const struct wl_span *span)
+void wl_walk_on(struct wl_back_walk *walk, const struct wl_span *span)
 {
 	const struct wl_block *blocks = walk->code->blocks;
 	const struct wl_block *block = &blocks[span->block];

@@ -21,7 +21,7 @@ struct wl_span {
 };
 
 /* Set the first two fields and zero the rest. */
-struct wl_walk {
+struct wl_back_walk {
 	struct wl_arena *arena;
 	const struct wl_code *code;
 	struct wl_visit {
@@ -32,11 +32,11 @@ struct wl_walk {
 	uint32_t *latest_visit; /* for each block; stale unless that visit is to the block */
 };
 
-void wl_start_walk(struct wl_walk *walk, uint32_t block, uint32_t inst);
-void wl_walk_on(struct wl_walk *walk, const struct wl_span *span);
+void wl_start_walk(struct wl_back_walk *walk, uint32_t block, uint32_t inst);
+void wl_walk_on(struct wl_back_walk *walk, const struct wl_span *span);
 
 /* Spans come breadth first, so nearer blocks come sooner. */
-static inline bool wl_next_span(struct wl_walk *walk, struct wl_span *span)
+static inline bool wl_next_span(struct wl_back_walk *walk, struct wl_span *span)
 {
 	if (walk->next == walk->count)
 		return false;

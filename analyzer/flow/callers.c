@@ -82,8 +82,7 @@ unsigned wl_callers_of(const struct wl_object *object, const struct wl_function 
 	if (object->function_count == 1)
 		return 0;
 	const uint8_t *callers = wl_object_memo(object, WL_MEMO_CALLERS, survey_calls);
-	/* Without memory to tell, claim both sizes, which has the function reported as unchecked.
-	 */
+	/* Without memory to tell, claim both sizes: the function is then reported unchecked. */
 	return callers ? callers[function - object->functions]
 		       : WL_CALLED | WL_CALLED_IN_WAVE32 | WL_CALLED_IN_WAVE64;
 }

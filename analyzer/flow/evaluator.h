@@ -25,8 +25,7 @@ struct wl_domain {
 /* A register's content between blocks. */
 struct wl_cell {
 	const void *value;
-	bool active_only; /* it was written under a partial EXEC, so it holds for active lanes only
-			   */
+	bool active_only; /* written under a partial EXEC, so it holds for active lanes only */
 };
 
 struct wl_evaluator {

@@ -1,5 +1,4 @@
-/* Drops the paths that cannot run, such as one that takes two branches on one condition two ways.
- */
+/* Drops the paths that cannot run, such as one that takes the same condition both ways. */
 #ifndef WL_FLOW_PATHS_H
 #define WL_FLOW_PATHS_H
 

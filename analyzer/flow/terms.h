@@ -7,8 +7,7 @@
 
 #include "analyzer/flow/evaluator.h"
 
-/* The numbers from `low` to `low + span`, wrapping at 2^32. Each comparison with a constant is one.
- */
+/* The numbers from `low` to `low + span`, wrapping at 2^32. Comparing with a constant gives one. */
 struct wl_interval {
 	uint32_t low, span;
 };

@@ -49,8 +49,7 @@ struct tracer {
 	struct wl_code *code;
 	struct wl_callees *callees;
 
-	/* The part of the section that the bitmaps cover: the function, unless control leaves it.
-	 */
+	/* What the bitmaps cover: the function, or its section if control leaves it. */
 	struct wl_bytes window;
 	uint64_t window_address;
 	bool window_too_small;

@@ -34,8 +34,7 @@ struct wl_unfolder {
 	bool (*fits)(void *context, const struct wl_copy *copy);
 	/* Fills in the `state` of a new copy. */
 	void (*save)(void *context, struct wl_copy *copy);
-	/* Widens `copy` to cover the current state. True if it changed, which must come to an end.
-	 */
+	/* Widens `copy` to cover the current state. True if it changed, which must end. */
 	bool (*merge)(void *context, struct wl_copy *copy);
 };
 

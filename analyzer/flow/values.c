@@ -96,8 +96,7 @@ static void sample_accesses(struct finder *finder, const struct wl_block *block,
 			.exec = { exec[0], exec[1] },
 			.tile_bytes = access->is_tensor ? tile_bytes(evaluator, access) : 0,
 		};
-		/* What is not exact may depend on y or z, and then x is not what it was taken for.
-		 */
+		/* What is not exact may depend on y or z, and then x was wrongly assumed. */
 		if (values->launch.shape_is_assumed && sample->address && sample->address->table &&
 		    (sample->address->steps || !(access->is_tensor || exec_is_exact)))
 			sample->address = NULL;

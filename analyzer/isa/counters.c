@@ -23,8 +23,7 @@ static unsigned vmem_queues(const struct wl_processor *processor, const struct w
 	if (wl_is(processor, WL_GFX8_9)) {
 		if (!(classes & WL_FLAT))
 			return QUEUE(VMEM);
-		/* gfx8 has no global_ forms, so flat is how it reaches memory, with counted waits.
-		 */
+		/* gfx8 has no global_ forms, so it uses flat, with counted waits. */
 		return QUEUE(FLAT_LDS) |
 		       (wl_is(processor, WL_GFX8) ? QUEUE(VMEM) : QUEUE(FLAT_VMEM));
 	}

@@ -14,8 +14,7 @@ static inline bool wl_deallocates_vgprs(const struct wl_inst *inst)
 	       (wl_field(inst, WL_FIELD_SIMM16, 0) & 0xff) == MSG_DEALLOC_VGPRS;
 }
 
-/* A scalar store with GLC, bit 16, writes through the scalar cache (ISA guides, SMEM fields).
- */
+/* A scalar store with GLC, bit 16, writes through its cache (ISA guides, SMEM fields). */
 static inline bool wl_writes_through(const struct wl_inst *scalar_store)
 {
 	return scalar_store->bytes[2] & 1;

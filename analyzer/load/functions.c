@@ -49,8 +49,8 @@ static bool measure_name(struct finder *finder, const char *name, size_t *length
 }
 
 /* Where the entry offset in the header at `header` points. */
-static const struct wl_region *find_entry(struct finder *finder, struct wl_position header,
-					  const uint8_t *bytes, uint64_t *entry)
+static const struct wl_load_region *find_entry(struct finder *finder, struct wl_position header,
+					       const uint8_t *bytes, uint64_t *entry)
 {
 	const struct wl_object_state *state = finder->state;
 	*entry = header.address + wl_le64(bytes + WL_ENTRY_OFFSET_AT);
@@ -86,7 +86,7 @@ static bool read_kernel(struct finder *finder, const struct wl_section *home, si
 		wl_read_kernel_header(finder->state->object.target.processor, header, kernel);
 
 	uint64_t entry = 0;
-	const struct wl_region *code = find_entry(finder, start->at, header.data, &entry);
+	const struct wl_load_region *code = find_entry(finder, start->at, header.data, &entry);
 	if (!code)
 		return wl_fail(error, "the descriptor of kernel %s points at no code", start->name);
 
@@ -98,8 +98,8 @@ static bool read_kernel(struct finder *finder, const struct wl_section *home, si
 	return true;
 }
 
-static struct start start_of(const struct wl_elf_symbol *symbol, const struct wl_region *region,
-			     size_t index)
+static struct start start_of(const struct wl_elf_symbol *symbol,
+			     const struct wl_load_region *region, size_t index)
 {
 	return (struct start){
 		.at = { region->section.index, symbol->value },
@@ -113,7 +113,7 @@ static struct start start_of(const struct wl_elf_symbol *symbol, const struct wl
 static bool read_symbol(struct finder *finder, size_t index, struct wl_error *error)
 {
 	struct wl_elf_symbol symbol = wl_elf_symbol(&finder->state->symbols, index);
-	const struct wl_region *region = wl_region_of(finder->state, &symbol);
+	const struct wl_load_region *region = wl_region_of(finder->state, &symbol);
 	if (!region || (symbol.type == STT_NOTYPE && region->executable))
 		return true;
 
@@ -265,7 +265,7 @@ static void read_labels(struct finder *finder)
 {
 	for (size_t i = 1; i < finder->state->symbols.count; i++) {
 		struct wl_elf_symbol symbol = wl_elf_symbol(&finder->state->symbols, i);
-		const struct wl_region *region = wl_region_of(finder->state, &symbol);
+		const struct wl_load_region *region = wl_region_of(finder->state, &symbol);
 		if (region && region->executable && symbol.type == STT_NOTYPE && *symbol.name &&
 		    strncmp(symbol.name, WL_MARK_PREFIX, strlen(WL_MARK_PREFIX)) != 0 &&
 		    strnlen(symbol.name, WL_MAX_NAME_BYTES) < WL_MAX_NAME_BYTES)

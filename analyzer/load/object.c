@@ -74,7 +74,7 @@ static bool read_sections(struct wl_object_state *state, struct wl_error *error)
 {
 	size_t unclaimed = state->elf.image.size;
 	state->region_count = state->elf.section_count;
-	state->regions = WL_ZEROED(&state->arena, struct wl_region, state->region_count);
+	state->regions = WL_ZEROED(&state->arena, struct wl_load_region, state->region_count);
 
 	for (unsigned i = 1; i < state->region_count; i++) {
 		struct wl_elf_section section = wl_elf_section(&state->elf, i);
@@ -90,7 +90,8 @@ static bool read_sections(struct wl_object_state *state, struct wl_error *error)
 		if (section.bytes.size > unclaimed || address > INT64_MAX)
 			return wl_fail(error, "damaged ELF file: section %u is misplaced", i);
 		unclaimed -= section.bytes.size;
-		state->regions[i] = (struct wl_region){ { section.bytes, address, i }, executable };
+		state->regions[i] =
+			(struct wl_load_region){ { section.bytes, address, i }, executable };
 	}
 	return true;
 }
@@ -102,13 +103,13 @@ static bool read_segments(struct wl_object_state *state, struct wl_error *error)
 		return wl_fail(error, "damaged ELF file: it has no usable sections or segments");
 
 	state->region_count = state->elf.segment_count + 1;
-	state->regions = WL_ZEROED(&state->arena, struct wl_region, state->region_count);
+	state->regions = WL_ZEROED(&state->arena, struct wl_load_region, state->region_count);
 	for (unsigned i = 1; i < state->region_count; i++) {
 		struct wl_bytes bytes;
 		GElf_Phdr segment = wl_elf_segment(&state->elf, i - 1, &bytes);
 		if (segment.p_type == PT_LOAD && segment.p_vaddr <= INT64_MAX)
-			state->regions[i] = (struct wl_region){ { bytes, segment.p_vaddr, i },
-								segment.p_flags & PF_X };
+			state->regions[i] = (struct wl_load_region){ { bytes, segment.p_vaddr, i },
+								     segment.p_flags & PF_X };
 	}
 	return true;
 }
@@ -116,7 +117,7 @@ static bool read_segments(struct wl_object_state *state, struct wl_error *error)
 static void sort_regions(struct wl_object_state *state)
 {
 	for (size_t i = 1; i < state->region_count; i++) {
-		const struct wl_region *region = &state->regions[i];
+		const struct wl_load_region *region = &state->regions[i];
 		if (region->section.code.size)
 			*WL_APPEND(&state->arena, &state->by_address) =
 				(struct wl_region_start){ { 0, region->section.address }, region };
@@ -249,24 +250,25 @@ size_t wl_count_before(const void *items, size_t count, size_t size, struct wl_p
 	return low;
 }
 
-static const struct wl_region *region_at(const struct wl_object_state *state, uint64_t address)
+static const struct wl_load_region *region_at(const struct wl_object_state *state, uint64_t address)
 {
 	size_t before = wl_count_before(state->by_address.items, state->by_address.count,
 					sizeof(struct wl_region_start),
 					(struct wl_position){ 0, address + 1 });
-	const struct wl_region *region = before ? state->by_address.items[before - 1].region : NULL;
+	const struct wl_load_region *region =
+		before ? state->by_address.items[before - 1].region : NULL;
 	return region && address - region->section.address < region->section.code.size ? region
 										       : NULL;
 }
 
-const struct wl_region *wl_code_at(const struct wl_object_state *state, uint64_t address)
+const struct wl_load_region *wl_code_at(const struct wl_object_state *state, uint64_t address)
 {
-	const struct wl_region *region = region_at(state, address);
+	const struct wl_load_region *region = region_at(state, address);
 	return region && region->executable ? region : NULL;
 }
 
-const struct wl_region *wl_region_of(const struct wl_object_state *state,
-				     const struct wl_elf_symbol *symbol)
+const struct wl_load_region *wl_region_of(const struct wl_object_state *state,
+					  const struct wl_elf_symbol *symbol)
 {
 	if (symbol->section == 0)
 		return NULL;

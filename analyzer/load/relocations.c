@@ -71,7 +71,7 @@ static void patch(struct wl_object_state *state, struct wl_bytes *code, uint64_t
 
 static bool apply(struct wl_object_state *state, const struct wl_relocation *relocation)
 {
-	struct wl_region *region = &state->regions[relocation->place.section];
+	struct wl_load_region *region = &state->regions[relocation->place.section];
 	struct wl_bytes *code = &region->section.code;
 	uint64_t offset = relocation->place.address;
 	uint64_t distance = relocation->symbol.address + (uint64_t)relocation->addend - offset;

@@ -24,7 +24,7 @@ enum {
 #define WL_MARK_PREFIX "wavelint.mark."
 
 /* A loaded section, or a segment where the file has no sections. */
-struct wl_region {
+struct wl_load_region {
 	struct wl_section section;
 	bool executable;
 };
@@ -37,7 +37,7 @@ struct wl_position {
 
 struct wl_region_start {
 	struct wl_position at; /* in section 0 */
-	const struct wl_region *region;
+	const struct wl_load_region *region;
 };
 
 struct wl_relocation {
@@ -57,7 +57,7 @@ struct wl_object_state {
 	struct wl_object object;
 	struct wl_elf elf;
 	struct wl_elf_symbols symbols;
-	struct wl_region *regions; /* by section index */
+	struct wl_load_region *regions; /* by section index */
 	size_t region_count;
 	WL_LIST(struct wl_region_start) by_address; /* those with contents; if it is linked */
 	WL_LIST(struct wl_relocation) relocations;  /* those still open, by place */
@@ -88,10 +88,10 @@ int wl_compare_positions(const void *left, const void *right);
 size_t wl_count_before(const void *items, size_t count, size_t size, struct wl_position position);
 
 /* The region that holds `symbol`, or null. */
-const struct wl_region *wl_region_of(const struct wl_object_state *state,
-				     const struct wl_elf_symbol *symbol);
+const struct wl_load_region *wl_region_of(const struct wl_object_state *state,
+					  const struct wl_elf_symbol *symbol);
 /* In a linked object, the executable region that holds `address`, or null. */
-const struct wl_region *wl_code_at(const struct wl_object_state *state, uint64_t address);
+const struct wl_load_region *wl_code_at(const struct wl_object_state *state, uint64_t address);
 
 /*
  * Calls `visit` for each relocation of a relocatable file whose section `wanted` accepts. Its

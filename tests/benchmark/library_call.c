@@ -1,5 +1,4 @@
-/* Usage: library_call RUNS < FILE. Prints the least CPU seconds that checking it in memory takes.
- */
+/* Usage: library_call RUNS < FILE. Prints the least CPU seconds of checking it in memory. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -28,7 +28,7 @@ static void read_mark(struct indexer *indexer, size_t index)
 	struct wl_arena *arena = &indexer->assembly->arena;
 	const struct wl_listing *listing = &indexer->assembly->listing;
 	struct wl_elf_symbol symbol = wl_elf_symbol(&indexer->state->symbols, index);
-	const struct wl_region *region = wl_region_of(indexer->state, &symbol);
+	const struct wl_load_region *region = wl_region_of(indexer->state, &symbol);
 	if (!region || !region->executable ||
 	    strncmp(symbol.name, WL_MARK_PREFIX, strlen(WL_MARK_PREFIX)) != 0)
 		return;
