@@ -183,12 +183,24 @@ static inline bool continues_chain(struct filter *filter, uint32_t index, uint64
 	       wl_continue_chain(&filter->openings, &filter->code->insts[index], &window);
 }
 
+static uint64_t rows_left_shut(const struct wl_spacing_plan *plan, const struct wl_inst *inst,
+			       uint64_t rows)
+{
+	uint64_t shut = 0;
+	while (rows) {
+		unsigned row = wl_take_bit(&rows);
+		shut |= (uint64_t)!plan->rows[row]->opens(inst) << row;
+	}
+	return shut;
+}
+
 /* Inlined once for each clock. */
 static WL_ALWAYS_INLINE void scan_block(struct filter *filter, uint32_t b, enum wl_clock clock)
 {
 	const struct wl_block *block = &filter->code->blocks[b];
 	const uint64_t long_rows = filter->spacing->rows & filter->plan->open_at[SHORT_WINDOW];
 	const uint64_t short_rows = filter->spacing->rows & ~long_rows;
+	const uint64_t selective = filter->spacing->rows & filter->plan->selective;
 	const uint64_t open_at_one = filter->plan->open_at[1];
 	const struct wl_kind *const *kinds = filter->kinds;
 	const struct wl_inst *inst = &filter->code->insts[block->first];
@@ -200,6 +212,8 @@ static WL_ALWAYS_INLINE void scan_block(struct filter *filter, uint32_t b, enum 
 	for (uint32_t i = block->first, end = block->end; i < end; i++, inst++) {
 		uint64_t first = kinds[i]->rows[wl_first_lane(clock)];
 		uint64_t second = kinds[i]->rows[wl_second_lane(clock)];
+		if (first & selective)
+			first &= ~rows_left_shut(filter->plan, inst, first & selective);
 		bool is_chained =
 			clock == WL_WAIT_STATES && inst->classes & WL_MFMA &&
 			continues_chain(filter, i, first & long_rows, second & open_long, now);

@@ -90,17 +90,6 @@ static bool places_result_late(const struct wl_inst *inst)
 	}
 }
 
-static bool has_late_result(const struct wl_code *code)
-{
-	for (uint32_t i = 0; i < code->inst_count; i++) {
-		const struct wl_inst *inst = &code->insts[i];
-		if (inst->classes & (WL_SDWA | WL_VOP3) &&
-		    !(inst->classes & (WL_PACKED | WL_MFMA)) && places_result_late(inst))
-			return true;
-	}
-	return false;
-}
-
 /* A partial write counts as a read, because ECC needs the rest of the register. */
 static bool second_needs_old_value(const struct wl_pair *pair)
 {
@@ -320,7 +309,7 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_VGPR0,
 		.distance = 1,
 		.need = late_result_used,
-		.can_occur = has_late_result,
+		.opens = places_result_late,
 		.message = "$r is used $n before the partial result is in place",
 	},
 	{
@@ -342,7 +331,7 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_VGPR0,
 		.distance = 1,
 		.need = late_result_replaced,
-		.can_occur = has_late_result,
+		.opens = places_result_late,
 		.message = "LLVM would wait $n before $r is written again",
 	},
 	{
