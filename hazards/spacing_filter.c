@@ -1,7 +1,7 @@
 /*
  * Finds the few instructions that are worth a search. One pass over each block keeps the operands
  * whose windows are still open, and picks out the instructions that meet one. What is open at a
- * block's end is then carried along the edges, as rows alone.
+ * block's end is then carried along the edges, as rows and a rough set of registers.
  */
 #include <stdlib.h>
 
@@ -159,7 +159,7 @@ static void leave_block(struct filter *filter, const struct wl_block *block, str
 		pass_on(filter, block, tail);
 }
 
-/* The window that an instruction opens, which ends at the time `since`. */
+/* The window that an instruction opens. `since` is the time just after it. */
 static inline struct wl_window window_of(const struct filter *filter, uint32_t index, uint64_t rows,
 					 uint32_t since)
 {
@@ -219,7 +219,7 @@ static WL_ALWAYS_INLINE void scan_block(struct filter *filter, uint32_t b, enum 
 			continues_chain(filter, i, first & long_rows, second & open_long, now);
 		uint64_t to_meet = is_chained ? 0 : open_long;
 		if (second & (recent.rows[0] | recent.rows[1] | to_meet)) {
-			/* The original can then stay in registers. */
+			/* A copy lets the compiler keep the original out of memory. */
 			struct recent copy = recent;
 			examine(filter, b, i, &copy, to_meet, now);
 		}
