@@ -7,13 +7,20 @@
 #ifndef WL_BASE_ARENA_H
 #define WL_BASE_ARENA_H
 
-#include <sanitizer/asan_interface.h>
 #include <setjmp.h>
 #include <stdalign.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 #include "analyzer/base/error.h"
+
+/* Clang has this header only where its sanitizer runtimes are installed. */
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+#endif
 
 /* All zeros is an empty arena. */
 struct wl_arena {
