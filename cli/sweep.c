@@ -28,6 +28,7 @@ enum {
 	MAX_QUEUED_BYTES = 32 << 20, /* work for the others while a large bundle is unpacked */
 	MAX_STORED_BY_BATCH = 2 << 20,
 	MAX_STORED_IN_ALL = 16 << 20,
+	MAX_STORED_FOR_OWN_OBJECT = 128 << 10,
 };
 
 struct batch {
@@ -346,7 +347,7 @@ static struct item *find_work(const struct sweep *sweep)
 		earliest = earliest->next;
 	if (sweep->stored > MAX_STORED_IN_ALL)
 		return earliest == sweep->first_item && !head(sweep) ? earliest : NULL;
-	if (sweep->stored <= MAX_STORED_IN_ALL / 4)
+	if (sweep->stored <= MAX_STORED_FOR_OWN_OBJECT)
 		for (struct item *item = earliest; item; item = item->next)
 			if (has_work(item) && !item->threads)
 				return item;
