@@ -21,8 +21,9 @@ struct engine {
 	const struct wl_code *code;
 	uint32_t active_rules;
 	unsigned tracked_queues;
-	uint64_t always_examined; /* classes that can conflict without a shared register */
-	uint64_t may_wait;	  /* classes that can complete operations */
+	/* Classes that can conflict with results, or with sources, without a shared register. */
+	uint64_t always_examined[WL_CLAIM_SET_COUNT];
+	uint64_t may_wait; /* classes that can complete operations */
 	bool claims_sources;
 	struct wl_inflight inflight;
 	struct wl_snapshot *leaving; /* for each block */
@@ -32,6 +33,7 @@ struct engine {
 	struct open_finding open;
 	bool *to_report; /* for each block: it has a conflict, or less may now enter it */
 	bool reporting, saw_conflict;
+	unsigned stale_sets; /* bits: the examination has met a claim there that had ended */
 	bool abandoned; /* a conflict hangs on a path, and there is a pruned graph to turn to */
 	uint32_t block_start;
 	bool counts_dma_as_lds; /* as LLVM 22 does, wrongly */
@@ -157,16 +159,21 @@ static void take_note(struct wl_claim *claim, enum wl_wait_rule rule)
 }
 
 /* Finds the worst conflict of `inst`, and the waits that cure all. Notes are looked at apart. */
-static void find_conflicts(struct engine *engine, struct wl_claims *claims,
-			   const struct wl_inst *inst, bool notes, struct conflict *worst,
-			   struct cure *cure)
+static void find_conflicts(struct engine *engine, enum wl_claim_set set, const struct wl_inst *inst,
+			   bool notes, struct conflict *worst, struct cure *cure)
 {
 	struct wl_inflight *inflight = &engine->inflight;
-	bool any_claim = inst->classes & engine->always_examined;
+	struct wl_claims *claims = &inflight->sets[set];
+	bool any_claim = inst->classes & engine->always_examined[set];
 	for (struct wl_claim *claim = claims->items, *end = claim + claims->count; claim != end;
 	     claim++) {
-		if ((!wl_held_part(&engine->named, claim->registers) && !any_claim) ||
-		    wl_has_ended(inflight, claim) || (notes && claim->flags & WL_CLAIM_NOTED))
+		if (!wl_held_part(&engine->named, claim->registers) && !any_claim)
+			continue;
+		if (wl_has_ended(inflight, claim)) {
+			engine->stale_sets |= 1U << set;
+			continue;
+		}
+		if (notes && claim->flags & WL_CLAIM_NOTED)
 			continue;
 		struct conflict conflict = { .cause = claim->cause,
 					     .distance = inflight->now - claim->time - 1 };
@@ -174,6 +181,7 @@ static void find_conflicts(struct engine *engine, struct wl_claims *claims,
 		if (conflict.rule == WL_NO_CONFLICT)
 			continue;
 		if (wl_is_pushed_out(inflight, claim)) {
+			engine->stale_sets |= 1U << set;
 			if (conflict.rule != WL_WAIT_RAW && conflict.rule != WL_WAIT_WAW)
 				continue;
 			conflict.rule = WL_WAIT_COUNTER_FULL;
@@ -193,16 +201,16 @@ static void find_conflicts(struct engine *engine, struct wl_claims *claims,
 }
 
 /* `sets` has a bit for each set of claims that the instruction may disturb. */
-static bool examine_as(struct engine *engine, uint32_t index, unsigned sets, bool notes)
+static void examine_as(struct engine *engine, uint32_t index, unsigned sets, bool notes)
 {
 	struct conflict worst = { .rule = WL_NO_CONFLICT };
 	struct cure cure = { wl_no_waits(), wl_no_waits(), !notes };
 	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
 		if (sets >> set & 1 && engine->inflight.sets[set].count)
-			find_conflicts(engine, &engine->inflight.sets[set],
-				       &engine->code->insts[index], notes, &worst, &cure);
+			find_conflicts(engine, set, &engine->code->insts[index], notes, &worst,
+				       &cure);
 	if (worst.rule == WL_NO_CONFLICT)
-		return false;
+		return;
 	engine->saw_conflict = true;
 	if (!notes && (worst.cause < engine->block_start || worst.cause >= index) &&
 	    !engine->code->unpruned)
@@ -214,27 +222,28 @@ static bool examine_as(struct engine *engine, uint32_t index, unsigned sets, boo
 	}
 	if (!notes)
 		wl_apply_waits(&engine->inflight, &cure.here);
-	return true;
 }
 
 __attribute__((noinline)) static void examine(struct engine *engine, uint32_t index, unsigned sets)
 {
 	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
 		wl_put_registers(&engine->named, *operand, true);
-	bool may_be_stale = !examine_as(engine, index, sets, false);
+	engine->stale_sets = 0;
+	examine_as(engine, index, sets, false);
 	if (engine->analysis->options->severity == WL_NOTE)
-		may_be_stale |= examine_as(engine, index, sets, true);
+		examine_as(engine, index, sets, true);
 	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
 		wl_put_registers(&engine->named, *operand, false);
-	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT && may_be_stale; set++)
-		if (sets >> set & 1)
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+		if (engine->stale_sets >> set & 1)
 			wl_drop_ended_claims(&engine->inflight, set);
 }
 
 /* As bits: the sets of claims that only exports, GDS, replay and expert mode make possible. */
-static unsigned disturbed_sources(const struct wl_inflight *inflight, const struct wl_inst *inst)
+static unsigned disturbed_sources(const struct engine *engine, const struct wl_inst *inst)
 {
-	unsigned sets = 0;
+	const struct wl_inflight *inflight = &engine->inflight;
+	unsigned sets = inst->classes & engine->always_examined[WL_SOURCES] ? 1U << WL_SOURCES : 0;
 	WL_FOR_DEFS(def, inst)
 		sets |= wl_held_part(&inflight->sets[WL_SOURCES].held, *def) ? 1U << WL_SOURCES : 0;
 	if ((inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT &&
@@ -269,7 +278,7 @@ static void issue(struct engine *engine, uint32_t index, unsigned queues)
 	if (engine->counts_dma_as_lds && is_global_load_into_lds(inst))
 		queues |= 1U << WL_QUEUE_LDS;
 	if (queues && inst->classes & WL_WRITES_SGPR && wl_writes(inst, WL_EXEC, 2))
-		engine->always_examined |= WL_READS_EXEC;
+		engine->always_examined[WL_RESULTS] |= WL_READS_EXEC;
 	wl_issue(&engine->inflight, engine->code, index, queues);
 }
 
@@ -282,10 +291,10 @@ static void run_inst(struct engine *engine, const struct wl_inst *inst, uint32_t
 		unsigned sets =
 			(unsigned)wl_holds_any_operand(&inflight->sets[WL_RESULTS].held, inst)
 			<< WL_RESULTS;
+		if (inst->classes & engine->always_examined[WL_RESULTS])
+			sets = 1U << WL_RESULTS;
 		if (engine->claims_sources)
-			sets |= disturbed_sources(inflight, inst);
-		if (inst->classes & engine->always_examined)
-			sets = (1U << WL_CLAIM_SET_COUNT) - 1;
+			sets |= disturbed_sources(engine, inst);
 		if (sets)
 			examine(engine, index, sets);
 	}
@@ -305,7 +314,7 @@ static const struct wl_inst *skip_bystanders(const struct engine *engine,
 			inst++;
 		return inst;
 	}
-	uint64_t classes = WL_MAY_CLAIM | engine->may_wait | engine->always_examined;
+	uint64_t classes = WL_MAY_CLAIM | engine->may_wait | engine->always_examined[WL_RESULTS];
 	while (inst != end && !(inst->classes & classes) &&
 	       !wl_holds_any_operand(&inflight->sets[WL_RESULTS].held, inst))
 		inst++;
@@ -445,9 +454,10 @@ static bool run_on(struct wl_analysis *analysis, const struct wl_code *code, boo
 		.code = code,
 		.active_rules = analysis->plan->wait_rules,
 		.tracked_queues = tracked_queues(analysis),
-		.always_examined =
-			WL_LEAVES | (replays ? WL_ATOMIC : 0) |
+		.always_examined[WL_RESULTS] =
+			WL_LEAVES |
 			(analysis->plan->wait_rules >> WL_WAIT_INDEXED & 1 ? WL_INDEXED : 0),
+		.always_examined[WL_SOURCES] = replays ? WL_ATOMIC : 0,
 		.may_wait = WL_MAY_WAIT | WL_BARRIER | (replays ? WL_SALU | WL_SMEM | WL_VMEM : 0),
 		.claims_sources = replays || code->classes & (WL_EXPERT | WL_EXPORT | WL_GDS),
 		.leaving = WL_ZEROED(analysis->arena, struct wl_snapshot, code->block_count),
