@@ -228,8 +228,11 @@ static void run_row(struct engine *engine)
 		if (code->blocks[b].is_entry)
 			engine->row->enter(code, &engine->entering[b]);
 
+	bool can_arm = engine->analysis->classified.present[WL_EVENT_FIRST] & engine->row_bit;
 	struct wl_worklist work = wl_worklist(arena, code);
 	for (uint32_t b = 0; (b = wl_next_block(&work)) != WL_NONE;) {
+		if (!can_arm && !any_of(engine->entering[b].armed))
+			continue;
 		struct wl_event_state state = run_block(engine, b);
 		for (uint32_t s = 0; s < code->blocks[b].successor_count; s++)
 			if (join(&engine->entering[code->blocks[b].successors[s]], &state))

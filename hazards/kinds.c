@@ -35,13 +35,11 @@ static unsigned special_writes(const struct wl_inst *inst)
 
 static bool matches(const struct wl_pattern *pattern, const struct wl_inst *inst, unsigned writes)
 {
-	/* It runs on every pattern for every new kind, and no branch here could be predicted. */
-	bool is_named = false;
-	for (size_t n = 0; n < WL_COUNT_OF(pattern->ops); n++)
-		is_named |= pattern->ops[n] == inst->op;
+	/* It runs on every pattern for every new kind, so it branches only on the pattern. */
 	bool is_any = !(pattern->any | pattern->ops[0]) | ((inst->classes & pattern->any) != 0);
-	return ((is_named & (inst->op != WL_OP_UNKNOWN)) | is_any) &
-	       !((~inst->classes & pattern->all) | (inst->classes & pattern->none)) &
+	for (size_t n = 0; n < WL_COUNT_OF(pattern->ops) && pattern->ops[n]; n++)
+		is_any |= pattern->ops[n] == inst->op;
+	return is_any & !((~inst->classes & pattern->all) | (inst->classes & pattern->none)) &
 	       (!pattern->writes | ((pattern->writes & writes) != 0));
 }
 

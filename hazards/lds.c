@@ -60,6 +60,17 @@ static bool stop_at_candidate(void *context, const struct wl_encounter *encounte
 	return checker->is_active[rule_of(checker, encounter)];
 }
 
+static void consider_pruning(struct checker *checker, const struct wl_encounter *encounter)
+{
+	const struct wl_event *events = checker->timeline.events;
+	if (!wl_hangs_on_path(checker->timeline.code, events[encounter->source.event].inst,
+			      encounter->via, events[encounter->site].inst))
+		return;
+	const struct wl_code *pruned = wl_pruned_code(checker->analysis);
+	checker->is_abandoned = pruned && !wl_copies_refine(checker->footprints.values, pruned);
+	checker->may_abandon = false;
+}
+
 static bool stop_at_race(void *context, const struct wl_encounter *encounter)
 {
 	struct checker *checker = context;
@@ -72,7 +83,9 @@ static bool stop_at_race(void *context, const struct wl_encounter *encounter)
 	if (verdict.overlap.kind == WL_DISJOINT)
 		return false;
 	checker->is_suspect |= verdict.severity >= checker->analysis->options->severity;
-	if (verdict.severity < checker->severity)
+	if (checker->may_abandon && verdict.severity >= WL_WARNING)
+		consider_pruning(checker, encounter);
+	if (verdict.severity < checker->severity && !checker->is_abandoned)
 		return false;
 	checker->found = (struct race){ .encounter = *encounter, .verdict = verdict };
 	return true;
@@ -110,19 +123,6 @@ static void record_found(struct checker *checker)
 	}
 }
 
-static void consider_pruning(struct checker *checker)
-{
-	const struct wl_encounter *encounter = &checker->found.encounter;
-	const struct wl_event *events = checker->timeline.events;
-	if (!checker->may_abandon || checker->found.verdict.severity < WL_WARNING ||
-	    !wl_hangs_on_path(checker->timeline.code, events[encounter->source.event].inst,
-			      encounter->via, events[encounter->site].inst))
-		return;
-	const struct wl_code *pruned = wl_pruned_code(checker->analysis);
-	checker->is_abandoned = pruned && !wl_copies_refine(checker->footprints.values, pruned);
-	checker->may_abandon = false;
-}
-
 /* Each round lowers a count, so they come to an end. */
 static void cure_operation(struct checker *checker, struct wl_spot source)
 {
@@ -131,7 +131,6 @@ static void cure_operation(struct checker *checker, struct wl_spot source)
 		if (!wl_search_from(&checker->search, source))
 			return;
 		record_found(checker);
-		consider_pruning(checker);
 	}
 }
 

@@ -169,6 +169,11 @@ pattern_of(struct wl_footprints *footprints, const struct wl_lds_access *access,
 		struct row *row = &pattern->rows[wave];
 		*row = waves >> wave & 1 ? active_lanes(&footprints->values->launch, pattern, wave)
 					 : (struct row){ 0 };
+		if (wave && !(pattern->shape & WL_BY_WAVE) && row->lanes == row[-1].lanes) {
+			row->low = row[-1].low;
+			row->high = row[-1].high;
+			continue;
+		}
 		find_row_bounds(group, pattern, wave, row);
 		if (row->lanes)
 			include_row(group, pattern, wave);

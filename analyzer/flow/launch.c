@@ -6,6 +6,7 @@ enum {
 	ID_BITS = 10, /* of each id, where all three share v0 */
 	TTMP8 = 116,
 	WAVE_ID_SHIFT = 25, /* gfx12 has the wave's number in bits 25 to 29 of ttmp8 */
+	INSTS_PER_FOLD = 8,
 };
 
 static unsigned id_dimensions(const struct wl_code *code)
@@ -37,7 +38,8 @@ struct wl_launch wl_launch_of(struct wl_arena *arena, const struct wl_code *code
 		launch.shape_is_assumed = id_dimensions(code) > 1;
 	}
 	unsigned lanes = code->wave32 ? 32 : 64;
-	launch.group = wl_workgroup_new(arena, lanes, (launch.work_items + lanes - 1) / lanes);
+	launch.group = wl_workgroup_new(arena, lanes, (launch.work_items + lanes - 1) / lanes,
+					1 + code->inst_count / INSTS_PER_FOLD);
 	return launch;
 }
 

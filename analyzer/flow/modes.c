@@ -2,6 +2,7 @@
 
 #include "analyzer/flow/trace.h"
 #include "analyzer/isa/hwreg.h"
+#include "analyzer/isa/operands.h"
 
 /* The tracked bits, in one word. */
 enum {
@@ -172,16 +173,20 @@ static void apply_index(struct wl_inst *inst, unsigned indexed, struct modes mod
 }
 
 /* M0 matters only as an index, and from gfx10 only the movrel instructions have one. */
-static uint64_t classes_that_set_modes(const struct wl_code *code)
+static bool may_index(const struct wl_code *code)
 {
-	bool may_index = code->classes & WL_MOVREL || wl_is(code->processor, WL_GFX8_9);
-	return WL_SETS_CONTEXT | (may_index ? WL_WRITES_SGPR : 0);
+	return code->classes & WL_MOVREL || wl_is(code->processor, WL_GFX8_9);
+}
+
+static bool may_set_modes(const struct wl_inst *inst, bool indexes)
+{
+	return inst->classes & WL_SETS_CONTEXT || (indexes && wl_may_touch(inst, WL_M0, 1));
 }
 
 static void apply_to_block(struct wl_arena *arena, struct wl_code *code,
 			   const struct wl_block *block, struct modes modes)
 {
-	uint64_t sets_modes = classes_that_set_modes(code);
+	bool indexes = may_index(code);
 	for (uint32_t i = block->first; i < block->end; i++) {
 		struct wl_inst *inst = &code->insts[i];
 		inst->classes |= (modes.may_be_set & EXPERT_SCHEDULING ? WL_EXPERT : 0) |
@@ -198,7 +203,7 @@ static void apply_to_block(struct wl_arena *arena, struct wl_code *code,
 		if (indexed)
 			apply_index(inst, indexed, modes);
 		code->classes |= inst->classes;
-		if (inst->classes & sets_modes)
+		if (may_set_modes(inst, indexes))
 			step(code->processor, inst, &modes);
 	}
 }
@@ -234,13 +239,13 @@ void wl_apply_modes(struct wl_arena *arena, struct wl_code *code)
 		if (code->blocks[b].is_entry)
 			before[b] = modes_at_entry(code);
 
-	uint64_t sets_modes = classes_that_set_modes(code);
+	bool indexes = may_index(code);
 	struct wl_worklist work = wl_worklist(arena, code);
 	for (uint32_t b = 0; (b = wl_next_block(&work)) != WL_NONE;) {
 		const struct wl_block *block = &code->blocks[b];
 		struct modes modes = before[b];
 		for (uint32_t i = block->first; i < block->end; i++)
-			if (code->insts[i].classes & sets_modes)
+			if (may_set_modes(&code->insts[i], indexes))
 				step(code->processor, &code->insts[i], &modes);
 		for (uint32_t s = 0; s < block->successor_count; s++) {
 			struct modes *next = &before[block->successors[s]];

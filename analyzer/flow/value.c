@@ -7,20 +7,18 @@ struct spread {
 	uint32_t stride, steps;
 };
 
-enum {
-	RECENT_FOLDS = 128
-};
-
 struct wl_recent_fold {
 	const uint32_t *tables[2], *result;
 	uint32_t offsets[2], result_offset;
 	uint16_t op, result_shape;
 };
 
-struct wl_workgroup wl_workgroup_new(struct wl_arena *arena, unsigned lanes, unsigned waves)
+struct wl_workgroup wl_workgroup_new(struct wl_arena *arena, unsigned lanes, unsigned waves,
+				     unsigned remembered)
 {
 	return (struct wl_workgroup){ arena, lanes, waves,
-				      WL_ZEROED(arena, struct wl_recent_fold, RECENT_FOLDS) };
+				      WL_ZEROED(arena, struct wl_recent_fold, remembered),
+				      remembered };
 }
 
 static unsigned table_size(const struct wl_workgroup *group, unsigned shape)
@@ -173,7 +171,7 @@ static struct wl_value fold_tables(const struct wl_workgroup *group, enum wl_ope
 
 	uint64_t key = (uintptr_t)a->table + 5 * (uintptr_t)b->table + op +
 		       ((uint64_t)(a->offset + 3 * b->offset) << 20);
-	struct wl_recent_fold *fold = &group->recent[wl_slot(key, RECENT_FOLDS)];
+	struct wl_recent_fold *fold = &group->recent[wl_slot(key, group->recent_count)];
 	if (fold->tables[0] != a->table || fold->tables[1] != b->table || fold->op != op ||
 	    fold->offsets[0] != a->offset || fold->offsets[1] != b->offset) {
 		struct wl_value result = fold_entries(group, op, a, b);

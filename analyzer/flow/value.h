@@ -20,9 +20,12 @@ struct wl_workgroup {
 	struct wl_arena *arena;
 	unsigned lanes, waves;
 	struct wl_recent_fold *recent; /* so that what is computed again shares its table */
+	unsigned recent_count;
 };
 
-struct wl_workgroup wl_workgroup_new(struct wl_arena *arena, unsigned lanes, unsigned waves);
+/* `remembered` is how many results are kept for reuse, and at least 1. */
+struct wl_workgroup wl_workgroup_new(struct wl_arena *arena, unsigned lanes, unsigned waves,
+				     unsigned remembered);
 
 /* Spreads keys over the slots of a cache. */
 static inline unsigned wl_slot(uint64_t key, unsigned slots)

@@ -101,7 +101,7 @@ static struct sample derive(struct trial *trial, const struct sample pool[POOL])
 static bool run_trials(void *context, struct wl_error *error)
 {
 	(void)error;
-	struct trial trial = { .group = wl_workgroup_new(context, LANES, WAVES), .seed = 1 };
+	struct trial trial = { .group = wl_workgroup_new(context, LANES, WAVES, 128), .seed = 1 };
 	for (unsigned round = 0; round < 3000; round++) {
 		struct sample pool[POOL];
 		trial.symbol = awkward_number(&trial);
