@@ -481,6 +481,11 @@ static void run(struct wl_analysis *analysis, bool counts_dma_as_lds)
 	run_on(analysis, analysis->pruned, counts_dma_as_lds);
 }
 
+static bool may_be_miscount(const struct wl_hazard *hazard)
+{
+	return hazard->severity == WL_ERROR && hazard->guard.waits.count[WL_DSCNT] != WL_NO_WAIT;
+}
+
 /* Findings that vanish when loads into LDS are counted as in LLVM 22 get their own rule. */
 static void single_out_miscounts(struct wl_analysis *analysis, size_t first)
 {
@@ -496,8 +501,7 @@ static void single_out_miscounts(struct wl_analysis *analysis, size_t first)
 	size_t count = first;
 	for (size_t n = first; n < analysis->hazards.count; n++) {
 		struct wl_hazard hazard = analysis->hazards.items[n];
-		if (!remains[hazard.inst] && hazard.severity == WL_ERROR &&
-		    hazard.guard.waits.count[WL_DSCNT] != WL_NO_WAIT) {
+		if (!remains[hazard.inst] && may_be_miscount(&hazard)) {
 			hazard.rule = &row->rule;
 			hazard.message = row->message;
 		}
@@ -519,6 +523,9 @@ void wl_check_waits(struct wl_analysis *analysis)
 {
 	size_t first = analysis->hazards.count;
 	run(analysis, false);
-	if (analysis->hazards.count > first && has_global_load_into_lds(analysis->code))
+	bool any = false;
+	for (size_t n = first; n < analysis->hazards.count; n++)
+		any |= may_be_miscount(&analysis->hazards.items[n]);
+	if (any && has_global_load_into_lds(analysis->code))
 		single_out_miscounts(analysis, first);
 }

@@ -15,6 +15,8 @@ struct results {
 /* The modelled operations of one instruction. */
 struct wl_reading {
 	unsigned count;
+	unsigned result_count; /* registers, modelled or not */
+	bool writes_exec;
 	struct wl_operation operations[];
 };
 
@@ -267,33 +269,37 @@ static void forget_partial_writes(struct wl_evaluator *evaluator)
 	}
 }
 
-static void store(struct wl_evaluator *evaluator, const struct wl_inst *inst,
-		  const struct results *results)
+/* A name given here, and not at the first read, is the same in every later block. */
+static void store_unknown(struct wl_evaluator *evaluator, unsigned reg)
 {
-	WL_FOR_DEFS(operand, inst) {
-		unsigned end = operand->reg + operand->count;
-		for (unsigned reg = operand->reg; reg < end && reg < WL_REGISTER_END; reg++)
-			wl_evaluator_set(evaluator, reg, NULL);
-		if (wl_overlaps(operand, WL_EXEC, 2) && !results->narrows_exec &&
-		    !(inst->classes & WL_CMPX))
-			forget_partial_writes(evaluator);
-	}
+	wl_evaluator_set(evaluator, reg, name_of(evaluator, reg, ON_WRITE));
+}
+
+static void store(struct wl_evaluator *evaluator, const struct wl_inst *inst,
+		  const struct wl_reading *reading, const struct results *results)
+{
+	if (reading->writes_exec && !results->narrows_exec && !(inst->classes & WL_CMPX))
+		forget_partial_writes(evaluator);
+	if (results->count != reading->result_count)
+		WL_FOR_DEFS(operand, inst)
+			for (unsigned reg = operand->reg;
+			     reg < (unsigned)operand->reg + operand->count && reg < WL_REGISTER_END;
+			     reg++)
+				store_unknown(evaluator, reg);
 	for (unsigned i = 0; i < results->count; i++) {
 		unsigned reg = results->items[i].reg;
-		if (!results->items[i].value || reg >= WL_REGISTER_END)
+		if (reg >= WL_REGISTER_END)
 			continue;
+		if (!results->items[i].value) {
+			store_unknown(evaluator, reg);
+			continue;
+		}
 		wl_evaluator_set(evaluator, reg, results->items[i].value);
 		if (reg >= WL_VGPR0 && !has_every_lane(evaluator))
 			wl_include(&evaluator->active_only, reg);
 		else
 			wl_exclude(&evaluator->active_only, reg);
 	}
-	/* A name given here, and not at the first read, is the same in every later block. */
-	WL_FOR_DEFS(operand, inst)
-		for (unsigned reg = operand->reg;
-		     reg < (unsigned)operand->reg + operand->count && reg <= WL_SCC; reg++)
-			if (!evaluator->values[reg])
-				evaluator->values[reg] = name_of(evaluator, reg, ON_WRITE);
 }
 
 /* A callee returns with EXEC as it found it, and indexed moves stay within their register file. */
@@ -318,7 +324,11 @@ static const struct wl_reading *reading_of(struct wl_evaluator *evaluator,
 	unsigned halves = !slice->follows(inst) ? 0 : inst->classes & WL_VOPD ? 2 : 1;
 	struct wl_reading *reading = wl_arena_alloc(
 		slice->arena, 1, sizeof(*reading) + halves * sizeof(struct wl_operation));
-	reading->count = 0;
+	*reading = (struct wl_reading){ 0 };
+	WL_FOR_DEFS(operand, inst) {
+		reading->result_count += operand->count;
+		reading->writes_exec |= wl_overlaps(operand, WL_EXEC, 2);
+	}
 	for (unsigned half = 0; half < halves; half++)
 		reading->count += wl_operation_of(inst, half, &reading->operations[reading->count]);
 	return *slot = reading;
@@ -335,7 +345,7 @@ static void step(struct wl_evaluator *evaluator)
 		run_operation(evaluator, inst, &reading->operations[i], &results);
 	if (inst->classes & WL_CLOBBERS)
 		clobber(evaluator, inst);
-	store(evaluator, inst, &results);
+	store(evaluator, inst, reading, &results);
 }
 
 void wl_evaluator_run(struct wl_evaluator *evaluator, uint32_t end)

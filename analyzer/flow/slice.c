@@ -219,13 +219,14 @@ static void finish_round(struct wl_slice *slice)
 
 size_t wl_count_below(const void *items, size_t count, size_t size, uint32_t inst)
 {
+	/* Halving without a branch, as none could be predicted. */
 	size_t low = 0;
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-		if (*(const uint32_t *)((const char *)items + middle * size) < inst)
-			low = middle + 1;
-		else
-			count = middle;
+	while (count) {
+		size_t half = count / 2;
+		bool is_below =
+			*(const uint32_t *)((const char *)items + (low + half) * size) < inst;
+		low += (count - half) & -(size_t)is_below;
+		count = half;
 	}
 	return low;
 }

@@ -39,27 +39,30 @@ static bool has_scalar_offset(const struct wl_inst *store)
 	return store->classes & WL_BUFFER && wl_operand(store, WL_OFFSET);
 }
 
-static bool reads_data_late(const struct wl_pair *pair)
+static bool reads_data_late(const struct wl_inst *store)
 {
-	const struct wl_operand *resource = wl_operand(pair->first, WL_RESOURCE);
-	return pair->first_operand->count > 2 && !(resource && resource->count == 8);
+	const struct wl_operand *data = wl_operand(store, WL_DATA);
+	if (!data || data->count <= 2)
+		return false;
+	const struct wl_operand *resource = wl_operand(store, WL_RESOURCE);
+	return !(resource && resource->count == 8);
 }
 
 static unsigned store_data_by_valu(struct wl_pair *pair)
 {
-	if (!reads_data_late(pair) || has_scalar_offset(pair->first))
+	if (!reads_data_late(pair->first) || has_scalar_offset(pair->first))
 		return 0;
 	return wl_is(pair->code->processor, WL_GFX942_UP) ? 2 : 1;
 }
 
 static unsigned store_data_with_offset(struct wl_pair *pair)
 {
-	return reads_data_late(pair) && has_scalar_offset(pair->first);
+	return reads_data_late(pair->first) && has_scalar_offset(pair->first);
 }
 
 static unsigned store_data_by_load(struct wl_pair *pair)
 {
-	return reads_data_late(pair) && !has_scalar_offset(pair->first);
+	return reads_data_late(pair->first) && !has_scalar_offset(pair->first);
 }
 
 /* Whether the result is shifted into a part of its register after the forwarding point. */
@@ -209,6 +212,7 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_VGPR0,
 		.distance = 2,
 		.need = store_data_by_valu,
+		.opens = reads_data_late,
 		.message = "$r is overwritten $n before the store has read it",
 	},
 	{
@@ -229,6 +233,7 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_VGPR0,
 		.distance = 1,
 		.need = store_data_with_offset,
+		.opens = reads_data_late,
 		.message = "$r is overwritten $n before the store has read it",
 	},
 	{
