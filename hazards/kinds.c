@@ -87,10 +87,13 @@ struct wl_classified wl_classify(struct wl_kinds *kinds, struct wl_arena *lastin
 		if (!kind || kind->classes != classes || kind->key != key)
 			kind = find_kind(kinds, lasting, inst, key, bucket);
 		found[i] = kind;
+#pragma GCC unroll 4
 		for (size_t n = 0; n < WL_COUNT_OF(present); n++)
 			present[n] |= ((const lane_pair *)kind->rows)[n];
 	}
 	struct wl_classified result = { .kinds = found };
-	memcpy(result.present, present, sizeof(result.present));
+#pragma GCC unroll 8
+	for (size_t lane = 0; lane < WL_LANE_COUNT; lane++)
+		result.present[lane] = present[lane / 2][lane % 2];
 	return result;
 }
