@@ -69,7 +69,7 @@ static inline uint32_t read_simple_slots(const struct wl_slot *slots, uint64_t h
 {
 	uint32_t tally = 0;
 
-#pragma GCC unroll 4
+#pragma GCC unroll 5
 	for (unsigned i = 0; i < WL_SIMPLE_SLOTS; i++)
 		tally = add_operand(&slots[i], (uint32_t)(head >> slots[i].at) & slots[i].mask,
 				    tally, operands);
@@ -91,7 +91,7 @@ static WL_ALWAYS_INLINE uint32_t read_slots(const struct wl_inst *inst, struct w
 	const uint8_t *bytes = inst->bytes;
 	uint32_t tally = 0;
 
-#pragma GCC unroll 4
+#pragma GCC unroll 5
 	for (unsigned i = 0; i < WL_SIMPLE_SLOTS; i++)
 		tally = add_operand(&slots[i], slot_value(&slots[i], bytes), tally, operands);
 	for (unsigned i = WL_SIMPLE_SLOTS; UNLIKELY(i < form->slot_count); i++)

@@ -85,7 +85,8 @@ struct wl_slot {
 };
 
 enum {
-	WL_SIMPLE_SLOTS = WL_USUAL_OPERANDS /* every form has at least so many */
+	/* Every form has at least so many. An addition with carry needs them all. */
+	WL_SIMPLE_SLOTS = 5
 };
 
 /* One form of one instruction: what decoding needs. */

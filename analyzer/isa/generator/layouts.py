@@ -39,6 +39,14 @@ class Bits(NamedTuple):
     def holding(self, value: int) -> int:
         return (value & (1 << self.width) - 1) << self.at | value >> self.width << self.upper_at
 
+    @property
+    def mask(self) -> int:
+        return self.holding((1 << self.total_width) - 1)
+
+    def value_in(self, bits: int) -> int:
+        """Of a field in one piece."""
+        return bits >> self.at & (1 << self.width) - 1
+
 
 def parse_bits(text: str) -> Bits:
     numbers = []

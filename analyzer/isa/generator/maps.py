@@ -22,6 +22,8 @@ from text import TableError
 PREFIX_BITS, MAX_REQUIREMENTS = 9, 256
 # An encoding that no prefix claims.
 NO_ENCODING = Encoding("none")
+# Fields on which the form of common instructions depends.
+KEYS = {"DS": ("gds", "acc"), "FLAT": ("saddr", "acc"), "VOP3P": ("acc_a", "acc_b")}
 # These have the same shapes at either wave size, unless the profile says otherwise.
 BUILDERS: dict[str, Callable[[Context, Encoding, Profile], Tree]] = {
     "SMEM": scalar.smem, "DS": memory.ds, "MUBUF": memory.buffer, "MTBUF": memory.buffer,
@@ -41,11 +43,12 @@ class Candidate(NamedTuple):
     node: int
 
 
-class Key(NamedTuple):
-    """The field that, besides the opcode, picks a node, and the variant for each of its values."""
+class Selector(NamedTuple):
+    """The two runs of bits that pick a node. Choices that lie within them cost no branch."""
 
-    bits: Bits
-    variants: list[int]
+    opcode: Bits  # in the first word
+    key: Bits
+    known: int  # their bits, and those of the prefix
 
 
 def extensions_of(layout: Layout, encoding: Encoding) -> list[str]:
@@ -56,14 +59,34 @@ def extensions_of(layout: Layout, encoding: Encoding) -> list[str]:
     return [""]
 
 
-def key_of(layout: Layout, encoding: Encoding) -> Key:
+def span(encoding: Encoding, *names: str) -> Bits:
+    """The shortest run that holds those of the fields which exist."""
+    fields = [encoding.fields[name] for name in names if name in encoding.fields]
+    first = min((bits.at for bits in fields), default=0)
+    return Bits(first, max((bits.at + bits.width for bits in fields), default=0) - first)
+
+
+@cache
+def selector_of(layout: Layout, encoding: Encoding) -> Selector:
+    opcode = encoding.fields.get("op", Bits())
+    if extensions_of(layout, encoding)[1:]:
+        key = encoding.fields["src0"]
+    elif opcode.upper_width:
+        key = Bits(opcode.upper_at, opcode.upper_width)
+    else:
+        key = span(encoding, *KEYS.get(encoding.name, ()))
+    opcode = span(encoding, "op", "segment", "acc_cd")
+    prefix = Bits(32 - len(encoding.prefix), len(encoding.prefix))
+    return Selector(opcode, key, opcode.mask | key.mask | prefix.mask)
+
+
+def variant_of(layout: Layout, encoding: Encoding, bits: int) -> int:
+    """As in a Place, for an instruction of which the selector's bits are given."""
     extensions, opcode = extensions_of(layout, encoding), encoding.fields.get("op", Bits())
     if extensions[1:]:
-        markers = {code: extensions.index(name) for code, name in EXTENSIONS.items()
-                   if name in extensions}
-        return Key(encoding.fields["src0"], [markers.get(code, 0) for code in range(512)])
-    bits = encoding.fields.get("segment", Bits(opcode.upper_at, opcode.upper_width))
-    return Key(bits, list(range(1 << bits.width)))
+        extension = EXTENSIONS.get(encoding.fields["src0"].value_in(bits))
+        return extensions.index(extension) if extension in extensions else 0
+    return encoding.fields.get("segment", Bits(opcode.upper_at, opcode.upper_width)).value_in(bits)
 
 
 @cache
@@ -115,13 +138,28 @@ class LayoutNodes:
             if name in self.layout.encodings:
                 self.add_pairs(self.layout.encodings[name], halves[self.layout, name])
 
-    def node(self, tree: Tree, operation: str, mnemonic: str) -> int:
+    def node(self, tree: Tree, known: int, operation: str, mnemonic: str) -> int:
+        """`known` has the bits on which a choice costs nothing, once the ones above it are made."""
         if isinstance(tree, Choice):
+            known = 0 if tree.bits.mask & ~known else known
             return self.pools.choice(tree.bits, tree.value,
-                                     self.node(tree.equal, operation, mnemonic),
-                                     self.node(tree.other, operation, mnemonic))
+                                     self.node(tree.equal, known, operation, mnemonic),
+                                     self.node(tree.other, known, operation, mnemonic))
         assert tree
-        return self.pools.form(tree, operation, mnemonic)
+        shape = tree
+        uppers = sorted({slot.bits.upper_at for slot in shape.results + shape.sources
+                         if slot.bits.upper_width})
+        if any(not known >> at & 1 for at in uppers):
+            return self.pools.form(shape, operation, mnemonic)
+
+        # A form for each value of the bits that pick AGPRs leaves every field in one piece.
+        def split(left: list[int], ones: int) -> int:
+            if not left:
+                return self.pools.form(shape, operation, mnemonic, upper_bits=ones)
+            return self.pools.choice(Bits(left[0], 1), 1, split(left[1:], ones | 1 << left[0]),
+                                     split(left[1:], ones))
+
+        return split(uppers, 0)
 
     def homes(self, instruction: Instruction) -> Iterator[tuple[Encoding, int, bool]]:
         """Each encoding of the instruction, its opcode there, and whether it is the longer."""
@@ -140,10 +178,11 @@ class LayoutNodes:
             if opcode >> bits.total_width:
                 raise TableError(f"{instruction.place}: the opcode does not fit in {encoding.name}")
             upper = SEGMENTS[profile.attributes.get("segment", "flat")] + (opcode >> bits.width)
+            known = 0 if profile.has("scale_prefix") else selector_of(self.layout, encoding).known
             for variant, extension in enumerate(extensions_of(self.layout, encoding)):
                 if tree := shapes(self.context, encoding, profile, extension, promoted):
                     place = Place(encoding.name, variant + upper, opcode % (1 << bits.width))
-                    node = self.node(tree, instruction.operation, instruction.mnemonic)
+                    node = self.node(tree, known, instruction.operation, instruction.mnemonic)
                     (self.scaled if profile.has("scale_prefix") else self.candidates[place]).append(
                         Candidate(instruction, node))
 
@@ -178,19 +217,41 @@ class LayoutNodes:
     def unknown(self, encoding: Encoding, variant: int) -> int:
         extensions = extensions_of(self.layout, encoding)
         extension = extensions[variant] if extensions[1:] else ""
-        return self.node(unknown_shapes(self.context, encoding, extension), "unknown", ".long")
+        return self.node(unknown_shapes(self.context, encoding, extension), 0, "unknown", ".long")
+
+    def block(self, encoding: Encoding, nodes: dict[tuple[int, int], int], key: int) -> list[int]:
+        """The node for each value of the selector's opcode."""
+        selector = selector_of(self.layout, encoding)
+        opcode = span(encoding, "op")
+        common = encoding.instruction() | selector.key.holding(key) & ~selector.opcode.mask
+        block = []
+        for value in range(1 << selector.opcode.width):
+            bits = common | selector.opcode.holding(value)
+            variant = variant_of(self.layout, encoding, bits)
+            node = nodes.get((variant, opcode.value_in(bits)), self.unknown(encoding, variant))
+            block.append(self.pools.settle(node, selector.known, bits))
+        return block
 
     def encoding_row(self, encoding: Encoding, nodes: dict[tuple[int, int], int]) -> int:
-        key, opcode = key_of(self.layout, encoding), encoding.fields.get("op", Bits())
-        block = [self.unknown(encoding, variant) for variant in range(max(key.variants) + 1)]
-        block = [node for node in block for _ in range(1 << opcode.width)]
-        for (variant, number), node in nodes.items():
-            block[variant << opcode.width | number] = node
-        variants = self.pools.variants.add(*(str(each << opcode.width) for each in key.variants))
+        opcode, key, _ = selector_of(self.layout, encoding)
+        tests = {(choice.bits, choice.value) for node in nodes.values()
+                 for choice in self.pools.choices_under(node) if not choice.bits.mask & ~key.mask}
+        # Values of the key that lead the same way share a block.
+        starts: dict[tuple[int, ...], int] = {}
+        blocks: list[int] = []
+        variants = []
+        for value in range(1 << key.width):
+            bits = key.holding(value)
+            way = (variant_of(self.layout, encoding, bits),
+                   *(field.value_in(bits) == wanted for field, wanted in tests))
+            if way not in starts:
+                starts[way] = len(blocks)
+                blocks += self.block(encoding, nodes, value)
+            variants.append(starts[way])
         return self.pools.encodings.add(braces(
-            self.pools.nodes.add(*map(str, block)), variants, (1 << opcode.width) - 1,
-            (1 << key.bits.width) - 1, encoding.size, opcode.at, key.bits.at // 32 * 4,
-            key.bits.at % 32))
+            self.pools.nodes.add(*map(str, blocks)), self.pools.variants.add(*map(str, variants)),
+            (1 << opcode.width) - 1, (1 << key.width) - 1, encoding.size, opcode.at,
+            key.at // 32 * 4, key.at % 32))
 
     def opcode_map(self, processor: Processor) -> str:
         """A struct wl_opcode_map. Every requirement must be known by now."""

@@ -8,7 +8,7 @@ from registers import SGPR_END, VGPR0, ZERO_FLAGS, File, dialect_of, meaning_of
 from shape import Item, Shape, Slot
 from text import TableError, c_array, c_name
 
-CHUNK_SIZE, SIMPLE_SLOTS, FIRST_CHOICE = 16, 4, 0xc000
+CHUNK_SIZE, SIMPLE_SLOTS, FIRST_CHOICE = 16, 5, 0xc000
 HEAD_BITS = 64
 TYPES = ("i32", "f32", "i64", "f64", "i16", "f16", "bf16", "i16x2", "f16x2", "bf16x2",
          "f16x2_splat", "f16x2_literal", "imm")
@@ -51,7 +51,7 @@ def plain_syntax(items: list[Item]) -> tuple[int, int]:
         fields.append(items[count].bits)
     mask = 0
     for bits in fields:
-        mask |= bits.holding((1 << bits.total_width) - 1)
+        mask |= bits.mask
     return mask, count
 
 
@@ -79,6 +79,15 @@ class Stored(NamedTuple):
     details: str
 
 
+class Fork(NamedTuple):
+    """A choice between two nodes."""
+
+    bits: Bits
+    value: int
+    equal: int
+    other: int
+
+
 class Pools:
     def __init__(self) -> None:
         self.variants = Pool("uint16_t wl_variants[]")
@@ -94,6 +103,7 @@ class Pools:
         self.names = Pool("struct wl_chunked_text wl_names[]")
         self.chunks = Pool("char wl_chunks[][WL_CHUNK_SIZE]")
         self.requirements: dict[tuple[str, ...], int] = {(): 0}
+        self.forks: dict[int, Fork] = {}
         self.form_numbers: dict[tuple[Stored, str, str, str, str], int] = {}
 
     def source(self) -> str:
@@ -130,12 +140,15 @@ class Pools:
         return self.meanings.add(*rows)
 
     @cache
-    def slot(self, slot: Slot, dialect: str, is_result: bool) -> str:
+    def slot(self, slot: Slot, dialect: str, is_result: bool, upper_bits: int | None) -> str:
         bits = slot.bits
+        meanings = self.meaning_table(slot.file, dialect, bits.total_width, is_result)
+        if upper_bits is not None:
+            meanings += Bits(bits.upper_at, bits.upper_width).value_in(upper_bits) << bits.width
+            bits = Bits(bits.at, bits.width)
         purpose = braces(braces(flags("WL_", slot.flags), c_name("WL_", slot.role), 0, 0))
-        return braces(purpose, self.meaning_table(slot.file, dialect, bits.total_width, is_result),
-                      (1 << bits.width) - 1, bits.at, bits.at // 32 * 4, bits.upper_at // 8,
-                      bits.upper_width << bits.upper_at % 8)
+        return braces(purpose, meanings, (1 << bits.width) - 1, bits.at, bits.at // 32 * 4,
+                      bits.upper_at // 8, bits.upper_width << bits.upper_at % 8)
 
     @cache
     def item(self, item: Item, dialect: str) -> str:
@@ -157,15 +170,16 @@ class Pools:
         return self.fields.add(braces(braces(*members or ["{0}"]), int(signed_offset)))
 
     @cache
-    def store(self, shape: Shape) -> Stored:
+    def store(self, shape: Shape, upper_bits: int | None) -> Stored:
         dialect = dialect_of(shape.layout)
-        slots = [self.slot(each, dialect, True) for each in shape.results]
-        slots += [self.slot(each, dialect, False) for each in shape.sources]
+        slots = [self.slot(each, dialect, True, upper_bits) for each in shape.results]
+        slots += [self.slot(each, dialect, False, upper_bits) for each in shape.sources]
         is_simple = (len(slots) <= SIMPLE_SLOTS and shape.size == shape.encoding.size
                      and not shape.image
-                     and not any(each.bits.upper_width or each.bits.at >= HEAD_BITS
+                     and not any(each.bits.upper_width and upper_bits is None
+                                 or each.bits.at >= HEAD_BITS
                                  for each in shape.results + shape.sources))
-        slots += [self.slot(NO_SLOT, dialect, False)] * (SIMPLE_SLOTS - len(slots))
+        slots += [self.slot(NO_SLOT, dialect, False, None)] * (SIMPLE_SLOTS - len(slots))
         items = [self.item(item, dialect) for item in shape.finished_items()]
         modifiers, plain_count = plain_syntax(shape.finished_items())
         requirement = self.requirements.setdefault(tuple(shape.needs), len(self.requirements))
@@ -180,8 +194,9 @@ class Pools:
             f"{shape.image_words}")
 
     def form(self, shape: Shape, operation: str, mnemonic: str, second_operation: str = "unknown",
-             second_mnemonic: str = "") -> int:
-        stored = self.store(shape)
+             second_mnemonic: str = "", upper_bits: int | None = None) -> int:
+        """`upper_bits` is an instruction with the upper pieces of the slots, if they are settled."""
+        stored = self.store(shape, upper_bits)
         key = (stored, operation, mnemonic, second_operation, second_mnemonic)
         if key not in self.form_numbers:
             self.form_numbers[key] = len(self.forms.rows)
@@ -197,5 +212,17 @@ class Pools:
         if equal == other:
             return equal
         mask, shift = (1 << bits.width) - 1, bits.at % 32
-        return FIRST_CHOICE + self.choices.add(braces(mask << shift, value << shift,
+        node = FIRST_CHOICE + self.choices.add(braces(mask << shift, value << shift,
                                                       braces(other, equal), bits.at // 32 * 4))
+        self.forks[node] = Fork(bits, value, equal, other)
+        return node
+
+    def choices_under(self, node: int) -> list[Fork]:
+        fork = self.forks.get(node)
+        return [fork, *self.choices_under(fork.equal), *self.choices_under(fork.other)] if fork else []
+
+    def settle(self, node: int, known: int, bits: int) -> int:
+        """Makes the first choices, as far as they depend only on the `known` ones of `bits`."""
+        while (fork := self.forks.get(node)) and not fork.bits.mask & ~known:
+            node = fork.equal if fork.bits.value_in(bits) == fork.value else fork.other
+        return node
