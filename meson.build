@@ -42,6 +42,8 @@ lto_link = []
 if cc.get_id() == 'gcc' and get_option('optimization') == '3' and not get_option('b_lto')
   lto_compile = ['-flto', '-ffat-lto-objects']
   lto_link = ['-flto=auto']
+  # `rep stos` is slow to start, and most of what is cleared is a few hundred bytes.
+  lto_compile += cc.get_supported_arguments('-mstringop-strategy=libcall')
 endif
 
 core_library = static_library(
