@@ -30,10 +30,10 @@ struct engine {
 	struct wl_snapshot joined;
 	uint32_t resident;	      /* the block whose end `inflight` stands for, or WL_NONE */
 	struct wl_register_set named; /* by the instruction that is being examined */
+	unsigned stale_sets; /* bits: it has met a claim there that may be dropped */
 	struct open_finding open;
 	bool *to_report; /* for each block: it has a conflict, or less may now enter it */
 	bool reporting, saw_conflict;
-	unsigned stale_sets; /* bits: the examination has met a claim there that had ended */
 	bool abandoned; /* a conflict hangs on a path, and there is a pruned graph to turn to */
 	uint32_t block_start;
 	bool counts_dma_as_lds; /* as LLVM 22 does, wrongly */
@@ -158,6 +158,21 @@ static void take_note(struct wl_claim *claim, enum wl_wait_rule rule)
 		wl_end_claim(claim);
 }
 
+/* The rule that `inst` breaks, if any, while `claim` is still on the list. */
+static enum wl_wait_rule broken_rule(struct engine *engine, enum wl_claim_set set, const struct wl_claim *claim,
+				     const struct wl_inst *inst, struct wl_operand *shared)
+{
+	if (wl_has_ended(&engine->inflight, claim)) {
+		engine->stale_sets |= 1U << set;
+		return WL_NO_CONFLICT;
+	}
+	enum wl_wait_rule rule = wl_conflict(engine->code, inst, claim, shared);
+	if (rule == WL_NO_CONFLICT || !wl_is_pushed_out(&engine->inflight, claim))
+		return rule;
+	engine->stale_sets |= 1U << set;
+	return rule == WL_WAIT_RAW || rule == WL_WAIT_WAW ? WL_WAIT_COUNTER_FULL : WL_NO_CONFLICT;
+}
+
 /* Finds the worst conflict of `inst`, and the waits that cure all. Notes are looked at apart. */
 static void find_conflicts(struct engine *engine, enum wl_claim_set set, const struct wl_inst *inst,
 			   bool notes, struct conflict *worst, struct cure *cure)
@@ -167,25 +182,14 @@ static void find_conflicts(struct engine *engine, enum wl_claim_set set, const s
 	bool any_claim = inst->classes & engine->always_examined[set];
 	for (struct wl_claim *claim = claims->items, *end = claim + claims->count; claim != end;
 	     claim++) {
-		if (!wl_held_part(&engine->named, claim->registers) && !any_claim)
-			continue;
-		if (wl_has_ended(inflight, claim)) {
-			engine->stale_sets |= 1U << set;
-			continue;
-		}
-		if (notes && claim->flags & WL_CLAIM_NOTED)
+		if ((!wl_held_part(&engine->named, claim->registers) && !any_claim) ||
+		    (notes && claim->flags & WL_CLAIM_NOTED))
 			continue;
 		struct conflict conflict = { .cause = claim->cause,
 					     .distance = inflight->now - claim->time - 1 };
-		conflict.rule = wl_conflict(engine->code, inst, claim, &conflict.shared);
+		conflict.rule = broken_rule(engine, set, claim, inst, &conflict.shared);
 		if (conflict.rule == WL_NO_CONFLICT)
 			continue;
-		if (wl_is_pushed_out(inflight, claim)) {
-			engine->stale_sets |= 1U << set;
-			if (conflict.rule != WL_WAIT_RAW && conflict.rule != WL_WAIT_WAW)
-				continue;
-			conflict.rule = WL_WAIT_COUNTER_FULL;
-		}
 		conflict.severity = severity_of(inst, conflict.rule);
 		if (!(engine->active_rules >> conflict.rule & 1) ||
 		    notes != (conflict.severity == WL_NOTE))

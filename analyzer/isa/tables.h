@@ -17,7 +17,7 @@ struct wl_bits {
 /* How to get from the first words of an instruction to its node. */
 struct wl_encoding {
 	uint32_t nodes;	   /* in wl_nodes; the variant and the opcode are added */
-	uint16_t variants; /* in wl_variants; the key is added: src0, a segment or an opcode bit */
+	uint16_t variants; /* in wl_variants; the key is added: src0, saddr, and the like */
 	uint16_t opcode_mask, key_mask;
 	uint16_t size;
 	uint8_t opcode_at;

@@ -195,7 +195,7 @@ class Pools:
 
     def form(self, shape: Shape, operation: str, mnemonic: str, second_operation: str = "unknown",
              second_mnemonic: str = "", upper_bits: int | None = None) -> int:
-        """`upper_bits` is an instruction with the upper pieces of the slots, if they are settled."""
+        """`upper_bits` has the slots' upper pieces in their places, where those are settled."""
         stored = self.store(shape, upper_bits)
         key = (stored, operation, mnemonic, second_operation, second_mnemonic)
         if key not in self.form_numbers:
@@ -219,7 +219,9 @@ class Pools:
 
     def choices_under(self, node: int) -> list[Fork]:
         fork = self.forks.get(node)
-        return [fork, *self.choices_under(fork.equal), *self.choices_under(fork.other)] if fork else []
+        if not fork:
+            return []
+        return [fork, *self.choices_under(fork.equal), *self.choices_under(fork.other)]
 
     def settle(self, node: int, known: int, bits: int) -> int:
         """Makes the first choices, as far as they depend only on the `known` ones of `bits`."""
