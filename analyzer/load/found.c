@@ -64,7 +64,7 @@ struct wl_object *wl_found_open(struct wl_found *found, struct wl_error *error)
 	if (found->text.name)
 		return wl_assemble(found, error);
 	const struct wl_target *target = found->target.processor ? &found->target : NULL;
-	return wl_object_open_as(found->image, found->path, found->member, target, error);
+	return wl_object_open(found->image, found->path, found->member, target, error);
 }
 
 void wl_found_free(struct wl_found *found)

@@ -155,8 +155,8 @@ static bool read_object(void *context, struct wl_error *error)
 	return !opening->target || retarget(&object->target, opening->target, error);
 }
 
-struct wl_object *wl_object_open_as(struct wl_bytes image, const char *path, const char *member,
-				    const struct wl_target *target, struct wl_error *error)
+struct wl_object *wl_object_open(struct wl_bytes image, const char *path, const char *member,
+				 const struct wl_target *target, struct wl_error *error)
 {
 	struct wl_object_state *state = calloc(1, sizeof(*state));
 	if (!state) {
@@ -176,12 +176,6 @@ struct wl_object *wl_object_open_as(struct wl_bytes image, const char *path, con
 		return &state->object;
 	wl_object_close(&state->object);
 	return NULL;
-}
-
-struct wl_object *wl_object_open(struct wl_bytes image, const char *path, const char *member,
-				 struct wl_error *error)
-{
-	return wl_object_open_as(image, path, member, NULL, error);
 }
 
 void wl_object_close(struct wl_object *object)

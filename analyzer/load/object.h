@@ -52,9 +52,12 @@ struct wl_object {
 	struct wl_object_state *state;	    /* private to the loader */
 };
 
-/* Opens a bare code object. `image` must outlive it. Any number of threads may then read it. */
+/*
+ * Opens a bare code object. `image` must outlive it. Any number of threads may then read it. Its
+ * code is read as if it were for `target`, unless that is null.
+ */
 struct wl_object *wl_object_open(struct wl_bytes image, const char *path, const char *member,
-				 struct wl_error *error);
+				 const struct wl_target *target, struct wl_error *error);
 /* Takes null too. */
 void wl_object_close(struct wl_object *object);
 

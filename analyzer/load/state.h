@@ -69,10 +69,6 @@ struct wl_object_state {
 	struct wl_deferred memos[WL_MEMO_COUNT];
 };
 
-/* As wl_object_open(), but reads the code as if it were for `target`, unless that is null. */
-struct wl_object *wl_object_open_as(struct wl_bytes image, const char *path, const char *member,
-				    const struct wl_target *target, struct wl_error *error);
-
 /* The value of `part`. The first call runs `read`, which may use the arena, to set it. */
 void *wl_deferred_value(struct wl_object_state *state, struct wl_deferred *part,
 			bool (*read)(void *state, struct wl_error *error));

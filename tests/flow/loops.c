@@ -33,7 +33,7 @@ static void expect_depths(const char *depths, const char *body)
 {
 	struct wl_error error;
 	struct wl_bytes image = assemble_kernel("gfx942", body);
-	struct wl_object *object = wl_object_open(image, "test", "", &error);
+	struct wl_object *object = wl_object_open(image, "test", "", NULL, &error);
 	struct subject subject = { .object = object };
 	assert_true(wl_arena_run(&subject.arena, describe_loops, &subject, &error));
 	assert_string_equal(subject.depths, depths);

@@ -53,7 +53,7 @@ static struct question ask(const char *target, const char *body)
 {
 	struct wl_error error;
 	struct wl_bytes image = assemble_kernel(target, body);
-	struct question question = { .object = wl_object_open(image, "test", "", &error) };
+	struct question question = { .object = wl_object_open(image, "test", "", NULL, &error) };
 	assert_non_null(question.object);
 	assert_true(wl_arena_run(&question.arena, answer, &question, &error));
 	wl_arena_free(&question.arena);

@@ -71,7 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 										    << XNACK_SHIFT;
 	struct wl_bytes image = wrap(data + 2, size - 2, flags);
 	struct wl_error error;
-	struct wl_object *object = wl_object_open(image, "input", "", &error);
+	struct wl_object *object = wl_object_open(image, "input", "", NULL, &error);
 	if (object && object->function_count)
 		check(object, data[1]);
 	wl_object_close(object);

@@ -42,7 +42,8 @@ static void read_deferred_parts(const struct wl_object *object, const struct wl_
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct wl_error error;
-	struct wl_object *object = wl_object_open((struct wl_bytes){ data, size }, "", "", &error);
+	struct wl_object *object =
+		wl_object_open((struct wl_bytes){ data, size }, "", "", NULL, &error);
 	for (size_t i = 0; object && i < object->function_count; i++) {
 		REQUIRE(strlen(object->functions[i].name) < size + 256);
 		check_extent(object, &object->functions[i]);

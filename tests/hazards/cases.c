@@ -28,7 +28,7 @@ static uint64_t label_offset(const char *target, const char *source)
 	assert_true(asprintf(&marked, "%s\n.text\n.long hazard - k\n", source) > 0);
 	struct wl_bytes image = assemble(target, marked);
 	struct wl_error error;
-	struct wl_object *object = wl_object_open(image, "case", "", &error);
+	struct wl_object *object = wl_object_open(image, "case", "", NULL, &error);
 	struct wl_bytes code = object->functions[0].section->code;
 	uint64_t offset = wl_le32(code.data + code.size - 4);
 	wl_object_close(object);

@@ -145,7 +145,7 @@ struct run {
 static struct run start(struct wl_bytes image, struct wl_check_options options)
 {
 	struct wl_error error;
-	struct run run = { image, wl_object_open(image, "random", "", &error),
+	struct run run = { image, wl_object_open(image, "random", "", NULL, &error),
 			   wl_checker_new(&options) };
 	assert_int_equal(run.object->function_count, KERNELS);
 	return run;

@@ -32,7 +32,7 @@ void decode_line(struct decoded *decoded, const char *processor, const char *lin
 	snprintf(source, sizeof(source), ".type k,@function\nk:\n%s\n", line);
 	struct wl_bytes image = assemble(processor, source);
 	struct wl_error error;
-	struct wl_object *object = wl_object_open(image, "line.o", "", &error);
+	struct wl_object *object = wl_object_open(image, "line.o", "", NULL, &error);
 
 	assert_non_null(object);
 	struct wl_bytes code = object->functions[0].section->code;

@@ -17,7 +17,8 @@
 static struct wl_object *open_source(const char *target, const char *source)
 {
 	struct wl_error error = { "" };
-	struct wl_object *object = wl_object_open(assemble(target, source), "k.o", "", &error);
+	struct wl_object *object =
+		wl_object_open(assemble(target, source), "k.o", "", NULL, &error);
 	assert_string_equal(error.message, "");
 	return object;
 }
@@ -204,7 +205,7 @@ static void a_descriptor_without_code_is_refused(void **state)
 	(void)state;
 	struct wl_bytes image = assemble("gfx900", DESCRIPTOR("absent", ""));
 	struct wl_error error;
-	assert_null(wl_object_open(image, "", "", &error));
+	assert_null(wl_object_open(image, "", "", NULL, &error));
 	assert_string_equal(error.message, "the descriptor of kernel absent points at no code");
 	free_assembled(image);
 }
@@ -229,7 +230,8 @@ static void every_truncation_is_refused(void **state)
 	struct wl_bytes image = assemble_kernel("gfx942", "");
 	struct wl_error error;
 	for (size_t size = 0; size < image.size; size++)
-		assert_null(wl_object_open((struct wl_bytes){ image.data, size }, "", "", &error));
+		assert_null(wl_object_open((struct wl_bytes){ image.data, size }, "", "", NULL,
+					   &error));
 	free_assembled(image);
 }
 

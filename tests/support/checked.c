@@ -27,7 +27,7 @@ const struct checked *check_object(struct wl_bytes image, const struct wl_check_
 	static struct checked checked;
 	memset(&checked, 0, sizeof(checked));
 	struct wl_error error;
-	struct wl_object *object = wl_object_open(image, "test", "", &error);
+	struct wl_object *object = wl_object_open(image, "test", "", NULL, &error);
 	if (!object) {
 		fail_msg("%s", error.message);
 		return &checked;

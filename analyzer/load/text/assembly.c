@@ -268,8 +268,8 @@ struct wl_object *wl_assemble(const struct wl_found *found, struct wl_error *err
 		fclose(job.input);
 
 	struct wl_object *object =
-		made ? wl_object_open_as(job.assembly->image->bytes, found->path, found->member,
-					 found->target.processor ? &found->target : NULL, error)
+		made ? wl_object_open(job.assembly->image->bytes, found->path, found->member,
+				      found->target.processor ? &found->target : NULL, error)
 		     : NULL;
 	if (!object) {
 		wl_assembly_free(job.assembly);
