@@ -231,9 +231,7 @@ static enum wl_exit run(const struct wl_arguments *arguments)
 	}
 	struct wl_text problem_text = { 0 };
 	struct wl_json problems = wl_json_defer(&json, &problem_text);
-	const char *const *paths = arguments->operands.items;
-	bool complete = wl_read_side(&diff.before, paths[0], &diff.settings, &problems);
-	complete &= wl_read_side(&diff.after, paths[1], &diff.settings, &problems);
+	bool complete = wl_read_sides(&diff.before, &diff.after, &diff.settings, &problems);
 
 	if (diff.json) {
 		wl_json_array(&json, "functions");

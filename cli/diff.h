@@ -63,8 +63,8 @@ struct wl_diff_settings {
 };
 
 /* False if something could not be read; that goes to standard error and to `problems`. */
-bool wl_read_side(struct wl_side *side, const char *path, struct wl_diff_settings *settings,
-		  struct wl_json *problems);
+bool wl_read_sides(struct wl_side *before, struct wl_side *after, struct wl_diff_settings *settings,
+		   struct wl_json *problems);
 void wl_free_side(struct wl_side *side);
 
 struct wl_cycle_change {

@@ -1,4 +1,4 @@
-/* Checks and times one side of a diff, and keeps the results for when both are known. */
+/* Checks and times the two sides of a diff, and keeps the results for when both are known. */
 #include <stdlib.h>
 
 #include "analyzer/load/metadata.h"
@@ -115,10 +115,10 @@ static void note_problem(void *context, const struct wl_problem *problem)
 	wl_json_problem(reader->problems, problem);
 }
 
-bool wl_read_side(struct wl_side *side, const char *path, struct wl_diff_settings *settings,
-		  struct wl_json *problems)
+bool wl_read_sides(struct wl_side *before, struct wl_side *after, struct wl_diff_settings *settings,
+		   struct wl_json *problems)
 {
-	struct reader reader = { settings, side, problems };
+	struct reader reader = { .settings = settings, .problems = problems };
 	const struct wl_job job = {
 		.context = &reader,
 		.start_thread = start_thread,
@@ -127,8 +127,18 @@ bool wl_read_side(struct wl_side *side, const char *path, struct wl_diff_setting
 		.emit = keep_version,
 		.problem = note_problem,
 	};
-	bool complete = wl_sweep(settings->arguments, (struct wl_strings){ &path, 1 }, &job);
-	side->is_unread = !complete && !side->count;
+	const struct wl_arguments *arguments = settings->arguments;
+	struct wl_selection selection;
+	wl_selection_init(&selection, arguments->kernels);
+	bool complete = true;
+	for (size_t n = 0; n < 2; n++) {
+		reader.side = n ? after : before;
+		struct wl_strings path = { &arguments->operands.items[n], 1 };
+		bool was_read = wl_sweep_part(arguments, path, &job, &selection, n == 1);
+		reader.side->is_unread = !was_read && !reader.side->count;
+		complete &= was_read;
+	}
+	wl_selection_free(&selection);
 	return complete;
 }
 

@@ -15,7 +15,6 @@
 #include <stdlib.h>
 
 #include "cli/delivery.h"
-#include "cli/selection.h"
 
 /* Work is weighed in bytes of code, of which a thread checks about a hundred a microsecond. */
 enum {
@@ -72,7 +71,7 @@ struct worker {
 
 struct sweep {
 	const struct wl_job *job;
-	struct wl_selection selection;
+	struct wl_selection *selection;
 	struct wl_delivery delivery;
 	atomic_bool stopped;
 
@@ -91,7 +90,7 @@ struct sweep {
 
 static bool is_passed_over(const struct sweep *sweep, const struct item *item)
 {
-	return sweep->selection.globs.count && !item->function_count;
+	return sweep->selection->globs.count && !item->function_count;
 }
 
 static void begin_item(struct sweep *sweep, struct item *item)
@@ -105,7 +104,7 @@ static void begin_item(struct sweep *sweep, struct item *item)
 		return;
 	}
 	sweep->delivery.objects++;
-	wl_selection_remember(&sweep->selection, item->object);
+	wl_selection_remember(sweep->selection, item->object);
 	if (sweep->job->begin_object && !is_passed_over(sweep, item))
 		sweep->job->begin_object(sweep->job->context, item->object, item->function_count);
 }
@@ -159,7 +158,7 @@ static uint64_t open_item(struct sweep *sweep, struct item *item)
 	item->functions = wl_allocate(object->function_count, sizeof(const struct wl_function *));
 	for (size_t i = 0; i < object->function_count; i++) {
 		const struct wl_function *function = &object->functions[i];
-		if (wl_selects(&sweep->selection, function->name)) {
+		if (wl_selects(sweep->selection, function->name)) {
 			item->functions[item->function_count++] = function;
 			weight += weight_of(function);
 		}
@@ -499,11 +498,11 @@ static void finish_work(struct sweep *sweep)
 
 static void report_unmatched_globs(struct sweep *sweep)
 {
-	for (size_t i = 0; i < sweep->selection.globs.count; i++) {
-		if (sweep->selection.matched[i])
+	for (size_t i = 0; i < sweep->selection->globs.count; i++) {
+		if (sweep->selection->matched[i])
 			continue;
 		struct wl_text message = { 0 };
-		wl_put_unmatched(&message, &sweep->selection, i);
+		wl_put_unmatched(&message, sweep->selection, i);
 		struct wl_problem problem = { .path = "--kernel",
 					      .member = "",
 					      .message = wl_text_string(&message) };
@@ -512,11 +511,12 @@ static void report_unmatched_globs(struct sweep *sweep)
 	}
 }
 
-bool wl_sweep(const struct wl_arguments *arguments, struct wl_strings paths,
-	      const struct wl_job *job)
+bool wl_sweep_part(const struct wl_arguments *arguments, struct wl_strings paths,
+		   const struct wl_job *job, struct wl_selection *selection, bool is_last)
 {
 	struct sweep sweep = {
 		.job = job,
+		.selection = selection,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 		.thread_count = 1,
@@ -524,7 +524,6 @@ bool wl_sweep(const struct wl_arguments *arguments, struct wl_strings paths,
 	};
 	sweep.workers = wl_allocate(sweep.max_threads, sizeof(*sweep.workers));
 	sweep.workers[0].sweep = &sweep;
-	wl_selection_init(&sweep.selection, arguments->kernels);
 	wl_delivery_init(&sweep.delivery, job);
 
 	const struct wl_visitor visitor = { .found = on_found,
@@ -534,10 +533,19 @@ bool wl_sweep(const struct wl_arguments *arguments, struct wl_strings paths,
 		wl_walk_path(paths.items[i], &arguments->load, &visitor);
 	finish_work(&sweep);
 
-	if (!sweep.stopped && sweep.delivery.objects)
+	if (!sweep.stopped && sweep.delivery.objects && is_last)
 		report_unmatched_globs(&sweep);
 	wl_hide_progress();
-	wl_selection_free(&sweep.selection);
 	free(sweep.workers);
 	return !sweep.stopped && !sweep.delivery.had_problem;
+}
+
+bool wl_sweep(const struct wl_arguments *arguments, struct wl_strings paths,
+	      const struct wl_job *job)
+{
+	struct wl_selection selection;
+	wl_selection_init(&selection, arguments->kernels);
+	bool complete = wl_sweep_part(arguments, paths, job, &selection, true);
+	wl_selection_free(&selection);
+	return complete;
 }

@@ -10,6 +10,7 @@
 
 #include "analyzer/base/arena.h"
 #include "cli/options.h"
+#include "cli/selection.h"
 
 /* One function to work on. */
 struct wl_task {
@@ -65,6 +66,9 @@ struct wl_job {
 /* False if there was a problem, a --kernel matched nothing or the output failed: status 2. */
 bool wl_sweep(const struct wl_arguments *arguments, struct wl_strings paths,
 	      const struct wl_job *job);
+/* One of several sweeps, in any of which a --kernel may find its match. */
+bool wl_sweep_part(const struct wl_arguments *arguments, struct wl_strings paths,
+		   const struct wl_job *job, struct wl_selection *selection, bool is_last);
 
 /* "libk.so (bundle 3, gfx90a) gemm: MESSAGE" */
 void wl_put_problem(struct wl_text *text, const struct wl_problem *problem);

@@ -68,6 +68,14 @@ class Diff(SchedTest):
                          [("a", "removed"), ("b", "added")])
         self.compare(kernel(ADD, "a"), kernel(ADD, "a") + kernel(HAZARD, "b"), status=1)
 
+    def test_a_chosen_kernel_may_be_on_one_side_only(self) -> None:
+        old, new = kernel(ADD, "a"), kernel(ADD, "b")
+        for name, status in [("a", "removed"), ("b", "added")]:
+            (function,) = self.compare(old, new, "-k", name)["functions"]
+            self.assertEqual((function["function"], function["status"]), (name, status))
+        (problem,) = self.compare(old, new, "-k", "c", status=2)["problems"]
+        self.assertIn("'c' matches no function", problem["message"])
+
     def test_different_loops_are_not_paired(self) -> None:
         self.compare(kernel(loop(ADD, "a") + loop(ADD * 9, "b")), kernel(loop(ADD * 10)))
         self.assertIn("the loops differ", self.wavelint("diff", "old.s", "new.s").stdout)
