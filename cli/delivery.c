@@ -112,7 +112,7 @@ void wl_deliver_stored(struct wl_delivery *delivery, const struct wl_object *obj
 		wl_deliver_record(delivery, object, record, record + 1);
 		at += sizeof(*record) + padded(record->size);
 	}
-	wl_text_free(stored);
+	stored->size = 0;
 }
 
 void wl_deliver_progress(struct wl_delivery *delivery, size_t functions)

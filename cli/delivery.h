@@ -27,7 +27,7 @@ bool wl_delivery_failed(const struct wl_delivery *delivery);
 void wl_deliver_problem(struct wl_delivery *delivery, const struct wl_problem *problem);
 void wl_deliver_record(struct wl_delivery *delivery, const struct wl_object *object,
 		       const struct wl_record *record, const void *data);
-/* Keeps a record in `stored` until wl_deliver_stored() delivers it. */
+/* Keeps a record in `stored` until wl_deliver_stored() delivers it and empties that. */
 void wl_store_record(struct wl_text *stored, const struct wl_record *record, const void *data);
 void wl_deliver_stored(struct wl_delivery *delivery, const struct wl_object *object,
 		       struct wl_text *stored);

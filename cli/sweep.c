@@ -79,8 +79,9 @@ struct sweep {
 	pthread_cond_t changed;
 	struct item *first_item, *last_item;
 	size_t item_count, queued_bytes;
-	size_t stored;	 /* bytes, in batches that are done */
-	uint64_t weight; /* of all that has been opened */
+	size_t stored;	      /* bytes, in batches that are done */
+	struct wl_text spare; /* emptied room for results; new memory would be faulted in again */
+	uint64_t weight;      /* of all that has been opened */
 	bool turn_taken, walk_ended;
 	struct worker *workers; /* the first is the calling thread */
 	unsigned thread_count, max_threads, idle_threads;
@@ -285,6 +286,10 @@ static struct item *remove_head(struct sweep *sweep)
 	struct item *item = sweep->first_item;
 	struct batch *batch = item->first_batch;
 	item->first_batch = batch->next;
+	if (sweep->spare.data)
+		wl_text_free(&batch->stored);
+	else
+		sweep->spare = batch->stored;
 	free(batch);
 	if (item->first_batch || item->state != HANDED_OUT)
 		return NULL;
@@ -392,7 +397,10 @@ static void run_batch(struct worker *worker, struct item *item)
 	struct sweep *sweep = worker->sweep;
 	worker->batch = next_batch(item);
 	item->threads++;
-	try_to_take_turn(worker);
+	if (!try_to_take_turn(worker)) {
+		worker->batch->stored = sweep->spare;
+		sweep->spare = (struct wl_text){ 0 };
+	}
 	share_work(sweep);
 
 	pthread_mutex_unlock(&sweep->lock);
@@ -536,6 +544,7 @@ bool wl_sweep_part(const struct wl_arguments *arguments, struct wl_strings paths
 	if (!sweep.stopped && sweep.delivery.objects && is_last)
 		report_unmatched_globs(&sweep);
 	wl_hide_progress();
+	wl_text_free(&sweep.spare);
 	free(sweep.workers);
 	return !sweep.stopped && !sweep.delivery.had_problem;
 }
