@@ -168,6 +168,9 @@ static inline char *put_operand(char *out, const struct printer *printer,
 
 	if (!is_plain && (item->neg_at || item->sext_at))
 		return put_modified(out, printer, item, named);
+	/* Most operands are VGPRs, which need no further test. */
+	if (named.reg >= WL_VGPR0 && named.reg < WL_AGPR0 && !named.flags)
+		return put_range(WL_PUT(out, "v"), named.reg - WL_VGPR0, named.count);
 	if (named.count && !named.flags && !is_special(named.reg))
 		return put_numbered_register(out, named.reg, named.count);
 	return put_named(out, printer, named, item->type);
@@ -235,6 +238,13 @@ OUT_OF_LINE static char *put_other(char *out, const struct printer *printer,
 	}
 }
 
+static inline uint32_t read_item(const struct wl_item *item, const uint8_t *bytes, uint64_t head)
+{
+	if (item->bits.at >= 64 || item->bits.upper_width)
+		return wl_read_bits(bytes, item->bits);
+	return (uint32_t)(head >> item->bits.at & ((UINT64_C(1) << item->bits.width) - 1));
+}
+
 size_t wl_print_inst(const struct wl_processor *processor, bool wave32, const struct wl_inst *inst,
 		     char text[WL_INST_TEXT_SIZE])
 {
@@ -242,13 +252,14 @@ size_t wl_print_inst(const struct wl_processor *processor, bool wave32, const st
 	const struct wl_details *details = &wl_details[inst->form];
 	const struct wl_item *item = &wl_items[details->items];
 	const uint8_t *bytes = inst->bytes;
-	bool is_plain = !(wl_head(bytes, inst->size) & details->modifiers);
+	uint64_t head = wl_head(bytes, inst->size);
+	bool is_plain = !(head & details->modifiers);
 	const struct wl_item *end = item + (is_plain ? details->plain_count : details->item_count);
 	char *out = wl_put_text(text, details->mnemonic);
 
 	(void)wave32; /* The form was chosen for the wave size. */
 	for (; item != end; item++) {
-		uint32_t value = wl_read_bits(bytes, item->bits);
+		uint32_t value = read_item(item, bytes, head);
 
 		if (!value && item->optional)
 			continue;
