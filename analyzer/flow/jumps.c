@@ -34,7 +34,7 @@ bool wl_direct_target(const struct wl_code *code, const struct wl_inst *inst, ui
 {
 	uint64_t distance = 0;
 	if (inst->classes & WL_BRANCH)
-		distance = (uint64_t)(4 * (int64_t)(int16_t)wl_field(inst, WL_FIELD_SIMM16, 0));
+		distance = (uint64_t)(4 * (int64_t)(int16_t)wl_simm16(inst));
 	else if (inst->op != WL_OP_S_ADD_PC_I64 || !wl_constant(inst, WL_SRC0, &distance))
 		return false;
 	*target = wl_address(code, inst) + inst->size + distance;
