@@ -55,6 +55,8 @@ struct wl_spacing_row {
 	int (*follow)(const struct wl_pair *pair);
 	/* If set, it spares the search those first instructions for which `need` would give 0. */
 	bool (*opens)(const struct wl_inst *first);
+	/* Likewise for second instructions. */
+	bool (*meets)(const struct wl_inst *second);
 	/* If set, the row is only tried in functions for which this holds. */
 	bool (*can_occur)(const struct wl_code *code);
 	struct wl_cure cure; /* if not as many s_nop or v_nop as are missing */
@@ -82,7 +84,8 @@ struct wl_spacing_plan {
 	uint64_t open_at[WL_LONGEST_WINDOW + 1]; /* rows that can be broken at each distance */
 	uint64_t by_operand[2][64];		 /* of the first and second, by WL_USE and WL_DEF */
 	uint64_t without_operands, by_first_source;
-	uint64_t following, crediting, selective;
+	uint64_t following, crediting;
+	uint64_t selective[2]; /* rows with `opens`, and with `meets` */
 };
 
 void wl_plan_spacing(struct wl_spacing_plan *plan, enum wl_clock clock,

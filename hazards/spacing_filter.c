@@ -41,6 +41,18 @@ static void add_candidate(struct filter *filter, struct wl_candidate candidate)
 	*WL_APPEND(filter->spacing->analysis->arena, &filter->spacing->candidates) = candidate;
 }
 
+/* Those of `rows` that their own test lets `inst` be the first (0) or the second (1) of. */
+static inline uint64_t admitted(const struct wl_spacing_plan *plan, const struct wl_inst *inst,
+				uint64_t rows, unsigned which)
+{
+	for (uint64_t left = rows & plan->selective[which]; left;) {
+		unsigned bit = wl_take_bit(&left);
+		const struct wl_spacing_row *row = plan->rows[bit];
+		rows ^= (uint64_t) !(which ? row->meets : row->opens)(inst) << bit;
+	}
+	return rows;
+}
+
 static void meet_long_rows(struct filter *filter, const struct wl_inst *inst, uint64_t rows,
 			   uint32_t now, struct wl_candidate *candidate)
 {
@@ -107,7 +119,8 @@ __attribute__((noinline)) static void examine(struct filter *filter, uint32_t bl
 {
 	struct wl_candidate candidate = { block, index, index, 0 };
 	const struct wl_inst *inst = &filter->code->insts[index];
-	uint64_t second = filter->kinds[index]->rows[filter->second_lane];
+	uint64_t second =
+		admitted(filter->plan, inst, filter->kinds[index]->rows[filter->second_lane], 1);
 	if (second & open_long)
 		meet_long_rows(filter, inst, second & open_long, now, &candidate);
 	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
@@ -183,24 +196,13 @@ static inline bool continues_chain(struct filter *filter, uint32_t index, uint64
 	       wl_continue_chain(&filter->openings, &filter->code->insts[index], &window);
 }
 
-static uint64_t rows_left_shut(const struct wl_spacing_plan *plan, const struct wl_inst *inst,
-			       uint64_t rows)
-{
-	uint64_t shut = 0;
-	while (rows) {
-		unsigned row = wl_take_bit(&rows);
-		shut |= (uint64_t)!plan->rows[row]->opens(inst) << row;
-	}
-	return shut;
-}
-
 /* Inlined once for each clock. */
 static WL_ALWAYS_INLINE void scan_block(struct filter *filter, uint32_t b, enum wl_clock clock)
 {
 	const struct wl_block *block = &filter->code->blocks[b];
 	const uint64_t long_rows = filter->spacing->rows & filter->plan->open_at[SHORT_WINDOW];
 	const uint64_t short_rows = filter->spacing->rows & ~long_rows;
-	const uint64_t selective = filter->spacing->rows & filter->plan->selective;
+	const uint64_t selective = filter->spacing->rows & filter->plan->selective[0];
 	const uint64_t open_at_one = filter->plan->open_at[1];
 	const struct wl_kind *const *kinds = filter->kinds;
 	const struct wl_inst *inst = &filter->code->insts[block->first];
@@ -213,7 +215,7 @@ static WL_ALWAYS_INLINE void scan_block(struct filter *filter, uint32_t b, enum 
 		uint64_t first = kinds[i]->rows[wl_first_lane(clock)];
 		uint64_t second = kinds[i]->rows[wl_second_lane(clock)];
 		if (first & selective)
-			first &= ~rows_left_shut(filter->plan, inst, first & selective);
+			first = admitted(filter->plan, inst, first & filter->spacing->rows, 0);
 		bool is_chained =
 			clock == WL_WAIT_STATES && inst->classes & WL_MFMA &&
 			continues_chain(filter, i, first & long_rows, second & open_long, now);
@@ -264,7 +266,9 @@ static void scan_head(struct filter *filter, uint32_t b)
 	for (uint32_t i = block->first; i < block->end; i++) {
 		uint64_t rows = filter->kinds[i]->rows[filter->second_lane] & tail.rows;
 		if (rows)
-			rows &= rows_from_afar(filter, &tail, &filter->code->insts[i]);
+			rows = admitted(
+				filter->plan, &filter->code->insts[i],
+				rows & rows_from_afar(filter, &tail, &filter->code->insts[i]), 1);
 		if (rows) {
 			add_candidate(filter, (struct wl_candidate){ b, i, WL_NONE, rows });
 			filter->sorted = false;

@@ -26,7 +26,8 @@ static void add_row(struct wl_spacing_plan *plan, const struct wl_spacing_row *r
 		plan->by_operand[1][wl_take_bit(&slots)] |= bit;
 	plan->without_operands |= row->first.operands ? 0 : bit;
 	plan->by_first_source |= row->first.operands & WL_READS ? bit : 0;
-	plan->selective |= row->opens ? bit : 0;
+	plan->selective[0] |= row->opens ? bit : 0;
+	plan->selective[1] |= row->meets ? bit : 0;
 	plan->following |= row->follow ? bit : 0;
 	plan->crediting |= row->earns_matrix_credit ? bit : 0;
 }

@@ -129,14 +129,26 @@ static bool is_wave64(const struct wl_code *code)
 }
 
 /* The two halves fetch a source through one port for each parity. */
+static bool shares_port(const struct wl_inst *inst, const struct wl_operand *source)
+{
+	WL_FOR_USES(other, inst)
+		if (other->role == source->role && other->reg >= WL_VGPR0 &&
+		    other->reg != source->reg && (other->reg ^ source->reg) % 2 == 0)
+			return true;
+	return false;
+}
+
+static bool has_shared_port(const struct wl_inst *inst)
+{
+	WL_FOR_USES(source, inst)
+		if (source->role <= WL_SRC1 && source->reg >= WL_VGPR0 && shares_port(inst, source))
+			return true;
+	return false;
+}
+
 static unsigned shares_parity(struct wl_pair *pair)
 {
-	const struct wl_operand *fresh = pair->second_operand;
-	WL_FOR_USES(other, pair->second)
-		if (other->role == fresh->role && other->reg >= WL_VGPR0 &&
-		    other->reg != fresh->reg && (other->reg ^ fresh->reg) % 2 == 0)
-			return 4;
-	return 0;
+	return shares_port(pair->second, pair->second_operand) ? pair->window : 0;
 }
 
 static unsigned result_read_or_source_written(struct wl_pair *pair)
@@ -378,6 +390,7 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_VGPR0,
 		.distance = 4,
 		.need = shares_parity,
+		.meets = has_shared_port,
 		.follow = follow_until_drain,
 		.cure = DRAIN_VALU,
 		.message =
