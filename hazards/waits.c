@@ -30,7 +30,7 @@ struct engine {
 	struct wl_snapshot joined;
 	uint32_t resident;	      /* the block whose end `inflight` stands for, or WL_NONE */
 	struct wl_register_set named; /* by the instruction that is being examined */
-	unsigned stale_sets; /* bits: it has met a claim there that may be dropped */
+	unsigned stale_sets;	      /* bits: it has met a claim there that may be dropped */
 	struct open_finding open;
 	bool *to_report; /* for each block: it has a conflict, or less may now enter it */
 	bool reporting, saw_conflict;
@@ -159,8 +159,9 @@ static void take_note(struct wl_claim *claim, enum wl_wait_rule rule)
 }
 
 /* The rule that `inst` breaks, if any, while `claim` is still on the list. */
-static enum wl_wait_rule broken_rule(struct engine *engine, enum wl_claim_set set, const struct wl_claim *claim,
-				     const struct wl_inst *inst, struct wl_operand *shared)
+static enum wl_wait_rule broken_rule(struct engine *engine, enum wl_claim_set set,
+				     const struct wl_claim *claim, const struct wl_inst *inst,
+				     struct wl_operand *shared)
 {
 	if (wl_has_ended(&engine->inflight, claim)) {
 		engine->stale_sets |= 1U << set;
