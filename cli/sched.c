@@ -11,7 +11,7 @@ enum {
 	FEW_FUNCTIONS = 16
 };
 
-struct session {
+struct survey {
 	const struct wl_arguments *arguments;
 	struct wl_sched_options options;
 	bool annotate, all;
@@ -27,19 +27,19 @@ struct session {
 /* False, after reporting the problem, if the function cannot be timed. */
 static bool study_code(struct wl_task *task, const struct wl_code *code, struct wl_study *study)
 {
-	const struct session *session = task->context;
-	const struct wl_schedule *schedule = wl_time_task(task, code, &session->options);
+	const struct survey *survey = task->context;
+	const struct wl_schedule *schedule = wl_time_task(task, code, &survey->options);
 	if (!schedule)
 		return false;
 	*study = (struct wl_study){
 		.code = code,
 		.schedule = schedule,
 		.barriers = wl_find_barriers(task->arena, schedule),
-		.advice = wl_advise(task->arena, schedule, &session->arguments->check),
-		.with_lines = code->object->assembly || session->arguments->kernels.count ||
+		.advice = wl_advise(task->arena, schedule, &survey->arguments->check),
+		.with_lines = code->object->assembly || survey->arguments->kernels.count ||
 			      code->object->function_count <= FEW_FUNCTIONS,
-		.annotate = session->annotate,
-		.all = session->all,
+		.annotate = survey->annotate,
+		.all = survey->all,
 	};
 	return true;
 }
@@ -63,15 +63,15 @@ static void write_text(struct wl_task *task)
 
 static void note_object(void *context, const struct wl_object *object, size_t function_count)
 {
-	struct session *session = context;
-	session->saw_binary |= function_count && !object->assembly;
-	session->saw_processor[object->target.processor->mach] |= function_count > 0;
+	struct survey *survey = context;
+	survey->saw_binary |= function_count && !object->assembly;
+	survey->saw_processor[object->target.processor->mach] |= function_count > 0;
 }
 
-static void put_footnote(struct wl_text *text, const struct session *session,
+static void put_footnote(struct wl_text *text, const struct survey *survey,
 			 const struct wl_processor *processor)
 {
-	struct wl_timing timing = wl_timing_for(processor, &session->options);
+	struct wl_timing timing = wl_timing_for(processor, &survey->options);
 	const char *compared = wl_compared_with(processor);
 	if (compared)
 		wl_printf(text, "%s: the model has been compared with %s.\n", processor->name,
@@ -84,20 +84,20 @@ static void put_footnote(struct wl_text *text, const struct session *session,
 		  timing.latency[WL_SMEM_LATENCY], timing.latency[WL_BARRIER_LATENCY]);
 }
 
-static bool report_as_text(struct session *session)
+static bool report_as_text(struct survey *survey)
 {
 	const struct wl_job job = {
-		.context = session,
-		.output = &session->output,
+		.context = survey,
+		.output = &survey->output,
 		.work = write_text,
 		.begin_object = note_object,
 	};
-	bool complete = wl_sweep(session->arguments, session->arguments->operands, &job);
-	struct wl_text *text = &session->output.text;
+	bool complete = wl_sweep(survey->arguments, survey->arguments->operands, &job);
+	struct wl_text *text = &survey->output.text;
 	for (size_t i = 0; i < wl_processor_count; i++)
-		if (session->saw_processor[wl_processors[i].mach])
-			put_footnote(text, session, &wl_processors[i]);
-	if (session->saw_binary)
+		if (survey->saw_processor[wl_processors[i].mach])
+			put_footnote(text, survey, &wl_processors[i]);
+	if (survey->saw_binary)
 		wl_put(text,
 		       "Scheduling barriers are not recorded in a binary, so its regions are its "
 		       "blocks,\ncut at each s_barrier. Give the compiler's .s file to see "
@@ -120,40 +120,40 @@ static void write_json(struct wl_task *task)
 
 static void emit_json(void *context, struct wl_bytes result)
 {
-	struct session *session = context;
-	wl_json_raw(&session->json, NULL, result.data, result.size);
+	struct survey *survey = context;
+	wl_json_raw(&survey->json, NULL, result.data, result.size);
 }
 
 static void note_json_problem(void *context, const struct wl_problem *problem)
 {
-	struct session *session = context;
-	wl_json_problem(&session->problems, problem);
+	struct survey *survey = context;
+	wl_json_problem(&survey->problems, problem);
 }
 
-static bool report_as_json(struct session *session)
+static bool report_as_json(struct survey *survey)
 {
-	struct wl_json *json = &session->json;
-	*json = wl_json_start_report(&session->output.text, 2);
-	session->problems = wl_json_defer(json, &session->problem_text);
+	struct wl_json *json = &survey->json;
+	*json = wl_json_start_report(&survey->output.text, 2);
+	survey->problems = wl_json_defer(json, &survey->problem_text);
 	wl_json_array(json, "functions");
 	const struct wl_job job = {
-		.context = session,
-		.output = &session->output,
+		.context = survey,
+		.output = &survey->output,
 		.work = write_json,
 		.emit = emit_json,
 		.problem = note_json_problem,
 	};
-	bool complete = wl_sweep(session->arguments, session->arguments->operands, &job);
+	bool complete = wl_sweep(survey->arguments, survey->arguments->operands, &job);
 	wl_json_end(json);
-	wl_json_resume(json, "problems", &session->problems);
+	wl_json_resume(json, "problems", &survey->problems);
 	wl_json_end(json);
 	return complete;
 }
 
 static void *start_checker(void *context)
 {
-	const struct session *session = context;
-	return wl_start_checker(&session->arguments->check);
+	const struct survey *survey = context;
+	return wl_start_checker(&survey->arguments->check);
 }
 
 /* The page marks hazards too, so the function is checked first. */
@@ -180,26 +180,26 @@ static void write_page_data(struct wl_task *task)
 
 static void note_page_problem(void *context, const struct wl_problem *problem)
 {
-	struct session *session = context;
+	struct survey *survey = context;
 	struct wl_text data = { 0 };
 	wl_json_problem(&(struct wl_json){ .text = &data }, problem);
-	wl_put_page_data(&session->output.text, "problem", &data);
+	wl_put_page_data(&survey->output.text, "problem", &data);
 	wl_text_free(&data);
 }
 
-static bool report_as_page(struct session *session)
+static bool report_as_page(struct survey *survey)
 {
 	const struct wl_job job = {
-		.context = session,
-		.output = &session->output,
+		.context = survey,
+		.output = &survey->output,
 		.start_thread = start_checker,
 		.end_thread = wl_end_checker,
 		.work = write_page_data,
 		.problem = note_page_problem,
 	};
-	wl_put_page_head(&session->output.text);
-	bool complete = wl_sweep(session->arguments, session->arguments->operands, &job);
-	wl_put_page_tail(&session->output.text);
+	wl_put_page_head(&survey->output.text);
+	bool complete = wl_sweep(survey->arguments, survey->arguments->operands, &job);
+	wl_put_page_tail(&survey->output.text);
 	return complete;
 }
 
@@ -207,18 +207,18 @@ static const char *const format_names[] = { "text", "json", "html", NULL };
 
 static enum wl_exit run(const struct wl_arguments *arguments)
 {
-	static bool (*const reports[])(struct session *) = { report_as_text, report_as_json,
-							     report_as_page };
-	struct session session = {
+	static bool (*const reports[])(struct survey *) = { report_as_text, report_as_json,
+							    report_as_page };
+	struct survey survey = {
 		.arguments = arguments,
 		.options = wl_model_options(arguments),
 		.annotate = wl_option_given(arguments, "annotate"),
 		.all = wl_option_given(arguments, "all"),
 	};
-	if (!wl_open_report(arguments, &session.output))
+	if (!wl_open_report(arguments, &survey.output))
 		return WL_EXIT_TROUBLE;
-	bool complete = reports[wl_option_choice(arguments, "format", format_names, 0)](&session);
-	complete &= wl_output_close(&session.output);
+	bool complete = reports[wl_option_choice(arguments, "format", format_names, 0)](&survey);
+	complete &= wl_output_close(&survey.output);
 	return complete ? WL_EXIT_CLEAN : WL_EXIT_TROUBLE;
 }
 
