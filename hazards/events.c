@@ -47,6 +47,7 @@ struct engine {
 	const struct wl_code *code;
 	const struct wl_event_row *row;
 	uint64_t row_bit;
+	bool can_arm;			 /* some instruction is a `first` of the row */
 	struct wl_event_state *entering; /* for each block */
 	bool reporting, struck;
 	struct wl_back_walk walk;
@@ -228,10 +229,9 @@ static void run_row(struct engine *engine)
 		if (code->blocks[b].is_entry)
 			engine->row->enter(code, &engine->entering[b]);
 
-	bool can_arm = engine->analysis->classified.present[WL_EVENT_FIRST] & engine->row_bit;
 	struct wl_worklist work = wl_worklist(arena, code);
 	for (uint32_t b = 0; (b = wl_next_block(&work)) != WL_NONE;) {
-		if (!can_arm && !any_of(engine->entering[b].armed))
+		if (!engine->can_arm && !any_of(engine->entering[b].armed))
 			continue;
 		struct wl_event_state state = run_block(engine, b);
 		for (uint32_t s = 0; s < code->blocks[b].successor_count; s++)
@@ -252,9 +252,10 @@ void wl_check_events(struct wl_analysis *analysis)
 					 .code = analysis->code,
 					 .row = analysis->plan->events.rows[index],
 					 .row_bit = UINT64_C(1) << index,
+					 .can_arm = present[WL_EVENT_FIRST] >> index & 1,
 					 .walk = { .arena = analysis->arena,
 						   .code = analysis->code } };
-		if ((present[WL_EVENT_FIRST] & engine.row_bit || engine.row->enter) &&
+		if ((engine.can_arm || engine.row->enter) &&
 		    (!engine.row->can_occur || engine.row->can_occur(analysis->code)))
 			run_row(&engine);
 	}

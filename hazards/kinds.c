@@ -92,6 +92,7 @@ struct wl_classified wl_classify(struct wl_kinds *kinds, struct wl_arena *lastin
 			present[n] |= ((const lane_pair *)kind->rows)[n];
 	}
 	struct wl_classified result = { .kinds = found };
+	/* With memcpy(), `present` would be stored to memory after every instruction. */
 #pragma GCC unroll 8
 	for (size_t lane = 0; lane < WL_LANE_COUNT; lane++)
 		result.present[lane] = present[lane / 2][lane % 2];

@@ -1,6 +1,7 @@
 #include "analyzer/flow/evaluator.h"
 
 #include "analyzer/flow/operation.h"
+#include "analyzer/isa/operands.h"
 
 /* The results of one instruction. They are stored only after all its sources were read. */
 struct results {
@@ -324,11 +325,9 @@ static const struct wl_reading *reading_of(struct wl_evaluator *evaluator,
 	unsigned halves = !slice->follows(inst) ? 0 : inst->classes & WL_VOPD ? 2 : 1;
 	struct wl_reading *reading = wl_arena_alloc(
 		slice->arena, 1, sizeof(*reading) + halves * sizeof(struct wl_operation));
-	*reading = (struct wl_reading){ 0 };
-	WL_FOR_DEFS(operand, inst) {
+	*reading = (struct wl_reading){ .writes_exec = wl_writes(inst, WL_EXEC, 2) };
+	WL_FOR_DEFS(operand, inst)
 		reading->result_count += operand->count;
-		reading->writes_exec |= wl_overlaps(operand, WL_EXEC, 2);
-	}
 	for (unsigned half = 0; half < halves; half++)
 		reading->count += wl_operation_of(inst, half, &reading->operations[reading->count]);
 	return *slot = reading;

@@ -6,7 +6,7 @@ enum {
 	ID_BITS = 10, /* of each id, where all three share v0 */
 	TTMP8 = 116,
 	WAVE_ID_SHIFT = 25, /* gfx12 has the wave's number in bits 25 to 29 of ttmp8 */
-	INSTS_PER_FOLD = 8,
+	INSTS_PER_FOLD = 8, /* for each remembered result; large kernels outgrow a fixed cache */
 };
 
 static unsigned id_dimensions(const struct wl_code *code)

@@ -168,9 +168,9 @@ static inline char *put_operand(char *out, const struct printer *printer,
 
 	if (!is_plain && (item->neg_at || item->sext_at))
 		return put_modified(out, printer, item, named);
-	/* Most operands are VGPRs, which need no further test. */
+	/* Most operands are VGPRs. Tested apart, they get a copy that knows their file. */
 	if (named.reg >= WL_VGPR0 && named.reg < WL_AGPR0 && !named.flags)
-		return put_range(WL_PUT(out, "v"), named.reg - WL_VGPR0, named.count);
+		return put_numbered_register(out, named.reg, named.count);
 	if (named.count && !named.flags && !is_special(named.reg))
 		return put_numbered_register(out, named.reg, named.count);
 	return put_named(out, printer, named, item->type);

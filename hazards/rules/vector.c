@@ -254,6 +254,7 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_VGPR0,
 		.distance = 1,
 		.need = store_data_by_load,
+		.opens = reads_data_late,
 		.message = "a load targets $r directly after a wide store of it",
 	},
 	{

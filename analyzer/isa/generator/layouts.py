@@ -43,6 +43,10 @@ class Bits(NamedTuple):
     def mask(self) -> int:
         return self.holding((1 << self.total_width) - 1)
 
+    @property
+    def upper(self) -> "Bits":
+        return Bits(self.upper_at, self.upper_width)
+
     def value_in(self, bits: int) -> int:
         """Of a field in one piece."""
         return bits >> self.at & (1 << self.width) - 1

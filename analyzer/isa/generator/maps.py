@@ -72,7 +72,7 @@ def selector_of(layout: Layout, encoding: Encoding) -> Selector:
     if extensions_of(layout, encoding)[1:]:
         key = encoding.fields["src0"]
     elif opcode.upper_width:
-        key = Bits(opcode.upper_at, opcode.upper_width)
+        key = opcode.upper
     else:
         key = span(encoding, *KEYS.get(encoding.name, ()))
     opcode = span(encoding, "op", "segment", "acc_cd")
@@ -86,7 +86,7 @@ def variant_of(layout: Layout, encoding: Encoding, bits: int) -> int:
     if extensions[1:]:
         extension = EXTENSIONS.get(encoding.fields["src0"].value_in(bits))
         return extensions.index(extension) if extension in extensions else 0
-    return encoding.fields.get("segment", Bits(opcode.upper_at, opcode.upper_width)).value_in(bits)
+    return encoding.fields.get("segment", opcode.upper).value_in(bits)
 
 
 @cache

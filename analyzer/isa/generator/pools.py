@@ -144,7 +144,7 @@ class Pools:
         bits = slot.bits
         meanings = self.meaning_table(slot.file, dialect, bits.total_width, is_result)
         if upper_bits is not None:
-            meanings += Bits(bits.upper_at, bits.upper_width).value_in(upper_bits) << bits.width
+            meanings += bits.upper.value_in(upper_bits) << bits.width
             bits = Bits(bits.at, bits.width)
         purpose = braces(braces(flags("WL_", slot.flags), c_name("WL_", slot.role), 0, 0))
         return braces(purpose, meanings, (1 << bits.width) - 1, bits.at, bits.at // 32 * 4,
