@@ -65,7 +65,7 @@ struct wl_spacing_row {
 
 extern const struct wl_rule_table wl_scalar_spacing_rows, wl_vector_spacing_rows,
 	wl_matrix_spacing_rows, wl_gfx908_spacing_rows, wl_rdna_spacing_rows, wl_wmma_spacing_rows;
-extern const struct wl_rule wl_matrix_credit_rule, wl_rewritten_sgpr_rule;
+extern const struct wl_rule wl_matrix_credit_rule;
 
 /*
  * If the operand is the result or C of an MFMA, its operation, else 0. No row objects where two

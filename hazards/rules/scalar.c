@@ -74,30 +74,11 @@ static int follow_scalar_rewrites(const struct wl_pair *pair)
 	return (int)(pair->path | scalar_sources_written(pair->second, pair->first, NULL));
 }
 
-const struct wl_rule wl_rewritten_sgpr_rule = {
-	.name = "valu-sgpr-rewritten",
-	.group = "spacing",
-	.severity = WL_NOTE,
-	.targets = WL_GFX8_9,
-	.in_llvm22 = true,
-	.summary = "an SGPR is read soon after a VALU wrote it, but an SALU has replaced the value",
-	.why = "LLVM counts from the VALU all the same. ACO counts from the newest writer, and "
-	       "AMD's assembly kernels do not pad here.",
-	.sources = { LLVM_HAZARDS("getWaitStatesSinceDef"), ACO },
-	.example = { "gfx942", "v_readlane_b32 s4, v0, 3\n"
-			       "s_and_b32 s4, s4, 15\n"
-			       "+s_nop 0\n"
-			       "v_add_u32 v1, s4, v1" },
-};
-
+/* LLVM counts from the VALU even where an SALU has replaced the value; ACO does not. */
 static unsigned from_newest_writer(struct wl_pair *pair)
 {
 	unsigned written = scalar_sources_written(pair->second, pair->first, pair->second_operand);
-	if (!written)
-		return 0;
-	if (!(written & ~pair->path))
-		pair->rule = &wl_rewritten_sgpr_rule;
-	return pair->window;
+	return written & ~pair->path ? pair->window : 0;
 }
 
 static unsigned reads_lds_direct(struct wl_pair *pair)

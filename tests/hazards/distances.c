@@ -174,6 +174,18 @@ static void what_only_llvm_asks_for_is_silent(void **state)
 		     "s_load_dword s4, s[0:1], 0\ns_load_dwordx2 s[0:1], s[0:1], 8");
 }
 
+static void an_sgpr_counts_from_its_newest_writer(void **state)
+{
+	(void)state;
+	expect_clean("gfx942", "v_readlane_b32 s4, v0, 3\n"
+			       "s_and_b32 s4, s4, 15\n"
+			       "v_add_u32 v1, s4, v1\n");
+	expect_finding("gfx942", "valu-sgpr-valu", "s_nop 0",
+		       "v_readlane_b32 s4, v0, 3\n"
+		       "s_and_b32 s5, s4, 15\n"
+		       "v_add_u32 v1, s4, v1\n");
+}
+
 static void the_vector_result_of_a_carry_needs_no_distance(void **state)
 {
 	(void)state;
@@ -218,6 +230,7 @@ int main(void)
 		cmocka_unit_test(s_nop_counts_only_its_low_bits),
 		cmocka_unit_test(a_long_guard_takes_two_nops),
 		cmocka_unit_test(what_only_llvm_asks_for_is_silent),
+		cmocka_unit_test(an_sgpr_counts_from_its_newest_writer),
 		cmocka_unit_test(the_vector_result_of_a_carry_needs_no_distance),
 		cmocka_unit_test(a_second_transcendental_ends_trans_use),
 		cmocka_unit_test(partial_forwarding_has_two_windows),
