@@ -1,7 +1,7 @@
 #include "cli/catalog.h"
 
 #include "cli/names.h"
-#include "sched/advice.h"
+#include "sched/advice/advice.h"
 
 size_t wl_catalog_size(void)
 {

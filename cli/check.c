@@ -12,7 +12,7 @@
 #include "cli/parcel.h"
 #include "cli/report.h"
 #include "cli/waivers.h"
-#include "sched/advice.h"
+#include "sched/advice/advice.h"
 
 static const char *const format_names[] = { "text", "json", "sarif", "github", NULL };
 static const struct wl_report_format *const formats[] = { &wl_text_report, &wl_json_report,

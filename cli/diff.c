@@ -7,7 +7,7 @@
 #include "cli/diff.h"
 #include "cli/report.h"
 #include "cli/sched_task.h"
-#include "sched/advice.h"
+#include "sched/advice/advice.h"
 
 enum {
 	DEFAULT_THRESHOLD = 5 /* per cent */

@@ -5,7 +5,7 @@
 #include "cli/configuration.h"
 #include "cli/json.h"
 #include "cli/options.h"
-#include "sched/schedule.h"
+#include "sched/model/schedule.h"
 
 enum wl_figure {
 	WL_FIGURE_VGPRS,

@@ -8,7 +8,7 @@
 #include "cli/names.h"
 #include "cli/report.h"
 #include "cli/sweep.h"
-#include "sched/occupancy.h"
+#include "sched/model/occupancy.h"
 
 struct inventory {
 	struct wl_output output;

@@ -4,7 +4,7 @@
 #include "cli/names.h"
 #include "cli/report.h"
 #include "cli/sched_report.h"
-#include "sched/summary.h"
+#include "sched/model/summary.h"
 
 static void put_instruction_fields(struct wl_json *json, const struct wl_study *study,
 				   uint32_t inst)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/sched_report.h"
-#include "sched/summary.h"
+#include "sched/model/summary.h"
 
 enum {
 	NUMBER_WIDTH = 7,

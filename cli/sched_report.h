@@ -4,8 +4,8 @@
 
 #include "analyzer/isa/print.h"
 #include "cli/json.h"
-#include "sched/advice.h"
-#include "sched/barriers.h"
+#include "sched/advice/advice.h"
+#include "sched/barriers/barriers.h"
 
 /* All that is known of a function, and how much of it is wanted. */
 struct wl_study {

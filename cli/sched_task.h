@@ -3,7 +3,7 @@
 #define WL_CLI_SCHED_TASK_H
 
 #include "cli/sweep.h"
-#include "sched/schedule.h"
+#include "sched/model/schedule.h"
 
 /* Rows for a command's table of options. */
 /* clang-format off */

@@ -5,7 +5,7 @@
 #include "cli/names.h"
 #include "cli/report.h"
 #include "cli/sched_report.h"
-#include "sched/summary.h"
+#include "sched/model/summary.h"
 
 enum {
 	SHOWN_ADVICE = 5

@@ -10,7 +10,7 @@
 #include "cli/time_report.h"
 #include "cli/time_safety.h"
 #include "drm/rounding.h"
-#include "sched/occupancy.h"
+#include "sched/model/occupancy.h"
 
 enum {
 	MAX_DISPATCHES = 1000000,

@@ -4,7 +4,7 @@
 
 #include "cli/text.h"
 #include "drm/timing.h"
-#include "sched/estimate.h"
+#include "sched/model/estimate.h"
 
 /* The model's figure for one wave, scaled to the grid. All zeros if there is none. */
 struct wl_grid_estimate {

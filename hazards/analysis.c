@@ -1,6 +1,6 @@
 #include "hazards/analysis.h"
 
-#include "analyzer/flow/paths.h"
+#include "analyzer/values/paths.h"
 
 static bool applies(const struct wl_processor *processor, const struct wl_check_options *options,
 		    const struct wl_rule *rule)

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "hazards/describe.h"
-#include "hazards/lds.h"
+#include "hazards/lds/lds.h"
 #include "hazards/plan.h"
-#include "hazards/waits.h"
+#include "hazards/waits/waits.h"
 
 struct wl_checker {
 	struct wl_check_options options;

@@ -1,42 +1,17 @@
 core_sources += files(
   'analysis.c',
   'check.c',
-  'claims.c',
-  'demand.c',
   'describe.c',
-  'errata.c',
-  'events.c',
-  'inflight.c',
   'kinds.c',
-  'lds.c',
-  'lds_events.c',
-  'lds_footprint.c',
-  'lds_meetings.c',
-  'lds_rules.c',
-  'lds_search.c',
-  'lds_severity.c',
   'plan.c',
   'rule.c',
-  'spacing.c',
-  'spacing_filter.c',
-  'spacing_openings.c',
-  'spacing_plan.c',
-  'waits.c',
-  'surplus.c',
-  'walk.c',
-  'rules/gfx10.c',
-  'rules/gfx908.c',
-  'rules/matrix.c',
-  'rules/memory.c',
-  'rules/neighbours.c',
-  'rules/operands.c',
-  'rules/rdna.c',
-  'rules/scalar.c',
-  'rules/sgpr.c',
-  'rules/vector.c',
-  'rules/waits.c',
-  'rules/wmma.c',
 )
+subdir('errata')
+subdir('events')
+subdir('lds')
+subdir('rules')
+subdir('spacing')
+subdir('waits')
 
 # Only its header is used, inlined.
 core_deps += dependency('libxxhash').partial_dependency(compile_args: true, includes: true)

@@ -2,10 +2,10 @@
 #ifndef WL_HAZARDS_PLAN_H
 #define WL_HAZARDS_PLAN_H
 
-#include "hazards/errata.h"
-#include "hazards/events.h"
-#include "hazards/inflight.h"
-#include "hazards/spacing.h"
+#include "hazards/errata/errata.h"
+#include "hazards/events/events.h"
+#include "hazards/spacing/spacing.h"
+#include "hazards/waits/inflight.h"
 
 struct wl_plan {
 	struct wl_spacing_plan spacing[WL_CLOCK_COUNT];

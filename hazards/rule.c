@@ -1,7 +1,7 @@
 /* The list of all hazard rules, in the order in which they are documented. */
-#include "hazards/claims.h"
-#include "hazards/lds.h"
+#include "hazards/lds/lds.h"
 #include "hazards/plan.h"
+#include "hazards/waits/claims.h"
 
 /* Rules with no row of their own, to which other rows hand their mildest cases. */
 static const struct wl_rule_table matrix_credit = { &wl_matrix_credit_rule, 1, 0 };

@@ -1,22 +1,3 @@
-core_sources += files(
-  'advice.c',
-  'advice_arithmetic.c',
-  'advice_guards.c',
-  'advice_modes.c',
-  'advice_resources.c',
-  'advice_rules.c',
-  'banks.c',
-  'barrier_cost.c',
-  'barriers.c',
-  'chains.c',
-  'cost.c',
-  'model.c',
-  'occupancy.c',
-  'pipeline.c',
-  'products.c',
-  'route.c',
-  'schedule.c',
-  'share.c',
-  'summary.c',
-  'wave.c',
-)
+subdir('model')
+subdir('barriers')
+subdir('advice')

@@ -22,6 +22,7 @@ test_support = declare_dependency(
 subdir('isa')
 subdir('load')
 subdir('flow')
+subdir('values')
 subdir('hazards')
 subdir('cli')
 subdir('sched')

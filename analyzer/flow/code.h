@@ -8,13 +8,6 @@
 
 #define WL_NONE UINT32_MAX
 
-/* Classes that depend on where an instruction stands. */
-#define WL_LEAVES                                                                                  \
-	WL_CLASS(60) /* a call, tail call or return whose other side is not in the graph */
-#define WL_EXPERT WL_CLASS(61)	/* runs in expert scheduling mode on some path */
-#define WL_INDEXED WL_CLASS(62) /* has an operand that M0 displaces by an unknown amount */
-#define WL_REPLAYS WL_CLASS(63) /* runs in gfx12.5's multi-group replay mode on some path */
-
 struct wl_block {
 	uint32_t first, end; /* instructions */
 	/* Of a conditional branch: the block that follows it, then its target. */

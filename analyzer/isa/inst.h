@@ -160,7 +160,12 @@ enum {
 /* s_sendmsg*, and the barrier instructions that get an answer. They count as scalar loads do. */
 #define WL_SENDS_MESSAGE WL_CLASS(58)
 #define WL_READS_ZERO_FLAG WL_CLASS(59) /* (*) has VCCZ or EXECZ as a source */
-/* Bits 60 to 63 belong to analyzer/flow. */
+/* These depend on where an instruction stands, and analyzer/flow sets them. */
+/* A call, tail call or return whose other side is not in the graph. */
+#define WL_LEAVES WL_CLASS(60)
+#define WL_EXPERT WL_CLASS(61)	/* runs in expert scheduling mode on some path */
+#define WL_INDEXED WL_CLASS(62) /* has an operand that M0 displaces by an unknown amount */
+#define WL_REPLAYS WL_CLASS(63) /* runs in gfx12.5's multi-group replay mode on some path */
 
 struct wl_inst {
 	uint64_t classes;

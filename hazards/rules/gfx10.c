@@ -1,6 +1,6 @@
 /* Hazards ended by an event that came with gfx10.1, and those of gfx11's LDS direct loads. */
 #include "analyzer/isa/decode.h"
-#include "hazards/events.h"
+#include "hazards/events/events.h"
 #include "hazards/rules/sources.h"
 
 #define WAITCNT_COUNTERS (WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_DSCNT) | WL_DRAIN(WL_EXPCNT))

@@ -3,7 +3,7 @@
  * All figures are LLVM's. P is the MFMA's passes.
  */
 #include "hazards/rules/sources.h"
-#include "hazards/spacing.h"
+#include "hazards/spacing/spacing.h"
 
 static unsigned overlapping_c(struct wl_pair *pair)
 {

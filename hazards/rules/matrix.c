@@ -3,7 +3,7 @@
  * gfx942 figures are in the CDNA3 guide and in LLVM; those of gfx90a and gfx950 are LLVM's.
  */
 #include "hazards/rules/sources.h"
-#include "hazards/spacing.h"
+#include "hazards/spacing/spacing.h"
 
 /* LLVM 22 stops looking at this distance, one short of what gfx950's longest MFMA needs. */
 enum {

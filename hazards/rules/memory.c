@@ -1,7 +1,7 @@
 /* Hazards ended by an event that concern memory operations as a whole, not their registers. */
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/messages.h"
-#include "hazards/events.h"
+#include "hazards/events/events.h"
 #include "hazards/rules/sources.h"
 
 #define WAITCNT_COUNTERS (WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_DSCNT) | WL_DRAIN(WL_EXPCNT))

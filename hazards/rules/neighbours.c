@@ -1,7 +1,7 @@
 /* Instructions that need certain neighbours, and what may stand together in a clause. */
 #include "analyzer/isa/hwreg.h"
 #include "analyzer/isa/messages.h"
-#include "hazards/errata.h"
+#include "hazards/errata/errata.h"
 #include "hazards/rules/sources.h"
 
 #define ALL_DEPCTR_FIELDS (WL_DRAIN(WL_COUNTER_COUNT) - WL_DRAIN(WL_VA_VDST))

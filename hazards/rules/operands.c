@@ -1,6 +1,6 @@
 /* Instructions that are wrong by themselves on some processors. No insertion cures these. */
 #include "analyzer/isa/decode.h"
-#include "hazards/errata.h"
+#include "hazards/errata/errata.h"
 #include "hazards/rules/sources.h"
 
 static void flag_operand(const struct wl_site *site, const struct wl_operand *operand)

@@ -1,7 +1,7 @@
 /* Distances from gfx10 on, in wait states or in VALU instructions, apart from WMMA. */
 #include "analyzer/isa/hwreg.h"
 #include "hazards/rules/sources.h"
-#include "hazards/spacing.h"
+#include "hazards/spacing/spacing.h"
 
 enum {
 	LONG_NSA_BYTES = 16

@@ -1,7 +1,7 @@
 /* Wait states around scalar registers, M0 and hardware registers, on gfx8 and gfx9. */
 #include "analyzer/isa/hwreg.h"
 #include "hazards/rules/sources.h"
-#include "hazards/spacing.h"
+#include "hazards/spacing/spacing.h"
 
 enum {
 	MODE_VSKIP = 1 << 28

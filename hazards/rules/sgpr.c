@@ -1,6 +1,6 @@
 /* Hazards ended by an event in which a scalar register is read before its write has landed. */
 #include "analyzer/isa/hwreg.h"
-#include "hazards/events.h"
+#include "hazards/events/events.h"
 #include "hazards/rules/sources.h"
 
 #define VCC_BITS wl_sgpr_bits(WL_VCC, 2)

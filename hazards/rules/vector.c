@@ -1,7 +1,7 @@
 /* Wait states around vector registers on gfx8 and gfx9, apart from matrix instructions. */
 #include "analyzer/isa/decode.h"
 #include "hazards/rules/sources.h"
-#include "hazards/spacing.h"
+#include "hazards/spacing/spacing.h"
 
 enum {
 	SDWA_DWORD = 6,

@@ -1,6 +1,6 @@
 /* The rules of the wait counters. claims.c decides which one an instruction breaks. */
-#include "hazards/claims.h"
 #include "hazards/rules/sources.h"
+#include "hazards/waits/claims.h"
 
 #define EXPERT_MODE "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2\n"
 #define REPLAY_MODE "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1\n"

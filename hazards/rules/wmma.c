@@ -1,7 +1,7 @@
 /* VALU slots around WMMA and SWMMAC. Scalar instructions and s_nop do not count. */
 #include "analyzer/isa/decode.h"
 #include "hazards/rules/sources.h"
-#include "hazards/spacing.h"
+#include "hazards/spacing/spacing.h"
 
 enum {
 	FORMAT_FP4 = 4

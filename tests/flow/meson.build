@@ -1,5 +1,5 @@
 
-foreach name : ['follow', 'loops', 'paths', 'terms', 'value']
+foreach name : ['follow', 'loops']
   test(
     name,
     executable('test-' + name, name + '.c', dependencies: test_support, build_by_default: false),

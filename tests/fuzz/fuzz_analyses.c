@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "hazards/check.h"
-#include "sched/advice.h"
+#include "sched/advice/advice.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* What a wait completes, and what is safe without one. */
-#include "hazards/inflight.h"
+#include "hazards/waits/inflight.h"
 #include "tests/support/checked.h"
 #include "tests/support/test.h"
 

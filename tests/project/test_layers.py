@@ -6,8 +6,8 @@ import unittest
 from harness import ROOT
 
 # include/ holds the finding that hazards/ fills in, so it stands just above that.
-ORDER = ["analyzer/base", "analyzer/isa", "analyzer/load", "analyzer/flow", "include", "hazards",
-         "sched", "drm", "cli"]
+ORDER = ["analyzer/base", "analyzer/isa", "analyzer/load", "analyzer/flow", "analyzer/values",
+         "include", "hazards", "sched", "drm", "cli"]
 
 
 def allowed_for(folder):
@@ -33,10 +33,10 @@ class Layers(unittest.TestCase):
 
     def test_every_analyzer_folder_has_a_place(self):
         folders = {file.relative_to(ROOT).parts[1] for file in ROOT.glob("analyzer/**/*.[ch]")}
-        self.assertEqual({"analyzer/" + folder for folder in folders}, set(ORDER[:4]))
+        self.assertEqual({"analyzer/" + folder for folder in folders}, set(ORDER[:5]))
 
     def test_wrong_includes_are_noticed(self):
-        for folder, header in [("analyzer/isa", "hazards/rule.h"), ("drm", "sched/model.h"),
+        for folder, header in [("analyzer/isa", "hazards/rule.h"), ("drm", "sched/model/model.h"),
                                ("sched", "sched/../cli/options.h"), ("hazards", "rule.h")]:
             self.assertEqual(forbidden_includes(folder, f'#include "{header}"\n'), [header])
 

@@ -1,5 +1,5 @@
 /* The expected values follow from the limits in LLVM 22's AMDGPUBaseInfo.cpp. */
-#include "sched/occupancy.h"
+#include "sched/model/occupancy.h"
 #include "tests/support/test.h"
 
 static struct wl_occupancy occupancy_on(const char *id, struct wl_resources resources)

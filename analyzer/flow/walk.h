@@ -1,0 +1,47 @@
+/*
+ * Walks backward from an instruction along every path. The caller looks at one span of
+ * instructions at a time, last first, and says whether to go on into the blocks before it:
+ *
+ *	wl_start_walk(walk, block, inst);
+ *	for (struct wl_span span; wl_next_span(walk, &span);)
+ *		if (... looked at all of it, and the path is still of interest)
+ *			wl_walk_on(walk, &span);
+ *
+ * A block is entered once for each value of `state`, so the walk ends if states are bounded.
+ */
+#ifndef WL_FLOW_WALK_H
+#define WL_FLOW_WALK_H
+
+#include "analyzer/flow/code.h"
+
+struct wl_span {
+	uint32_t block, first, end;
+	uint32_t via;	/* the taken branch nearest to the start of the walk, or WL_NONE */
+	uint64_t state; /* the caller's, 0 at the start */
+};
+
+/* Set the first two fields and zero the rest. */
+struct wl_back_walk {
+	struct wl_arena *arena;
+	const struct wl_code *code;
+	struct wl_visit {
+		struct wl_span span;
+		uint32_t earlier; /* visit to the same block, or WL_NONE */
+	} * items;
+	size_t count, capacity, next;
+	uint32_t *latest_visit; /* for each block; stale unless that visit is to the block */
+};
+
+void wl_start_walk(struct wl_back_walk *walk, uint32_t block, uint32_t inst);
+void wl_walk_on(struct wl_back_walk *walk, const struct wl_span *span);
+
+/* Spans come breadth first, so nearer blocks come sooner. */
+static inline bool wl_next_span(struct wl_back_walk *walk, struct wl_span *span)
+{
+	if (walk->next == walk->count)
+		return false;
+	*span = walk->items[walk->next++].span;
+	return true;
+}
+
+#endif

@@ -1,0 +1,311 @@
+#include "analyzer/isa/operation.h"
+
+#include "analyzer/isa/decode.h"
+
+/* Where the sources a, b and c of an operation come from. */
+enum layout {
+	IN_ORDER,
+	SWAPPED,	  /* src1, src0, src2 */
+	WITH_ONES,	  /* src0, -1 */
+	WITH_SIMM16,	  /* the register, then the signed immediate */
+	WITH_UIMM16,	  /* the same, unsigned */
+	SIMM16_FIRST,	  /* the signed immediate, then any register */
+	UIMM16_FIRST,	  /* the same, unsigned */
+	SCALED,		  /* src0, the row's constant, src1 */
+	ENDS_IN_CONSTANT, /* src0, src1, the row's constant */
+	FIELD_BY_SRC2,	  /* src0, src1, a mask as wide as the constant src2 says */
+	FIELD_BY_SRC1,	  /* src0, and position and mask from the constant src1 */
+	BY_SCC,		  /* src0, src1, SCC */
+	BY_MASK,	  /* src1, src0, the lane mask */
+	SOURCE_THEN_EXEC, /* src0, EXEC */
+	EXEC_THEN_SOURCE, /* EXEC, src0 */
+};
+
+enum {
+	WIDE = 1 << 0,
+	SETS_SCC = 1 << 1,
+	LOGIC = 1 << 2,
+};
+
+struct row {
+	uint8_t shape, first, second, layout, flags, constant;
+};
+
+#define ROW(op, ...) [WL_OP_##op] = { __VA_ARGS__ }
+#define BINARY(op, first, layout, flags) ROW(op, WL_COMPUTES, first, WL_KEEP, layout, flags, 0)
+#define TERNARY(op, first, second) ROW(op, WL_COMPUTES, first, second, IN_ORDER, 0, 0)
+#define BOTH_WIDTHS(op, shape, first, layout, flags)                                               \
+	ROW(op##_B32, shape, first, WL_KEEP, layout, LOGIC | (flags), 0),                          \
+		ROW(op##_B64, shape, first, WL_KEEP, layout, LOGIC | WIDE | (flags), 0)
+#define BITWISE(op, first) BOTH_WIDTHS(op, WL_COMPUTES, first, IN_ORDER, SETS_SCC)
+#define SAVE_EXEC(op, first, layout) BOTH_WIDTHS(op, WL_SAVES_EXEC, first, layout, SETS_SCC)
+#define SHIFT_AND_ADD(by)                                                                          \
+	ROW(S_LSHL##by##_ADD_U32, WL_COMPUTES, WL_SHIFT_LEFT, WL_ADD, SCALED, 0, by)
+#define COMPARE(op, first, layout) ROW(op, WL_COMPARES, first, WL_KEEP, layout, LOGIC, 0)
+#define RELATIONS(prefix, unequal, type, less, at_most, plain, swapped)                            \
+	COMPARE(prefix##_EQ_##type, WL_EQUAL, plain),                                              \
+		COMPARE(prefix##_##unequal##_##type, WL_UNEQUAL, plain),                           \
+		COMPARE(prefix##_LT_##type, less, plain),                                          \
+		COMPARE(prefix##_LE_##type, at_most, plain),                                       \
+		COMPARE(prefix##_GT_##type, less, swapped),                                        \
+		COMPARE(prefix##_GE_##type, at_most, swapped)
+#define COMPARISONS(prefix, unequal)                                                               \
+	RELATIONS(prefix, unequal, U32, WL_LESS, WL_AT_MOST, IN_ORDER, SWAPPED),                   \
+		RELATIONS(prefix, unequal, I32, WL_LESS_SIGNED, WL_AT_MOST_SIGNED, IN_ORDER,       \
+			  SWAPPED)
+
+static const struct row rows[WL_OP_COUNT] = {
+	BOTH_WIDTHS(S_MOV, WL_COMPUTES, WL_KEEP, IN_ORDER, 0),
+	BINARY(S_MOVK_I32, WL_KEEP, SIMM16_FIRST, LOGIC),
+	BINARY(S_ADD_U32, WL_ADD, IN_ORDER, 0),
+	BINARY(S_ADD_I32, WL_ADD, IN_ORDER, 0),
+	BINARY(S_ADDK_I32, WL_ADD, WITH_SIMM16, 0),
+	BINARY(S_SUB_U32, WL_SUB, IN_ORDER, 0),
+	BINARY(S_SUB_I32, WL_SUB, IN_ORDER, 0),
+	BINARY(S_MUL_I32, WL_MUL, IN_ORDER, 0),
+	BINARY(S_MULK_I32, WL_MUL, WITH_SIMM16, 0),
+	BINARY(S_MUL_HI_U32, WL_MUL_HIGH, IN_ORDER, 0),
+	BINARY(S_MIN_U32, WL_MIN, IN_ORDER, 0),
+	BINARY(S_MAX_U32, WL_MAX, IN_ORDER, 0),
+	BINARY(S_MIN_I32, WL_MIN_SIGNED, IN_ORDER, 0),
+	BINARY(S_MAX_I32, WL_MAX_SIGNED, IN_ORDER, 0),
+	BINARY(S_LSHL_B32, WL_SHIFT_LEFT, IN_ORDER, SETS_SCC),
+	BINARY(S_LSHR_B32, WL_SHIFT_RIGHT, IN_ORDER, SETS_SCC),
+	BINARY(S_ASHR_I32, WL_SHIFT_RIGHT_SIGNED, IN_ORDER, SETS_SCC),
+	SHIFT_AND_ADD(1),
+	SHIFT_AND_ADD(2),
+	SHIFT_AND_ADD(3),
+	SHIFT_AND_ADD(4),
+	ROW(S_BFE_U32, WL_COMPUTES, WL_SHIFT_RIGHT, WL_AND, FIELD_BY_SRC1, SETS_SCC, 0),
+	BITWISE(S_AND, WL_AND),
+	BITWISE(S_OR, WL_OR),
+	BITWISE(S_XOR, WL_XOR),
+	BITWISE(S_ANDN2, WL_AND_NOT),
+	BITWISE(S_ORN2, WL_OR_NOT),
+	BOTH_WIDTHS(S_NOT, WL_COMPUTES, WL_XOR, WITH_ONES, SETS_SCC),
+	BOTH_WIDTHS(S_CSELECT, WL_SELECTS, WL_KEEP, BY_SCC, 0),
+	SAVE_EXEC(S_AND_SAVEEXEC, WL_AND, SOURCE_THEN_EXEC),
+	SAVE_EXEC(S_OR_SAVEEXEC, WL_OR, SOURCE_THEN_EXEC),
+	SAVE_EXEC(S_XOR_SAVEEXEC, WL_XOR, SOURCE_THEN_EXEC),
+	SAVE_EXEC(S_ANDN1_SAVEEXEC, WL_AND_NOT, EXEC_THEN_SOURCE),
+	SAVE_EXEC(S_ANDN2_SAVEEXEC, WL_AND_NOT, SOURCE_THEN_EXEC),
+	COMPARISONS(S_CMP, LG),
+	RELATIONS(S_CMPK, LG, U32, WL_LESS, WL_AT_MOST, WITH_UIMM16, UIMM16_FIRST),
+	RELATIONS(S_CMPK, LG, I32, WL_LESS_SIGNED, WL_AT_MOST_SIGNED, WITH_SIMM16, SIMM16_FIRST),
+	ROW(S_CMP_EQ_U64, WL_COMPARES, WL_EQUAL, WL_KEEP, IN_ORDER, LOGIC | WIDE, 0),
+	ROW(S_CMP_LG_U64, WL_COMPARES, WL_UNEQUAL, WL_KEEP, IN_ORDER, LOGIC | WIDE, 0),
+	ROW(S_BITCMP1_B32, WL_COMPARES, WL_SHIFT_RIGHT, WL_AND, ENDS_IN_CONSTANT, LOGIC, 1),
+	ROW(S_BITCMP0_B32, WL_COMPARES, WL_SHIFT_RIGHT, WL_AND_NOT, ENDS_IN_CONSTANT, LOGIC, 1),
+
+	BOTH_WIDTHS(V_MOV, WL_COMPUTES, WL_KEEP, IN_ORDER, 0),
+	BINARY(V_ACCVGPR_READ_B32, WL_KEEP, IN_ORDER, 0),
+	BINARY(V_ACCVGPR_WRITE_B32, WL_KEEP, IN_ORDER, 0),
+	BINARY(V_ACCVGPR_MOV_B32, WL_KEEP, IN_ORDER, 0),
+	BINARY(V_ADD_U32, WL_ADD, IN_ORDER, 0),
+	BINARY(V_ADD_I32, WL_ADD, IN_ORDER, 0),
+	BINARY(V_ADD_CO_U32, WL_ADD, IN_ORDER, 0),
+	BINARY(V_SUB_U32, WL_SUB, IN_ORDER, 0),
+	BINARY(V_SUB_I32, WL_SUB, IN_ORDER, 0),
+	BINARY(V_SUB_CO_U32, WL_SUB, IN_ORDER, 0),
+	BINARY(V_SUBREV_U32, WL_SUB, SWAPPED, 0),
+	BINARY(V_SUBREV_CO_U32, WL_SUB, SWAPPED, 0),
+	BINARY(V_MUL_LO_U32, WL_MUL, IN_ORDER, 0),
+	BINARY(V_MUL_LO_I32, WL_MUL, IN_ORDER, 0),
+	BINARY(V_MUL_HI_U32, WL_MUL_HIGH, IN_ORDER, 0),
+	BINARY(V_MUL_U32_U24, WL_MUL_U24, IN_ORDER, 0),
+	BINARY(V_MUL_I32_I24, WL_MUL_I24, IN_ORDER, 0),
+	BINARY(V_MIN_U32, WL_MIN, IN_ORDER, 0),
+	BINARY(V_MAX_U32, WL_MAX, IN_ORDER, 0),
+	BINARY(V_MIN_I32, WL_MIN_SIGNED, IN_ORDER, 0),
+	BINARY(V_MAX_I32, WL_MAX_SIGNED, IN_ORDER, 0),
+	BINARY(V_LSHLREV_B32, WL_SHIFT_LEFT, SWAPPED, 0),
+	BINARY(V_LSHRREV_B32, WL_SHIFT_RIGHT, SWAPPED, 0),
+	BINARY(V_ASHRREV_I32, WL_SHIFT_RIGHT_SIGNED, SWAPPED, 0),
+	BINARY(V_AND_B32, WL_AND, IN_ORDER, 0),
+	BINARY(V_OR_B32, WL_OR, IN_ORDER, 0),
+	BINARY(V_XOR_B32, WL_XOR, IN_ORDER, 0),
+	BINARY(V_NOT_B32, WL_XOR, WITH_ONES, 0),
+	TERNARY(V_ADD3_U32, WL_ADD, WL_ADD),
+	TERNARY(V_OR3_B32, WL_OR, WL_OR),
+	TERNARY(V_XOR3_B32, WL_XOR, WL_XOR),
+	TERNARY(V_XAD_U32, WL_XOR, WL_ADD),
+	TERNARY(V_AND_OR_B32, WL_AND, WL_OR),
+	TERNARY(V_LSHL_ADD_U32, WL_SHIFT_LEFT, WL_ADD),
+	TERNARY(V_LSHL_OR_B32, WL_SHIFT_LEFT, WL_OR),
+	TERNARY(V_ADD_LSHL_U32, WL_ADD, WL_SHIFT_LEFT),
+	TERNARY(V_MAD_U32, WL_MUL, WL_ADD),
+	TERNARY(V_MAD_U32_U24, WL_MUL_U24, WL_ADD),
+	TERNARY(V_MAD_I32_I24, WL_MUL_I24, WL_ADD),
+	/* Of these only the low word, which is all that an LDS address takes. */
+	BINARY(V_ADD_U64, WL_ADD, IN_ORDER, 0),
+	BINARY(S_ADD_U64, WL_ADD, IN_ORDER, 0),
+	TERNARY(V_MAD_U64_U32, WL_MUL, WL_ADD),
+	ROW(V_BFE_U32, WL_COMPUTES, WL_SHIFT_RIGHT, WL_AND, FIELD_BY_SRC2, 0, 0),
+	ROW(V_BITOP3_B32, WL_LOOKS_UP, WL_KEEP, WL_KEEP, IN_ORDER, 0, 0),
+	ROW(V_CNDMASK_B32, WL_SELECTS, WL_KEEP, WL_KEEP, BY_MASK, LOGIC, 0),
+	ROW(V_READFIRSTLANE_B32, WL_FIRST_LANE, WL_KEEP, WL_KEEP, IN_ORDER, 0, 0),
+	ROW(V_MBCNT_LO_U32_B32, WL_LANES_BELOW, WL_KEEP, WL_KEEP, ENDS_IN_CONSTANT, 0, 0),
+	ROW(V_MBCNT_HI_U32_B32, WL_LANES_BELOW, WL_KEEP, WL_KEEP, ENDS_IN_CONSTANT, 0, 1),
+	COMPARISONS(V_CMP, NE),
+	COMPARISONS(V_CMPX, NE),
+};
+
+/* Of the DPP forms, only a quad_perm that leaves no row or bank out is followed. */
+static bool permutes_quads(const struct wl_inst *inst)
+{
+	return wl_field(inst, WL_FIELD_DPP_CTRL, 0x100) < 0x100 && inst->op == WL_OP_V_MOV_B32 &&
+	       wl_field(inst, WL_FIELD_ROW_MASK, 0) == 0xf &&
+	       wl_field(inst, WL_FIELD_BANK_MASK, 0) == 0xf;
+}
+
+static const struct row *row_of(const struct wl_inst *inst, bool second_half)
+{
+	static const struct row quad_permutation = { .shape = WL_PERMUTES };
+	if (inst->classes & WL_DPP && !(inst->classes & WL_INDEXED) && permutes_quads(inst))
+		return &quad_permutation;
+	if (inst->classes & (WL_DPP | WL_SDWA | WL_INDEXED))
+		return &rows[WL_OP_UNKNOWN];
+	return &rows[second_half ? wl_field(inst, WL_FIELD_SECOND_OP, WL_OP_UNKNOWN) : inst->op];
+}
+
+bool wl_is_modelled(const struct wl_inst *inst)
+{
+	return row_of(inst, false)->shape || (inst->classes & WL_VOPD && row_of(inst, true)->shape);
+}
+
+bool wl_is_logic(const struct wl_inst *inst)
+{
+	return row_of(inst, false)->flags & LOGIC;
+}
+
+static const struct wl_operand *operand_of_half(const struct wl_inst *inst, enum wl_role role,
+						bool second_half)
+{
+	WL_FOR_OPERANDS(operand, inst)
+		if (operand->role == role && !(operand->flags & WL_SECOND_HALF) == !second_half)
+			return operand;
+	return NULL;
+}
+
+static struct wl_source constant(uint64_t bits)
+{
+	return (struct wl_source){ .reg = WL_IS_CONSTANT, .constant = bits };
+}
+
+static struct wl_source named(unsigned reg)
+{
+	return (struct wl_source){ .reg = (uint16_t)reg };
+}
+
+/* What is neither a register nor a constant, such as an aperture, is a register never written. */
+static struct wl_source source_in(const struct wl_inst *inst, enum wl_role role, bool second_half)
+{
+	const struct wl_operand *operand = operand_of_half(inst, role, second_half);
+	uint64_t bits = 0;
+	if (operand)
+		return named(operand->reg);
+	if (role != WL_LANE_MASK && wl_constant_of_half(inst, role, second_half, &bits))
+		return constant(bits);
+	return named(WL_NEVER_KNOWN);
+}
+
+static void lay_out_immediate(const struct wl_inst *inst, enum layout layout,
+			      struct wl_source sources[3])
+{
+	uint64_t bits = (uint64_t)wl_field(inst, WL_FIELD_SIMM16, 0);
+	bool is_signed = layout == WITH_SIMM16 || layout == SIMM16_FIRST;
+	bool comes_first = layout == SIMM16_FIRST || layout == UIMM16_FIRST;
+	sources[!comes_first] = constant(is_signed ? (uint64_t)(int16_t)bits : bits);
+	sources[comes_first] = named(inst->uses ? inst->operands[inst->defs].reg : WL_NEVER_KNOWN);
+}
+
+static struct wl_source field_mask(struct wl_source width)
+{
+	if (width.reg != WL_IS_CONSTANT)
+		return named(WL_NEVER_KNOWN);
+	return constant(width.constant < 32 ? (UINT64_C(1) << width.constant) - 1 : UINT32_MAX);
+}
+
+static void lay_out(const struct wl_inst *inst, const struct row *row, bool second_half,
+		    struct wl_source sources[3])
+{
+	struct wl_source a = source_in(inst, WL_SRC0, second_half);
+	struct wl_source b = source_in(inst, WL_SRC1, second_half);
+	bool swapped = row->layout == SWAPPED || row->layout == BY_MASK;
+	sources[swapped] = a;
+	sources[!swapped] = b;
+	sources[2] = constant(row->constant);
+	switch ((enum layout)row->layout) {
+	case IN_ORDER:
+	case SWAPPED:
+		if (row->second != WL_KEEP || (row->shape == WL_LOOKS_UP && !second_half))
+			sources[2] = source_in(inst, WL_SRC2, second_half);
+		break;
+	case WITH_ONES:
+		sources[1] = constant(UINT64_MAX);
+		break;
+	case WITH_SIMM16:
+	case WITH_UIMM16:
+	case SIMM16_FIRST:
+	case UIMM16_FIRST:
+		lay_out_immediate(inst, row->layout, sources);
+		break;
+	case SCALED:
+		sources[1] = constant(row->constant);
+		sources[2] = b;
+		break;
+	case ENDS_IN_CONSTANT:
+		break;
+	case FIELD_BY_SRC2:
+		sources[2] = source_in(inst, WL_SRC2, false);
+		sources[2].constant &= 31;
+		sources[2] = field_mask(sources[2]);
+		break;
+	case FIELD_BY_SRC1:
+		b.constant = b.constant >> 16 & 127;
+		sources[2] = field_mask(b);
+		break;
+	case BY_SCC:
+		sources[2] = named(WL_SCC);
+		break;
+	case BY_MASK:
+		sources[2] = source_in(inst, WL_LANE_MASK, second_half);
+		break;
+	case SOURCE_THEN_EXEC:
+		sources[1] = named(WL_EXEC);
+		break;
+	case EXEC_THEN_SOURCE:
+		sources[0] = named(WL_EXEC);
+		sources[1] = a;
+		break;
+	}
+}
+
+static bool has_modifiers(const struct wl_inst *inst)
+{
+	return inst->classes & (WL_VOP3 | WL_VOPD3) && !(inst->classes & WL_ACCVGPR) &&
+	       (wl_field(inst, WL_FIELD_CLAMP, 0) || wl_field(inst, WL_FIELD_NEG, 0) ||
+		wl_field(inst, WL_FIELD_ABS, 0) || wl_field(inst, WL_FIELD_OP_SEL, 0));
+}
+
+bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_operation *operation)
+{
+	const struct row *row = row_of(inst, second_half);
+	if (!row->shape || has_modifiers(inst))
+		return false;
+
+	operation->shape = row->shape;
+	operation->first = row->first;
+	operation->second = row->second;
+	operation->words = row->flags & WIDE ? 2 : 1;
+	operation->scc_if_set = row->flags & SETS_SCC;
+	operation->result = operand_of_half(inst, WL_DST, second_half);
+	operation->truth_table = row->shape == WL_LOOKS_UP ? wl_truth_table(inst) : 0;
+	lay_out(inst, row, second_half, operation->sources);
+	if (row->shape == WL_PERMUTES)
+		operation->sources[1] = constant((uint64_t)wl_field(inst, WL_FIELD_DPP_CTRL, 0));
+	/* v_mbcnt gives the lane's number only when it counts every lane. */
+	return row->shape != WL_LANES_BELOW ||
+	       (operation->sources[0].reg == WL_IS_CONSTANT &&
+		(uint32_t)operation->sources[0].constant == UINT32_MAX);
+}

@@ -1,0 +1,49 @@
+/* What an integer instruction computes, in a few forms that all generations share. */
+#ifndef WL_ISA_OPERATION_H
+#define WL_ISA_OPERATION_H
+
+#include "analyzer/isa/inst.h"
+#include "analyzer/isa/operator.h"
+
+/* a, b and c are the sources. */
+enum wl_shape_of_operation {
+	WL_NOT_MODELLED,
+	WL_COMPUTES,	/* second(first(a, b), c), for each word by itself */
+	WL_COMPARES,	/* first(a, b), into SCC or a lane mask */
+	WL_SELECTS,	/* c ? a : b, where c is SCC or a lane mask */
+	WL_LOOKS_UP,	/* each bit in the truth table, by the bits of a, b and c */
+	WL_SAVES_EXEC,	/* the result is EXEC, which then becomes first(a, b) */
+	WL_PERMUTES,	/* a, from the lane of the same quad that two bits of b name */
+	WL_FIRST_LANE,	/* a, in the first active lane */
+	WL_LANES_BELOW, /* b + the number of lanes below this one in word c of the wave */
+};
+
+enum {
+	WL_IS_CONSTANT = UINT16_MAX,
+	WL_NEVER_KNOWN = WL_VGPR0 - 2, /* a pair of numbers that no register has */
+};
+
+struct wl_source {
+	uint16_t reg; /* or WL_IS_CONSTANT */
+	uint64_t constant;
+};
+
+struct wl_operation {
+	enum wl_shape_of_operation shape;
+	enum wl_operator first, second;
+	unsigned words; /* of a, b and a computed result */
+	unsigned truth_table;
+	bool scc_if_set; /* SCC tells whether the result has any bit set */
+	struct wl_source sources[3];
+	const struct wl_operand *result; /* null for a comparison into SCC or EXEC alone */
+};
+
+/* Whether wl_operation_of() may know a half of `inst`. */
+bool wl_is_modelled(const struct wl_inst *inst);
+/* The same, but only for what moves, combines or tests conditions. */
+bool wl_is_logic(const struct wl_inst *inst);
+
+/* `second_half` asks for the Y operation of a VOPD pair. False if it is not modelled. */
+bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_operation *operation);
+
+#endif

@@ -1,0 +1,486 @@
+#include "analyzer/values/values.h"
+
+#include <string.h>
+
+#include "analyzer/isa/operation.h"
+#include "analyzer/values/value_domain.h"
+
+/* How often a copy's addresses may grow before those that still change are given up. */
+enum {
+	PRECISE_WIDENINGS = 2,
+	COUNTER_PERIOD = WL_MAX_COPIES / 2,
+};
+
+struct finder {
+	struct wl_value_context lanes; /* first, as the context of the domain */
+	struct wl_values *values;
+	const struct wl_workgroup *group;
+	struct wl_unfolding unfolding;
+	const bool *repeats; /* by rank: the block may run more than once */
+	bool is_apart;	     /* with `lanes` and the registers, the current state */
+};
+
+static uint32_t every_wave(const struct wl_workgroup *group)
+{
+	return UINT32_MAX >> (32 - group->waves);
+}
+
+static void begin(void *context, uint32_t block)
+{
+	struct finder *finder = context;
+	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
+	finder->lanes.waves = every_wave(finder->group);
+	finder->is_apart = false;
+	size_t count = 0;
+	const struct wl_live_register *live = wl_live_registers(evaluator->slice, block, &count);
+	for (size_t i = 0; i < count && live[i].reg < WL_VGPR0 + 3; i++) {
+		unsigned reg = live[i].reg;
+		const struct wl_value *value =
+			wl_initial_value(&finder->values->launch, evaluator->code, reg);
+		if (value)
+			wl_evaluator_set(evaluator, reg, value);
+		if (reg == WL_EXEC || reg == WL_EXEC_HI)
+			finder->lanes.full_exec[reg - WL_EXEC] = value;
+	}
+}
+
+static uint32_t accesses_before(const struct wl_values *values, uint32_t inst)
+{
+	return (uint32_t)wl_count_below(values->accesses, values->access_count,
+					sizeof(*values->accesses), inst);
+}
+
+static uint32_t tile_bytes(const struct wl_evaluator *evaluator, const struct wl_lds_access *access)
+{
+	uint32_t words[WL_TILE_WORDS];
+	for (unsigned i = 0; i < WL_TILE_WORDS; i++) {
+		const struct wl_value *word =
+			wl_evaluator_value(evaluator, access->tile + wl_tile_words[i]);
+		if (!word || word->symbol)
+			return 0;
+		/* The low half of the middle word holds another field, which need not be known. */
+		const struct finder *finder = evaluator->context;
+		uint32_t wanted = i == 2 ? UINT32_MAX : 0xffff0000;
+		words[i] = wl_bits_at(finder->group, word, 0, 0).must & wanted;
+		unsigned waves = word->shape & WL_BY_WAVE ? finder->group->waves : 1;
+		for (unsigned wave = 0; wave < waves; wave++) {
+			struct wl_known_bits bits = wl_bits_at(finder->group, word, wave, 0);
+			if (((bits.must ^ words[i]) | (bits.may ^ words[i])) & wanted)
+				return 0;
+		}
+	}
+	return wl_tile_bytes(words, evaluator->code->insts[access->inst].classes & WL_LOAD);
+}
+
+static void sample_accesses(struct finder *finder, const struct wl_block *block,
+			    struct wl_copy_values *state)
+{
+	const struct wl_values *values = finder->values;
+	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
+	const struct wl_lds_access *access = &values->accesses[state->first_access];
+	const void *exec[2] = { NULL, NULL };
+	bool exec_is_exact = false;
+	uint32_t next_change = 0;
+	for (struct wl_lds_sample *sample = state->samples, *end = sample + state->access_count;
+	     sample != end; sample++, access++) {
+		if (access->inst >= next_change) {
+			wl_evaluator_run(evaluator, access->inst);
+			next_change =
+				wl_next_in_slice(evaluator->slice, access->inst, block->end) + 1;
+			exec[0] = wl_evaluator_value(evaluator, WL_EXEC);
+			exec[1] = wl_evaluator_value(evaluator, WL_EXEC_HI);
+			exec_is_exact = wl_is_exact_mask(finder->group, exec);
+		}
+		*sample = (struct wl_lds_sample){
+			.address = wl_live_value(evaluator, access->reg),
+			.exec = { exec[0], exec[1] },
+			.tile_bytes = access->is_tensor ? tile_bytes(evaluator, access) : 0,
+		};
+		/* What is not exact may depend on y or z, and then x was wrongly assumed. */
+		if (values->launch.shape_is_assumed && sample->address && sample->address->table &&
+		    (sample->address->steps || !(access->is_tensor || exec_is_exact)))
+			sample->address = NULL;
+	}
+}
+
+static bool has_barrier(const struct wl_code *code, const struct wl_block *block)
+{
+	for (uint32_t i = block->first; i < block->end; i++)
+		if (code->insts[i].classes & WL_BARRIER)
+			return true;
+	return false;
+}
+
+/* The waves among `waves` in which `condition` can have the given truth. */
+static uint32_t waves_where(const struct wl_workgroup *group, const struct wl_value *condition,
+			    bool truth, uint32_t waves)
+{
+	for (uint32_t left = condition ? waves : 0; left;) {
+		unsigned wave = (unsigned)__builtin_ctz(left);
+		uint32_t alike = condition->shape & WL_BY_WAVE ? UINT32_C(1) << wave : left;
+		struct wl_known_bits bits = wl_bits_at(group, condition, wave, 0);
+		if (truth ? !bits.may : bits.must != 0)
+			waves &= ~alike;
+		left &= ~alike;
+	}
+	return waves;
+}
+
+static bool is_one_period_from(const struct wl_value *earlier, const struct wl_value *value)
+{
+	return wl_is_constant(earlier) && (value->offset - earlier->offset == COUNTER_PERIOD ||
+					   earlier->offset - value->offset == COUNTER_PERIOD);
+}
+
+/* A trip count never repeats, but its low bits do, and those are what picks a buffer. */
+static void reduce_counters(struct finder *finder, uint32_t header)
+{
+	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
+	size_t count = 0;
+	const struct wl_live_register *live = wl_live_registers(evaluator->slice, header, &count);
+	for (size_t i = 0; i < count; i++) {
+		const struct wl_value *value = wl_live_value(evaluator, live[i].reg);
+		if (!live[i].is_primary || !wl_is_constant(value))
+			continue;
+		unsigned trips = 0;
+		bool has_gone_round = false;
+		for (const struct wl_copy *copy = finder->unfolding.copies_of_block[header]; copy;
+		     copy = copy->sibling, trips++)
+			has_gone_round |= is_one_period_from(copy->cells[i].value, value);
+		if (has_gone_round && trips >= COUNTER_PERIOD)
+			wl_evaluator_set(
+				evaluator, live[i].reg,
+				wl_remainder_value(finder->group, value->offset, COUNTER_PERIOD));
+	}
+}
+
+static void visit(void *context, struct wl_copy *copy)
+{
+	struct finder *finder = context;
+	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
+	const struct wl_block *block = &evaluator->code->blocks[copy->block];
+	struct wl_copy_values *state = copy->state;
+	uint32_t waves = state->waves;
+	finder->lanes.waves = waves;
+	finder->is_apart = state->is_apart || (waves != every_wave(finder->group) &&
+					       has_barrier(evaluator->code, block));
+	finder->lanes.in_cycle = finder->repeats[block->rank];
+
+	sample_accesses(finder, block, state);
+	wl_evaluator_run(evaluator, block->end);
+	const struct wl_value *taken = wl_evaluator_branch(evaluator, block);
+	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
+		finder->lanes.waves = waves_where(finder->group, taken, edge == 1, waves);
+		if (!finder->lanes.waves)
+			continue;
+		if (evaluator->code->blocks[block->successors[edge]].rank <= block->rank)
+			reduce_counters(finder, block->successors[edge]);
+		wl_flow_on(&finder->unfolding, copy, edge);
+	}
+}
+
+/* Waves that took different ways share a copy again, unless a barrier lay on one of the ways. */
+static bool fits(void *context, const struct wl_copy *copy)
+{
+	struct finder *finder = context;
+	const struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
+	const struct wl_copy_values *state = copy->state;
+	uint32_t common = state->waves & finder->lanes.waves;
+	if (state->is_apart != finder->is_apart || (state->is_apart && !common))
+		return false;
+	size_t count = 0;
+	const struct wl_live_register *live =
+		wl_live_registers(evaluator->slice, copy->block, &count);
+	for (size_t i = 0; i < count; i++)
+		if (live[i].is_primary &&
+		    !wl_same_value(finder->group, copy->cells[i].value,
+				   wl_live_value(evaluator, live[i].reg), common))
+			return false;
+	return true;
+}
+
+static void save(void *context, struct wl_copy *copy)
+{
+	const struct finder *finder = context;
+	struct wl_arena *arena = finder->group->arena;
+	struct wl_copy_values *state = WL_NEW(arena, struct wl_copy_values, 1);
+	*state = (struct wl_copy_values){ .waves = finder->lanes.waves,
+					  .is_apart = finder->is_apart };
+	const struct wl_copy *sibling = finder->unfolding.copies_of_block[copy->block];
+	if (sibling) {
+		const struct wl_copy_values *like = sibling->state;
+		state->first_access = like->first_access;
+		state->access_count = like->access_count;
+	} else {
+		const struct wl_block *block = &finder->values->code->blocks[copy->block];
+		state->first_access = accesses_before(finder->values, block->first);
+		state->access_count =
+			accesses_before(finder->values, block->end) - state->first_access;
+	}
+	state->samples = WL_NEW(arena, struct wl_lds_sample, state->access_count);
+	copy->state = state;
+}
+
+static const struct wl_value *is_among(const struct wl_workgroup *group, uint32_t waves)
+{
+	uint32_t flags[WL_MAX_WAVES];
+	for (unsigned wave = 0; wave < group->waves; wave++)
+		flags[wave] = waves >> wave & 1;
+	return wl_table_value(group, WL_BY_WAVE, flags);
+}
+
+static const struct wl_value *cover(const struct finder *finder, const struct wl_copy_values *state,
+				    const struct wl_value *held, const struct wl_value *arriving,
+				    bool is_address)
+{
+	const struct wl_workgroup *group = finder->group;
+	if (wl_same_value(group, held, arriving, finder->lanes.waves))
+		return held;
+	if (wl_same_value(group, held, arriving, finder->lanes.waves & state->waves))
+		return wl_choose(group, is_among(group, state->waves), held, arriving);
+	const struct wl_value *both = wl_either(group, held, arriving);
+	if (wl_same_value(group, both, held, UINT32_MAX))
+		return held;
+	return is_address && state->widenings < PRECISE_WIDENINGS ? both : NULL;
+}
+
+static bool merge(void *context, struct wl_copy *copy)
+{
+	struct finder *finder = context;
+	const struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
+	struct wl_copy_values *state = copy->state;
+	bool changed = false;
+	size_t count = 0;
+	const struct wl_live_register *live =
+		wl_live_registers(evaluator->slice, copy->block, &count);
+	for (size_t i = 0; i < count; i++) {
+		struct wl_cell *cell = &copy->cells[i];
+		if (!cell->value)
+			continue;
+		struct wl_cell arriving = wl_live_cell(evaluator, live[i].reg);
+		if (cell->value == arriving.value && cell->active_only >= arriving.active_only)
+			continue;
+		const struct wl_value *value =
+			cover(finder, state, cell->value, arriving.value, live[i].is_primary);
+		bool active_only = value && (cell->active_only || arriving.active_only);
+		changed |= value != cell->value || active_only != cell->active_only;
+		*cell = (struct wl_cell){ value, active_only };
+	}
+	state->widenings += changed;
+	changed |= finder->lanes.waves & ~state->waves || finder->is_apart > state->is_apart;
+	state->waves |= finder->lanes.waves;
+	state->is_apart |= finder->is_apart;
+	return changed;
+}
+
+static const struct wl_unfolder unfolder = { begin, visit, fits, save, merge };
+
+/* For the first values: every edge is taken, and a block keeps the state that reaches it first. */
+static void visit_once(void *context, struct wl_copy *copy)
+{
+	struct finder *finder = context;
+	const struct wl_block *block = &finder->values->code->blocks[copy->block];
+	sample_accesses(finder, block, copy->state);
+	wl_evaluator_run(&finder->unfolding.evaluator, block->end);
+	for (uint32_t edge = 0; edge < block->successor_count; edge++)
+		wl_flow_on(&finder->unfolding, copy, edge);
+}
+
+static bool always_fits(void *context, const struct wl_copy *copy)
+{
+	(void)context;
+	(void)copy;
+	return true;
+}
+
+static bool keep_first(void *context, struct wl_copy *copy)
+{
+	(void)context;
+	(void)copy;
+	return false;
+}
+
+static const struct wl_unfolder first_unfolder = { begin, visit_once, always_fits, save,
+						   keep_first };
+
+/* A block can run twice only if an edge leads from it or a later one to it or an earlier one. */
+static const bool *find_repeating_ranks(struct wl_arena *arena, const struct wl_code *code)
+{
+	bool *repeats = WL_NEW(arena, bool, code->block_count);
+	uint32_t earliest = WL_NONE;
+	for (uint32_t rank = code->block_count; rank--;) {
+		const struct wl_block *block = &code->blocks[code->order[rank]];
+		for (uint32_t edge = 0; edge < block->successor_count; edge++)
+			if (code->blocks[block->successors[edge]].rank < earliest)
+				earliest = code->blocks[block->successors[edge]].rank;
+		repeats[rank] = earliest <= rank;
+	}
+	return repeats;
+}
+
+static void list_accesses(struct wl_arena *arena, struct wl_values *values)
+{
+	const struct wl_code *code = values->code;
+	WL_LIST(struct wl_lds_access) accesses = { 0 };
+	const struct wl_inst *insts = code->insts;
+	for (uint32_t i = 0, end = code->inst_count; i < end; i++) {
+		const struct wl_inst *inst = &insts[i];
+		if (!(inst->classes & WL_MAY_TOUCH_LDS) || !wl_lds_effect_of(inst))
+			continue;
+		struct wl_lds_access *access = WL_APPEND(arena, &accesses);
+		*access = wl_lds_access_of(inst);
+		access->inst = i;
+	}
+	values->accesses = accesses.items;
+	values->access_count = (uint32_t)accesses.count;
+}
+
+static struct wl_slice *slice_addresses(struct wl_arena *arena, const struct wl_values *values)
+{
+	size_t most = values->code->classes & WL_TENSOR ? 1 + WL_TILE_WORDS : 2;
+	struct wl_demand *demands = WL_NEW(arena, struct wl_demand, most * values->access_count);
+	uint16_t mask_words = (uint16_t)wl_mask_words(values->code);
+	size_t count = 0;
+	for (uint32_t i = 0; i < values->access_count; i++) {
+		const struct wl_lds_access *access = &values->accesses[i];
+		demands[count++] = (struct wl_demand){ access->inst, access->reg, 1 };
+		if (!access->is_tensor)
+			demands[count++] = (struct wl_demand){ access->inst, WL_EXEC, mask_words };
+		for (unsigned word = 0; access->is_tensor && word < WL_TILE_WORDS; word++)
+			demands[count++] = (struct wl_demand){
+				access->inst, (uint16_t)(access->tile + wl_tile_words[word]), 1
+			};
+	}
+	struct wl_slice *slice = wl_slice_new(arena, values->code, wl_is_modelled);
+	wl_slice_demand(slice, demands, count);
+	return slice;
+}
+
+static void pick_first_samples(struct wl_arena *arena, struct wl_values *values)
+{
+	const struct wl_lds_sample **firsts =
+		WL_ZEROED(arena, const struct wl_lds_sample *, values->access_count);
+	for (uint32_t c = values->copy_count; c--;) {
+		const struct wl_copy_values *state = values->copies[c]->state;
+		if (c && values->copies[c - 1]->block == values->copies[c]->block)
+			continue;
+		for (uint32_t i = 0; i < state->access_count; i++)
+			firsts[state->first_access + i] = &state->samples[i];
+	}
+	values->first_samples = firsts;
+}
+
+static const struct wl_values *find(struct wl_arena *arena, const struct wl_code *code,
+				    bool first_only)
+{
+	struct wl_values *values = WL_NEW(arena, struct wl_values, 1);
+	*values = (struct wl_values){ .code = code, .launch = wl_launch_of(arena, code) };
+	list_accesses(arena, values);
+	struct wl_slice *slice = slice_addresses(arena, values);
+	if (first_only)
+		values->launch.group.waves = 1;
+	else
+		wl_slice_demand_branches(slice);
+
+	struct finder *finder = WL_NEW(arena, struct finder, 1);
+	finder->lanes = (struct wl_value_context){ .launch = &values->launch };
+	finder->values = values;
+	finder->group = &values->launch.group;
+	finder->repeats = find_repeating_ranks(arena, code);
+	wl_evaluator_init(&finder->unfolding.evaluator, slice, &wl_value_domain, finder);
+	wl_unfold(&finder->unfolding, arena, first_only ? &first_unfolder : &unfolder);
+	values->copies = finder->unfolding.copies;
+	values->copy_count = finder->unfolding.copy_count;
+	pick_first_samples(arena, values);
+	return values;
+}
+
+const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code)
+{
+	return find(arena, code, false);
+}
+
+const struct wl_values *wl_find_first_values(struct wl_arena *arena, const struct wl_code *code)
+{
+	return find(arena, code, true);
+}
+
+/* Pairs `copy` with `block`. False if it already has another partner. */
+static bool pair(const struct wl_copy *copy, uint32_t block, uint32_t *partners, uint32_t **top)
+{
+	if (partners[copy->index] == WL_NONE) {
+		partners[copy->index] = block;
+		*(*top)++ = copy->index;
+	}
+	return partners[copy->index] == block;
+}
+
+static uint32_t successor_at(const struct wl_code *code, uint32_t block, uint32_t first)
+{
+	const struct wl_block *from = &code->blocks[block];
+	for (uint32_t edge = 0; edge < from->successor_count; edge++)
+		if (code->blocks[from->successors[edge]].first == first)
+			return from->successors[edge];
+	return WL_NONE;
+}
+
+bool wl_copies_refine(const struct wl_values *values, const struct wl_code *pruned)
+{
+	struct wl_arena *arena = values->launch.group.arena;
+	const struct wl_block *blocks = values->code->blocks;
+	uint32_t *partners = WL_NEW(arena, uint32_t, values->copy_count);
+	memset(partners, 0xff, values->copy_count * sizeof(*partners));
+	uint32_t *stack = WL_NEW(arena, uint32_t, values->copy_count);
+	uint32_t *top = stack;
+	uint32_t entry = 0;
+	for (uint32_t c = 0; c < values->copy_count; c++) {
+		const struct wl_copy *copy = values->copies[c];
+		if (!copy->is_entry)
+			continue;
+		while (entry < pruned->block_count && !pruned->blocks[entry].is_entry)
+			entry++;
+		if (entry == pruned->block_count ||
+		    pruned->blocks[entry].first != blocks[copy->block].first)
+			return false;
+		pair(copy, entry++, partners, &top);
+	}
+	while (top != stack) {
+		const struct wl_copy *copy = values->copies[*--top];
+		for (uint32_t edge = 0; edge < blocks[copy->block].successor_count; edge++) {
+			const struct wl_copy *next = copy->successors[edge];
+			if (!next)
+				continue;
+			uint32_t partner = successor_at(pruned, partners[copy->index],
+							blocks[next->block].first);
+			if (partner == WL_NONE || !pair(next, partner, partners, &top))
+				return false;
+		}
+	}
+	return true;
+}
+
+uint64_t wl_active_lanes(const struct wl_values *values, uint32_t inst)
+{
+	const struct wl_lds_sample *sample = values->first_samples[accesses_before(values, inst)];
+	const void *const exec[2] = { sample->exec[0], sample->exec[1] };
+	const struct wl_workgroup *group = &values->launch.group;
+	return wl_is_exact_mask(group, exec) ? wl_mask_in_wave(group, exec, 0)
+					     : wl_launched_lanes(&values->launch, 0);
+}
+
+bool wl_lane_addresses(const struct wl_values *values, uint32_t inst, unsigned which,
+		       uint32_t addresses[64])
+{
+	uint32_t index = accesses_before(values, inst);
+	if (index == values->access_count || values->accesses[index].inst != inst)
+		return false;
+	const struct wl_lds_access *access = &values->accesses[index];
+	const struct wl_lds_sample *sample = values->first_samples[index];
+	if (!sample || !sample->address || sample->address->steps || access->is_tensor)
+		return false;
+	const struct wl_workgroup *group = &values->launch.group;
+	for (unsigned lane = 0; lane < group->lanes; lane++)
+		addresses[lane] = wl_value_at(group, sample->address, 0, lane) +
+				  lane * access->lane_stride + access->offsets[which != 0];
+	return true;
+}

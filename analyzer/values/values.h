@@ -1,0 +1,59 @@
+/*
+ * The LDS addresses of a function, for every work-item.
+ *
+ * Only the registers that feed an address, EXEC or a branch are followed. Where the addresses
+ * differ from one path or one trip of a loop to another, the block is copied, so that the copies
+ * of a double-buffered loop each know their own buffer.
+ */
+#ifndef WL_VALUES_VALUES_H
+#define WL_VALUES_VALUES_H
+
+#include "analyzer/isa/lds_access.h"
+#include "analyzer/values/launch.h"
+#include "analyzer/values/unfold.h"
+
+/* The registers of one access, in one copy of its block. Null is unknown. */
+struct wl_lds_sample {
+	const struct wl_value *address; /* of wl_lds_access.reg, in the active lanes */
+	const struct wl_value *exec[2];
+	uint32_t tile_bytes; /* of a tensor transfer; 0 if unknown */
+};
+
+/* The `state` of each copy. */
+struct wl_copy_values {
+	uint32_t waves; /* a bit for each wave that can be here */
+	/* These waves passed a barrier without the others, which may now be in other code. */
+	bool is_apart;
+	uint32_t first_access, access_count;
+	struct wl_lds_sample *samples; /* for each access in the block */
+	unsigned widenings;
+};
+
+struct wl_values {
+	const struct wl_code *code;
+	struct wl_launch launch;
+	const struct wl_lds_access *accesses; /* all that have an effect, by instruction */
+	uint32_t access_count;
+	struct wl_copy *const *copies; /* by their block's rank, then oldest first */
+	uint32_t copy_count;
+	const struct wl_lds_sample *const *first_samples; /* for each access; null if unreachable */
+};
+
+const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code);
+/* Much faster, and good only for the two below: the first wave, on the first way to each block. */
+const struct wl_values *wl_find_first_values(struct wl_arena *arena, const struct wl_code *code);
+
+/* Whether the copies already leave out every path that `pruned` does, and keep apart as many. */
+bool wl_copies_refine(const struct wl_values *values, const struct wl_code *pruned);
+
+/*
+ * For bank conflicts: the LDS address of each lane of the first wave, the first time that `inst`
+ * runs. `which` is 1 for the second of two addresses. An unknown base that all lanes share counts
+ * as 0. False if the lanes' addresses are not known.
+ */
+bool wl_lane_addresses(const struct wl_values *values, uint32_t inst, unsigned which,
+		       uint32_t addresses[64]);
+/* Where that is true: a bit for each lane that takes part, or for all if EXEC is not known. */
+uint64_t wl_active_lanes(const struct wl_values *values, uint32_t inst);
+
+#endif

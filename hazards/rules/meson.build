@@ -1,0 +1,15 @@
+core_sources += files(
+  'gfx10.c',
+  'gfx908.c',
+  'lds.c',
+  'matrix.c',
+  'memory.c',
+  'neighbours.c',
+  'operands.c',
+  'rdna.c',
+  'scalar.c',
+  'sgpr.c',
+  'vector.c',
+  'waits.c',
+  'wmma.c',
+)

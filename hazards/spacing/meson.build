@@ -1,0 +1,6 @@
+core_sources += files(
+  'filter.c',
+  'openings.c',
+  'plan.c',
+  'spacing.c',
+)

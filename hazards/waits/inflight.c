@@ -1,0 +1,384 @@
+#include "hazards/waits/inflight.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Numbers start above every limit, so that a resumed claim can be as old as it needs. */
+enum {
+	FIRST_NUMBER = 256,
+	FIRST_TIDY = 32,
+	FIRST_JOIN = 128,
+	FARTHEST = 1 << 30
+};
+
+#define NOTED_WHEN_PUSHED_OUT                                                                      \
+	(1U << WL_QUEUE_VMEM | 1U << WL_QUEUE_SAMPLE | 1U << WL_QUEUE_BVH | 1U << WL_QUEUE_LDS |   \
+	 1U << WL_QUEUE_GDS | 1U << WL_QUEUE_LDSDIR)
+
+void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *processor)
+{
+	for (unsigned queue = 0; queue < WL_QUEUE_VALU_ANY; queue++) {
+		enum wl_counter counter = queue >= WL_QUEUE_VSRC_DS	 ? WL_VM_VSRC
+					  : queue >= WL_QUEUE_VALU_PLAIN ? WL_VA_VDST
+					  : queue >= WL_QUEUE_XCNT_VMEM
+						  ? WL_XCNT
+						  : wl_counter_of(processor, queue);
+		plan->counter[queue] = counter;
+		plan->limit[queue] = (uint8_t)wl_counter_limit(processor, counter);
+		plan->queues[counter] |= 1U << queue;
+	}
+	/*
+	 * VALUs start in order, and va_vdst holds 15. So after that many more than the longest WMMA
+	 * runs beside, a VALU has finished that could have overwritten the sources, or read a
+	 * WMMA's result.
+	 */
+	plan->limit[WL_QUEUE_VALU_ANY] = (uint8_t)(wl_counter_limit(processor, WL_VA_VDST) + 1 +
+						   (wl_is(processor, WL_GFX1251) ? 16 : 8));
+	plan->limit[WL_NO_QUEUE] = 1;
+	for (unsigned queue = 0; queue <= WL_NO_QUEUE; queue++)
+		plan->oldest[queue] = wl_is_unordered(queue) ? 0 : plan->limit[queue];
+}
+
+void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
+		      const struct wl_queue_plan *plan, bool keeps_pushed_out)
+{
+	*inflight = (struct wl_inflight){ .arena = arena,
+					  .plan = plan,
+					  .forgetful_queues = ~(
+						  WL_ALL_UNORDERED_QUEUES | 1U << WL_NO_QUEUE |
+						  (keeps_pushed_out ? NOTED_WHEN_PUSHED_OUT : 0U)),
+					  .join_at = FIRST_JOIN };
+	for (unsigned queue = 0; queue <= WL_NO_QUEUE; queue++)
+		inflight->issued[queue] = FIRST_NUMBER;
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+		inflight->sets[set].tidy_at = FIRST_TIDY;
+}
+
+static void release_all(struct wl_claims *claims)
+{
+	if (claims->count > FIRST_TIDY / 2)
+		claims->held = (struct wl_register_set){ 0 };
+	else
+		for (size_t n = 0; n < claims->count; n++)
+			wl_put_registers(&claims->held, claims->items[n].registers, false);
+	claims->share_registers = false;
+}
+
+static void clear_set(struct wl_inflight *inflight, struct wl_claims *claims)
+{
+	release_all(claims);
+	claims->count = 0;
+	claims->tidy_at = FIRST_TIDY;
+	claims->queues[0] = claims->queues[1] = 0;
+	inflight->live_queues = 0;
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+		inflight->live_queues |=
+			inflight->sets[set].queues[0] | inflight->sets[set].queues[1];
+}
+
+void wl_clear_inflight(struct wl_inflight *inflight)
+{
+	for (unsigned set = 0; inflight->live_queues; set++)
+		clear_set(inflight, &inflight->sets[set]);
+}
+
+/* Counts as completed what a full counter has pushed out, unless notes are to be made of it. */
+static void complete_pushed_out(struct wl_inflight *inflight)
+{
+	for (uint32_t left = inflight->live_queues & inflight->forgetful_queues; left;
+	     left &= left - 1) {
+		unsigned queue = (unsigned)__builtin_ctz(left);
+		uint32_t pushed_out = inflight->issued[queue] - inflight->plan->limit[queue];
+		if (inflight->completed[queue] < pushed_out)
+			inflight->completed[queue] = pushed_out;
+	}
+}
+
+static void drop_ended(struct wl_inflight *inflight, struct wl_claims *claims)
+{
+	/* A claim cannot give back registers that it may share, so those are all taken anew. */
+	bool shares = claims->share_registers;
+	if (shares)
+		release_all(claims);
+	struct wl_claim *kept = claims->items;
+	for (const struct wl_claim *claim = kept, *end = kept + claims->count; claim != end;
+	     claim++) {
+		if (!wl_has_ended(inflight, claim))
+			*kept++ = *claim;
+		else if (!shares)
+			wl_put_registers(&claims->held, claim->registers, false);
+	}
+	claims->count = (size_t)(kept - claims->items);
+	if (!claims->count)
+		clear_set(inflight, claims);
+	for (const struct wl_claim *claim = claims->items; shares && claim != kept; claim++)
+		wl_hold(claims, claim->registers);
+}
+
+void wl_drop_ended_claims(struct wl_inflight *inflight, enum wl_claim_set set)
+{
+	complete_pushed_out(inflight);
+	if (inflight->sets[set].count)
+		drop_ended(inflight, &inflight->sets[set]);
+}
+
+static int by_key(const void *left, const void *right)
+{
+	const struct wl_claim *a = left;
+	const struct wl_claim *b = right;
+	return (a->key > b->key) - (a->key < b->key);
+}
+
+/* Claims mostly come in the order of their registers, which makes insertion the quick way. */
+static void sort_claims(struct wl_claim *claims, size_t count)
+{
+	if (count > FIRST_JOIN) {
+		qsort(claims, count, sizeof(*claims), by_key);
+		return;
+	}
+	for (size_t n = 1; n < count; n++) {
+		if (claims[n - 1].key <= claims[n].key)
+			continue;
+		struct wl_claim claim = claims[n];
+		size_t at = n;
+		for (; at && claims[at - 1].key > claim.key; at--)
+			claims[at] = claims[at - 1];
+		claims[at] = claim;
+	}
+}
+
+/* Both are in a snapshot's terms. The result is the worst of both; says whether `into` changed. */
+static bool join_claim(struct wl_claim *into, const struct wl_claim *other)
+{
+	/* A wait may end the nearer operation, so the one named is the last to leave its queue. */
+	if (other->place[0] < into->place[0] ||
+	    (other->place[0] == into->place[0] && other->time < into->time))
+		into->cause = other->cause;
+	bool changed = false;
+	for (unsigned which = 0; which < 2; which++) {
+		changed |= other->place[which] < into->place[which];
+		if (other->place[which] < into->place[which])
+			into->place[which] = other->place[which];
+	}
+	if (other->time < into->time) {
+		into->time = other->time;
+		changed = true;
+	}
+	return changed;
+}
+
+static void reserve(struct wl_arena *arena, struct wl_snapshot *snapshot, size_t count)
+{
+	if (count <= snapshot->capacity)
+		return;
+	snapshot->capacity = count + snapshot->capacity;
+	struct wl_claim *items = WL_NEW(arena, struct wl_claim, snapshot->capacity);
+	if (snapshot->count)
+		memcpy(items, snapshot->items, snapshot->count * sizeof(*items));
+	snapshot->items = items;
+}
+
+static void put_in_snapshot_terms(const struct wl_inflight *inflight, const struct wl_claim *claim,
+				  struct wl_claim *aged)
+{
+	for (unsigned which = 0; which < 2; which++) {
+		uint32_t younger = wl_younger(inflight, claim, which);
+		uint32_t oldest = inflight->plan->oldest[claim->queue[which]];
+		aged->place[which] = younger < oldest ? younger : oldest;
+	}
+	uint32_t elapsed = inflight->now - claim->time;
+	aged->time = elapsed < FARTHEST ? elapsed : FARTHEST;
+	aged->key = claim->key;
+	aged->cause = claim->cause;
+}
+
+const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
+{
+	struct wl_snapshot *snapshot = &inflight->scratch;
+	complete_pushed_out(inflight);
+	snapshot->count = 0;
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++) {
+		const struct wl_claims *claims = &inflight->sets[set];
+		if (!claims->count)
+			continue;
+		reserve(inflight->arena, snapshot, snapshot->count + claims->count);
+		size_t count = snapshot->count;
+		for (size_t n = 0; n < claims->count; n++)
+			if (!wl_has_ended(inflight, &claims->items[n]))
+				put_in_snapshot_terms(inflight, &claims->items[n],
+						      &snapshot->items[count++]);
+		snapshot->count = count;
+	}
+	struct wl_claim *items = snapshot->items;
+	sort_claims(items, snapshot->count);
+	size_t count = snapshot->count != 0;
+	for (size_t n = 1; n < snapshot->count; n++) {
+		if (items[count - 1].key == items[n].key)
+			join_claim(&items[count - 1], &items[n]);
+		else
+			items[count++] = items[n];
+	}
+	snapshot->count = count;
+	return snapshot;
+}
+
+void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snapshot)
+{
+	wl_clear_inflight(inflight);
+	for (size_t n = 0; n < snapshot->count; n++) {
+		const struct wl_claim *aged = &snapshot->items[n];
+		struct wl_claims *claims = &inflight->sets[wl_claim_set_of(aged->flags)];
+		struct wl_claim *claim = WL_APPEND(inflight->arena, claims);
+		*claim = *aged;
+		for (unsigned which = 0; which < 2; which++) {
+			claim->place[which] =
+				inflight->issued[aged->queue[which]] - aged->place[which];
+			inflight->completed[aged->queue[which]] = 0;
+		}
+		claim->time = inflight->now - aged->time;
+		wl_hold(claims, aged->registers);
+		wl_note_queues(inflight, claims, aged->queue[0], aged->queue[1]);
+		claims->tidy_at += 2;
+	}
+	inflight->join_at = 2 * snapshot->count + FIRST_JOIN;
+}
+
+bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
+		       const struct wl_snapshot *other)
+{
+	if (!into->count && other->count) {
+		reserve(arena, into, other->count);
+		memcpy(into->items, other->items, other->count * sizeof(*into->items));
+		into->count = other->count;
+		return true;
+	}
+	bool changed = false;
+	size_t added = 0;
+	for (size_t n = 0, at = 0; n < other->count; n++) {
+		while (at < into->count && into->items[at].key < other->items[n].key)
+			at++;
+		if (at < into->count && into->items[at].key == other->items[n].key)
+			changed |= join_claim(&into->items[at], &other->items[n]);
+		else
+			added++;
+	}
+	if (!added)
+		return changed;
+
+	/* Merge from the back, so that nothing is overwritten before it has moved. */
+	reserve(arena, into, into->count + added);
+	size_t old = into->count;
+	size_t end = into->count += added;
+	for (size_t n = other->count; end > old;) {
+		uint64_t key = other->items[n - 1].key;
+		if (old && into->items[old - 1].key >= key) {
+			n -= into->items[old - 1].key == key;
+			into->items[--end] = into->items[--old];
+		} else {
+			into->items[--end] = other->items[--n];
+		}
+	}
+	return true;
+}
+
+/* Code that never waits would otherwise pile up claims on the same registers. */
+void wl_make_room_for_claim(struct wl_inflight *inflight, enum wl_claim_set set)
+{
+	struct wl_claims *claims = &inflight->sets[set];
+	if (claims->count >= claims->tidy_at) {
+		wl_drop_ended_claims(inflight, set);
+		if (claims->count >= inflight->join_at)
+			wl_resume_from(inflight, wl_snapshot_of(inflight));
+		claims->tidy_at = 2 * claims->count + FIRST_TIDY;
+	}
+	if (claims->count == claims->capacity)
+		claims->items = wl_arena_grow(inflight->arena, claims->items, &claims->capacity,
+					      sizeof(*claims->items));
+}
+
+/* Gives the queues in which anything more is complete. */
+static uint32_t complete(struct wl_inflight *inflight, uint32_t queues, unsigned left)
+{
+	uint32_t advanced = 0;
+	queues &= inflight->live_queues & (left ? ~WL_ALL_UNORDERED_QUEUES : ~0U);
+	for (; queues; queues &= queues - 1) {
+		unsigned queue = (unsigned)__builtin_ctz(queues);
+		uint32_t completed = inflight->issued[queue] - left;
+		if (completed <= inflight->completed[queue])
+			continue;
+		inflight->completed[queue] = completed;
+		advanced |= 1U << queue;
+	}
+	return advanced;
+}
+
+static void drop_after_wait(struct wl_inflight *inflight, uint32_t advanced, uint32_t drained)
+{
+	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++) {
+		struct wl_claims *claims = &inflight->sets[set];
+		if (!(claims->queues[0] & advanced))
+			continue;
+		if (!(claims->queues[0] & ~drained))
+			clear_set(inflight, claims);
+		else if (set == WL_RESULTS)
+			drop_ended(inflight, claims);
+	}
+}
+
+void wl_apply_waits(struct wl_inflight *inflight, const struct wl_waits *waits)
+{
+	uint32_t advanced = 0;
+	uint32_t drained = 0;
+	for (uint32_t left = inflight->live_queues & ((1U << WL_QUEUE_VALU_ANY) - 1); left;) {
+		unsigned counter = inflight->plan->counter[__builtin_ctz(left)];
+		uint32_t queues = inflight->plan->queues[counter];
+		left &= ~queues;
+		if (waits->count[counter] != WL_NO_WAIT)
+			advanced |= complete(inflight, queues, waits->count[counter]);
+		drained |= waits->count[counter] ? 0 : queues;
+	}
+	/* What cannot be replayed any more has read its sources (rocm-systems #11864). */
+	if (waits->count[WL_XCNT] == 0)
+		advanced |=
+			complete(inflight, 1U << WL_QUEUE_VSRC_FLAT | 1U << WL_QUEUE_VSRC_VMEM, 0);
+	drop_after_wait(inflight, advanced, drained);
+}
+
+/* Gives the number up to which `waits` completes a queue that has had `issued` operations. */
+static uint32_t completed_by(const struct wl_queue_plan *plan, const struct wl_waits *waits,
+			     unsigned queue, uint32_t issued)
+{
+	unsigned count =
+		queue < WL_QUEUE_VALU_ANY ? waits->count[plan->counter[queue]] : WL_NO_WAIT;
+	return count == WL_NO_WAIT || (count && wl_is_unordered(queue)) ? 0 : issued - count;
+}
+
+bool wl_ends_newer_claim(const struct wl_inflight *inflight, const struct wl_waits *waits,
+			 const uint32_t *issued_before)
+{
+	uint32_t reached[WL_NO_QUEUE + 1] = { 0 };
+	bool any = false;
+	for (uint32_t left = inflight->live_queues; left; left &= left - 1) {
+		unsigned queue = (unsigned)__builtin_ctz(left);
+		reached[queue] =
+			completed_by(inflight->plan, waits, queue, inflight->issued[queue]);
+		any |= reached[queue] > issued_before[queue];
+	}
+	for (const struct wl_claims *claims = inflight->sets;
+	     any && claims != inflight->sets + WL_CLAIM_SET_COUNT; claims++)
+		for (size_t n = 0; n < claims->count; n++)
+			for (unsigned which = 0; which < 2; which++) {
+				const struct wl_claim *claim = &claims->items[n];
+				unsigned queue = claim->queue[which];
+				if (claim->place[which] > issued_before[queue] &&
+				    claim->place[which] <= reached[queue] &&
+				    !wl_has_ended(inflight, claim))
+					return true;
+			}
+	return false;
+}
+
+void wl_drain_queues(struct wl_inflight *inflight, uint32_t queues)
+{
+	drop_after_wait(inflight, complete(inflight, queues, 0), queues);
+}

@@ -1,0 +1,5 @@
+core_sources += files(
+  'claims.c',
+  'inflight.c',
+  'waits.c',
+)

@@ -1,0 +1,27 @@
+/* What the finders of advice share. */
+#ifndef WL_SCHED_ADVICE_ADVISER_H
+#define WL_SCHED_ADVICE_ADVISER_H
+
+#include "sched/advice/advice.h"
+
+struct wl_adviser {
+	struct wl_arena *arena;
+	const struct wl_schedule *schedule;
+	const struct wl_code *code;
+	bool wanted[WL_ADVICE_RULE_COUNT]; /* for this target, and not disabled */
+	struct wl_advice_list list;
+};
+
+/* Records advice with no cause. The caller fills in the message and the help. */
+struct wl_advice *wl_offer(struct wl_adviser *adviser, enum wl_advice_rule rule, uint32_t inst,
+			   uint64_t cycles);
+
+/* What the instruction itself takes, without any stall before it. */
+uint32_t wl_own_cycles(const struct wl_adviser *adviser, uint32_t inst);
+
+void wl_advise_on_guards(struct wl_adviser *adviser);
+void wl_advise_on_arithmetic(struct wl_adviser *adviser);
+void wl_advise_on_modes(struct wl_adviser *adviser);
+void wl_advise_on_resources(struct wl_adviser *adviser);
+
+#endif

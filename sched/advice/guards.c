@@ -1,0 +1,98 @@
+/* Puts the surplus that the hazard engines find into words, and prices it. */
+#include "sched/advice/adviser.h"
+#include "sched/advice/needless_guards.h"
+
+enum {
+	LEAST_ALIGNMENT = 32, /* bytes */
+	LONGEST_PADDING = 64, /* instructions */
+};
+
+/* Whether the s_nop is one of those with which an assembler fills up to an aligned loop. */
+static bool is_padding(const struct wl_adviser *adviser, uint32_t inst)
+{
+	const struct wl_code *code = adviser->code;
+	uint32_t next = inst;
+	while (next < code->inst_count && next - inst < LONGEST_PADDING &&
+	       code->insts[next].op == WL_OP_S_NOP &&
+	       wl_wait_states(code->processor, &code->insts[next]) == 1 &&
+	       adviser->schedule->steps[next].loop == adviser->schedule->steps[inst].loop)
+		next++;
+	return next > inst && next < code->inst_count &&
+	       wl_address(code, &code->insts[next]) % LEAST_ALIGNMENT == 0 &&
+	       wl_loop_depth(adviser->schedule, adviser->schedule->steps[next].loop) >
+		       wl_loop_depth(adviser->schedule, adviser->schedule->steps[inst].loop);
+}
+
+static void advise_on_nop(struct wl_adviser *adviser, const struct wl_surplus *surplus)
+{
+	unsigned has =
+		wl_wait_states(adviser->code->processor, &adviser->code->insts[surplus->inst]);
+	unsigned slot = adviser->schedule->timing.model->issue->slot;
+	unsigned needs = surplus->wait_states;
+	struct wl_advice *advice =
+		wl_offer(adviser, WL_NEEDLESS_NOP, surplus->inst, (uint64_t)(has - needs) * slot);
+	if (!needs) {
+		advice->message = "no hazard needs this s_nop";
+		advice->replacement = "";
+		advice->help = "remove it";
+		return;
+	}
+	advice->message = wl_arena_printf(
+		adviser->arena, "this s_nop gives %u wait states, and %u would do", has, needs);
+	advice->replacement = wl_arena_printf(adviser->arena, "s_nop %u", needs - 1);
+	advice->help = wl_arena_printf(adviser->arena, "use `%s`", advice->replacement);
+}
+
+/* The wait's stall, unless it is on a counter for which it goes on asking the same. */
+static uint32_t stall_at_stake(const struct wl_adviser *adviser, const struct wl_surplus *surplus)
+{
+	const struct wl_step *steps = adviser->schedule->steps;
+	const struct wl_step *wait = &steps[surplus->inst];
+	if (!wait->stall || wait->cause == WL_NONE)
+		return 0;
+	struct wl_waits asked =
+		wl_waits_of(adviser->code->processor, &adviser->code->insts[surplus->inst]);
+	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
+		if (steps[wait->cause].cost.counters >> counter & 1 &&
+		    surplus->waits.count[counter] > asked.count[counter])
+			return wait->stall;
+	return 0;
+}
+
+static void advise_on_wait(struct wl_adviser *adviser, const struct wl_surplus *surplus)
+{
+	const struct wl_step *step = &adviser->schedule->steps[surplus->inst];
+	char text[WL_WAITS_TEXT_SIZE];
+	wl_print_waits(adviser->code->processor, &surplus->waits, text);
+	if (!*text) {
+		struct wl_advice *advice = wl_offer(adviser, WL_NEEDLESS_WAIT, surplus->inst,
+						    (uint64_t)step->stall + step->cost.issue);
+		advice->message = "nothing needs this wait";
+		advice->replacement = "";
+		advice->help = "remove it";
+		return;
+	}
+	struct wl_advice *advice = wl_offer(adviser, WL_NEEDLESS_WAIT, surplus->inst,
+					    stall_at_stake(adviser, surplus));
+	advice->message = "this wait is stricter than the code needs";
+	advice->replacement = wl_arena_printf(adviser->arena, "%s", text);
+	for (char *newline = text; (newline = strchr(newline, '\n'));)
+		*newline = ';';
+	advice->help = wl_arena_printf(adviser->arena, "use `%s`", text);
+}
+
+void wl_advise_on_guards(struct wl_adviser *adviser)
+{
+	if (!adviser->wanted[WL_NEEDLESS_NOP] && !adviser->wanted[WL_NEEDLESS_WAIT])
+		return;
+	size_t count = 0;
+	const struct wl_surplus *surplus = wl_find_surplus(adviser->arena, adviser->code, &count);
+	for (size_t i = 0; i < count; i++) {
+		bool is_nop = adviser->code->insts[surplus[i].inst].op == WL_OP_S_NOP;
+		if (is_nop && adviser->wanted[WL_NEEDLESS_NOP] &&
+		    !is_padding(adviser, surplus[i].inst))
+			advise_on_nop(adviser, &surplus[i]);
+		else if (!is_nop && adviser->wanted[WL_NEEDLESS_WAIT])
+			advise_on_wait(adviser, &surplus[i]);
+	}
+}

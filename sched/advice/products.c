@@ -1,0 +1,236 @@
+#include "sched/advice/products.h"
+
+#include "analyzer/isa/decode.h"
+#include "sched/advice/chains.h"
+
+enum {
+	MULTIPLIES = 1 << 0, /* its first two sources */
+	ADDS_FIRST = 1 << 1, /* its first two sources */
+	ADDS_THIRD = 1 << 2,
+	FLOAT = 1 << 3,
+	MIXED = 1 << 4, /* op_sel_hi marks its f16 sources */
+
+	SDWA_BYTE_3 = 3,
+	SDWA_WORD_1 = 5,
+	SDWA_DWORD = 6,
+	SDWA_SRC0_SEXT_BIT = 19, /* in the second dword */
+	SDWA_SRC1_SEXT_BIT = 27,
+
+	VISITED_ADDITIONS = 12,
+};
+
+static const uint8_t shapes[WL_OP_COUNT] = {
+	[WL_OP_V_MUL_F32] = FLOAT | MULTIPLIES,
+	[WL_OP_V_ADD_F32] = FLOAT | ADDS_FIRST,
+	[WL_OP_V_FMA_F32] = FLOAT | MULTIPLIES | ADDS_THIRD,
+	[WL_OP_V_FMAC_F32] = FLOAT | MULTIPLIES | ADDS_THIRD,
+	[WL_OP_V_MAD_F32] = FLOAT | MULTIPLIES | ADDS_THIRD,
+	[WL_OP_V_MAC_F32] = FLOAT | MULTIPLIES | ADDS_THIRD,
+	[WL_OP_V_FMA_MIX_F32] = FLOAT | MULTIPLIES | ADDS_THIRD | MIXED,
+	[WL_OP_V_MAD_MIX_F32] = FLOAT | MULTIPLIES | ADDS_THIRD | MIXED,
+
+	[WL_OP_V_MUL_U32_U24] = MULTIPLIES,
+	[WL_OP_V_MUL_I32_I24] = MULTIPLIES,
+	[WL_OP_V_MUL_LO_U32] = MULTIPLIES,
+	[WL_OP_V_MAD_U32_U24] = MULTIPLIES | ADDS_THIRD,
+	[WL_OP_V_MAD_I32_I24] = MULTIPLIES | ADDS_THIRD,
+	[WL_OP_V_ADD_U32] = ADDS_FIRST,
+	[WL_OP_V_ADD3_U32] = ADDS_FIRST | ADDS_THIRD,
+};
+
+struct place {
+	const struct wl_code *code;
+	const struct wl_block *block;
+};
+
+static bool has_constant(const struct wl_inst *inst, enum wl_role role, uint64_t wanted)
+{
+	uint64_t value;
+	return wl_constant(inst, role, &value) && value == wanted;
+}
+
+static bool has_bit(const struct wl_inst *inst, enum wl_field field, enum wl_role source)
+{
+	return wl_field(inst, field, 0) >> (source - WL_SRC0) & 1;
+}
+
+static int64_t sdwa_selection(const struct wl_inst *inst, enum wl_role source)
+{
+	return wl_field(inst, source == WL_SRC0 ? WL_FIELD_SRC0_SEL : WL_FIELD_SRC1_SEL,
+			SDWA_DWORD);
+}
+
+bool wl_alters_result(const struct wl_inst *inst)
+{
+	return inst->classes & (WL_DPP | WL_VOPD) || wl_field(inst, WL_FIELD_CLAMP, 0) ||
+	       wl_field(inst, WL_FIELD_OMOD, 0) ||
+	       wl_field(inst, WL_FIELD_DST_SEL, SDWA_DWORD) != SDWA_DWORD;
+}
+
+static uint32_t source_definition(struct place place, uint32_t inst, enum wl_role source)
+{
+	const struct wl_operand *operand = wl_operand(&place.code->insts[inst], source);
+	return operand ? wl_definition(place.code, place.block, inst, operand->reg) : WL_NONE;
+}
+
+/* How many elements of `bits` down a shift has moved the one at `position`; 0 if it is no such. */
+static unsigned shifted_by(const struct wl_inst *inst, unsigned bits, unsigned position)
+{
+	const struct wl_operand *source = wl_operand(inst, WL_SRC1);
+	unsigned width = inst->op == WL_OP_V_LSHRREV_B16 ? 16 : 32;
+	uint64_t amount;
+	if ((inst->op != WL_OP_V_LSHRREV_B32 && inst->op != WL_OP_V_LSHRREV_B16) || !source ||
+	    inst->classes & (WL_SDWA | WL_DPP | WL_VOPD) ||
+	    inst->operands[0].flags & WL_HIGH_HALF || !wl_constant(inst, WL_SRC0, &amount) ||
+	    amount % bits || amount >= width || amount + (uint64_t)position * bits >= width)
+		return 0;
+	return ((unsigned)amount + (source->flags & WL_HIGH_HALF ? 16 : 0)) / bits;
+}
+
+static struct wl_factor element_of(struct place place, uint32_t inst, enum wl_role source,
+				   enum wl_element element, unsigned position)
+{
+	const struct wl_inst *insts = place.code->insts;
+	if (!wl_operand(&insts[inst], source))
+		return (struct wl_factor){ 0 };
+	uint32_t definition = source_definition(place, inst, source);
+	unsigned bits = element == WL_HALF_FLOAT ? 16 : 8;
+	unsigned shift = definition == WL_NONE ? 0 : shifted_by(&insts[definition], bits, position);
+	return (struct wl_factor){
+		.element = element,
+		.position = position + shift,
+		.reg = wl_operand(&insts[shift ? definition : inst], shift ? WL_SRC1 : source)->reg,
+		.definition = shift ? source_definition(place, definition, WL_SRC1) : definition,
+		.unpacker = WL_NONE,
+	};
+}
+
+static struct wl_factor converted_half(struct place place, uint32_t index)
+{
+	const struct wl_inst *inst = &place.code->insts[index];
+	const struct wl_operand *source = wl_operand(inst, WL_SRC0);
+	if (inst->op != WL_OP_V_CVT_F32_F16 || !source || wl_field(inst, WL_FIELD_ABS, 0) ||
+	    wl_field(inst, WL_FIELD_NEG, 0))
+		return (struct wl_factor){ 0 };
+	bool high = source->flags & WL_HIGH_HALF || has_bit(inst, WL_FIELD_OP_SEL, WL_SRC0) ||
+		    sdwa_selection(inst, WL_SRC0) == SDWA_WORD_1;
+	return element_of(place, index, WL_SRC0, WL_HALF_FLOAT, high);
+}
+
+static struct wl_factor extracted_byte(struct place place, uint32_t index)
+{
+	const struct wl_inst *inst = &place.code->insts[index];
+	bool is_signed = inst->op == WL_OP_V_BFE_I32 || inst->op == WL_OP_V_ASHRREV_I32;
+	enum wl_element element = is_signed ? WL_SIGNED_BYTE : WL_UNSIGNED_BYTE;
+	uint64_t offset;
+	if (inst->classes & WL_SDWA)
+		return (struct wl_factor){ 0 };
+	if ((inst->op == WL_OP_V_BFE_U32 || inst->op == WL_OP_V_BFE_I32) &&
+	    has_constant(inst, WL_SRC2, 8) && wl_constant(inst, WL_SRC1, &offset) &&
+	    offset % 8 == 0 && offset < 32)
+		return element_of(place, index, WL_SRC0, element, (unsigned)offset / 8);
+	if (inst->op == WL_OP_V_AND_B32 && has_constant(inst, WL_SRC0, 0xff))
+		return element_of(place, index, WL_SRC1, element, 0);
+	if ((inst->op == WL_OP_V_LSHRREV_B32 || inst->op == WL_OP_V_ASHRREV_I32) &&
+	    has_constant(inst, WL_SRC0, 24))
+		return element_of(place, index, WL_SRC1, element, 3);
+	return (struct wl_factor){ 0 };
+}
+
+static struct wl_factor factor_of(struct place place, uint32_t index, enum wl_role source)
+{
+	const struct wl_inst *inst = &place.code->insts[index];
+	unsigned shape = shapes[inst->op];
+	if (has_bit(inst, WL_FIELD_ABS, source) || has_bit(inst, WL_FIELD_NEG, source))
+		return (struct wl_factor){ 0 };
+	if (shape & MIXED && has_bit(inst, WL_FIELD_OP_SEL_HI, source))
+		return element_of(place, index, source, WL_HALF_FLOAT,
+				  has_bit(inst, WL_FIELD_OP_SEL, source));
+
+	int64_t selection = sdwa_selection(inst, source);
+	if (selection <= SDWA_BYTE_3 && !(shape & FLOAT)) {
+		unsigned bit = source == WL_SRC0 ? SDWA_SRC0_SEXT_BIT : SDWA_SRC1_SEXT_BIT;
+		bool extends_sign = wl_le32(inst->bytes + 4) >> bit & 1;
+		return element_of(place, index, source,
+				  extends_sign ? WL_SIGNED_BYTE : WL_UNSIGNED_BYTE,
+				  (unsigned)selection);
+	}
+
+	uint32_t unpacker = source_definition(place, index, source);
+	if (selection != SDWA_DWORD || unpacker == WL_NONE ||
+	    wl_alters_result(&place.code->insts[unpacker]))
+		return (struct wl_factor){ 0 };
+	struct wl_factor factor =
+		shape & FLOAT ? converted_half(place, unpacker) : extracted_byte(place, unpacker);
+	factor.unpacker = unpacker;
+	return factor;
+}
+
+static void add_product(struct place place, uint32_t inst, struct wl_sum *sum)
+{
+	struct wl_factor a = factor_of(place, inst, WL_SRC0);
+	if (!a.element || sum->count == WL_MAX_PRODUCTS)
+		return;
+	struct wl_factor b = factor_of(place, inst, WL_SRC1);
+	/* This one takes 24 bits without a sign, which spoils a negative byte. */
+	enum wl_op op = place.code->insts[inst].op;
+	bool drops_sign = op == WL_OP_V_MUL_U32_U24 || op == WL_OP_V_MAD_U32_U24;
+	if (a.element != b.element || a.position != b.position ||
+	    (drops_sign && a.element == WL_SIGNED_BYTE))
+		return;
+	bool swap = a.reg > b.reg;
+	sum->products[sum->count++] = (struct wl_product){ inst, { swap ? b : a, swap ? a : b } };
+}
+
+/* The instruction that computes `source` of `index` for it alone, in the same arithmetic. */
+static uint32_t term_of(struct place place, uint32_t index, enum wl_role source)
+{
+	const struct wl_inst *inst = &place.code->insts[index];
+	const struct wl_operand *operand = wl_operand(inst, source);
+	if (!operand || has_bit(inst, WL_FIELD_ABS, source) ||
+	    has_bit(inst, WL_FIELD_NEG, source) || (source != WL_SRC2 && inst->classes & WL_SDWA) ||
+	    (shapes[inst->op] & MIXED && has_bit(inst, WL_FIELD_OP_SEL_HI, source)))
+		return WL_NONE;
+	uint32_t term = wl_definition(place.code, place.block, index, operand->reg);
+	if (term == WL_NONE)
+		return WL_NONE;
+	unsigned shape = shapes[place.code->insts[term].op];
+	bool fits = shape && (shape & FLOAT) == (shapes[inst->op] & FLOAT) &&
+		    !wl_alters_result(&place.code->insts[term]) &&
+		    wl_is_only_user(place.code, place.block, term, index, operand->reg);
+	return fits ? term : WL_NONE;
+}
+
+void wl_find_products(const struct wl_code *code, const struct wl_block *block, uint32_t inst,
+		      struct wl_sum *sum)
+{
+	struct place place = { code, block };
+	uint32_t terms[VISITED_ADDITIONS] = { inst };
+	unsigned count = !wl_alters_result(&code->insts[inst]);
+	sum->count = 0;
+	for (unsigned i = 0; i < count; i++) {
+		unsigned shape = shapes[code->insts[terms[i]].op];
+		if (shape & MULTIPLIES)
+			add_product(place, terms[i], sum);
+		for (enum wl_role source = WL_SRC0; source <= WL_SRC2 && count < VISITED_ADDITIONS;
+		     source++) {
+			if (!(shape & (source == WL_SRC2 ? ADDS_THIRD : ADDS_FIRST)))
+				continue;
+			terms[count] = term_of(place, terms[i], source);
+			count += terms[count] != WL_NONE;
+		}
+	}
+}
+
+bool wl_unpacks(const struct wl_inst *inst)
+{
+	if (inst->op == WL_OP_V_BFE_U32 || inst->op == WL_OP_V_BFE_I32)
+		return has_constant(inst, WL_SRC2, 8);
+	return inst->op == WL_OP_V_CVT_F32_F16 || shapes[inst->op] & MIXED ||
+	       (inst->classes & WL_SDWA && shapes[inst->op] & MULTIPLIES);
+}
+
+bool wl_adds(const struct wl_inst *inst)
+{
+	return shapes[inst->op] & (ADDS_FIRST | ADDS_THIRD);
+}

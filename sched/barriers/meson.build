@@ -1,0 +1,5 @@
+core_sources += files(
+  'barriers.c',
+  'cost.c',
+  'pipeline.c',
+)

@@ -1,0 +1,305 @@
+/* Sorts instructions into the model's classes. The tags of evidence are those of model.c. */
+#include "sched/model/cost.h"
+
+#include <sys/param.h>
+
+#include "analyzer/isa/counters.h"
+#include "analyzer/isa/decode.h"
+
+enum {
+	CYCLES_PER_PASS = 4,
+	CYCLES_PER_SLEEP = 64, /* the unit of s_sleep, by the ISA manuals */
+	FETCH_BYTES = 32,
+};
+
+enum trait {
+	CLASS_BITS = 0xf,      /* an enum wl_alu_class */
+	PACKED_F32 = 1 << 4,   /* it cannot run beneath an MFMA [pyhip] [flydsl] */
+	F32_INPUTS = 1 << 5,   /* an MFMA that runs on the VALU's multipliers on gfx942 [amd] */
+	WIDE_INPUTS = 1 << 6,  /* a gfx950 MFMA that reads its sources for two slots [flydsl] */
+	SCALED_INPUTS = 1 << 7 /* an MFMA with a prefix that takes a slot of its own [flydsl] */
+};
+
+static const uint8_t traits[WL_OP_COUNT] = {
+	[WL_OP_V_CVT_F32_I32] = WL_ALU_CONVERT,
+	[WL_OP_V_CVT_F32_U32] = WL_ALU_CONVERT,
+	[WL_OP_V_CVT_I32_F32] = WL_ALU_CONVERT,
+	[WL_OP_V_CVT_U32_F32] = WL_ALU_CONVERT,
+	[WL_OP_V_CVT_F32_F16] = WL_ALU_CONVERT,
+	[WL_OP_V_CVT_F16_F32] = WL_ALU_CONVERT,
+	[WL_OP_V_CVT_FLR_I32_F32] = WL_ALU_CONVERT,
+	[WL_OP_V_CVT_F32_UBYTE0] = WL_ALU_CONVERT,
+	[WL_OP_V_CVT_F32_UBYTE1] = WL_ALU_CONVERT,
+	[WL_OP_V_CVT_F32_UBYTE2] = WL_ALU_CONVERT,
+	[WL_OP_V_CVT_F32_UBYTE3] = WL_ALU_CONVERT,
+
+	[WL_OP_V_MUL_LO_U32] = WL_ALU_MULTIPLY,
+	[WL_OP_V_MUL_LO_I32] = WL_ALU_MULTIPLY,
+	[WL_OP_V_MUL_HI_U32] = WL_ALU_MULTIPLY,
+	[WL_OP_V_MUL_HI_I32] = WL_ALU_MULTIPLY,
+	[WL_OP_V_MUL_U64] = WL_ALU_MULTIPLY,
+	[WL_OP_V_MAD_U32] = WL_ALU_MULTIPLY,
+	[WL_OP_V_MAD_U64_U32] = WL_ALU_MULTIPLY,
+	[WL_OP_V_MAD_I64_I32] = WL_ALU_MULTIPLY,
+	[WL_OP_V_MAD_NC_U64_U32] = WL_ALU_MULTIPLY,
+	[WL_OP_V_MAD_NC_I64_I32] = WL_ALU_MULTIPLY,
+
+	[WL_OP_V_LSHLREV_B64] = WL_ALU_SHIFT64,
+	[WL_OP_V_LSHRREV_B64] = WL_ALU_SHIFT64,
+	[WL_OP_V_ASHRREV_I64] = WL_ALU_SHIFT64,
+
+	[WL_OP_V_PERMLANE16_SWAP_B32] = WL_ALU_TWO_PASS,
+	[WL_OP_V_PERMLANE32_SWAP_B32] = WL_ALU_TWO_PASS,
+	[WL_OP_V_FMA_MIXLO_F16] = WL_ALU_TWO_PASS,
+	[WL_OP_V_FMA_MIXHI_F16] = WL_ALU_TWO_PASS,
+	[WL_OP_V_BITOP3_B16] = WL_ALU_TWO_PASS,
+
+	[WL_OP_V_PK_ADD_F32] = PACKED_F32,
+	[WL_OP_V_PK_MUL_F32] = PACKED_F32,
+	[WL_OP_V_PK_FMA_F32] = PACKED_F32,
+
+	[WL_OP_V_MFMA_F32_4X4X1F32] = F32_INPUTS,
+	[WL_OP_V_MFMA_F32_16X16X1F32] = F32_INPUTS,
+	[WL_OP_V_MFMA_F32_16X16X4F32] = F32_INPUTS,
+	[WL_OP_V_MFMA_F32_32X32X1F32] = F32_INPUTS,
+	[WL_OP_V_MFMA_F32_32X32X2F32] = F32_INPUTS,
+
+	[WL_OP_V_MFMA_F32_16X16X32_F16] = WIDE_INPUTS,
+	[WL_OP_V_MFMA_F32_16X16X32_BF16] = WIDE_INPUTS,
+	[WL_OP_V_MFMA_F32_32X32X16_F16] = WIDE_INPUTS,
+	[WL_OP_V_MFMA_F32_32X32X16_BF16] = WIDE_INPUTS,
+	[WL_OP_V_MFMA_I32_16X16X64_I8] = WIDE_INPUTS,
+	[WL_OP_V_MFMA_I32_32X32X32_I8] = WIDE_INPUTS,
+	[WL_OP_V_MFMA_F32_16X16X128_F8F6F4] = WIDE_INPUTS,
+	[WL_OP_V_MFMA_F32_32X32X64_F8F6F4] = WIDE_INPUTS,
+	[WL_OP_V_MFMA_SCALE_F32_16X16X128_F8F6F4] = WIDE_INPUTS | SCALED_INPUTS,
+	[WL_OP_V_MFMA_SCALE_F32_32X32X64_F8F6F4] = WIDE_INPUTS | SCALED_INPUTS,
+};
+
+static void price_matrix(const struct wl_timing *timing, const struct wl_inst *inst,
+			 struct wl_cost *cost)
+{
+	unsigned slot = timing->model->issue->slot;
+	unsigned trait = traits[inst->op];
+	unsigned blocked = timing->model->valu_under_matrix;
+
+	cost->kind = inst->classes & WL_MFMA ? WL_KIND_MAI : WL_KIND_WMMA;
+	cost->unit = WL_UNIT_MATRIX;
+	cost->latency = cost->busy = (uint16_t)(inst->passes * CYCLES_PER_PASS);
+
+	if (!blocked || inst->classes & WL_DGEMM ||
+	    (trait & F32_INPUTS && wl_is(timing->code->processor, WL_GFX942_UP)))
+		blocked = cost->busy;
+	else if (inst->classes & WL_SPARSE || trait & WIDE_INPUTS)
+		blocked = 2 * slot;
+	if (trait & SCALED_INPUTS) {
+		cost->issue = (uint8_t)(2 * slot);
+		blocked += slot;
+	}
+	if (trait & WIDE_INPUTS)
+		cost->memory_gap = (uint8_t)blocked;
+	cost->valu = (uint8_t)MIN(blocked, UINT8_MAX);
+}
+
+static enum wl_alu_class alu_class(const struct wl_inst *inst)
+{
+	if (inst->classes & WL_TRANS)
+		return inst->classes & WL_F64 ? WL_ALU_TRANS_F64 : WL_ALU_TRANS;
+	return inst->classes & WL_F64 ? WL_ALU_F64 : traits[inst->op] & CLASS_BITS;
+}
+
+static enum wl_issue_kind alu_kind(uint64_t classes)
+{
+	if (!(classes & (WL_TRANS | WL_F64 | WL_DOT | WL_PACKED)))
+		return WL_KIND_VALU;
+	if (classes & WL_TRANS)
+		return WL_KIND_TRANS;
+	if (classes & WL_F64)
+		return WL_KIND_F64;
+	return classes & WL_DOT ? WL_KIND_DOT : WL_KIND_PACKED;
+}
+
+static void price_alu(const struct wl_timing *timing, const struct wl_inst *inst,
+		      struct wl_cost *cost)
+{
+	const struct wl_model *model = timing->model;
+	enum wl_alu_class class = alu_class(inst);
+
+	cost->kind = alu_kind(inst->classes);
+	cost->unit = WL_UNIT_VALU;
+	cost->busy = model->interval[class];
+	if (!model->issue->exposes_latency) {
+		/* Only some products have the fast f64 unit, and LLVM's model has the slow one. */
+		if (class == WL_ALU_F64 &&
+		    wl_has(timing->code->processor, WL_FEATURE_HALF_RATE_64_OPS))
+			cost->busy = (uint16_t)MIN(cost->busy, 2 * model->interval[WL_ALU_PLAIN]);
+		cost->latency = cost->busy;
+		cost->memory_gap =
+			(uint8_t)(cost->busy - model->issue->slot + model->issue->valu_to_memory);
+		cost->avoids_matrix = traits[inst->op] & PACKED_F32;
+		return;
+	}
+
+	uint8_t passes = timing->code->wave32 ? 1 : 2; /* [aco] */
+	if (class == WL_ALU_TRANS) {
+		cost->unit = WL_UNIT_TRANS;
+		cost->valu = passes;
+		/* v_s_rcp_f32 and its kin compute one lane [tiny]. */
+		if (inst->classes & WL_WRITES_SGPR)
+			cost->busy = passes = cost->valu = 1;
+	}
+	cost->latency = (uint16_t)(model->alu_latency[class] + (passes - 1) * cost->busy);
+	cost->issue = passes;
+	cost->busy = (uint16_t)(cost->busy * passes);
+}
+
+static unsigned lanes(const struct wl_timing *timing)
+{
+	return timing->code->wave32 ? 32 : 64;
+}
+
+/* Dwords that a lane loads or stores. Anything narrower still takes one. */
+static unsigned dwords_moved(const struct wl_inst *inst, unsigned *stored)
+{
+	unsigned loaded = 0;
+	*stored = 0;
+	WL_FOR_OPERANDS(operand, inst) {
+		if (operand->role == WL_DST)
+			loaded += operand->count;
+		else if (operand->role == WL_DATA || operand->role == WL_DATA1)
+			*stored += operand->count;
+	}
+	if (inst->classes & WL_LDS_DMA)
+		loaded = wl_access_bytes(inst) / 4;
+	return MAX(1, MAX(loaded, *stored));
+}
+
+static void price_lds(const struct wl_timing *timing, const struct wl_inst *inst,
+		      struct wl_cost *cost)
+{
+	const struct wl_model *model = timing->model;
+	unsigned slot = model->issue->slot;
+	unsigned stored;
+	unsigned dwords = MIN(dwords_moved(inst, &stored), 4);
+
+	cost->kind = WL_KIND_LDS;
+	cost->unit = WL_UNIT_LDS;
+	/* Each dword of data takes a slot after the address [flydsl] [rocm]. */
+	cost->issue = (uint8_t)(slot * (1 + MIN(stored, 4)));
+	cost->busy = (uint16_t)(4 * dwords * lanes(timing) / model->lds_bandwidth);
+	cost->latency = (uint16_t)(timing->latency[WL_LDS_LATENCY] + cost->issue - slot +
+				   model->lds_b128_latency * (dwords - 1) / 3);
+}
+
+static void price_vmem(const struct wl_timing *timing, const struct wl_inst *inst,
+		       struct wl_cost *cost)
+{
+	unsigned stored;
+	unsigned dwords = MIN(dwords_moved(inst, &stored), 4);
+
+	cost->kind = WL_KIND_VMEM;
+	cost->unit = WL_UNIT_VMEM;
+	cost->busy = (uint16_t)(4 * dwords * lanes(timing) / timing->model->vmem_bandwidth);
+	cost->latency = timing->latency[WL_VMEM_LATENCY];
+}
+
+static void price_scalar(const struct wl_timing *timing, const struct wl_inst *inst,
+			 struct wl_cost *cost)
+{
+	const struct wl_issue_model *issue = timing->model->issue;
+
+	if (inst->classes & WL_WAIT) {
+		cost->kind = WL_KIND_WAIT;
+		if (inst->op == WL_OP_S_WAITCNT_DEPCTR)
+			cost->issue = 0;
+	} else if (inst->classes & (WL_BRANCH | WL_JUMP)) {
+		cost->kind = WL_KIND_BRANCH;
+	} else if (inst->classes & WL_END) {
+		cost->issue = 0;
+	} else if (inst->classes & WL_BARRIER) {
+		cost->kind = WL_KIND_BARRIER;
+		if (inst->op == WL_OP_S_BARRIER || inst->op == WL_OP_S_BARRIER_WAIT)
+			cost->latency = timing->latency[WL_BARRIER_LATENCY];
+	} else if (inst->op == WL_OP_S_NOP) {
+		cost->kind = WL_KIND_NOP;
+		cost->issue = 0;
+		cost->latency =
+			(uint16_t)(issue->slot * wl_wait_states(timing->code->processor, inst));
+	} else if (inst->op == WL_OP_S_SLEEP) {
+		cost->kind = WL_KIND_NOP;
+		cost->latency =
+			(uint16_t)(CYCLES_PER_SLEEP * (wl_field(inst, WL_FIELD_SIMM16, 0) & 0x7f));
+	} else if (inst->op == WL_OP_S_DELAY_ALU) {
+		cost->kind = WL_KIND_DELAY;
+		cost->issue = 0;
+	} else {
+		cost->kind = WL_KIND_SALU;
+		cost->unit = WL_UNIT_SALU;
+		cost->busy = issue->slot;
+		cost->latency = issue->scalar_latency;
+	}
+}
+
+static uint16_t counters_of(const struct wl_processor *processor, const struct wl_inst *inst)
+{
+	unsigned counters = 0;
+	for (unsigned queues = wl_queues_of(processor, inst); queues; queues &= queues - 1)
+		counters |= 1U << wl_counter_of(processor, (enum wl_queue)__builtin_ctz(queues));
+	/* expcnt falls when the sources have been read, long before the operation ends. */
+	return (uint16_t)(counters & ~(1U << WL_EXPCNT));
+}
+
+/* Four 8-byte instructions in a row, of which the last crosses into the next fetch. */
+static bool starves_fetch(const struct wl_code *code, const struct wl_inst *inst)
+{
+	if (inst->size != 8 || wl_address(code, inst) % FETCH_BYTES != FETCH_BYTES - 4)
+		return false;
+	return inst - code->insts >= 3 && inst[-1].size == 8 && inst[-2].size == 8 &&
+	       inst[-3].size == 8;
+}
+
+struct wl_cost wl_cost_of(const struct wl_timing *timing, const struct wl_inst *inst)
+{
+	uint8_t slot = timing->model->issue->slot;
+	struct wl_cost cost = { .kind = WL_KIND_OTHER, .unit = WL_NO_UNIT, .issue = slot };
+
+	if (inst->classes & (WL_MFMA | WL_WMMA)) {
+		price_matrix(timing, inst, &cost);
+	} else if (inst->classes & WL_VALU) {
+		price_alu(timing, inst, &cost);
+		if (timing->model->slow_unaligned_fetch && starves_fetch(timing->code, inst))
+			cost.issue += slot;
+	} else if (inst->classes & WL_SALU) {
+		price_scalar(timing, inst, &cost);
+	} else if (inst->classes & (WL_DS | WL_SMEM | WL_VMEM | WL_TENSOR)) {
+		cost.counters = counters_of(timing->code->processor, inst);
+		if (inst->classes & WL_DS) {
+			price_lds(timing, inst, &cost);
+		} else if (inst->classes & WL_SMEM) {
+			cost.kind = WL_KIND_SMEM;
+			cost.unit = WL_UNIT_SALU;
+			cost.busy = slot;
+			cost.latency = timing->latency[WL_SMEM_LATENCY];
+		} else {
+			price_vmem(timing, inst, &cost);
+		}
+	}
+	return cost;
+}
+
+const char *wl_kind_name(enum wl_issue_kind kind)
+{
+	static const char *const names[WL_KIND_COUNT] = {
+		"valu", "packed", "f64",  "trans", "dot",   "mai",    "wmma",	 "salu",  "lds",
+		"vmem", "smem",	  "wait", "nop",   "delay", "branch", "barrier", "other",
+	};
+	return names[kind];
+}
+
+const char *wl_unit_name(enum wl_unit unit)
+{
+	static const char *const names[WL_UNIT_COUNT] = {
+		"mai", "valu", "trans", "salu", "lds", "vmem",
+	};
+	return names[unit];
+}
