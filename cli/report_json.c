@@ -92,6 +92,7 @@ void wl_json_finding(struct wl_json *json, const struct wl_finding *finding)
 	if (finding->distance >= 0)
 		wl_json_int(json, "distance", finding->distance);
 	put_source(json, finding);
+	wl_json_bool(json, "in_llvm22", finding->in_llvm22);
 	wl_json_string(json, "fingerprint", finding->fingerprint);
 	wl_json_end(json);
 }

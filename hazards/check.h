@@ -27,6 +27,9 @@ struct wl_result {
 	size_t finding_count;
 	const char *const *problems; /* why parts of the function were not checked */
 	size_t problem_count;
+	uint64_t undecided; /* pairs of LDS accesses that were neither reported nor proved apart */
+	uint64_t unreached_bytes; /* that no entry reaches, and that look like neither code nor
+				     padding */
 };
 
 /* Holds the working memory of one thread. Null if there is no memory. */

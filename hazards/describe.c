@@ -233,6 +233,9 @@ void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struc
 			expand(&writer, hazard->message ? hazard->message : hazard->rule->summary),
 		.fix = guard_text(&writer),
 		.distance = hazard->distance,
+		.in_llvm22 = hazard->rule->in_llvm22 &&
+			     !(hazard->rule->escapes_llvm22 &&
+			       hazard->rule->escapes_llvm22(arena, code, hazard)),
 	};
 	finding->help = help_text(&writer, finding);
 	if (hazard->cause != WL_NONE) {

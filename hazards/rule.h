@@ -16,14 +16,21 @@ struct wl_example {
 	const char *code;
 };
 
+struct wl_arena;
+struct wl_code;
+struct wl_hazard;
+
 struct wl_rule {
 	const char *name;
 	const char *group;
 	enum wl_severity severity; /* the highest that it reports */
 	unsigned targets;	   /* wl_arch bits */
 	bool in_llvm22;		   /* LLVM 22's passes guard against it too */
-	const char *summary;	   /* one line, lower case, no full stop */
-	const char *why;	   /* the cause, and where the sources disagree; whole sentences */
+	/* If set, it picks out the cases of such a rule that LLVM 22 misses all the same. */
+	bool (*escapes_llvm22)(struct wl_arena *arena, const struct wl_code *code,
+			       const struct wl_hazard *hazard);
+	const char *summary; /* one line, lower case, no full stop */
+	const char *why;     /* the cause, and where the sources disagree; whole sentences */
 	const char *sources[3];
 	struct wl_example example;
 };

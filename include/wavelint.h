@@ -59,6 +59,7 @@ struct wl_finding {
 	char fingerprint[17]; /* stays the same when the code moves or other functions change */
 	struct wl_location
 		cause_source; /* the line of the cause; `file` is null if none is known */
+	bool in_llvm22;	      /* LLVM 22's passes would guard this very case */
 };
 
 /* Something that was not checked. Later versions may add fields at the end. */

@@ -1,6 +1,6 @@
 /*
- * Walks backward from an instruction along every path. The caller looks at one span of
- * instructions at a time, last first, and says whether to go on into the blocks before it:
+ * Walks from an instruction along every path, backward or forward. The caller looks at one span of
+ * instructions at a time, and says whether to go on into the blocks beyond it:
  *
  *	wl_start_walk(walk, block, inst);
  *	for (struct wl_span span; wl_next_span(walk, &span);)
@@ -20,10 +20,12 @@ struct wl_span {
 	uint64_t state; /* the caller's, 0 at the start */
 };
 
-/* Set the first two fields and zero the rest. */
-struct wl_back_walk {
+/* Set the first three fields and zero the rest. */
+struct wl_path_walk {
 	struct wl_arena *arena;
 	const struct wl_code *code;
+	bool is_forward;
+
 	struct wl_visit {
 		struct wl_span span;
 		uint32_t earlier; /* visit to the same block, or WL_NONE */
@@ -32,11 +34,12 @@ struct wl_back_walk {
 	uint32_t *latest_visit; /* for each block; stale unless that visit is to the block */
 };
 
-void wl_start_walk(struct wl_back_walk *walk, uint32_t block, uint32_t inst);
-void wl_walk_on(struct wl_back_walk *walk, const struct wl_span *span);
+/* The first span is the part of `block` before `inst`, or going forward the part after it. */
+void wl_start_walk(struct wl_path_walk *walk, uint32_t block, uint32_t inst);
+void wl_walk_on(struct wl_path_walk *walk, const struct wl_span *span);
 
 /* Spans come breadth first, so nearer blocks come sooner. */
-static inline bool wl_next_span(struct wl_back_walk *walk, struct wl_span *span)
+static inline bool wl_next_span(struct wl_path_walk *walk, struct wl_span *span)
 {
 	if (walk->next == walk->count)
 		return false;

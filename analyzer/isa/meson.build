@@ -23,6 +23,6 @@ core_headers += [isa_generated[0], isa_generated[1]]
 core_sources += [isa_generated[2], isa_generated[3]]
 core_sources += files('counters.c', 'lds_access.c', 'operation.c')
 core_sources += files(
-  'constants.c', 'decode.c', 'fields.c', 'image.c', 'print.c', 'register_set.c', 'spell.c',
+  'constants.c', 'decode.c', 'fields.c', 'image.c', 'print.c', 'spell.c',
   'target.c',
 )

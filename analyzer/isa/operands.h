@@ -4,7 +4,10 @@
 
 #include <string.h>
 
+#include "analyzer/base/registers.h"
 #include "analyzer/isa/inst.h"
+
+_Static_assert(WL_REGISTER_END <= 64 * WL_REGISTER_WORDS, "a set has room for every register");
 
 static inline bool wl_writes(const struct wl_inst *inst, unsigned reg, unsigned count)
 {
@@ -35,6 +38,34 @@ static inline bool wl_may_touch(const struct wl_inst *inst, unsigned reg, unsign
 	numbers end = first + (numbers)(operands >> WL_COUNT_SHIFT & 63);
 	halves meets = (halves)((first < (int32_t)(reg + count)) & (end > (int32_t)reg));
 	return meets[0] | meets[1] | (inst->defs + inst->uses > WL_USUAL_OPERANDS);
+}
+
+/* 64 * reg + count, which is the same for two operands only if their registers are. */
+static inline uint32_t wl_registers_of(struct wl_operand operand)
+{
+	return (union wl_packed_operand){ operand }.bits >> WL_COUNT_SHIFT;
+}
+
+static inline void wl_put_operand(struct wl_registers *set, struct wl_operand operand, bool held)
+{
+	wl_put_run(set, operand.reg, operand.count, held);
+}
+
+/* Whether the set has any register of the operand. */
+static inline bool wl_holds_operand(const struct wl_registers *set, struct wl_operand operand)
+{
+	return wl_holds_any(set, operand.reg, operand.count);
+}
+
+static inline bool wl_holds_any_operand(const struct wl_registers *set, const struct wl_inst *inst)
+{
+	bool found = false;
+#pragma GCC unroll 4
+	for (unsigned n = 0; n < WL_USUAL_OPERANDS; n++)
+		found |= wl_holds_operand(set, inst->operands[n]);
+	for (unsigned n = WL_USUAL_OPERANDS; __builtin_expect(n < inst->defs + inst->uses, 0); n++)
+		found |= wl_holds_operand(set, inst->operands[n]);
+	return found;
 }
 
 /* The registers that two overlapping operands share. */

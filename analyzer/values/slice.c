@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "analyzer/isa/register_set.h"
+#include "analyzer/isa/operands.h"
 
 struct wl_sliced_block {
 	struct wl_registers written;
@@ -36,17 +36,9 @@ static void find_writes(struct wl_slice *slice, uint32_t index)
 		slice->blocks[index].written = slice->blocks[index - 1].written;
 		return;
 	}
-	uint64_t runs[WL_REGISTER_RUN_WORDS] = { 0 };
-	const struct wl_inst *end = slice->code->insts + block->end;
-	for (const struct wl_inst *inst = slice->code->insts + block->first; inst != end; inst++) {
-		runs[wl_word_of(inst->operands[0])] |=
-			wl_run_of(inst->operands[0]) & -(uint64_t)(inst->defs != 0);
-		for (unsigned n = 1; n < inst->defs; n++)
-			runs[wl_word_of(inst->operands[n])] |= wl_run_of(inst->operands[n]);
-	}
-	uint64_t *written = slice->blocks[index].written.words;
-	for (size_t n = 0; n < WL_REGISTER_WORDS; n++)
-		written[n] = runs[2 * n] | runs[2 * n + 1] << 32 | (n ? runs[2 * n - 1] >> 32 : 0);
+	for (uint32_t i = block->first; i < block->end; i++)
+		WL_FOR_DEFS(def, &slice->code->insts[i])
+			wl_put_operand(&slice->blocks[index].written, *def, true);
 }
 
 struct wl_slice *wl_slice_new(struct wl_arena *arena, const struct wl_code *code,
@@ -90,13 +82,6 @@ static void seek(struct wl_slice *slice, struct walk *walk, unsigned first, unsi
 	}
 }
 
-static bool may_be_sought(const struct walk *walk, const struct wl_operand *operand)
-{
-	unsigned shift = operand->reg % 64;
-	uint64_t run = (UINT64_C(1) << operand->count) - 1;
-	return walk->sought.words[operand->reg / 64] >> shift & run || shift + operand->count > 64;
-}
-
 /* The last instruction in [first, end) that may write a sought register, or WL_NONE. */
 static uint32_t last_writer(const struct wl_inst *insts, const struct walk *walk, uint32_t first,
 			    uint32_t end)
@@ -107,7 +92,7 @@ static uint32_t last_writer(const struct wl_inst *insts, const struct walk *walk
 		if (!((--inst)->classes & classes))
 			continue;
 		WL_FOR_DEFS(operand, inst)
-			if (may_be_sought(walk, operand))
+			if (wl_holds_operand(&walk->sought, *operand))
 				return (uint32_t)(inst - insts);
 	}
 	return WL_NONE;
@@ -118,7 +103,7 @@ static void step_back(struct wl_slice *slice, struct walk *walk, uint32_t index)
 	const struct wl_inst *inst = &slice->code->insts[index];
 	unsigned before = walk->sought_count;
 	WL_FOR_DEFS(operand, inst) {
-		if (!may_be_sought(walk, operand))
+		if (!wl_holds_operand(&walk->sought, *operand))
 			continue;
 		for (unsigned reg = operand->reg; reg < end_of_run(operand->reg, operand->count);
 		     reg++) {

@@ -2,30 +2,8 @@
 #ifndef WL_VALUES_SLICE_H
 #define WL_VALUES_SLICE_H
 
+#include "analyzer/base/registers.h"
 #include "analyzer/flow/code.h"
-
-enum {
-	WL_REGISTER_WORDS = WL_REGISTER_END / 64
-};
-
-struct wl_registers {
-	uint64_t words[WL_REGISTER_WORDS];
-};
-
-static inline bool wl_holds(const struct wl_registers *set, unsigned reg)
-{
-	return set->words[reg / 64] >> reg % 64 & 1;
-}
-
-static inline void wl_include(struct wl_registers *set, unsigned reg)
-{
-	set->words[reg / 64] |= UINT64_C(1) << reg % 64;
-}
-
-static inline void wl_exclude(struct wl_registers *set, unsigned reg)
-{
-	set->words[reg / 64] &= ~(UINT64_C(1) << reg % 64);
-}
 
 /* Registers whose values are wanted just before an instruction. */
 struct wl_demand {

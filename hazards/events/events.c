@@ -50,7 +50,7 @@ struct engine {
 	bool can_arm;			 /* some instruction is a `first` of the row */
 	struct wl_event_state *entering; /* for each block */
 	bool reporting, struck;
-	struct wl_back_walk walk;
+	struct wl_path_walk walk;
 	uint8_t *guarded; /* for each instruction: the armed sets that its assumed guard clears */
 };
 

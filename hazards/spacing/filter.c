@@ -30,8 +30,8 @@ struct filter {
 	WL_LIST(struct wl_window) windows;
 	size_t first_unopened;
 	struct wl_openings openings;
-	struct tail *entering;		/* for each block */
-	struct wl_register_set carried; /* what is open at the end of any block */
+	struct tail *entering;	     /* for each block */
+	struct wl_registers carried; /* what is open at the end of any block */
 	WL_LIST(uint32_t) pending;
 	bool sorted;
 };
@@ -133,8 +133,8 @@ __attribute__((noinline)) static void examine(struct filter *filter, uint32_t bl
 
 static uint64_t modulo_64(struct wl_operand operand)
 {
-	uint64_t run = wl_run_of(operand);
-	return wl_word_of(operand) % 2 ? run << 32 | run >> 32 : run;
+	uint64_t run = (UINT64_C(1) << operand.count) - 1;
+	return run << operand.reg % 64 | run >> (-operand.reg & 63);
 }
 
 static void carry(struct filter *filter, uint32_t index, uint64_t rows, struct tail *tail)
@@ -143,7 +143,7 @@ static void carry(struct filter *filter, uint32_t index, uint64_t rows, struct t
 	tail->rows |= rows;
 	WL_FOR_OPERANDS(operand, inst) {
 		if (rows & filter->plan->by_operand[0][wl_operand_slot(inst, operand)]) {
-			wl_put_registers(&filter->carried, *operand, true);
+			wl_put_operand(&filter->carried, *operand, true);
 			tail->registers |= modulo_64(*operand);
 		}
 	}
@@ -253,7 +253,7 @@ static uint64_t rows_from_afar(const struct filter *filter, const struct tail *t
 	uint64_t rows = filter->plan->without_operands;
 	WL_FOR_OPERANDS(operand, inst)
 		if (tail->registers & modulo_64(*operand) &&
-		    wl_held_part(&filter->carried, *operand))
+		    wl_holds_operand(&filter->carried, *operand))
 			rows |= filter->plan->by_operand[1][wl_operand_slot(inst, operand)];
 	return rows;
 }

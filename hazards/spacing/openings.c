@@ -26,24 +26,24 @@ void wl_close_openings(struct wl_openings *openings, uint32_t now)
 			items[count++] = items[n];
 		} else {
 			shared |= !items[n].is_alone;
-			wl_put_registers(&openings->registers, items[n].registers, false);
+			wl_put_operand(&openings->registers, items[n].registers, false);
 		}
 	}
 	for (size_t n = 0; shared && n < count; n++)
-		wl_put_registers(&openings->registers, items[n].registers, true);
+		wl_put_operand(&openings->registers, items[n].registers, true);
 	openings->count = count;
 }
 
 static struct wl_opening *add_opening(struct wl_openings *openings, struct wl_operand operand,
 				      uint32_t now)
 {
-	if (openings->count >= UINT8_MAX || wl_held_part(&openings->registers, operand))
+	if (openings->count >= UINT8_MAX || wl_holds_operand(&openings->registers, operand))
 		wl_close_openings(openings, now);
-	bool is_alone = !wl_held_part(&openings->registers, operand);
+	bool is_alone = !wl_holds_operand(&openings->registers, operand);
 	for (size_t n = 0; !is_alone && n < openings->count; n++)
 		openings->items[n].is_alone &=
 			!wl_overlaps(&openings->items[n].registers, operand.reg, operand.count);
-	wl_put_registers(&openings->registers, operand, true);
+	wl_put_operand(&openings->registers, operand, true);
 	*hint_for(openings, operand) = (uint8_t)openings->count;
 	struct wl_opening *opening = WL_APPEND(openings->arena, openings);
 	*opening = (struct wl_opening){ .registers = operand, .is_alone = is_alone };
@@ -86,8 +86,8 @@ bool wl_continue_chain(struct wl_openings *openings, const struct wl_inst *inst,
 	    window->rows & (rows_by_use[WL_SRC0] | rows_by_use[WL_SRC1]) ||
 	    !wl_accumulation(inst, operands[3]) ||
 	    wl_registers_of(operands[0]) != wl_registers_of(operands[3]) ||
-	    wl_held_part(&openings->registers, operands[1]) |
-		    wl_held_part(&openings->registers, operands[2]))
+	    wl_holds_operand(&openings->registers, operands[1]) |
+		    wl_holds_operand(&openings->registers, operands[2]))
 		return false;
 	struct wl_opening *opening = hinted(openings, operands[0]);
 	if (!opening || !opening->is_alone || opening->accumulation != inst->op)
@@ -109,7 +109,7 @@ void wl_meet_openings(struct wl_openings *openings, const struct wl_inst *inst, 
 		      uint32_t now, struct wl_candidate *candidate)
 {
 	WL_FOR_OPERANDS(operand, inst) {
-		if (!wl_held_part(&openings->registers, *operand))
+		if (!wl_holds_operand(&openings->registers, *operand))
 			continue;
 		uint64_t own = rows & openings->plan->by_operand[1][wl_operand_slot(inst, operand)];
 		if (!own)

@@ -2,7 +2,7 @@
 #ifndef WL_HAZARDS_SPACING_OPENINGS_H
 #define WL_HAZARDS_SPACING_OPENINGS_H
 
-#include "analyzer/isa/register_set.h"
+#include "analyzer/isa/operands.h"
 #include "hazards/spacing/spacing.h"
 
 /* Rows that are open from one time to another. */
@@ -30,7 +30,7 @@ struct wl_openings {
 	const struct wl_spacing_plan *plan;
 	struct wl_opening *items;
 	size_t count, capacity;
-	struct wl_register_set registers;
+	struct wl_registers registers;
 	uint8_t hints[WL_OPENING_HINTS]; /* by their registers: where an opening may be */
 };
 

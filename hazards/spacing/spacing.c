@@ -193,7 +193,7 @@ static void search_rows(struct search *search, struct wl_candidate candidate, ui
 			    rows);
 		return;
 	}
-	struct wl_back_walk *walk = &search->spacing->walk;
+	struct wl_path_walk *walk = &search->spacing->walk;
 	wl_start_walk(walk, candidate.block, candidate.inst);
 	for (struct wl_span span; wl_next_span(walk, &span);) {
 		if (walk->next > 1)

@@ -105,7 +105,7 @@ struct wl_spacing {
 	const struct wl_spacing_plan *plan;
 	enum wl_clock clock;
 	uint64_t rows; /* those that can occur in the function */
-	struct wl_back_walk walk;
+	struct wl_path_walk walk;
 	/* Distance that a reported guard adds before each instruction, by severity. */
 	uint8_t (*assumed)[WL_ERROR + 1];
 	/* Wait states that are thought away from each instruction, or null. */

@@ -32,7 +32,7 @@ static void settle_barrier_answer(struct wl_inflight *inflight, const struct wl_
 				  const struct wl_inst *wait)
 {
 	struct wl_claims *results = &inflight->sets[WL_RESULTS];
-	if (!wl_held_part(&results->held, (struct wl_operand){ .reg = WL_SCC, .count = 1 }))
+	if (!wl_holds_operand(&results->held, (struct wl_operand){ .reg = WL_SCC, .count = 1 }))
 		return;
 	for (size_t n = 0; n < results->count; n++) {
 		struct wl_claim *claim = &results->items[n];
@@ -71,7 +71,7 @@ void wl_apply_implicit_waits(struct wl_inflight *inflight, const struct wl_code 
 	if (!(inflight->live_queues & (QUEUE(XCNT_VMEM) | QUEUE(XCNT_SMEM))))
 		return;
 	if (inst->classes & WL_VMEM & ~WL_FLAT && inst->defs &&
-	    wl_held_part(&inflight->sets[WL_SOURCES].held, inst->operands[0]))
+	    wl_holds_operand(&inflight->sets[WL_SOURCES].held, inst->operands[0]))
 		settle_overwritten_sources(inflight, inst);
 	/* Scalar and vector addresses are never translated at the same time. */
 	if (inst->classes & WL_SMEM)

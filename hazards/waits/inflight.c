@@ -57,10 +57,10 @@ void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 static void release_all(struct wl_claims *claims)
 {
 	if (claims->count > FIRST_TIDY / 2)
-		claims->held = (struct wl_register_set){ 0 };
+		claims->held = (struct wl_registers){ 0 };
 	else
 		for (size_t n = 0; n < claims->count; n++)
-			wl_put_registers(&claims->held, claims->items[n].registers, false);
+			wl_put_operand(&claims->held, claims->items[n].registers, false);
 	claims->share_registers = false;
 }
 
@@ -106,7 +106,7 @@ static void drop_ended(struct wl_inflight *inflight, struct wl_claims *claims)
 		if (!wl_has_ended(inflight, claim))
 			*kept++ = *claim;
 		else if (!shares)
-			wl_put_registers(&claims->held, claim->registers, false);
+			wl_put_operand(&claims->held, claim->registers, false);
 	}
 	claims->count = (size_t)(kept - claims->items);
 	if (!claims->count)

@@ -5,7 +5,7 @@
 #include "analyzer/base/arena.h"
 #include "analyzer/base/bytes.h"
 #include "analyzer/isa/counters.h"
-#include "analyzer/isa/register_set.h"
+#include "analyzer/isa/operands.h"
 
 /* Queues that only protect registers. They continue enum wl_queue. */
 enum {
@@ -94,7 +94,7 @@ struct wl_claims {
 	size_t tidy_at;
 	uint32_t queues[2]; /* bits: the first and the second queue of any of them */
 	bool share_registers;
-	struct wl_register_set held;
+	struct wl_registers held;
 };
 
 struct wl_inflight {
@@ -128,8 +128,8 @@ static inline enum wl_claim_set wl_claim_set_of(unsigned flags)
 
 static inline void wl_hold(struct wl_claims *claims, struct wl_operand registers)
 {
-	claims->share_registers |= wl_held_part(&claims->held, registers) != 0;
-	wl_put_registers(&claims->held, registers, true);
+	claims->share_registers |= wl_holds_operand(&claims->held, registers);
+	wl_put_operand(&claims->held, registers, true);
 }
 
 static inline void wl_note_queues(struct wl_inflight *inflight, struct wl_claims *claims,

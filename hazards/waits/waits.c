@@ -28,9 +28,9 @@ struct engine {
 	struct wl_inflight inflight;
 	struct wl_snapshot *leaving; /* for each block */
 	struct wl_snapshot joined;
-	uint32_t resident;	      /* the block whose end `inflight` stands for, or WL_NONE */
-	struct wl_register_set named; /* by the instruction that is being examined */
-	unsigned stale_sets;	      /* bits: it has met a claim there that may be dropped */
+	uint32_t resident;	   /* the block whose end `inflight` stands for, or WL_NONE */
+	struct wl_registers named; /* by the instruction that is being examined */
+	unsigned stale_sets;	   /* bits: it has met a claim there that may be dropped */
 	struct open_finding open;
 	bool *to_report; /* for each block: it has a conflict, or less may now enter it */
 	bool reporting, saw_conflict;
@@ -183,7 +183,7 @@ static void find_conflicts(struct engine *engine, enum wl_claim_set set, const s
 	bool any_claim = inst->classes & engine->always_examined[set];
 	for (struct wl_claim *claim = claims->items, *end = claim + claims->count; claim != end;
 	     claim++) {
-		if ((!wl_held_part(&engine->named, claim->registers) && !any_claim) ||
+		if ((!wl_holds_operand(&engine->named, claim->registers) && !any_claim) ||
 		    (notes && claim->flags & WL_CLAIM_NOTED))
 			continue;
 		struct conflict conflict = { .cause = claim->cause,
@@ -232,13 +232,13 @@ static void examine_as(struct engine *engine, uint32_t index, unsigned sets, boo
 __attribute__((noinline)) static void examine(struct engine *engine, uint32_t index, unsigned sets)
 {
 	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
-		wl_put_registers(&engine->named, *operand, true);
+		wl_put_operand(&engine->named, *operand, true);
 	engine->stale_sets = 0;
 	examine_as(engine, index, sets, false);
 	if (engine->analysis->options->severity == WL_NOTE)
 		examine_as(engine, index, sets, true);
 	WL_FOR_OPERANDS(operand, &engine->code->insts[index])
-		wl_put_registers(&engine->named, *operand, false);
+		wl_put_operand(&engine->named, *operand, false);
 	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
 		if (engine->stale_sets >> set & 1)
 			wl_drop_ended_claims(&engine->inflight, set);
@@ -250,7 +250,8 @@ static unsigned disturbed_sources(const struct engine *engine, const struct wl_i
 	const struct wl_inflight *inflight = &engine->inflight;
 	unsigned sets = inst->classes & engine->always_examined[WL_SOURCES] ? 1U << WL_SOURCES : 0;
 	WL_FOR_DEFS(def, inst)
-		sets |= wl_held_part(&inflight->sets[WL_SOURCES].held, *def) ? 1U << WL_SOURCES : 0;
+		sets |= wl_holds_operand(&inflight->sets[WL_SOURCES].held, *def) ? 1U << WL_SOURCES
+										 : 0;
 	if ((inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT &&
 	    wl_holds_any_operand(&inflight->sets[WL_VALU_OPERANDS].held, inst))
 		sets |= 1U << WL_VALU_OPERANDS;

@@ -20,7 +20,7 @@ struct trimmer {
 	const struct wl_waits *demands;
 	uint8_t *removed;
 	struct wl_spacing spacing;
-	struct wl_back_walk walk;
+	struct wl_path_walk walk;
 	WL_LIST(struct loan) loans;
 };
 

@@ -5,50 +5,34 @@
  */
 #include "sched/barriers/cost.h"
 
+#include "analyzer/isa/operands.h"
+
 #include <sys/param.h>
 
 enum {
 	WINDOW = 64 /* instructions on each side */
 };
 
-struct registers {
-	uint64_t bits[WL_REGISTER_END / 64 + 1];
-};
-
 /* What a moving instruction would have to pass. */
 struct obstacles {
-	struct registers read, written;
+	struct wl_registers read, written;
 	uint64_t classes;
 };
 
 struct estimate {
 	const struct wl_schedule *schedule;
-	const struct registers *loaded; /* by any memory instruction of the block */
+	const struct wl_registers *loaded; /* by any memory instruction of the block */
 	unsigned mask;
 	uint32_t first, at, end; /* the window, and the instruction after the barrier */
 	bool moved[2 * WINDOW];
 };
 
-static void add(struct registers *set, const struct wl_operand *operand)
-{
-	for (unsigned reg = operand->reg; reg < operand->reg + operand->count; reg++)
-		set->bits[reg / 64] |= UINT64_C(1) << reg % 64;
-}
-
-static bool meets(const struct registers *set, const struct wl_operand *operand)
-{
-	for (unsigned reg = operand->reg; reg < operand->reg + operand->count; reg++)
-		if (set->bits[reg / 64] >> reg % 64 & 1)
-			return true;
-	return false;
-}
-
 static void add_obstacle(struct obstacles *obstacles, const struct wl_inst *inst)
 {
 	WL_FOR_DEFS(operand, inst)
-		add(&obstacles->written, operand);
+		wl_put_operand(&obstacles->written, *operand, true);
 	WL_FOR_USES(operand, inst)
-		add(&obstacles->read, operand);
+		wl_put_operand(&obstacles->read, *operand, true);
 	if (inst->classes & WL_READS_EXEC)
 		add(&obstacles->read, &(struct wl_operand){ .reg = WL_EXEC, .count = 2 });
 	if (inst->classes & WL_READS_MODE)
@@ -74,7 +58,7 @@ static bool is_independent(const struct estimate *estimate, const struct obstacl
 	/* Which load a wait is for is not known here, so it is taken to be for all. */
 	if (obstacles->classes & WL_WAIT)
 		WL_FOR_OPERANDS(operand, inst)
-			if (meets(estimate->loaded, operand) &&
+			if (wl_holds_operand(estimate->loaded, *operand) &&
 			    !(inst->classes & memory && operand->role == WL_DST))
 				return false;
 	return true;
@@ -155,11 +139,11 @@ static size_t next_barrier(const struct wl_barrier *barriers, size_t count, size
 void wl_price_barriers(const struct wl_schedule *schedule, const struct wl_block *block,
 		       struct wl_barrier *barriers, size_t count)
 {
-	struct registers loaded = { 0 };
+	struct wl_registers loaded = { 0 };
 	for (uint32_t inst = block->first; inst < block->end; inst++)
 		if (schedule->steps[inst].cost.counters)
 			WL_FOR_DEFS(operand, &schedule->code->insts[inst])
-				add(&loaded, operand);
+				wl_put_operand(&loaded, *operand, true);
 
 	/* A window stops at the next barrier, whose own cost is what lies beyond. */
 	uint32_t first = block->first;
