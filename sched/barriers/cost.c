@@ -34,7 +34,7 @@ static void add_obstacle(struct obstacles *obstacles, const struct wl_inst *inst
 	WL_FOR_USES(operand, inst)
 		wl_put_operand(&obstacles->read, *operand, true);
 	if (inst->classes & WL_READS_EXEC)
-		add(&obstacles->read, &(struct wl_operand){ .reg = WL_EXEC, .count = 2 });
+		wl_put_run(&obstacles->read, WL_EXEC, 2, true);
 	if (inst->classes & WL_READS_MODE)
 		add(&obstacles->read, &(struct wl_operand){ .reg = WL_MODE, .count = 1 });
 	obstacles->classes |= inst->classes;
@@ -51,9 +51,9 @@ static bool is_independent(const struct estimate *estimate, const struct obstacl
 
 	struct obstacles own = { 0 };
 	add_obstacle(&own, inst);
-	for (size_t i = 0; i < WL_COUNT_OF(own.read.bits); i++)
-		if (own.read.bits[i] & obstacles->written.bits[i] ||
-		    own.written.bits[i] & (obstacles->read.bits[i] | obstacles->written.bits[i]))
+	for (size_t i = 0; i < WL_COUNT_OF(own.read.words); i++)
+		if (own.read.words[i] & obstacles->written.words[i] ||
+		    own.written.words[i] & (obstacles->read.words[i] | obstacles->written.words[i]))
 			return false;
 	/* Which load a wait is for is not known here, so it is taken to be for all. */
 	if (obstacles->classes & WL_WAIT)
