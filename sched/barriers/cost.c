@@ -36,7 +36,7 @@ static void add_obstacle(struct obstacles *obstacles, const struct wl_inst *inst
 	if (inst->classes & WL_READS_EXEC)
 		wl_put_run(&obstacles->read, WL_EXEC, 2, true);
 	if (inst->classes & WL_READS_MODE)
-		add(&obstacles->read, &(struct wl_operand){ .reg = WL_MODE, .count = 1 });
+		wl_put_run(&obstacles->read, WL_MODE, 1, true);
 	obstacles->classes |= inst->classes;
 }
 
