@@ -62,14 +62,15 @@ core = declare_dependency(
   dependencies: core_deps,
 )
 
+subdir('lib')
 subdir('include')
 subdir('cli')
 # Defined here so that it lands at the top of the build directory.
 wavelint = executable(
-  'wavelint', command_sources, cli_sources,
+  'wavelint', cli_sources, lib_sources, 'analyzer/base/text.c',
   c_args: lto_compile,
   link_args: lto_link,
-  dependencies: cli_deps,
+  dependencies: lib_deps,
   install: true,
 )
 subdir('samples')

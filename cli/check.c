@@ -5,13 +5,13 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "cli/baseline.h"
-#include "cli/catalog.h"
-#include "cli/checking.h"
+#include "lib/baseline.h"
+#include "lib/catalog.h"
+#include "lib/checker.h"
 #include "cli/command.h"
-#include "cli/parcel.h"
-#include "cli/report.h"
-#include "cli/waivers.h"
+#include "lib/finding.h"
+#include "lib/report/format.h"
+#include "lib/waivers.h"
 #include "sched/advice/advice.h"
 
 static const char *const format_names[] = { "text", "json", "sarif", "github", NULL };

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/names.h"
-#include "cli/report.h"
+#include "lib/names.h"
+#include "lib/report/format.h"
 #include "cli/time_commands.h"
 
 void wl_put_device(struct wl_text *text, const struct wl_device *device)

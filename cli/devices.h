@@ -2,7 +2,7 @@
 #ifndef WL_CLI_DEVICES_H
 #define WL_CLI_DEVICES_H
 
-#include "cli/json.h"
+#include "lib/report/json_writer.h"
 #include "drm/device.h"
 
 /* "gfx942, AMD Instinct MI300X (/dev/dri/renderD128)" */

@@ -4,9 +4,9 @@
 #include <sys/param.h>
 
 #include "cli/command.h"
-#include "cli/diff.h"
-#include "cli/report.h"
-#include "cli/sched_task.h"
+#include "lib/diff/versions.h"
+#include "lib/report/format.h"
+#include "lib/timing.h"
 #include "sched/advice/advice.h"
 
 enum {

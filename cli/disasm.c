@@ -3,8 +3,8 @@
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/print.h"
 #include "cli/command.h"
-#include "cli/names.h"
-#include "cli/sweep.h"
+#include "lib/names.h"
+#include "lib/sweep/sweep.h"
 
 enum {
 	ADDRESS_WIDTH = 8,

@@ -1,7 +1,7 @@
 /* wavelint explain: one rule's cause, examples, targets and sources. */
-#include "cli/catalog.h"
+#include "lib/catalog.h"
 #include "cli/command.h"
-#include "cli/report.h"
+#include "lib/report/format.h"
 
 static void put_examples(struct wl_text *text, const struct wl_rule *rule)
 {

@@ -3,7 +3,7 @@
 #define WL_CLI_EXTRACT_H
 
 #include "analyzer/load/object.h"
-#include "cli/text.h"
+#include "analyzer/base/text.h"
 
 struct wl_extraction {
 	const char *directory;

@@ -4,7 +4,7 @@
 
 #include "analyzer/load/limits.h"
 #include "cli/command.h"
-#include "cli/fix_rounds.h"
+#include "lib/fix/rounds.h"
 
 enum {
 	READ_SIZE = 64 << 10

@@ -5,9 +5,9 @@
 #include "analyzer/load/metadata.h"
 #include "cli/command.h"
 #include "cli/extract.h"
-#include "cli/names.h"
-#include "cli/report.h"
-#include "cli/sweep.h"
+#include "lib/names.h"
+#include "lib/report/format.h"
+#include "lib/sweep/sweep.h"
 #include "sched/model/occupancy.h"
 
 struct inventory {

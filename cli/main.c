@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "cli/names.h"
+#include "lib/names.h"
 
 /* In the order of --help. */
 static const struct wl_command *const commands[] = {

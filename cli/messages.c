@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/names.h"
+#include "lib/names.h"
 #include "cli/output.h"
 
 static bool progress_shown;

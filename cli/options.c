@@ -6,9 +6,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/catalog.h"
+#include "lib/catalog.h"
 #include "cli/command.h"
-#include "cli/names.h"
+#include "lib/names.h"
 
 enum {
 	MAX_OPTIONS = 48,

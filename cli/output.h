@@ -8,7 +8,7 @@
 
 #include <sys/stat.h>
 
-#include "cli/text.h"
+#include "analyzer/base/text.h"
 
 enum wl_colour {
 	WL_COLOUR_AUTO, /* on a terminal, unless NO_COLOR is set or TERM is "dumb" */

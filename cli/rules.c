@@ -1,10 +1,10 @@
 /* wavelint rules: the rules as a table, as JSON, or as the page docs/rules.md. */
 #include <stdlib.h>
 
-#include "cli/catalog.h"
+#include "lib/catalog.h"
 #include "cli/command.h"
-#include "cli/json.h"
-#include "cli/report.h"
+#include "lib/report/json_writer.h"
+#include "lib/report/format.h"
 
 /* The rules to show, with each group's together. */
 struct listing {

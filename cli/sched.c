@@ -1,9 +1,9 @@
 /* wavelint sched: where the cycles go. */
-#include "cli/checking.h"
+#include "lib/checker.h"
 #include "cli/command.h"
-#include "cli/report.h"
-#include "cli/sched_report.h"
-#include "cli/sched_task.h"
+#include "lib/report/format.h"
+#include "lib/report/sched/study.h"
+#include "lib/timing.h"
 #include "hazards/describe.h"
 
 /* Reading a library's debug data takes about as long as all else, so --kernel must ask for it. */

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "cli/devices.h"
-#include "cli/names.h"
+#include "lib/names.h"
 #include "cli/time_call.h"
 #include "cli/time_choice.h"
 #include "cli/time_commands.h"

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "analyzer/load/slices.h"
-#include "cli/names.h"
+#include "lib/names.h"
 
 #define MAX_FILE_BYTES (UINT64_C(4) << 30)
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "cli/devices.h"
-#include "cli/names.h"
-#include "cli/selection.h"
+#include "lib/names.h"
+#include "lib/sweep/selection.h"
 
 enum {
 	MAX_LISTED = 10

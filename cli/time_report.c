@@ -6,8 +6,8 @@
 
 #include "cli/devices.h"
 #include "cli/messages.h"
-#include "cli/names.h"
-#include "cli/report.h"
+#include "lib/names.h"
+#include "lib/report/format.h"
 
 double wl_estimated_ns(const struct wl_time_report *report)
 {

@@ -2,7 +2,7 @@
 #ifndef WL_CLI_TIME_REPORT_H
 #define WL_CLI_TIME_REPORT_H
 
-#include "cli/text.h"
+#include "analyzer/base/text.h"
 #include "drm/timing.h"
 #include "sched/model/estimate.h"
 

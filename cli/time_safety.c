@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "cli/checking.h"
-#include "cli/names.h"
+#include "lib/checker.h"
+#include "lib/names.h"
 #include "drm/timing.h"
 
 struct hazards {

@@ -1,6 +1,6 @@
 exports = files('libwavelint.map')
 libwavelint = shared_library(
-  'wavelint', '../hazards/library.c',
+  'wavelint', '../lib/library.c',
   version: meson.project_version(),
   soversion: 0,
   dependencies: core,

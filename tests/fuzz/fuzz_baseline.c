@@ -1,5 +1,5 @@
 /* Any bytes as a baseline. One that is accepted must read back the same once it is written. */
-#include "cli/baseline.h"
+#include "lib/baseline.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Reads a baseline and writes it to `text`. */

@@ -1,6 +1,6 @@
 /* Any bytes as a configuration file, whose kernel globs are then tried on a symbol. */
-#include "cli/configuration.h"
-#include "cli/names.h"
+#include "lib/configuration.h"
+#include "lib/names.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -2,8 +2,8 @@
 fuzzers = {
   'analyses': {},
   'assembly': {},
-  'baseline': {'sources': cli_sources, 'dependencies': cli_deps},
-  'configuration': {'sources': cli_sources, 'dependencies': cli_deps},
+  'baseline': {'sources': [lib_sources, files('../../analyzer/base/text.c', '../../cli/messages.c', '../../cli/options.c', '../../cli/output.c')], 'dependencies': lib_deps},
+  'configuration': {'sources': [lib_sources, files('../../analyzer/base/text.c', '../../cli/messages.c', '../../cli/options.c', '../../cli/output.c')], 'dependencies': lib_deps},
   'containers': {},
   'object': {},
 }

@@ -1,0 +1,4 @@
+lib_sources += files(
+  'changes.c',
+  'versions.c',
+)

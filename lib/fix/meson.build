@@ -1,0 +1,7 @@
+lib_sources += files(
+  'guard.c',
+  'lines.c',
+  'offsets.c',
+  'patch.c',
+  'rounds.c',
+)

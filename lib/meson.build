@@ -1,0 +1,21 @@
+# The product. Each folder adds to these.
+lib_sources = files(
+  'baseline.c',
+  'catalog.c',
+  'checker.c',
+  'configuration.c',
+  'document.c',
+  'finding.c',
+  'names.c',
+  'timing.c',
+  'waivers.c',
+)
+lib_deps = [
+  core,
+  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+  dependency('yaml-0.1'),
+]
+subdir('diff')
+subdir('fix')
+subdir('report')
+subdir('sweep')

@@ -1,0 +1,195 @@
+/* check --format json. docs/report.schema.json describes it. */
+#include <stdlib.h>
+
+#include "lib/report/format.h"
+
+enum {
+	SCHEMA = 1 /* changes only when a field goes or changes its meaning */
+};
+
+/* Findings stream. The other arrays are small, and are kept until the end. */
+struct json_report {
+	struct wl_json json, objects, problems, waivers;
+	struct wl_text object_text, problem_text, waiver_text;
+};
+
+struct wl_json wl_json_start_report(struct wl_text *text, unsigned line_depth)
+{
+	struct wl_json json = { .text = text, .line_depth = line_depth };
+	wl_json_object(&json, NULL);
+	wl_json_uint(&json, "schema", SCHEMA);
+	return json;
+}
+
+static void put_if_given(struct wl_json *json, const char *key, const char *value)
+{
+	if (value)
+		wl_json_string(json, key, value);
+}
+
+static void put_location_fields(struct wl_json *json, const struct wl_location *location)
+{
+	wl_json_string(json, "file", location->file);
+	wl_json_uint(json, "line", location->line);
+	put_if_given(json, "function", location->function);
+}
+
+static void put_source(struct wl_json *json, const struct wl_finding *finding)
+{
+	if (!finding->source_count) {
+		wl_json_string(json, "source", NULL);
+		return;
+	}
+	wl_json_object(json, "source");
+	put_location_fields(json, &finding->source[0]);
+	if (finding->source_count > 1) {
+		wl_json_array(json, "inlined_at");
+		for (size_t i = 1; i < finding->source_count; i++) {
+			wl_json_object(json, NULL);
+			put_location_fields(json, &finding->source[i]);
+			wl_json_end(json);
+		}
+		wl_json_end(json);
+	}
+	wl_json_end(json);
+}
+
+static void put_cause(struct wl_json *json, const struct wl_finding *finding)
+{
+	if (!finding->cause_instruction) {
+		wl_json_string(json, "cause", NULL);
+		return;
+	}
+	wl_json_object(json, "cause");
+	wl_json_uint(json, "address", finding->cause_address);
+	wl_json_string(json, "instruction", finding->cause_instruction);
+	if (finding->cause_source.file) {
+		wl_json_object(json, "source");
+		put_location_fields(json, &finding->cause_source);
+		wl_json_end(json);
+	}
+	wl_json_end(json);
+}
+
+void wl_json_finding(struct wl_json *json, const struct wl_finding *finding)
+{
+	wl_json_object(json, NULL);
+	wl_json_string(json, "rule", finding->rule);
+	wl_json_string(json, "group", finding->group);
+	wl_json_string(json, "severity", wl_severity_names[finding->severity]);
+	wl_json_string(json, "path", finding->path);
+	wl_json_string(json, "member", finding->member);
+	wl_json_string(json, "target", finding->target);
+	wl_json_string(json, "function", finding->function);
+	wl_json_uint(json, "address", finding->address);
+	wl_json_int(json, "offset", (int64_t)(finding->address - finding->function_address));
+	wl_json_string(json, "instruction", finding->instruction);
+	wl_json_string(json, "message", finding->message);
+	wl_json_string(json, "fix", finding->fix);
+	put_if_given(json, "help", finding->help);
+	put_cause(json, finding);
+	put_if_given(json, "between", finding->between);
+	if (finding->distance >= 0)
+		wl_json_int(json, "distance", finding->distance);
+	put_source(json, finding);
+	wl_json_bool(json, "in_llvm22", finding->in_llvm22);
+	wl_json_string(json, "fingerprint", finding->fingerprint);
+	wl_json_end(json);
+}
+
+void wl_json_problem(struct wl_json *json, const struct wl_problem *problem)
+{
+	wl_json_object(json, NULL);
+	wl_json_string(json, "path", problem->path);
+	wl_json_string(json, "member", problem->member);
+	put_if_given(json, "target", problem->target);
+	put_if_given(json, "function", problem->function);
+	wl_json_string(json, "message", problem->message);
+	wl_json_end(json);
+}
+
+void wl_json_place(struct wl_json *json, const struct wl_object *object)
+{
+	char target[WL_TARGET_NAME_SIZE];
+	wl_json_string(json, "path", object->path);
+	wl_json_string(json, "member", object->member);
+	wl_json_string(json, "target", wl_target_name(&object->target, target));
+}
+
+static void *begin(struct wl_text *text, const struct wl_arguments *arguments)
+{
+	(void)arguments;
+	struct json_report *report = wl_allocate(1, sizeof(*report));
+	struct wl_json *json = &report->json;
+	*json = wl_json_start_report(text, 2);
+	report->objects = wl_json_defer(json, &report->object_text);
+	report->problems = wl_json_defer(json, &report->problem_text);
+	report->waivers = wl_json_defer(json, &report->waiver_text);
+	wl_json_array(json, "findings");
+	return report;
+}
+
+static void add_object(void *context, const struct wl_object *object, size_t function_count)
+{
+	struct json_report *report = context;
+	wl_json_object(&report->objects, NULL);
+	wl_json_place(&report->objects, object);
+	wl_json_uint(&report->objects, "functions", function_count);
+	wl_json_end(&report->objects);
+}
+
+static void add_finding(void *context, const struct wl_finding *finding)
+{
+	struct json_report *report = context;
+	wl_json_finding(&report->json, finding);
+}
+
+static void add_problem(void *context, const struct wl_problem *problem)
+{
+	struct json_report *report = context;
+	wl_json_problem(&report->problems, problem);
+}
+
+static void add_unused_waiver(void *context, const struct wl_unused_waiver *waiver)
+{
+	struct json_report *report = context;
+	struct wl_json *json = &report->waivers;
+	wl_json_object(json, NULL);
+	put_location_fields(json, &waiver->location);
+	wl_json_string(json, "rule", waiver->rule);
+	wl_json_string(json, "message", waiver->message);
+	wl_json_end(json);
+}
+
+static void end(void *context, const struct wl_summary *summary)
+{
+	struct json_report *report = context;
+	struct wl_json *json = &report->json;
+	wl_json_end(json);
+	wl_json_resume(json, "objects", &report->objects);
+	wl_json_resume(json, "problems", &report->problems);
+	wl_json_resume(json, "unused_waivers", &report->waivers);
+
+	wl_json_object(json, "summary");
+	wl_json_uint(json, "objects", summary->objects);
+	wl_json_uint(json, "functions", summary->functions);
+	wl_json_uint(json, "instructions", summary->instructions);
+	wl_json_uint(json, "errors", summary->findings[WL_ERROR]);
+	wl_json_uint(json, "warnings", summary->findings[WL_WARNING]);
+	wl_json_uint(json, "notes", summary->findings[WL_NOTE]);
+	wl_json_uint(json, "waived", summary->waived);
+	wl_json_uint(json, "baselined", summary->baselined);
+	wl_json_uint(json, "stale", summary->stale);
+	wl_json_end(json);
+	wl_json_end(json);
+	free(report);
+}
+
+const struct wl_report_format wl_json_report = {
+	.begin = begin,
+	.object = add_object,
+	.finding = add_finding,
+	.problem = add_problem,
+	.unused_waiver = add_unused_waiver,
+	.end = end,
+};

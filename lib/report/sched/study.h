@@ -1,0 +1,59 @@
+/* The formats of `sched`. Each writes one function at a time, on any thread. */
+#ifndef WL_LIB_REPORT_SCHED_STUDY_H
+#define WL_LIB_REPORT_SCHED_STUDY_H
+
+#include "analyzer/isa/print.h"
+#include "lib/report/json_writer.h"
+#include "sched/advice/advice.h"
+#include "sched/barriers/barriers.h"
+
+/* All that is known of a function, and how much of it is wanted. */
+struct wl_study {
+	const struct wl_code *code;
+	const struct wl_schedule *schedule;
+	struct wl_barriers barriers;
+	struct wl_advice_list advice;
+	bool with_lines; /* of the source */
+	bool annotate;	 /* with the listing */
+	bool all;	 /* in text: every region and all advice */
+};
+
+void wl_put_study(struct wl_text *text, const struct wl_study *study);
+void wl_put_listing(struct wl_text *text, const struct wl_study *study);
+/* "sched_barrier, line 41: nothing may cross", and the like. */
+void wl_put_barrier(struct wl_text *text, const struct wl_barrier *barrier);
+/* "96 cycles, bound by mai" */
+void wl_put_region_figures(struct wl_text *text, const struct wl_study *study,
+			   struct wl_region region);
+
+/* The fields of an object in the array "functions". */
+void wl_json_study(struct wl_json *json, const struct wl_study *study);
+
+/* A page is its head, any number of data blocks, and its tail. */
+void wl_put_page_head(struct wl_text *text);
+/* `kind` is "function" or "problem", and `json` its value. */
+void wl_put_page_data(struct wl_text *text, const char *kind, const struct wl_text *json);
+void wl_put_page_tail(struct wl_text *text);
+
+static inline uint64_t wl_study_address(const struct wl_study *study, uint32_t inst)
+{
+	return wl_address(study->code, &study->code->insts[inst]);
+}
+
+static inline const char *wl_study_text(const struct wl_study *study, uint32_t inst,
+					char text[WL_INST_TEXT_SIZE])
+{
+	wl_print_inst(study->code->processor, study->code->wave32, &study->code->insts[inst], text);
+	return text;
+}
+
+/* False if the instruction's line is not known. */
+static inline bool wl_study_line(const struct wl_study *study, uint32_t inst,
+				 struct wl_source_line *line)
+{
+	return study->with_lines &&
+	       wl_source_lines(study->code->object, study->code->function->section,
+			       wl_study_address(study, inst), line, 1);
+}
+
+#endif

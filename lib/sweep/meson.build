@@ -1,0 +1,5 @@
+lib_sources += files(
+  'ordered.c',
+  'selection.c',
+  'sweep.c',
+)
