@@ -3,6 +3,7 @@
 #include "analyzer/flow/trace.h"
 #include "analyzer/isa/hwreg.h"
 #include "analyzer/isa/operands.h"
+#include "analyzer/load/descriptor.h"
 
 /* The tracked bits, in one word. */
 enum {
@@ -17,6 +18,7 @@ enum {
 	INDEX_SHIFT = 16,
 	INDEX = 0x3ff << INDEX_SHIFT, /* the low bits of M0 */
 	ALL_MODES = (1 << 26) - 1,
+	FLOAT_SHIFT = 32, /* WL_FLOAT_MODE lies above all others */
 };
 
 /* Bits of the MODE register. */
@@ -26,18 +28,23 @@ enum {
 	MODE_INDEXING_BIT = 27
 };
 
-/* The values that each bit can have. Paths join by union, so all zeros means "not reached". */
-struct modes {
-	uint32_t may_be_set, may_be_clear;
+enum {
+	RSRC1_FLOAT_MODE_SHIFT = 12 /* where the descriptor's COMPUTE_PGM_RSRC1 has WL_FLOAT_MODE */
 };
 
-static void assign(struct modes *modes, uint32_t field, uint32_t value, bool known)
+/* The values that each bit can have. Paths join by union, so all zeros means "not reached". */
+struct modes {
+	uint64_t may_be_set, may_be_clear;
+};
+
+static void assign(struct modes *modes, uint64_t field, uint64_t value, bool known)
 {
-	modes->may_be_set = (modes->may_be_set & ~field) | (field & (known ? value : ~0U));
-	modes->may_be_clear = (modes->may_be_clear & ~field) | (field & (known ? ~value : ~0U));
+	modes->may_be_set = (modes->may_be_set & ~field) | (field & (known ? value : UINT64_MAX));
+	modes->may_be_clear =
+		(modes->may_be_clear & ~field) | (field & (known ? ~value : UINT64_MAX));
 }
 
-static uint32_t uncertain(struct modes modes, uint32_t field)
+static uint64_t uncertain(struct modes modes, uint32_t field)
 {
 	return modes.may_be_set & modes.may_be_clear & field;
 }
@@ -84,9 +91,33 @@ static void write_index(const struct wl_inst *inst, struct modes *modes)
 	assign(modes, INDEX, (uint32_t)value << INDEX_SHIFT, known);
 }
 
+struct wl_mode_write wl_mode_write_of(const struct wl_inst *inst)
+{
+	if (inst->op == WL_OP_S_ROUND_MODE || inst->op == WL_OP_S_DENORM_MODE) {
+		unsigned shift = inst->op == WL_OP_S_ROUND_MODE ? 0 : 4;
+		uint32_t mask = 0xfU << shift;
+		return (struct wl_mode_write){ mask, { mask, wl_simm16(inst) << shift & mask } };
+	}
+	if (!wl_is_setreg(inst) || wl_hwreg_of(inst).id != WL_HWREG_MODE)
+		return (struct wl_mode_write){ 0 };
+	struct wl_hwreg field = wl_hwreg_of(inst);
+	uint32_t known = inst->op == WL_OP_S_SETREG_IMM32_B32 ? field.mask : 0;
+	uint32_t value = (uint32_t)wl_field(inst, WL_FIELD_LITERAL, 0) << field.offset;
+	return (struct wl_mode_write){ field.mask, { known, value & known } };
+}
+
+static void write_float_mode(struct modes *modes, struct wl_mode_write write)
+{
+	assign(modes, (uint64_t)(write.mask & WL_FLOAT_MODE) << FLOAT_SHIFT,
+	       (uint64_t)write.bits.value << FLOAT_SHIFT, write.bits.known);
+}
+
 static void step(const struct wl_processor *processor, const struct wl_inst *inst,
 		 struct modes *modes)
 {
+	write_float_mode(modes, inst->classes & (WL_LEAVES | WL_UNKNOWN)
+					? (struct wl_mode_write){ .mask = WL_FLOAT_MODE }
+					: wl_mode_write_of(inst));
 	if (inst->op != WL_OP_S_SET_GPR_IDX_MODE)
 		WL_FOR_DEFS(def, inst)
 			if (wl_overlaps(def, WL_M0, 1))
@@ -227,13 +258,22 @@ static struct modes modes_at_entry(const struct wl_code *code)
 	bool replays = !code->is_kernel && wl_is(code->processor, WL_GFX12_5);
 	assign(&modes, ALL_MODES, replays ? REPLAY : 0, true);
 	assign(&modes, INDEX, 0, false);
+
+	struct wl_mode_write initial = { .mask = WL_FLOAT_MODE };
+	const struct wl_kernel *kernel = code->function->kernel;
+	if (kernel && kernel->descriptor.size) {
+		uint32_t rsrc1 = wl_le32(kernel->descriptor.data + WL_DESCRIPTOR_RSRC1);
+		initial.bits =
+			(struct wl_mode_bits){ WL_FLOAT_MODE, rsrc1 >> RSRC1_FLOAT_MODE_SHIFT };
+	}
+	write_float_mode(&modes, initial);
 	return modes;
 }
 
-void wl_apply_modes(struct wl_arena *arena, struct wl_code *code)
+/* For each block: the modes at its start. */
+static struct modes *follow_modes(struct wl_arena *arena, const struct wl_code *code,
+				  uint64_t setters)
 {
-	if (!uses_modes(code))
-		return;
 	struct modes *before = WL_ZEROED(arena, struct modes, code->block_count);
 	for (uint32_t b = 0; b < code->block_count; b++)
 		if (code->blocks[b].is_entry)
@@ -245,7 +285,8 @@ void wl_apply_modes(struct wl_arena *arena, struct wl_code *code)
 		const struct wl_block *block = &code->blocks[b];
 		struct modes modes = before[b];
 		for (uint32_t i = block->first; i < block->end; i++)
-			if (may_set_modes(&code->insts[i], indexes))
+			if (code->insts[i].classes & setters ||
+			    may_set_modes(&code->insts[i], indexes))
 				step(code->processor, &code->insts[i], &modes);
 		for (uint32_t s = 0; s < block->successor_count; s++) {
 			struct modes *next = &before[block->successors[s]];
@@ -256,6 +297,32 @@ void wl_apply_modes(struct wl_arena *arena, struct wl_code *code)
 			next->may_be_clear |= modes.may_be_clear;
 		}
 	}
+	return before;
+}
+
+void wl_apply_modes(struct wl_arena *arena, struct wl_code *code)
+{
+	if (!uses_modes(code))
+		return;
+	const struct modes *before = follow_modes(arena, code, 0);
 	for (uint32_t b = 0; b < code->block_count; b++)
 		apply_to_block(arena, code, &code->blocks[b], before[b]);
+}
+
+const struct wl_mode_bits *wl_float_modes(struct wl_arena *arena, const struct wl_code *code)
+{
+	const struct modes *before = follow_modes(arena, code, WL_SALU | WL_UNKNOWN);
+	struct wl_mode_bits *bits = WL_NEW(arena, struct wl_mode_bits, code->inst_count);
+	for (uint32_t b = 0; b < code->block_count; b++) {
+		struct modes modes = before[b];
+		for (uint32_t i = code->blocks[b].first; i < code->blocks[b].end; i++) {
+			uint32_t known =
+				(uint32_t)((modes.may_be_set ^ modes.may_be_clear) >> FLOAT_SHIFT);
+			bits[i] = (struct wl_mode_bits){
+				known, known & (uint32_t)(modes.may_be_set >> FLOAT_SHIFT)
+			};
+			step(code->processor, &code->insts[i], &modes);
+		}
+	}
+	return bits;
 }

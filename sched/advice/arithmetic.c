@@ -10,7 +10,7 @@
 struct scan {
 	struct wl_adviser *adviser;
 	const struct wl_code *code;
-	const struct wl_block *block;
+	struct wl_chains chains;
 	bool *replaced; /* by instruction: a part of some advice already; made on first use */
 };
 
@@ -88,7 +88,7 @@ static void offer_dot(struct scan *scan, uint32_t inst, const struct wl_product 
 static void look_for_dot(struct scan *scan, uint32_t inst)
 {
 	struct wl_sum sum;
-	wl_find_products(scan->code, scan->block, inst, &sum);
+	wl_find_products(&scan->chains, inst, &sum);
 	for (const struct wl_product *lowest = sum.products; lowest < sum.products + sum.count;
 	     lowest++) {
 		enum wl_element element = lowest->factors[0].element;
@@ -109,17 +109,16 @@ static void look_for_dot(struct scan *scan, uint32_t inst)
 }
 
 /* The `op` that computes `source` of `inst`, and for nothing else; or WL_NONE. */
-static uint32_t feeder(const struct scan *scan, uint32_t inst, enum wl_role source, enum wl_op op)
+static uint32_t feeder(struct scan *scan, uint32_t inst, enum wl_role source, enum wl_op op)
 {
 	const struct wl_operand *operand = wl_operand(&scan->code->insts[inst], source);
 	if (!operand || operand->reg < WL_VGPR0)
 		return WL_NONE;
-	uint32_t found = wl_definition(scan->code, scan->block, inst, operand->reg);
+	uint32_t found = wl_definition(&scan->chains, inst, operand->reg);
 	if (found == WL_NONE || scan->code->insts[found].op != op || is_replaced(scan, found) ||
 	    wl_alters_result(&scan->code->insts[found]))
 		return WL_NONE;
-	return wl_is_only_user(scan->code, scan->block, found, inst, operand->reg) ? found
-										   : WL_NONE;
+	return wl_is_only_user(&scan->chains, found, inst, operand->reg) ? found : WL_NONE;
 }
 
 /* Before gfx10 a VOP3 instruction, which each replacement is, cannot have a literal. */
@@ -222,9 +221,10 @@ static bool moves_inline_constant(const struct wl_inst *inst)
 static void scan_block(struct scan *scan)
 {
 	const bool *wanted = scan->adviser->wanted;
+	const struct wl_block *block = &scan->code->blocks[scan->chains.block];
 	uint32_t unpacked_until = 0;
 	uint32_t constant_until = 0;
-	for (uint32_t inst = scan->block->first; inst < scan->block->end; inst++) {
+	for (uint32_t inst = block->first; inst < block->end; inst++) {
 		const struct wl_inst *current = &scan->code->insts[inst];
 		if (!(current->classes & WL_VALU))
 			continue;
@@ -240,16 +240,19 @@ static void scan_block(struct scan *scan)
 	}
 	/* A dot product saves more, so it has had the first pick of the conversions. */
 	if (wanted[WL_COULD_BE_MIX])
-		for (uint32_t inst = scan->block->first;
-		     inst < MIN(unpacked_until, scan->block->end); inst++)
+		for (uint32_t inst = block->first; inst < MIN(unpacked_until, block->end); inst++)
 			look_for_mix(scan, inst);
 }
 
 void wl_advise_on_arithmetic(struct wl_adviser *adviser)
 {
-	struct scan scan = { .adviser = adviser, .code = adviser->code };
-	for (uint32_t block = 0; block < scan.code->block_count; block++) {
-		scan.block = &scan.code->blocks[block];
+	struct scan scan = {
+		.adviser = adviser,
+		.code = adviser->code,
+		.chains.walk = { .arena = adviser->arena,
+				 .code = adviser->code,
+				 .is_forward = true },
+	};
+	for (; scan.chains.block < scan.code->block_count; scan.chains.block++)
 		scan_block(&scan);
-	}
 }

@@ -1,4 +1,4 @@
-/* Puts the surplus that the hazard engines find into words, and prices it. */
+/* Puts needless waits and s_nops into words, and prices them. */
 #include "sched/advice/adviser.h"
 #include "sched/advice/needless_guards.h"
 
@@ -23,14 +23,13 @@ static bool is_padding(const struct wl_adviser *adviser, uint32_t inst)
 		       wl_loop_depth(adviser->schedule, adviser->schedule->steps[inst].loop);
 }
 
-static void advise_on_nop(struct wl_adviser *adviser, const struct wl_surplus *surplus)
+static void advise_on_nop(struct wl_adviser *adviser, const struct wl_needless_guard *guard)
 {
-	unsigned has =
-		wl_wait_states(adviser->code->processor, &adviser->code->insts[surplus->inst]);
+	unsigned has = wl_wait_states(adviser->code->processor, &adviser->code->insts[guard->inst]);
 	unsigned slot = adviser->schedule->timing.model->issue->slot;
-	unsigned needs = surplus->wait_states;
+	unsigned needs = guard->wait_states;
 	struct wl_advice *advice =
-		wl_offer(adviser, WL_NEEDLESS_NOP, surplus->inst, (uint64_t)(has - needs) * slot);
+		wl_offer(adviser, WL_NEEDLESS_NOP, guard->inst, (uint64_t)(has - needs) * slot);
 	if (!needs) {
 		advice->message = "no hazard needs this s_nop";
 		advice->replacement = "";
@@ -44,36 +43,37 @@ static void advise_on_nop(struct wl_adviser *adviser, const struct wl_surplus *s
 }
 
 /* The wait's stall, unless it is on a counter for which it goes on asking the same. */
-static uint32_t stall_at_stake(const struct wl_adviser *adviser, const struct wl_surplus *surplus)
+static uint32_t stall_at_stake(const struct wl_adviser *adviser,
+			       const struct wl_needless_guard *guard)
 {
 	const struct wl_step *steps = adviser->schedule->steps;
-	const struct wl_step *wait = &steps[surplus->inst];
+	const struct wl_step *wait = &steps[guard->inst];
 	if (!wait->stall || wait->cause == WL_NONE)
 		return 0;
 	struct wl_waits asked =
-		wl_waits_of(adviser->code->processor, &adviser->code->insts[surplus->inst]);
+		wl_waits_of(adviser->code->processor, &adviser->code->insts[guard->inst]);
 	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
 		if (steps[wait->cause].cost.counters >> counter & 1 &&
-		    surplus->waits.count[counter] > asked.count[counter])
+		    guard->waits.count[counter] > asked.count[counter])
 			return wait->stall;
 	return 0;
 }
 
-static void advise_on_wait(struct wl_adviser *adviser, const struct wl_surplus *surplus)
+static void advise_on_wait(struct wl_adviser *adviser, const struct wl_needless_guard *guard)
 {
-	const struct wl_step *step = &adviser->schedule->steps[surplus->inst];
+	const struct wl_step *step = &adviser->schedule->steps[guard->inst];
 	char text[WL_WAITS_TEXT_SIZE];
-	wl_print_waits(adviser->code->processor, &surplus->waits, text);
+	wl_print_waits(adviser->code->processor, &guard->waits, text);
 	if (!*text) {
-		struct wl_advice *advice = wl_offer(adviser, WL_NEEDLESS_WAIT, surplus->inst,
+		struct wl_advice *advice = wl_offer(adviser, WL_NEEDLESS_WAIT, guard->inst,
 						    (uint64_t)step->stall + step->cost.issue);
 		advice->message = "nothing needs this wait";
 		advice->replacement = "";
 		advice->help = "remove it";
 		return;
 	}
-	struct wl_advice *advice = wl_offer(adviser, WL_NEEDLESS_WAIT, surplus->inst,
-					    stall_at_stake(adviser, surplus));
+	struct wl_advice *advice =
+		wl_offer(adviser, WL_NEEDLESS_WAIT, guard->inst, stall_at_stake(adviser, guard));
 	advice->message = "this wait is stricter than the code needs";
 	advice->replacement = wl_arena_printf(adviser->arena, "%s", text);
 	for (char *newline = text; (newline = strchr(newline, '\n'));)
@@ -86,13 +86,14 @@ void wl_advise_on_guards(struct wl_adviser *adviser)
 	if (!adviser->wanted[WL_NEEDLESS_NOP] && !adviser->wanted[WL_NEEDLESS_WAIT])
 		return;
 	size_t count = 0;
-	const struct wl_surplus *surplus = wl_find_surplus(adviser->arena, adviser->code, &count);
+	const struct wl_needless_guard *guards =
+		wl_find_needless_guards(adviser->arena, adviser->code, &count);
 	for (size_t i = 0; i < count; i++) {
-		bool is_nop = adviser->code->insts[surplus[i].inst].op == WL_OP_S_NOP;
+		bool is_nop = adviser->code->insts[guards[i].inst].op == WL_OP_S_NOP;
 		if (is_nop && adviser->wanted[WL_NEEDLESS_NOP] &&
-		    !is_padding(adviser, surplus[i].inst))
-			advise_on_nop(adviser, &surplus[i]);
+		    !is_padding(adviser, guards[i].inst))
+			advise_on_nop(adviser, &guards[i]);
 		else if (!is_nop && adviser->wanted[WL_NEEDLESS_WAIT])
-			advise_on_wait(adviser, &surplus[i]);
+			advise_on_wait(adviser, &guards[i]);
 	}
 }

@@ -2,9 +2,15 @@
  * Each memory operation is followed forward to the first instruction that depends on it. The last
  * wait on the way that completes it is then held to that. Earlier ones owe it nothing, so all
  * waits can be relaxed at once.
+ *
+ * Any later memory operation counts as dependent. An acquire is only a load, a wait and more
+ * loads, and nothing in the code tells it from a wait that came too early.
  */
 #include "sched/advice/needed_waits.h"
 
+#include <sys/param.h>
+
+#include "analyzer/flow/walk.h"
 #include "analyzer/isa/operands.h"
 
 /* Instructions that may be looked at, for each one in the function. */
@@ -15,139 +21,157 @@ enum {
 
 #define MEMORY (WL_VMEM | WL_DS | WL_SMEM | WL_TENSOR | WL_EXPORT)
 
-struct position {
-	uint32_t block, first;
-	uint32_t wait;		 /* the last one that completes the operation, or WL_NONE */
-	uint8_t younger, allows; /* now, and at that wait */
-	uint32_t earlier;	 /* position in the same block, or WL_NONE */
+/* What has happened to the operation along one path. All zeros is how it starts. */
+union progress {
+	struct {
+		uint32_t wait; /* the last one that completes it */
+		bool is_complete;
+		uint8_t younger, younger_at_wait; /* operations in its queue */
+		uint8_t unused;
+	};
+	uint64_t state;
 };
 
 struct search {
-	struct wl_arena *arena;
 	const struct wl_code *code;
-	uint32_t *queues;      /* for each instruction */
-	struct wl_waits *asks; /* likewise, but only set where it waits */
-	struct wl_waits *demands;
-	uint8_t highest_ask[WL_COUNTER_COUNT];
+	uint32_t *queues;	/* for each instruction */
+	struct wl_waits *asked; /* likewise, but only set where it waits */
+	struct wl_needed_waits needed;
+	unsigned awaited; /* counters, as bits */
 	size_t steps_left;
+	struct wl_path_walk walk;
 
 	const struct wl_inst *operation;
 	enum wl_queue queue;
 	enum wl_counter counter;
-	unsigned most_younger;
-	WL_LIST(struct position) positions;
-	uint32_t *latest; /* position, for each block; stale unless that position is in the block */
+	WL_LIST(uint32_t) passed; /* waits and s_nops that it has passed while in flight */
 };
 
-static bool is_plain_load(const struct wl_inst *inst)
-{
-	return (inst->classes & (WL_LOAD | WL_LDS_DMA | WL_CACHE_CONTROL)) == WL_LOAD;
-}
-
-static bool depends_on(const struct search *search, uint32_t index)
+static bool is_ordered_after(const struct search *search, uint32_t index)
 {
 	const struct wl_inst *inst = &search->code->insts[index];
-	const struct wl_inst *operation = search->operation;
-	if ((inst->classes & (MEMORY | WL_BARRIER) || search->queues[index]) &&
-	    !(is_plain_load(inst) && is_plain_load(operation)))
-		return true;
-	WL_FOR_DEFS(result, operation)
-		WL_FOR_OPERANDS(operand, inst)
-			if (wl_overlaps(operand, result->reg, result->count))
+	return inst->classes & (MEMORY | WL_BARRIER) || search->queues[index] ||
+	       inst->op == WL_OP_S_TRAP || inst->op == WL_OP_S_ICACHE_INV;
+}
+
+static bool touches_result(const struct search *search, uint32_t index)
+{
+	/* Results of one queue arrive in order, so a later load may overwrite or complete one. */
+	bool follows = search->queues[index] >> search->queue & 1 &&
+		       !(WL_UNORDERED_QUEUES >> search->queue & 1);
+	WL_FOR_DEFS(result, search->operation)
+		WL_FOR_OPERANDS(operand, &search->code->insts[index])
+			if (wl_overlaps(operand, result->reg, result->count) &&
+			    !(follows && (operand->role == WL_DST || operand->role == WL_OLD)))
 				return true;
+	return false;
+}
+
+/* On gfx12, completion also shows that the sources were read and will not be replayed. */
+static bool overwrites_source(const struct search *search, const struct wl_inst *inst)
+{
 	if (!wl_is(search->code->processor, WL_GFX12))
 		return false;
-	/* There, completion also shows that the sources were read and will not be replayed. */
-	WL_FOR_USES(source, operation)
+	WL_FOR_USES(source, search->operation)
 		if (wl_writes(inst, source->reg, source->count))
 			return true;
 	return wl_writes(inst, WL_EXEC, 2);
 }
 
-static void enter(struct search *search, struct position position)
+/* Whether another wave can tell that the operation was still in flight at a barrier. */
+static bool is_shared(const struct wl_inst *operation)
 {
-	uint32_t at = search->latest[position.block];
-	bool valid =
-		at < search->positions.count && search->positions.items[at].block == position.block;
-	position.earlier = valid ? at : WL_NONE;
-	for (at = position.earlier; at != WL_NONE; at = search->positions.items[at].earlier) {
-		const struct position *seen = &search->positions.items[at];
-		/* Once every wait completes it, further operations only make it ask for less. */
-		bool covers = seen->younger == position.younger ||
-			      (seen->younger < position.younger &&
-			       seen->younger >= search->highest_ask[search->counter]);
-		if (covers && seen->wait == position.wait && seen->allows <= position.allows)
-			return;
-	}
-	search->latest[position.block] = (uint32_t)search->positions.count;
-	*WL_APPEND(search->arena, &search->positions) = position;
+	return operation->classes &
+	       (WL_DS | WL_FLAT | WL_LDS_DMA | WL_TENSOR | WL_STORE | WL_ATOMIC);
 }
 
-static void advance(struct search *search, struct position at)
+/*
+ * A wait that is too loose looks needless, but it is the one to tighten. And where no wait
+ * protects a result, only the time that the guards take may be keeping the code right.
+ */
+static void keep_passed_guards(struct search *search, bool nops_too)
 {
-	const struct wl_block *block = &search->code->blocks[at.block];
-	for (uint32_t i = at.first; i < block->end && search->steps_left; i++) {
-		search->steps_left--;
-		if (search->code->insts[i].classes & WL_WAIT) {
-			/* It completes the operation even when relaxed, so later waits need not. */
-			if (search->demands[i].count[search->counter] <= at.younger)
-				return;
-			if (search->asks[i].count[search->counter] <= at.younger) {
-				at.wait = i;
-				at.allows = at.younger;
-			}
-		} else if (at.wait != WL_NONE && depends_on(search, i)) {
-			uint8_t *demand = &search->demands[at.wait].count[search->counter];
-			*demand = at.allows < *demand ? at.allows : *demand;
-			return;
-		} else if (search->queues[i] >> search->queue & 1 &&
-			   at.younger < search->most_younger) {
-			at.younger++;
+	size_t left = 0;
+	for (size_t n = 0; n < search->passed.count; n++) {
+		uint32_t guard = search->passed.items[n];
+		if (nops_too || search->code->insts[guard].classes & WL_WAIT)
+			search->needed.must_stay[guard] = true;
+		else
+			search->passed.items[left++] = guard;
+	}
+	search->passed.count = left;
+}
+
+/* These two return whether the path is still of interest. */
+static bool pass_guard(struct search *search, uint32_t index, union progress *at)
+{
+	if (search->code->insts[index].classes & WL_WAIT) {
+		/* It completes the operation even when relaxed, so later waits need not. */
+		if (search->needed.counts[index].count[search->counter] <= at->younger)
+			return false;
+		if (search->asked[index].count[search->counter] <= at->younger) {
+			at->is_complete = true;
+			at->wait = index;
+			at->younger_at_wait = at->younger;
 		}
 	}
-	for (uint32_t s = 0; s < block->successor_count; s++) {
-		at.block = block->successors[s];
-		at.first = search->code->blocks[at.block].first;
-		enter(search, at);
+	if (!at->is_complete)
+		*WL_APPEND(search->walk.arena, &search->passed) = index;
+	return true;
+}
+
+static bool pass_instruction(struct search *search, uint32_t index, union progress *at)
+{
+	const struct wl_inst *inst = &search->code->insts[index];
+	if (at->is_complete) {
+		if (!is_ordered_after(search, index) && !touches_result(search, index) &&
+		    !overwrites_source(search, inst))
+			return true;
+		uint8_t *count = &search->needed.counts[at->wait].count[search->counter];
+		*count = MIN(*count, at->younger_at_wait);
+		return false;
 	}
+	if (search->passed.count && touches_result(search, index))
+		keep_passed_guards(search, true);
+	else if (inst->classes & WL_BARRIER && is_shared(search->operation))
+		keep_passed_guards(search, false);
+
+	if (!(search->queues[index] >> search->queue & 1) ||
+	    WL_UNORDERED_QUEUES >> search->queue & 1)
+		return true;
+	if (at->younger + 1U < wl_counter_limit(search->code->processor, search->counter)) {
+		at->younger++;
+		return true;
+	}
+	/* A full counter has put it in order, but a result is still owed the wait that it has. */
+	return search->operation->defs;
 }
 
 static void follow_operation(struct search *search, uint32_t block, uint32_t index,
 			     enum wl_queue queue)
 {
-	const struct wl_processor *processor = search->code->processor;
-	search->operation = &search->code->insts[index];
+	const struct wl_inst *insts = search->code->insts;
+	search->operation = &insts[index];
 	search->queue = queue;
-	search->counter = wl_counter_of(processor, queue);
-	search->most_younger = WL_UNORDERED_QUEUES >> queue & 1
-				       ? 0
-				       : wl_counter_limit(processor, search->counter) - 1;
-	size_t n = search->positions.count;
-	advance(search, (struct position){ block, index + 1, WL_NONE, 0, 0, WL_NONE });
-	for (; n < search->positions.count && search->steps_left; n++)
-		advance(search, search->positions.items[n]);
-}
+	search->counter = wl_counter_of(search->code->processor, queue);
+	search->passed.count = 0;
+	if (!(search->awaited >> search->counter & 1) && !insts[index].defs &&
+	    !(search->code->classes & WL_BARRIER))
+		return;
 
-/* The same instructions depend on all of these, so what one search has seen the next can skip. */
-static bool is_anonymous(const struct wl_code *code, const struct wl_inst *inst)
-{
-	return !inst->defs && !is_plain_load(inst) && !wl_is(code->processor, WL_GFX12);
-}
-
-/* Backwards, so that a position is first reached with the fewest younger operations. */
-static void follow_queue(struct search *search, enum wl_queue queue, bool anonymous)
-{
-	const struct wl_code *code = search->code;
-	search->positions.count = 0;
-	for (uint32_t b = code->block_count; b--;)
-		for (uint32_t i = code->blocks[b].end; i-- > code->blocks[b].first;) {
-			if (!(search->queues[i] >> queue & 1) ||
-			    is_anonymous(code, &code->insts[i]) != anonymous)
-				continue;
-			if (!anonymous)
-				search->positions.count = 0;
-			follow_operation(search, b, i, queue);
-		}
+	wl_start_walk(&search->walk, block, index);
+	for (struct wl_span span; search->steps_left && wl_next_span(&search->walk, &span);) {
+		union progress at = { .state = span.state };
+		bool goes_on = true;
+		uint32_t i = span.first;
+		for (; i < span.end && goes_on; i++)
+			goes_on = wl_is_guard(&insts[i]) ? pass_guard(search, i, &at)
+							 : pass_instruction(search, i, &at);
+		search->steps_left -= MIN(search->steps_left, i - span.first + 1U);
+		span.state = at.state;
+		if (goes_on)
+			wl_walk_on(&search->walk, &span);
+	}
 }
 
 /* On these, a wait also ends hazards that have nothing to do with what it completes. */
@@ -158,48 +182,42 @@ static bool waits_end_events(const struct wl_code *code)
 	       (wl_is(code->processor, WL_GFX10) && code->classes & WL_FLOAT_ATOMIC);
 }
 
-/* Returns the queues in use, as bits. */
-static uint32_t read_waits(struct search *search)
+static void read_waits(struct search *search)
 {
-	uint32_t used = 0;
 	const struct wl_code *code = search->code;
 	for (uint32_t i = 0; i < code->inst_count; i++) {
 		const struct wl_inst *inst = &code->insts[i];
 		search->queues[i] =
 			inst->classes & WL_VALU ? 0 : wl_queues_of(code->processor, inst);
-		used |= search->queues[i];
 		if (!(inst->classes & WL_WAIT))
 			continue;
-		search->asks[i] = wl_waits_of(code->processor, inst);
-		search->demands[i] = search->asks[i];
-		bool drains_all = search->asks[i].count[WL_SA_SDST] == 0;
-		for (unsigned counter = 0; counter <= WL_KMCNT && !drains_all; counter++)
-			search->demands[i].count[counter] = WL_NO_WAIT;
-		for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++) {
-			uint8_t ask = search->asks[i].count[counter];
-			if (ask != WL_NO_WAIT && ask > search->highest_ask[counter])
-				search->highest_ask[counter] = ask;
+		struct wl_waits *needed = &search->needed.counts[i];
+		*needed = search->asked[i] = wl_waits_of(code->processor, inst);
+		bool stays = needed->count[WL_SA_SDST] == 0 || waits_end_events(code);
+		for (unsigned counter = 0; counter <= WL_KMCNT && !stays; counter++) {
+			search->awaited |= (unsigned)(needed->count[counter] != WL_NO_WAIT)
+					   << counter;
+			needed->count[counter] = WL_NO_WAIT;
 		}
 	}
-	return used;
 }
 
-const struct wl_waits *wl_wait_demands(struct wl_arena *arena, const struct wl_code *code)
+struct wl_needed_waits wl_find_needed_waits(struct wl_arena *arena, const struct wl_code *code)
 {
-	if (!(code->classes & WL_WAIT) || waits_end_events(code))
-		return NULL;
 	struct search search = {
-		.arena = arena,
 		.code = code,
 		.queues = WL_NEW(arena, uint32_t, code->inst_count),
-		.asks = WL_NEW(arena, struct wl_waits, code->inst_count),
-		.demands = WL_NEW(arena, struct wl_waits, code->inst_count),
+		.asked = WL_NEW(arena, struct wl_waits, code->inst_count),
+		.needed = { WL_NEW(arena, struct wl_waits, code->inst_count),
+			    WL_ZEROED(arena, bool, code->inst_count) },
 		.steps_left = (size_t)code->inst_count * STEPS_PER_INST + SPARE_STEPS,
-		.latest = WL_ZEROED(arena, uint32_t, code->block_count),
+		.walk = { .arena = arena, .code = code, .is_forward = true },
 	};
-	for (uint32_t left = read_waits(&search); left; left &= left - 1) {
-		follow_queue(&search, (enum wl_queue)__builtin_ctz(left), false);
-		follow_queue(&search, (enum wl_queue)__builtin_ctz(left), true);
-	}
-	return search.steps_left ? search.demands : NULL;
+	read_waits(&search);
+	/* Backwards, so that a wait is first held to its strictest count, and ends later walks. */
+	for (uint32_t b = code->block_count; b--;)
+		for (uint32_t i = code->blocks[b].end; i-- > code->blocks[b].first;)
+			for (uint32_t left = search.queues[i]; left; left &= left - 1)
+				follow_operation(&search, b, i, (enum wl_queue)__builtin_ctz(left));
+	return search.steps_left ? search.needed : (struct wl_needed_waits){ 0 };
 }

@@ -9,7 +9,7 @@
 #include "sched/advice/needed_waits.h"
 
 /* Wait states given back to a guard for the sake of one candidate. */
-struct loan {
+struct restored {
 	uint32_t inst;
 	uint8_t states;
 };
@@ -17,11 +17,11 @@ struct loan {
 struct trimmer {
 	struct wl_arena *arena;
 	const struct wl_code *code;
-	const struct wl_waits *demands;
+	struct wl_needed_waits needed;
 	uint8_t *removed;
 	struct wl_spacing spacing;
 	struct wl_path_walk walk;
-	WL_LIST(struct loan) loans;
+	WL_LIST(struct restored) restored;
 };
 
 static bool waits_for_nothing(const struct wl_waits *waits)
@@ -47,10 +47,12 @@ static bool separate_neighbours(const struct wl_code *code, uint32_t first, uint
 static unsigned removable_states(const struct trimmer *trimmer, uint32_t index)
 {
 	const struct wl_inst *inst = &trimmer->code->insts[index];
+	if (trimmer->needed.must_stay[index])
+		return 0;
 	if (inst->op == WL_OP_S_NOP)
 		return wl_wait_states(trimmer->code->processor, inst);
-	return trimmer->demands && inst->classes & WL_WAIT && !inst->uses &&
-	       inst->op != WL_OP_S_WAITCNT_DEPCTR && waits_for_nothing(&trimmer->demands[index]);
+	return !inst->uses && inst->op != WL_OP_S_WAITCNT_DEPCTR &&
+	       waits_for_nothing(&trimmer->needed.counts[index]);
 }
 
 static bool remove_all(struct trimmer *trimmer)
@@ -58,9 +60,7 @@ static bool remove_all(struct trimmer *trimmer)
 	const struct wl_code *code = trimmer->code;
 	bool any = false;
 	for (uint32_t first = 0, end = 0; first < code->inst_count; first = end + 1) {
-		for (end = first; end < code->inst_count && (code->insts[end].op == WL_OP_S_NOP ||
-							     code->insts[end].classes & WL_WAIT);
-		     end++)
+		for (end = first; end < code->inst_count && wl_is_guard(&code->insts[end]); end++)
 			;
 		if (end == first)
 			continue;
@@ -83,7 +83,7 @@ static unsigned loss(struct trimmer *trimmer, struct wl_candidate candidate)
 	return without > with ? without - with : 0;
 }
 
-static void lend_nearest(struct trimmer *trimmer, struct wl_candidate candidate, unsigned lost)
+static void restore_nearest(struct trimmer *trimmer, struct wl_candidate candidate, unsigned lost)
 {
 	wl_start_walk(&trimmer->walk, candidate.block, candidate.inst);
 	for (struct wl_span span; lost && wl_next_span(&trimmer->walk, &span);) {
@@ -93,8 +93,8 @@ static void lend_nearest(struct trimmer *trimmer, struct wl_candidate candidate,
 				(uint8_t)(trimmer->removed[i] < lost ? trimmer->removed[i] : lost);
 			if (states) {
 				trimmer->removed[i] -= states;
-				*WL_APPEND(trimmer->arena, &trimmer->loans) =
-					(struct loan){ i, states };
+				*WL_APPEND(trimmer->arena, &trimmer->restored) =
+					(struct restored){ i, states };
 				lost = loss(trimmer, candidate);
 			}
 			span.state += wl_ticks(&trimmer->spacing, WL_WAIT_STATES,
@@ -108,15 +108,15 @@ static void lend_nearest(struct trimmer *trimmer, struct wl_candidate candidate,
 static void satisfy(struct trimmer *trimmer, struct wl_candidate candidate)
 {
 	unsigned lost = loss(trimmer, candidate);
-	trimmer->loans.count = 0;
+	trimmer->restored.count = 0;
 	if (lost)
-		lend_nearest(trimmer, candidate, lost);
-	/* With several paths, some of what was lent lies on one that was long enough. */
-	for (size_t n = 0; n + 1 < trimmer->loans.count; n++) {
-		struct loan loan = trimmer->loans.items[n];
-		trimmer->removed[loan.inst] += loan.states;
+		restore_nearest(trimmer, candidate, lost);
+	/* With several paths, some of what was restored lies on one that was long enough. */
+	for (size_t n = 0; n + 1 < trimmer->restored.count; n++) {
+		struct restored last = trimmer->restored.items[n];
+		trimmer->removed[last.inst] += last.states;
 		if (loss(trimmer, candidate))
-			trimmer->removed[loan.inst] -= loan.states;
+			trimmer->removed[last.inst] -= last.states;
 	}
 }
 
@@ -146,15 +146,15 @@ static void keep_distances(struct trimmer *trimmer)
 static bool is_too_strict(const struct trimmer *trimmer, uint32_t index)
 {
 	const struct wl_inst *inst = &trimmer->code->insts[index];
-	if (!trimmer->demands || !(inst->classes & WL_WAIT) ||
-	    waits_for_nothing(&trimmer->demands[index]))
+	if (trimmer->needed.must_stay[index] || !(inst->classes & WL_WAIT) ||
+	    waits_for_nothing(&trimmer->needed.counts[index]))
 		return false;
 	struct wl_waits asked = wl_waits_of(trimmer->code->processor, inst);
-	return memcmp(&asked, &trimmer->demands[index], sizeof(asked)) != 0;
+	return memcmp(&asked, &trimmer->needed.counts[index], sizeof(asked)) != 0;
 }
 
-const struct wl_surplus *wl_find_surplus(struct wl_arena *arena, const struct wl_code *code,
-					 size_t *count)
+const struct wl_needless_guard *wl_find_needless_guards(struct wl_arena *arena,
+							const struct wl_code *code, size_t *count)
 {
 	*count = 0;
 	/* On gfx10.1, moving code can give a branch the offset that it mishandles. */
@@ -163,20 +163,22 @@ const struct wl_surplus *wl_find_surplus(struct wl_arena *arena, const struct wl
 		return NULL;
 	struct trimmer trimmer = { .arena = arena,
 				   .code = code,
-				   .demands = wl_wait_demands(arena, code),
+				   .needed = wl_find_needed_waits(arena, code),
 				   .removed = WL_ZEROED(arena, uint8_t, code->inst_count),
 				   .walk = { .arena = arena, .code = code } };
+	if (!trimmer.needed.counts)
+		return NULL;
 	if (remove_all(&trimmer))
 		keep_distances(&trimmer);
 
-	WL_LIST(struct wl_surplus) found = { 0 };
+	WL_LIST(struct wl_needless_guard) found = { 0 };
 	for (uint32_t i = 0; i < code->inst_count; i++) {
 		const struct wl_inst *inst = &code->insts[i];
 		if (!trimmer.removed[i] && !is_too_strict(&trimmer, i))
 			continue;
-		*WL_APPEND(arena, &found) = (struct wl_surplus){
+		*WL_APPEND(arena, &found) = (struct wl_needless_guard){
 			i, wl_wait_states(code->processor, inst) - trimmer.removed[i],
-			inst->op == WL_OP_S_NOP ? wl_no_waits() : trimmer.demands[i]
+			inst->op == WL_OP_S_NOP ? wl_no_waits() : trimmer.needed.counts[i]
 		};
 	}
 	*count = found.count;

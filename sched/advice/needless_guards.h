@@ -5,19 +5,18 @@
 #include "analyzer/flow/code.h"
 #include "analyzer/isa/counters.h"
 
-struct wl_surplus {
+struct wl_needless_guard {
 	uint32_t inst;	       /* an s_nop or a wait */
 	unsigned wait_states;  /* of an s_nop: how many must stay, maybe none */
 	struct wl_waits waits; /* of a wait: what must stay, maybe nothing */
 };
 
 /*
- * By address. They can be applied all together, or any of them, and no finding appears. A wait
- * stays if it could order memory: before a store, atomic, barrier, cache operation or message.
- * One that only orders a plain load before other plain loads is not recognised. Functions that
+ * By address. They can be applied all together, or any of them, and no finding appears. A memory
+ * operation that was complete before another one, or before a barrier, still is. Functions that
  * call or are called, or that were not followed in full, have none.
  */
-const struct wl_surplus *wl_find_surplus(struct wl_arena *arena, const struct wl_code *code,
-					 size_t *count);
+const struct wl_needless_guard *wl_find_needless_guards(struct wl_arena *arena,
+							const struct wl_code *code, size_t *count);
 
 #endif

@@ -1,7 +1,7 @@
 #include "sched/advice/products.h"
 
 #include "analyzer/isa/decode.h"
-#include "sched/advice/chains.h"
+#include "analyzer/isa/operation.h"
 
 enum {
 	MULTIPLIES = 1 << 0, /* its first two sources */
@@ -19,7 +19,7 @@ enum {
 	VISITED_ADDITIONS = 12,
 };
 
-static const uint8_t shapes[WL_OP_COUNT] = {
+static const uint8_t float_shapes[WL_OP_COUNT] = {
 	[WL_OP_V_MUL_F32] = FLOAT | MULTIPLIES,
 	[WL_OP_V_ADD_F32] = FLOAT | ADDS_FIRST,
 	[WL_OP_V_FMA_F32] = FLOAT | MULTIPLIES | ADDS_THIRD,
@@ -28,19 +28,36 @@ static const uint8_t shapes[WL_OP_COUNT] = {
 	[WL_OP_V_MAC_F32] = FLOAT | MULTIPLIES | ADDS_THIRD,
 	[WL_OP_V_FMA_MIX_F32] = FLOAT | MULTIPLIES | ADDS_THIRD | MIXED,
 	[WL_OP_V_MAD_MIX_F32] = FLOAT | MULTIPLIES | ADDS_THIRD | MIXED,
-
-	[WL_OP_V_MUL_U32_U24] = MULTIPLIES,
-	[WL_OP_V_MUL_I32_I24] = MULTIPLIES,
-	[WL_OP_V_MUL_LO_U32] = MULTIPLIES,
-	[WL_OP_V_MAD_U32_U24] = MULTIPLIES | ADDS_THIRD,
-	[WL_OP_V_MAD_I32_I24] = MULTIPLIES | ADDS_THIRD,
-	[WL_OP_V_ADD_U32] = ADDS_FIRST,
-	[WL_OP_V_ADD3_U32] = ADDS_FIRST | ADDS_THIRD,
 };
+
+/* What it computes once SDWA has selected its sources. All zeros if that is no 32-bit integer. */
+static struct wl_operation integer_operation(const struct wl_inst *inst)
+{
+	struct wl_inst selected = *inst;
+	selected.classes &= ~WL_SDWA;
+	struct wl_operation operation;
+	bool fits = inst->classes & WL_VALU && wl_operation_of(&selected, false, &operation) &&
+		    operation.shape == WL_COMPUTES && inst->defs == 1 && inst->operands->count == 1;
+	return fits ? operation : (struct wl_operation){ 0 };
+}
+
+static unsigned shape_of(const struct wl_inst *inst)
+{
+	if (float_shapes[inst->op])
+		return float_shapes[inst->op];
+	struct wl_operation operation = integer_operation(inst);
+	enum wl_operator first = operation.first;
+	bool multiplies = first == WL_MUL || first == WL_MUL_U24 || first == WL_MUL_I24;
+	if ((!multiplies && first != WL_ADD) ||
+	    (operation.second != WL_KEEP && operation.second != WL_ADD))
+		return 0;
+	return (multiplies ? MULTIPLIES : ADDS_FIRST) |
+	       (operation.second == WL_ADD ? ADDS_THIRD : 0);
+}
 
 struct place {
 	const struct wl_code *code;
-	const struct wl_block *block;
+	struct wl_chains *chains;
 };
 
 static bool has_constant(const struct wl_inst *inst, enum wl_role role, uint64_t wanted)
@@ -70,7 +87,7 @@ bool wl_alters_result(const struct wl_inst *inst)
 static uint32_t source_definition(struct place place, uint32_t inst, enum wl_role source)
 {
 	const struct wl_operand *operand = wl_operand(&place.code->insts[inst], source);
-	return operand ? wl_definition(place.code, place.block, inst, operand->reg) : WL_NONE;
+	return operand ? wl_definition(place.chains, inst, operand->reg) : WL_NONE;
 }
 
 /* How many elements of `bits` down a shift has moved the one at `position`; 0 if it is no such. */
@@ -140,7 +157,7 @@ static struct wl_factor extracted_byte(struct place place, uint32_t index)
 static struct wl_factor factor_of(struct place place, uint32_t index, enum wl_role source)
 {
 	const struct wl_inst *inst = &place.code->insts[index];
-	unsigned shape = shapes[inst->op];
+	unsigned shape = shape_of(inst);
 	if (has_bit(inst, WL_FIELD_ABS, source) || has_bit(inst, WL_FIELD_NEG, source))
 		return (struct wl_factor){ 0 };
 	if (shape & MIXED && has_bit(inst, WL_FIELD_OP_SEL_HI, source))
@@ -173,8 +190,7 @@ static void add_product(struct place place, uint32_t inst, struct wl_sum *sum)
 		return;
 	struct wl_factor b = factor_of(place, inst, WL_SRC1);
 	/* This one takes 24 bits without a sign, which spoils a negative byte. */
-	enum wl_op op = place.code->insts[inst].op;
-	bool drops_sign = op == WL_OP_V_MUL_U32_U24 || op == WL_OP_V_MAD_U32_U24;
+	bool drops_sign = integer_operation(&place.code->insts[inst]).first == WL_MUL_U24;
 	if (a.element != b.element || a.position != b.position ||
 	    (drops_sign && a.element == WL_SIGNED_BYTE))
 		return;
@@ -189,27 +205,27 @@ static uint32_t term_of(struct place place, uint32_t index, enum wl_role source)
 	const struct wl_operand *operand = wl_operand(inst, source);
 	if (!operand || has_bit(inst, WL_FIELD_ABS, source) ||
 	    has_bit(inst, WL_FIELD_NEG, source) || (source != WL_SRC2 && inst->classes & WL_SDWA) ||
-	    (shapes[inst->op] & MIXED && has_bit(inst, WL_FIELD_OP_SEL_HI, source)))
+	    (float_shapes[inst->op] & MIXED && has_bit(inst, WL_FIELD_OP_SEL_HI, source)))
 		return WL_NONE;
-	uint32_t term = wl_definition(place.code, place.block, index, operand->reg);
+	uint32_t term = wl_definition(place.chains, index, operand->reg);
 	if (term == WL_NONE)
 		return WL_NONE;
-	unsigned shape = shapes[place.code->insts[term].op];
-	bool fits = shape && (shape & FLOAT) == (shapes[inst->op] & FLOAT) &&
+	unsigned shape = shape_of(&place.code->insts[term]);
+	bool fits = shape && (shape & FLOAT) == (shape_of(inst) & FLOAT) &&
 		    !wl_alters_result(&place.code->insts[term]) &&
-		    wl_is_only_user(place.code, place.block, term, index, operand->reg);
+		    wl_is_only_user(place.chains, term, index, operand->reg);
 	return fits ? term : WL_NONE;
 }
 
-void wl_find_products(const struct wl_code *code, const struct wl_block *block, uint32_t inst,
-		      struct wl_sum *sum)
+void wl_find_products(struct wl_chains *chains, uint32_t inst, struct wl_sum *sum)
 {
-	struct place place = { code, block };
+	const struct wl_code *code = chains->walk.code;
+	struct place place = { code, chains };
 	uint32_t terms[VISITED_ADDITIONS] = { inst };
 	unsigned count = !wl_alters_result(&code->insts[inst]);
 	sum->count = 0;
 	for (unsigned i = 0; i < count; i++) {
-		unsigned shape = shapes[code->insts[terms[i]].op];
+		unsigned shape = shape_of(&code->insts[terms[i]]);
 		if (shape & MULTIPLIES)
 			add_product(place, terms[i], sum);
 		for (enum wl_role source = WL_SRC0; source <= WL_SRC2 && count < VISITED_ADDITIONS;
@@ -226,11 +242,11 @@ bool wl_unpacks(const struct wl_inst *inst)
 {
 	if (inst->op == WL_OP_V_BFE_U32 || inst->op == WL_OP_V_BFE_I32)
 		return has_constant(inst, WL_SRC2, 8);
-	return inst->op == WL_OP_V_CVT_F32_F16 || shapes[inst->op] & MIXED ||
-	       (inst->classes & WL_SDWA && shapes[inst->op] & MULTIPLIES);
+	return inst->op == WL_OP_V_CVT_F32_F16 || float_shapes[inst->op] & MIXED ||
+	       (inst->classes & WL_SDWA && shape_of(inst) & MULTIPLIES);
 }
 
 bool wl_adds(const struct wl_inst *inst)
 {
-	return shapes[inst->op] & (ADDS_FIRST | ADDS_THIRD);
+	return shape_of(inst) & (ADDS_FIRST | ADDS_THIRD);
 }

@@ -2,7 +2,7 @@
 #ifndef WL_SCHED_ADVICE_PRODUCTS_H
 #define WL_SCHED_ADVICE_PRODUCTS_H
 
-#include "analyzer/flow/code.h"
+#include "sched/advice/chains.h"
 
 enum wl_element {
 	WL_NO_ELEMENT,
@@ -40,8 +40,7 @@ bool wl_unpacks(const struct wl_inst *inst);
 bool wl_adds(const struct wl_inst *inst);
 
 /* The products that `inst` adds up, through earlier additions whose results nothing else needs. */
-void wl_find_products(const struct wl_code *code, const struct wl_block *block, uint32_t inst,
-		      struct wl_sum *sum);
+void wl_find_products(struct wl_chains *chains, uint32_t inst, struct wl_sum *sum);
 
 /* Whether it has a clamp, output modifier or DPP, or writes only a part of its result. */
 bool wl_alters_result(const struct wl_inst *inst);

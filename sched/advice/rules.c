@@ -24,9 +24,9 @@ const struct wl_rule wl_advice_rules[WL_ADVICE_RULE_COUNT] = {
 		ADVICE("needless-wait", WL_ANY_ARCH),
 		.summary = "a wait asks for more than the code after it needs",
 		.why = "Loads of one kind return in order, so a wait can leave the younger ones in "
-		       "flight. The safe value comes from the rules that `wavelint check` applies, on "
-		       "every path. The cycles at stake are the wait's whole stall; a later wait may "
-		       "inherit some of them.",
+		       "flight. The safe value holds on every path, and keeps every order between "
+		       "memory operations, since any of them may be an acquire or a release. The "
+		       "cycles at stake are the wait's whole stall; a later wait may inherit some.",
 		.sources = { "wavelint's hazard rules" },
 		.example = { "gfx942", "global_load_dword v1, v0, s[4:5]\n"
 				       "global_load_dword v2, v0, s[6:7]\n"

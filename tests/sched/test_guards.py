@@ -85,3 +85,24 @@ class Guards(SchedTest):
                 bare = "\n".join(line for line in text.split("\n")
                                  if line not in TARGETS[target][1])
                 self.assertGreater(len(set(self.hazards(bare, target)) - before), 100)
+
+    def advice_on(self, body: str, target: str = "gfx942") -> list[str]:
+        return [one["instruction"] for one in self.study(body, target)["advice"]
+                if "replacement" in one]
+
+    def test_no_order_between_memory_operations_is_given_up(self) -> None:
+        operations = ["ds_read_b32 v{0}, v0", "ds_write_b32 v0, v1{0}", "s_load_dword s{0}, s[8:9], 0",
+                      "global_load_dword v{0}, v0, s[8:9]", "global_store_dword v0, v1{0}, s[8:9]"]
+        for first in operations:
+            wait = "s_waitcnt " + ("vmcnt(0)" if "global" in first else "lgkmcnt(0)")
+            for second in [*operations, "buffer_inv sc1", "s_barrier", "s_trap 3"]:
+                with self.subTest(first=first, second=second):
+                    body = f"{first.format(1)}\n{wait}\nv_nop\n{second.format(2)}\n"
+                    self.assertEqual(self.advice_on(body), [])
+
+    def test_a_guard_stays_where_a_wait_is_too_loose_or_missing(self) -> None:
+        load, use = "global_load_dword v1, v0, s[8:9]\n", "v_mov_b32 v2, v1\n"
+        for guard in ["s_waitcnt vmcnt(1)", "s_waitcnt lgkmcnt(0)", "s_nop 7"]:
+            self.assertEqual(self.advice_on(f"{load}{guard}\n{use}"), [])
+            self.assertEqual(self.advice_on(f"{load}{guard}\ns_waitcnt vmcnt(0)\n{use}"), [guard])
+        self.assertEqual(self.advice_on("ds_write_b32 v0, v1\ns_waitcnt lgkmcnt(1)\ns_barrier\n"), [])
