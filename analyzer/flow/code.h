@@ -14,6 +14,12 @@ struct wl_block {
 	const uint32_t *successors;
 	const uint32_t *predecessors;
 	uint32_t successor_count, predecessor_count;
+	/*
+	 * Those edges step over calls. These lead from a call into its callee, and from a return to
+	 * behind every call that it may end. A dataflow along them covers all that can run.
+	 */
+	const uint32_t *onward;
+	uint32_t onward_count;
 	uint32_t rank; /* its place in wl_code.order */
 	bool is_entry;
 };

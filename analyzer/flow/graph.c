@@ -10,6 +10,8 @@ static void link_predecessors(struct wl_arena *arena, struct wl_code *code)
 		blocks[b].predecessor_count = 0;
 	for (uint32_t b = 0; b < code->block_count; b++) {
 		edges += blocks[b].successor_count;
+		blocks[b].onward = blocks[b].successors;
+		blocks[b].onward_count = blocks[b].successor_count;
 		for (uint32_t s = 0; s < blocks[b].successor_count; s++)
 			blocks[blocks[b].successors[s]].predecessor_count++;
 	}
