@@ -234,9 +234,9 @@ static void run_row(struct engine *engine)
 		if (!engine->can_arm && !any_of(engine->entering[b].armed))
 			continue;
 		struct wl_event_state state = run_block(engine, b);
-		for (uint32_t s = 0; s < code->blocks[b].successor_count; s++)
-			if (join(&engine->entering[code->blocks[b].successors[s]], &state))
-				wl_revisit(&work, code->blocks[b].successors[s]);
+		for (uint32_t s = 0; s < code->blocks[b].onward_count; s++)
+			if (join(&engine->entering[code->blocks[b].onward[s]], &state))
+				wl_revisit(&work, code->blocks[b].onward[s]);
 	}
 	engine->reporting = true;
 	for (uint32_t rank = 0; engine->struck && rank < code->block_count; rank++)

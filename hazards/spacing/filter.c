@@ -94,16 +94,15 @@ static void meet_recent(const struct filter *filter, const struct wl_inst *inst,
 
 static void pass_on(struct filter *filter, const struct wl_block *block, struct tail tail)
 {
-	for (uint32_t s = 0; s < block->successor_count; s++) {
-		struct tail *entering = &filter->entering[block->successors[s]];
+	for (uint32_t s = 0; s < block->onward_count; s++) {
+		struct tail *entering = &filter->entering[block->onward[s]];
 		if (!((tail.rows & ~entering->rows) | (tail.registers & ~entering->registers)) &&
 		    tail.length <= entering->length)
 			continue;
 		entering->rows |= tail.rows;
 		entering->registers |= tail.registers;
 		entering->length = entering->length < tail.length ? tail.length : entering->length;
-		*WL_APPEND(filter->spacing->analysis->arena, &filter->pending) =
-			block->successors[s];
+		*WL_APPEND(filter->spacing->analysis->arena, &filter->pending) = block->onward[s];
 	}
 }
 
