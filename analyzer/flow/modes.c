@@ -288,11 +288,11 @@ static struct modes *follow_modes(struct wl_arena *arena, const struct wl_code *
 			if (code->insts[i].classes & setters ||
 			    may_set_modes(&code->insts[i], indexes))
 				step(code->processor, &code->insts[i], &modes);
-		for (uint32_t s = 0; s < block->successor_count; s++) {
-			struct modes *next = &before[block->successors[s]];
+		for (uint32_t s = 0; s < block->onward_count; s++) {
+			struct modes *next = &before[block->onward[s]];
 			if (modes.may_be_set & ~next->may_be_set ||
 			    modes.may_be_clear & ~next->may_be_clear)
-				wl_revisit(&work, block->successors[s]);
+				wl_revisit(&work, block->onward[s]);
 			next->may_be_set |= modes.may_be_set;
 			next->may_be_clear |= modes.may_be_clear;
 		}
