@@ -63,14 +63,23 @@ core = declare_dependency(
 )
 
 subdir('lib')
+product_library = static_library(
+  'wavelint-product', lib_sources,
+  c_args: lto_compile,
+  dependencies: lib_deps,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+product = declare_dependency(link_with: product_library, dependencies: lib_deps)
+
 subdir('include')
 subdir('cli')
 # Defined here so that it lands at the top of the build directory.
 wavelint = executable(
-  'wavelint', cli_sources, lib_sources, 'analyzer/base/text.c',
+  'wavelint', cli_sources,
   c_args: lto_compile,
   link_args: lto_link,
-  dependencies: lib_deps,
+  dependencies: product,
   install: true,
 )
 subdir('samples')

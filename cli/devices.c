@@ -4,9 +4,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/names.h"
-#include "lib/report/format.h"
+#include "cli/overwrite.h"
 #include "cli/time_commands.h"
+#include "lib/names.h"
+#include "lib/report/json.h"
 
 void wl_put_device(struct wl_text *text, const struct wl_device *device)
 {
@@ -91,7 +92,7 @@ static void write_text(struct wl_text *text, size_t index, const struct wl_devic
 enum wl_exit wl_run_devices(const struct wl_arguments *arguments)
 {
 	struct wl_output output;
-	if (!wl_output_open(&output, arguments->output, arguments->colour))
+	if (!wl_open_output(arguments, &output, WL_WRITES_REPORT))
 		return WL_EXIT_TROUBLE;
 	struct wl_devices devices;
 	struct wl_error error;

@@ -2,8 +2,8 @@
 #ifndef WL_CLI_DEVICES_H
 #define WL_CLI_DEVICES_H
 
-#include "lib/report/json_writer.h"
 #include "drm/device.h"
+#include "lib/report/json_writer.h"
 
 /* "gfx942, AMD Instinct MI300X (/dev/dri/renderD128)" */
 void wl_put_device(struct wl_text *text, const struct wl_device *device);

@@ -2,6 +2,7 @@
 #include "analyzer/flow/code.h"
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/print.h"
+#include "cli/client.h"
 #include "cli/command.h"
 #include "lib/names.h"
 #include "lib/sweep/sweep.h"
@@ -84,8 +85,10 @@ static void put_inst(struct listing *listing, const struct wl_inst *inst, uint64
 {
 	struct wl_text *text = listing->text;
 	put_address(text, address);
-	size_t length = wl_print_inst(listing->processor, listing->wave32, inst,
-				      wl_text_room(text, WL_INST_TEXT_SIZE));
+	char *room = wl_text_room(text, WL_INST_TEXT_SIZE);
+	if (!room)
+		return;
+	size_t length = wl_print_inst(listing->processor, listing->wave32, inst, room);
 	text->size += length;
 
 	const struct wl_inst *banked = find_banked(listing, inst);
@@ -179,18 +182,12 @@ static void list_function(struct wl_task *task)
 	}
 }
 
-struct disassembly {
-	struct wl_output output;
-	bool started;
-};
-
 static void begin_object(void *context, const struct wl_object *object, size_t function_count)
 {
 	(void)function_count;
-	struct disassembly *disassembly = context;
-	struct wl_text *text = &disassembly->output.text;
-	wl_put(text, disassembly->started ? "\n" : "");
-	disassembly->started = true;
+	struct wl_request *request = context;
+	struct wl_text *text = &request->text;
+	wl_put(text, request->report->summary.objects > 1 ? "\n" : "");
 	wl_style(text, WL_CYAN);
 	wl_put(text, "// ");
 	wl_put_object(text, object);
@@ -198,19 +195,21 @@ static void begin_object(void *context, const struct wl_object *object, size_t f
 	wl_put_char(text, '\n');
 }
 
+static void disassemble(struct wl_request *request)
+{
+	const struct wl_job job = { .context = request,
+				    .work = list_function,
+				    .begin_object = begin_object };
+	wl_sweep(request, &job);
+}
+
 static enum wl_exit run(const struct wl_arguments *arguments)
 {
-	struct disassembly disassembly = { 0 };
-	if (!wl_open_report(arguments, &disassembly.output))
-		return WL_EXIT_TROUBLE;
-	const struct wl_job job = {
-		.context = &disassembly,
-		.output = &disassembly.output,
-		.work = list_function,
-		.begin_object = begin_object,
-	};
-	bool complete = wl_sweep(arguments, arguments->operands, &job);
-	return wl_output_close(&disassembly.output) && complete ? WL_EXIT_CLEAN : WL_EXIT_TROUBLE;
+	struct wl_client client;
+	wl_client_open(&client, arguments, WL_WRITES_REPORT);
+	return wl_client_close(&client,
+			       wl_serve(disassemble, arguments->inputs, arguments->operands.count,
+					arguments->lint, wl_client_sink, &client));
 }
 
 const struct wl_command wl_disasm_command = {

@@ -1,7 +1,8 @@
 /* wavelint explain: one rule's cause, examples, targets and sources. */
-#include "lib/catalog.h"
 #include "cli/command.h"
-#include "lib/report/format.h"
+#include "cli/overwrite.h"
+#include "lib/catalog.h"
+#include "lib/report/diagnostic.h"
 
 static void put_examples(struct wl_text *text, const struct wl_rule *rule)
 {
@@ -10,7 +11,7 @@ static void put_examples(struct wl_text *text, const struct wl_rule *rule)
 	wl_style(text, WL_PLAIN);
 	wl_put_example(text, &rule->example, WL_FAILING, "    ");
 	wl_put_styled(text, WL_BOLD, "\nCured:\n");
-	wl_put_example(text, &rule->example, WL_CURED, "    ");
+	wl_put_example(text, &rule->example, WL_GUARDED, "    ");
 }
 
 static void put_facts(struct wl_text *text, const struct wl_rule *rule)
@@ -45,7 +46,7 @@ static enum wl_exit run(const struct wl_arguments *arguments)
 {
 	wl_require_rules(arguments, arguments->operands);
 	struct wl_output output;
-	if (!wl_output_open(&output, arguments->output, arguments->colour))
+	if (!wl_open_output(arguments, &output, WL_WRITES_REPORT))
 		return WL_EXIT_TROUBLE;
 	const char *separator = "";
 	for (size_t n = 0; n < arguments->operands.count; n++) {

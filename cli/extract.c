@@ -5,18 +5,20 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "cli/messages.h"
-#include "cli/output.h"
+#include "cli/overwrite.h"
 
 enum {
 	MAX_NAME_PART = 100
 };
 
-bool wl_extraction_start(struct wl_extraction *extraction, const char *directory)
+bool wl_extraction_start(struct wl_extraction *extraction, const struct wl_arguments *arguments,
+			 const char *directory)
 {
-	*extraction = (struct wl_extraction){ .directory = directory };
+	*extraction = (struct wl_extraction){ .arguments = arguments, .directory = directory };
 	struct wl_text path = { 0 };
 	wl_printf(&path, "%s%s", directory, *directory ? "/" : "");
+	if (path.failed)
+		wl_out_of_memory();
 	for (size_t i = 1; i < path.size; i++) {
 		if (path.data[i] != '/')
 			continue;
@@ -56,8 +58,13 @@ const char *wl_extract(struct wl_extraction *extraction, const struct wl_object 
 	put_name_part(path, wl_target_name(&object->target, target));
 	wl_put(path, object->relocatable ? ".o" : ".co");
 
-	if (wl_write_file(wl_text_string(path), object->image.data, object->image.size))
-		return path->data;
+	const char *file = wl_text_string(path);
+	if (path->failed)
+		wl_out_of_memory();
+	if (wl_is_among_inputs(extraction->arguments, file))
+		wl_complain("--extract would replace the input %s", file);
+	else if (wl_write_file(file, object->image.data, object->image.size))
+		return file;
 	extraction->failed = true;
 	return NULL;
 }

@@ -3,9 +3,10 @@
 #define WL_CLI_EXTRACT_H
 
 #include "analyzer/load/object.h"
-#include "analyzer/base/text.h"
+#include "cli/options.h"
 
 struct wl_extraction {
+	const struct wl_arguments *arguments;
 	const char *directory;
 	size_t count;
 	bool failed;
@@ -13,7 +14,8 @@ struct wl_extraction {
 };
 
 /* Makes the directory and its parents. On failure it complains. */
-bool wl_extraction_start(struct wl_extraction *extraction, const char *directory);
+bool wl_extraction_start(struct wl_extraction *extraction, const struct wl_arguments *arguments,
+			 const char *directory);
 /* Returns the file's path, valid until the next call; or complains and returns null. */
 const char *wl_extract(struct wl_extraction *extraction, const struct wl_object *object);
 void wl_extraction_free(struct wl_extraction *extraction);

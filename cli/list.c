@@ -1,21 +1,22 @@
 /* wavelint list: code objects, and what each kernel asks of the hardware. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "analyzer/load/metadata.h"
+#include "cli/client.h"
 #include "cli/command.h"
 #include "cli/extract.h"
 #include "lib/names.h"
-#include "lib/report/format.h"
+#include "lib/report/json.h"
 #include "lib/sweep/sweep.h"
 #include "sched/model/occupancy.h"
 
 struct inventory {
-	struct wl_output output;
+	struct wl_client client; /* first: it is the sink's context */
+	const struct wl_arguments *arguments;
+	struct wl_request *request;
 	struct wl_extraction extraction; /* has no directory without --extract */
 	struct wl_json json, problems;
 	struct wl_text problem_text;
-	uint64_t objects, functions;
 };
 
 /* The descriptor rounds register counts up, so they come from the metadata where it has them. */
@@ -78,9 +79,8 @@ static void put_json_function(struct wl_task *task)
 	struct wl_json json = { .text = task->result };
 	wl_json_object(&json, NULL);
 	wl_json_string(&json, "function", function->name);
-	char *name = wl_demangle(function->name, WL_FULL_NAME);
-	wl_json_string(&json, "demangled", name);
-	free(name);
+	char name[WL_MAX_NAME_SIZE];
+	wl_json_string(&json, "demangled", wl_demangle(function->name, WL_FULL_NAME, name));
 	const char *other_kind = function->is_shader ? "shader" : "function";
 	wl_json_string(&json, "kind", function->kernel ? "kernel" : other_kind);
 	wl_json_uint(&json, "address", function->address);
@@ -92,12 +92,9 @@ static void put_json_function(struct wl_task *task)
 	wl_json_end(&json);
 }
 
-/* Counts the object and, with --extract, returns the file that it went to. */
-static const char *take_object(struct inventory *inventory, const struct wl_object *object,
-			       size_t function_count)
+/* With --extract, returns the file that the object went to. */
+static const char *take_object(struct inventory *inventory, const struct wl_object *object)
 {
-	inventory->objects++;
-	inventory->functions += function_count;
 	if (!inventory->extraction.directory || inventory->extraction.failed)
 		return NULL;
 	return wl_extract(&inventory->extraction, object);
@@ -106,8 +103,8 @@ static const char *take_object(struct inventory *inventory, const struct wl_obje
 static void begin_text_object(void *context, const struct wl_object *object, size_t function_count)
 {
 	struct inventory *inventory = context;
-	struct wl_text *text = &inventory->output.text;
-	const char *file = take_object(inventory, object, function_count);
+	struct wl_text *text = &inventory->request->text;
+	const char *file = take_object(inventory, object);
 	wl_style(text, WL_BOLD);
 	wl_put_object(text, object);
 	wl_style(text, WL_PLAIN);
@@ -130,32 +127,32 @@ static void end_text_object(void *context, const struct wl_object *object)
 {
 	(void)object;
 	struct inventory *inventory = context;
-	wl_put_char(&inventory->output.text, '\n');
+	wl_put_char(&inventory->request->text, '\n');
 }
 
-static bool list_as_text(const struct wl_arguments *arguments, struct inventory *inventory)
+static void list_as_text(struct inventory *inventory)
 {
 	const struct wl_job job = {
 		.context = inventory,
-		.output = &inventory->output,
 		.work = put_row,
 		.begin_object = begin_text_object,
 		.end_object = end_text_object,
 	};
-	bool complete = wl_sweep(arguments, arguments->operands, &job);
-	struct wl_text *text = &inventory->output.text;
-	wl_put_count(text, inventory->functions, "function");
+	bool complete = wl_sweep(inventory->request, &job);
+	struct wl_text *text = &inventory->request->text;
+	const struct wl_lint_summary *summary = &inventory->request->report->summary;
+	wl_put_count(text, summary->functions, "function");
 	wl_put(text, " in ");
-	wl_put_count(text, inventory->objects, "code object");
+	wl_put_count(text, summary->objects, "code object");
 	wl_put(text, complete ? "\n" : "; not everything could be read\n");
-	return complete;
 }
 
 static void begin_json_object(void *context, const struct wl_object *object, size_t function_count)
 {
+	(void)function_count;
 	struct inventory *inventory = context;
 	struct wl_json *json = &inventory->json;
-	const char *file = take_object(inventory, object, function_count);
+	const char *file = take_object(inventory, object);
 	wl_json_object(json, NULL);
 	wl_json_place(json, object);
 	if (object->version)
@@ -180,47 +177,54 @@ static void end_json_object(void *context, const struct wl_object *object)
 	wl_json_end(&inventory->json);
 }
 
-static void note_json_problem(void *context, const struct wl_problem *problem)
+static void note_json_problem(void *context, const struct wl_lint_problem *problem)
 {
 	struct inventory *inventory = context;
 	wl_json_problem(&inventory->problems, problem);
 }
 
-static bool list_as_json(const struct wl_arguments *arguments, struct inventory *inventory)
+static void list_as_json(struct inventory *inventory)
 {
 	struct wl_json *json = &inventory->json;
-	*json = wl_json_start_report(&inventory->output.text, 4);
+	*json = wl_json_start_report(&inventory->request->text, 4);
 	inventory->problems = wl_json_defer(json, &inventory->problem_text);
 	wl_json_array(json, "objects");
 	const struct wl_job job = {
 		.context = inventory,
-		.output = &inventory->output,
 		.work = put_json_function,
 		.begin_object = begin_json_object,
 		.emit = emit_json_function,
 		.end_object = end_json_object,
 		.problem = note_json_problem,
 	};
-	bool complete = wl_sweep(arguments, arguments->operands, &job);
+	wl_sweep(inventory->request, &job);
 	wl_json_end(json);
 	wl_json_resume(json, "problems", &inventory->problems);
 	wl_json_end(json);
-	return complete;
+}
+
+static void list(struct wl_request *request)
+{
+	struct inventory *inventory = request->context;
+	inventory->request = request;
+	if (wl_format_is(inventory->arguments, "json"))
+		list_as_json(inventory);
+	else
+		list_as_text(inventory);
 }
 
 static enum wl_exit run(const struct wl_arguments *arguments)
 {
-	struct inventory inventory = { 0 };
+	struct inventory inventory = { .arguments = arguments };
 	const char *directory = wl_option_value(arguments, "extract");
-	if (directory && !wl_extraction_start(&inventory.extraction, directory))
+	if (directory && !wl_extraction_start(&inventory.extraction, arguments, directory))
 		return WL_EXIT_TROUBLE;
-	if (!wl_open_report(arguments, &inventory.output))
-		return WL_EXIT_TROUBLE;
-	bool complete = wl_format_is(arguments, "json") ? list_as_json(arguments, &inventory)
-							: list_as_text(arguments, &inventory);
-	complete &= wl_output_close(&inventory.output) && !inventory.extraction.failed;
+	wl_client_open(&inventory.client, arguments, WL_WRITES_REPORT);
+	struct wl_lint_report *report = wl_serve(list, arguments->inputs, arguments->operands.count,
+						 arguments->lint, wl_client_sink, &inventory);
+	enum wl_exit status = wl_client_close(&inventory.client, report);
 	wl_extraction_free(&inventory.extraction);
-	return complete ? WL_EXIT_CLEAN : WL_EXIT_TROUBLE;
+	return inventory.extraction.failed ? WL_EXIT_TROUBLE : status;
 }
 
 const struct wl_command wl_list_command = {

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/signals.h"
 #include "lib/names.h"
 
 /* In the order of --help. */
@@ -94,7 +95,7 @@ static void reject_misspelled_command(const char *word)
 
 int main(int argc, char **argv)
 {
-	wl_guard_outputs();
+	wl_handle_signals();
 	if (argc < 2)
 		wl_die("needs a command or a file to check\nsee `wavelint --help`");
 

@@ -1,5 +1,6 @@
 cli_sources = files(
   'check.c',
+  'client.c',
   'diff.c',
   'disasm.c',
   'explain.c',
@@ -10,8 +11,10 @@ cli_sources = files(
   'messages.c',
   'options.c',
   'output.c',
+  'overwrite.c',
   'rules.c',
   'sched.c',
+  'signals.c',
   'time_commands.c',
 )
 if libdrm.found()

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/signals.h"
 #include "lib/names.h"
-#include "cli/output.h"
 
 static bool progress_shown;
 
@@ -37,6 +37,8 @@ __attribute__((format(printf, 1, 0))) static void complain(const char *format, v
 	wl_put_char(&safe, '\n');
 
 	wl_hide_progress();
+	if (safe.failed)
+		wl_out_of_memory();
 	fwrite(safe.data, 1, safe.size, stderr);
 	wl_text_free(&raw);
 	wl_text_free(&safe);
@@ -53,7 +55,7 @@ void wl_complain(const char *format, ...)
 /* Not exit(): other threads may still be running. */
 void wl_give_up(void)
 {
-	wl_remove_unfinished_outputs();
+	wl_clean_up();
 	_exit(WL_EXIT_TROUBLE);
 }
 

@@ -1,23 +1,18 @@
 #include "cli/options.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "lib/catalog.h"
-#include "cli/command.h"
 #include "lib/names.h"
+#include "lib/options.h"
 
 enum {
 	MAX_OPTIONS = 48,
 	FIRST_LONG_OPTION = 256, /* what getopt_long() returns for option 0, above every letter */
 	HELP_COLUMN = 26,
-	MAX_JOBS = 4096,
 };
-
-const char *const wl_severity_names[] = { "note", "warning", "error", NULL };
 
 /* In the order of enum wl_shared_option. */
 static const struct wl_option shared_options[] = {
@@ -43,10 +38,6 @@ struct wl_given_options {
 	const struct wl_option *options[MAX_OPTIONS];
 	struct wl_strings values[MAX_OPTIONS];
 	size_t count;
-
-	struct wl_target target;
-	struct wl_text disabled_text;
-	struct wl_strings disabled;
 };
 
 static void append(struct wl_strings *strings, const char *string)
@@ -89,87 +80,36 @@ uint64_t wl_option_number(const struct wl_arguments *arguments, const char *name
 			  uint64_t most, uint64_t absent)
 {
 	const char *value = wl_option_value(arguments, name);
-	if (!value)
-		return absent;
-	char *end = NULL;
-	errno = 0;
-	uint64_t number = strtoull(value, &end, strncmp(value, "0x", 2) == 0 ? 16 : 10);
-	if (!isdigit((uint8_t)*value) || *end || errno || number < least || number > most)
-		wl_usage_error(arguments,
-			       "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-			       name, least, most, value);
+	uint64_t number = absent;
+	struct wl_error error;
+	if (value && !wl_parse_number(name, value, least, most, &number, &error))
+		wl_usage_error(arguments, "%s", error.message);
 	return number;
-}
-
-/* "a, b or c", with `first_note` after the first. */
-static void put_choices(struct wl_text *text, const char *const *choices, const char *first_note)
-{
-	wl_printf(text, "%s%s", choices[0], first_note);
-	for (size_t i = 1; choices[i]; i++)
-		wl_printf(text, "%s%s", choices[i + 1] ? ", " : " or ", choices[i]);
 }
 
 size_t wl_option_choice(const struct wl_arguments *arguments, const char *name,
 			const char *const *choices, size_t absent)
 {
 	const char *value = wl_option_value(arguments, name);
-	if (!value)
-		return absent;
-	for (size_t i = 0; choices[i]; i++)
-		if (strcmp(choices[i], value) == 0)
-			return i;
-	struct wl_text list = { 0 };
-	put_choices(&list, choices, "");
-	wl_usage_error(arguments, "--%s takes %s, not '%s'", name, wl_text_string(&list), value);
+	size_t index = absent;
+	struct wl_error error;
+	if (value && !wl_parse_choice(name, value, choices, &index, &error))
+		wl_usage_error(arguments, "%s", error.message);
+	return index;
 }
 
-size_t wl_read_fail_on(const struct wl_arguments *arguments, struct wl_check_options *options)
+void wl_pass_option(const struct wl_arguments *arguments, const char *name, const char *value)
 {
-	static const char *const levels[] = { "note", "warning", "error", "never", NULL };
-	size_t fail_on = wl_option_choice(arguments, "fail-on", levels, WL_ERROR);
-	if (fail_on < options->severity)
-		options->severity = (enum wl_severity)fail_on;
-	return fail_on;
+	if (!wl_lint_set(arguments->lint, name, value))
+		wl_usage_error(arguments, "%s", wl_lint_options_error(arguments->lint));
 }
 
 void wl_require_rules(const struct wl_arguments *arguments, struct wl_strings names)
 {
-	for (size_t i = 0; i < names.count; i++) {
-		if (wl_is_rule_or_group(names.items[i]))
-			continue;
-		struct wl_text message = { 0 };
-		wl_put_unknown_rule(&message, names.items[i]);
-		wl_usage_error(arguments, "%s", wl_text_string(&message));
-	}
-}
-
-/* Either may be null. */
-static bool would_replace(const char *written, const char *other)
-{
-	if (!written || !other || strcmp(written, "-") == 0)
-		return false;
-	struct stat a;
-	struct stat b;
-	if (stat(written, &a) != 0)
-		return strcmp(written, other) == 0;
-	return S_ISREG(a.st_mode) && stat(other, &b) == 0 && wl_same_file(&a, &b);
-}
-
-void wl_protect_inputs(const struct wl_arguments *arguments, const char *name, const char *path)
-{
-	for (size_t i = 0; i < arguments->operands.count; i++)
-		if (would_replace(path, arguments->operands.items[i]))
-			wl_usage_error(arguments, "--%s would replace the input %s", name, path);
-}
-
-bool wl_open_report(const struct wl_arguments *arguments, struct wl_output *output)
-{
-	wl_protect_inputs(arguments, "output", arguments->output);
-	static const char *const kept[] = { "baseline", "write-baseline", "config" };
-	for (size_t i = 0; i < WL_COUNT_OF(kept); i++)
-		if (would_replace(arguments->output, wl_option_value(arguments, kept[i])))
-			wl_usage_error(arguments, "--output and --%s name the same file", kept[i]);
-	return wl_output_open(output, arguments->output, arguments->colour);
+	struct wl_error error;
+	for (size_t i = 0; i < names.count; i++)
+		if (!wl_require_rule(names.items[i], &error))
+			wl_usage_error(arguments, "%s", error.message);
 }
 
 static void put_option_help(struct wl_text *text, const struct wl_command *command,
@@ -189,7 +129,7 @@ static void put_option_help(struct wl_text *text, const struct wl_command *comma
 
 	part.size = 0;
 	if (option == &format_option)
-		put_choices(&part, command->formats, " (the default)");
+		wl_put_choices(&part, command->formats, " (the default)");
 	else
 		wl_put(&part, option->help);
 	wl_put_wrapped(text, wl_text_string(&part), HELP_COLUMN);
@@ -304,51 +244,39 @@ static void check_operands(const struct wl_arguments *arguments)
 			       arguments->operands.items[command->max_operands]);
 }
 
-static void read_target(struct wl_arguments *arguments)
+static bool is_for_library(const struct wl_command *command, const struct wl_option *option)
 {
-	const char *id = wl_option_value(arguments, "target");
-	if (!id)
-		return;
-	struct wl_error error;
-	if (!wl_parse_target(id, &arguments->given->target, &error))
-		wl_usage_error(arguments, "--target: %s", error.message);
-	arguments->load.target = &arguments->given->target;
+	/* The program opens these files and knows its terminal. */
+	static const char *const kept[] = { "output", "write-baseline", "config", "color" };
+	for (size_t i = 0; i < WL_COUNT_OF(kept); i++)
+		if (strcmp(option->name, kept[i]) == 0)
+			return false;
+	for (size_t i = 0; i < WL_COUNT_OF(shared_options); i++)
+		if (option == &shared_options[i])
+			return true;
+	return command->passes_options;
 }
 
-static void read_assembler(struct wl_arguments *arguments)
+static void pass_options(struct wl_arguments *arguments)
 {
-	struct wl_strings symbols = wl_option_values(arguments, "defsym");
-	for (size_t i = 0; i < symbols.count; i++) {
-		const char *equals = strchr(symbols.items[i], '=');
-		if (!equals || equals == symbols.items[i] || !equals[1])
-			wl_usage_error(arguments, "--defsym takes NAME=VALUE, not '%s'",
-				       symbols.items[i]);
-	}
-	arguments->load.assembler = wl_option_value(arguments, "assembler");
-	arguments->load.flags = (struct wl_assembler_flags){
-		.directories = wl_option_values(arguments, "include-dir"),
-		.macros = wl_option_values(arguments, "define"),
-		.symbols = symbols,
-	};
-}
+	arguments->lint = wl_lint_options_new();
+	if (!arguments->lint)
+		wl_out_of_memory();
+	/* What a program wants, and a library does not do unasked. */
+	wl_pass_option(arguments, "assembly", NULL);
+	wl_pass_option(arguments, "advice", NULL);
+	wl_pass_option(arguments, "jobs", "0");
 
-static void read_disabled(struct wl_arguments *arguments)
-{
-	struct wl_given_options *given = arguments->given;
-	struct wl_strings lists = wl_option_values(arguments, "disable");
-	if (!lists.count)
-		return;
-	for (size_t i = 0; i < lists.count; i++)
-		wl_printf(&given->disabled_text, "%s,", lists.items[i]);
-	wl_put_char(&given->disabled_text, '\0');
+	const struct wl_given_options *given = arguments->given;
+	for (size_t i = 0; i < given->count; i++)
+		for (size_t n = 0; n < given->values[i].count; n++)
+			if (is_for_library(arguments->command, given->options[i]))
+				wl_pass_option(arguments, given->options[i]->name,
+					       given->values[i].items[n]);
 
-	char *rest = NULL;
-	for (char *name = strtok_r(given->disabled_text.data, ", ", &rest); name;
-	     name = strtok_r(NULL, ", ", &rest))
-		append(&given->disabled, name);
-	wl_require_rules(arguments, given->disabled);
-	arguments->check.disabled = given->disabled.items;
-	arguments->check.disabled_count = given->disabled.count;
+	arguments->inputs = wl_allocate(arguments->operands.count, sizeof(*arguments->inputs));
+	for (size_t i = 0; i < arguments->operands.count; i++)
+		arguments->inputs[i].name = arguments->operands.items[i];
 }
 
 void wl_parse_arguments(const struct wl_command *command, int argc, char **argv,
@@ -370,13 +298,7 @@ void wl_parse_arguments(const struct wl_command *command, int argc, char **argv,
 	arguments->output = wl_option_value(arguments, "output");
 	arguments->colour =
 		(enum wl_colour)wl_option_choice(arguments, "color", colours, WL_COLOUR_AUTO);
-	arguments->check.severity = (enum wl_severity)wl_option_choice(
-		arguments, "severity", wl_severity_names, WL_WARNING);
-	arguments->kernels = wl_option_values(arguments, "kernel");
-	arguments->jobs = (unsigned)wl_option_number(arguments, "jobs", 0, MAX_JOBS, 0);
-	read_target(arguments);
-	read_assembler(arguments);
-	read_disabled(arguments);
+	pass_options(arguments);
 	check_operands(arguments);
 }
 
@@ -385,8 +307,8 @@ void wl_free_arguments(struct wl_arguments *arguments)
 	struct wl_given_options *given = arguments->given;
 	for (size_t i = 0; i < given->count; i++)
 		free(given->values[i].items);
-	free(given->disabled.items);
-	wl_text_free(&given->disabled_text);
+	wl_lint_options_free(arguments->lint);
+	free(arguments->inputs);
 	free(given);
 	free(arguments->operands.items);
 }

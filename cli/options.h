@@ -5,9 +5,9 @@
 #include "analyzer/load/input.h"
 #include "cli/messages.h"
 #include "cli/output.h"
-#include "hazards/check.h"
+#include "include/wavelint.h"
 
-struct wl_command;
+#define WL_DEFAULT_CONFIGURATION ".wavelint.yaml"
 
 enum wl_shared_option {
 	WL_OPTION_OUTPUT = 1 << 0,
@@ -20,10 +20,20 @@ enum wl_shared_option {
 	WL_OPTION_JOBS = 1 << 10,
 	WL_OPTION_COLOR = 1 << 11,
 
-	/* All that wl_sweep() and wl_output_open() read. */
+	/* All that a sweep and wl_output_open() read. */
 	WL_SWEEP_OPTIONS = WL_OPTION_OUTPUT | WL_OPTION_TARGET | WL_OPTION_ASSEMBLER |
 			   WL_OPTION_KERNEL | WL_OPTION_JOBS | WL_OPTION_COLOR,
 };
+
+/* Rows for a command's table of options. */
+/* clang-format off */
+#define WL_MODEL_OPTIONS                                                                           \
+	{ "waves", "N", "waves that share a SIMD (default: the kernel's occupancy)", 0 },          \
+	{ "vmem-latency", "N", "cycles for vector memory (default: 500; 270 on gfx950)", 0 },      \
+	{ "lds-latency", "N", "for a dword of LDS (default: 52; 48 on gfx950; 20 from gfx10)", 0 },\
+	{ "smem-latency", "N", "for scalar memory (default: 40; 20 from gfx10)", 0 },              \
+	{ "barrier-latency", "N", "for the other waves to reach a barrier (default: 24)", 0 }
+/* clang-format on */
 
 struct wl_option {
 	const char *name;  /* without the dashes */
@@ -32,17 +42,35 @@ struct wl_option {
 	char letter;	   /* or 0 */
 };
 
+struct wl_arguments;
+
+/* --help is made from it. */
+struct wl_command {
+	const char *name;
+	const char *operands; /* for the usage line, such as "PATH..."; null if there are none */
+	size_t min_operands;
+	size_t max_operands; /* SIZE_MAX for any number */
+	const char *summary; /* lower case, at most 66 columns, no full stop */
+	const char *details; /* sentences for its --help, or null */
+
+	unsigned shared_options;	 /* wl_shared_option bits */
+	const char *const *formats;	 /* for --format, the default first, then null; or null */
+	const struct wl_option *options; /* its own, then one with a null name; or null */
+	bool passes_options;		 /* they are the library's too, by the same names */
+
+	enum wl_exit (*run)(const struct wl_arguments *arguments);
+};
+
 struct wl_arguments {
 	const struct wl_command *command;
 	struct wl_strings operands;
 
-	const char *format;	       /* one of the command's formats */
-	const char *output;	       /* null for standard output */
-	enum wl_colour colour;	       /* for wl_output_open() */
-	struct wl_load_options load;   /* --target, --assembler and its flags */
-	struct wl_check_options check; /* --severity (warning by default), --disable */
-	struct wl_strings kernels;     /* globs for wl_symbol_matches(); none selects all */
-	unsigned jobs;		       /* 0 for one thread on each processor */
+	const char *format;    /* one of the command's formats */
+	const char *output;    /* null for standard output */
+	enum wl_colour colour; /* for wl_output_open() */
+	struct wl_lint_options
+		*lint; /* all that is for the library, but for --color and --config */
+	struct wl_lint_input *inputs; /* the operands, as paths */
 
 	struct wl_given_options *given; /* private */
 };
@@ -68,28 +96,13 @@ static inline bool wl_format_is(const struct wl_arguments *arguments, const char
 	return strcmp(arguments->format, format) == 0;
 }
 
-enum {
-	WL_FAIL_NEVER = WL_ERROR + 1
-};
-
-/*
- * --fail-on: an enum wl_severity, or WL_FAIL_NEVER. Lowers the severity in `options` to it, so that
- * a run never fails for a finding that it does not show.
- */
-size_t wl_read_fail_on(const struct wl_arguments *arguments, struct wl_check_options *options);
-
+/* Sets an option of the library. A value that it refuses is a usage error. */
+void wl_pass_option(const struct wl_arguments *arguments, const char *name, const char *value);
 /* A usage error unless each is the name of a rule or of a group. */
 void wl_require_rules(const struct wl_arguments *arguments, struct wl_strings names);
-/* A usage error if `path`, the value of the option `name`, is one of the operands. */
-void wl_protect_inputs(const struct wl_arguments *arguments, const char *name, const char *path);
-/* wl_output_open() by -o and --color, for a command whose output must not replace its input. */
-bool wl_open_report(const struct wl_arguments *arguments, struct wl_output *output);
 
 /* Complains, points at the command's --help and exits. */
 __attribute__((format(printf, 2, 3))) _Noreturn void
 wl_usage_error(const struct wl_arguments *arguments, const char *format, ...);
-
-/* By enum wl_severity, then a null. */
-extern const char *const wl_severity_names[];
 
 #endif

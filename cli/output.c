@@ -5,60 +5,18 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <poll.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "analyzer/base/bytes.h"
 #include "analyzer/load/store.h"
 #include "cli/messages.h"
+#include "cli/signals.h"
 
 enum {
 	MAX_LINKS = 40, /* as in Linux */
-	MAX_OPEN_OUTPUTS = 16,
 };
-
-/* The temporary files that exist now, for the signal handler. */
-static const char *_Atomic unfinished[MAX_OPEN_OUTPUTS];
-
-static void replace_unfinished(const char *old, const char *new)
-{
-	for (size_t i = 0; i < MAX_OPEN_OUTPUTS; i++) {
-		if (unfinished[i] == old) {
-			unfinished[i] = new;
-			return;
-		}
-	}
-}
-
-void wl_remove_unfinished_outputs(void)
-{
-	for (size_t i = 0; i < MAX_OPEN_OUTPUTS; i++) {
-		const char *path = unfinished[i];
-		if (path)
-			unlink(path);
-	}
-}
-
-static void on_fatal_signal(int number)
-{
-	wl_remove_unfinished_outputs();
-	signal(number, SIG_DFL);
-	raise(number);
-}
-
-void wl_guard_outputs(void)
-{
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	static const int fatal[] = { SIGHUP, SIGINT, SIGTERM };
-	for (size_t i = 0; i < WL_COUNT_OF(fatal); i++)
-		if (signal(fatal[i], on_fatal_signal) == SIG_IGN)
-			signal(fatal[i], SIG_IGN); /* under nohup, or in the background */
-}
 
 static void write_all(struct wl_text *text, const char *data, size_t size)
 {
@@ -150,7 +108,7 @@ static int open_temporary(struct wl_output *output, const struct stat *old)
 	if (descriptor < 0)
 		return -1;
 
-	replace_unfinished(NULL, output->temporary);
+	wl_track_temporary(NULL, output->temporary);
 	if (old) {
 		/* Only root may give a file away, and not every file system has owners. */
 		bool same_owner = fchown(descriptor, old->st_uid, old->st_gid) == 0;
@@ -183,7 +141,7 @@ static bool terminal_wants_colour(void)
 static void release(struct wl_output *output)
 {
 	if (output->temporary)
-		replace_unfinished(output->temporary, NULL);
+		wl_track_temporary(output->temporary, NULL);
 	free(output->temporary);
 	free(output->destination);
 	free(output->name);
@@ -213,9 +171,18 @@ bool wl_output_open(struct wl_output *output, const char *path, enum wl_colour c
 	return true;
 }
 
+bool wl_output_write(struct wl_output *output, const char *data, size_t size)
+{
+	wl_text_drain(&output->text);
+	write_all(&output->text, data, size);
+	return !output->error;
+}
+
 bool wl_output_close(struct wl_output *output)
 {
 	wl_text_drain(&output->text);
+	if (output->text.failed && !output->error)
+		output->error = ENOMEM;
 	if (close(output->descriptor) != 0 && !output->error)
 		output->error = errno;
 	if (output->temporary && !output->error &&

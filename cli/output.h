@@ -29,6 +29,8 @@ struct wl_output {
 
 /* Null or "-" is standard output. On failure it complains, and there is nothing to close. */
 bool wl_output_open(struct wl_output *output, const char *path, enum wl_colour colour);
+/* Writes at once. False if this or an earlier write has failed. */
+bool wl_output_write(struct wl_output *output, const char *data, size_t size);
 /* Finishes the file. False, after complaining, if any of it was lost: exit with status 2. */
 bool wl_output_close(struct wl_output *output);
 /* Closes it, and leaves the file that it would have replaced. */
@@ -43,10 +45,5 @@ static inline bool wl_same_file(const struct stat *a, const struct stat *b)
 
 /* Opens, writes and closes. */
 bool wl_write_file(const char *path, const void *data, size_t size);
-
-/* Turns a closed pipe or a file size limit into a write error, and cleans up on interruption. */
-void wl_guard_outputs(void);
-/* Safe in a signal handler. */
-void wl_remove_unfinished_outputs(void);
 
 #endif

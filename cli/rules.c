@@ -1,10 +1,12 @@
 /* wavelint rules: the rules as a table, as JSON, or as the page docs/rules.md. */
 #include <stdlib.h>
 
-#include "lib/catalog.h"
 #include "cli/command.h"
-#include "lib/report/json_writer.h"
-#include "lib/report/format.h"
+#include "cli/overwrite.h"
+#include "lib/catalog.h"
+#include "lib/options.h"
+#include "lib/report/diagnostic.h"
+#include "lib/report/json.h"
 
 /* The rules to show, with each group's together. */
 struct listing {
@@ -79,7 +81,7 @@ static void put_json_example(struct wl_json *json, const struct wl_example *exam
 	wl_put_example(&code, example, WL_FAILING, "");
 	wl_json_string(json, "failing", wl_text_string(&code));
 	code.size = 0;
-	wl_put_example(&code, example, WL_CURED, "");
+	wl_put_example(&code, example, WL_GUARDED, "");
 	wl_json_string(json, "cured", wl_text_string(&code));
 	wl_json_end(json);
 	wl_text_free(&code);
@@ -154,7 +156,7 @@ static void put_markdown_rule(struct wl_text *text, const struct wl_rule *rule)
 		wl_printf(text, "\n\nFailing, on %s:\n\n```asm\n", rule->example.target);
 		wl_put_example(text, &rule->example, WL_FAILING, "");
 		wl_put(text, "```\n\nCured:\n\n```asm\n");
-		wl_put_example(text, &rule->example, WL_CURED, "");
+		wl_put_example(text, &rule->example, WL_GUARDED, "");
 		wl_put(text, "```");
 	}
 	wl_put(text, "\n\n- Targets: ");
@@ -188,9 +190,9 @@ static void put_markdown(struct wl_text *text, struct listing listing)
 static enum wl_exit run(const struct wl_arguments *arguments)
 {
 	struct wl_output output;
-	if (!wl_open_report(arguments, &output))
+	if (!wl_open_output(arguments, &output, WL_WRITES_REPORT))
 		return WL_EXIT_TROUBLE;
-	struct listing listing = select_rules(arguments->load.target);
+	struct listing listing = select_rules(arguments->lint->load.target);
 	if (wl_format_is(arguments, "json"))
 		put_json(&output.text, listing);
 	else if (wl_format_is(arguments, "markdown"))
@@ -211,5 +213,6 @@ const struct wl_command wl_rules_command = {
 			{ "target", "GFX", "only the rules that apply to GFX", 0 },
 			{ 0 },
 		},
+	.passes_options = true,
 	.run = run,
 };

@@ -3,13 +3,14 @@
 #include <sys/param.h>
 
 #include "cli/devices.h"
-#include "lib/names.h"
+#include "cli/overwrite.h"
 #include "cli/time_call.h"
 #include "cli/time_choice.h"
 #include "cli/time_commands.h"
 #include "cli/time_report.h"
 #include "cli/time_safety.h"
 #include "drm/rounding.h"
+#include "lib/names.h"
 #include "sched/model/occupancy.h"
 
 enum {
@@ -80,6 +81,8 @@ static bool find_saves(struct job *job, struct wl_error *error)
 			return wl_fail(error,
 				       "--save %s: needs a buffer's name or position, then =FILE",
 				       given.items[i]);
+		wl_protect_file(job->arguments, "save", given.items[i] + length + 1,
+				WL_WRITES_DATA);
 		value->is_read_back = true;
 		job->saves[job->save_count++] = (struct save){
 			.value = (size_t)(value - job->call.values),
@@ -197,7 +200,7 @@ static enum wl_exit run_on_gpu(struct job *job)
 {
 	const struct wl_arguments *arguments = job->arguments;
 	struct wl_output output;
-	if (!wl_output_open(&output, arguments->output, arguments->colour))
+	if (!wl_open_output(arguments, &output, WL_WRITES_REPORT))
 		return WL_EXIT_TROUBLE;
 	struct wl_error error;
 	struct wl_gpu *gpu = wl_gpu_open(&job->choice.device, &error);

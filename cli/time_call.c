@@ -176,8 +176,12 @@ static const char *read_file(const char *path, struct wl_call_value *value)
 		return strerror(errno);
 	/* Not by its size, so that a pipe works too. */
 	struct wl_text contents = { 0 };
-	while (!feof(file) && !ferror(file) && contents.size <= MAX_FILE_BYTES)
-		contents.size += fread(wl_text_room(&contents, CHUNK), 1, CHUNK, file);
+	while (!feof(file) && !ferror(file) && contents.size <= MAX_FILE_BYTES) {
+		char *room = wl_text_room(&contents, CHUNK);
+		if (!room)
+			wl_out_of_memory();
+		contents.size += fread(room, 1, CHUNK, file);
+	}
 	const char *fault = NULL;
 	if (ferror(file))
 		fault = strerror(errno);
@@ -336,9 +340,8 @@ static void put_fitting_value(struct wl_text *text, const struct wl_argument *ar
 void wl_put_signature(struct wl_text *text, const struct wl_function *function,
 		      const struct wl_metadata *metadata)
 {
-	char *name = wl_demangle(function->name, WL_FULL_NAME);
-	wl_put_safe(text, name);
-	free(name);
+	char name[WL_MAX_NAME_SIZE];
+	wl_put_safe(text, wl_demangle(function->name, WL_FULL_NAME, name));
 	size_t position = 0;
 	for (size_t i = 0; metadata && i < metadata->argument_count; i++) {
 		const struct wl_argument *argument = &metadata->arguments[i];

@@ -4,6 +4,7 @@
 
 #include "cli/devices.h"
 #include "lib/names.h"
+#include "lib/options.h"
 #include "lib/sweep/selection.h"
 
 enum {
@@ -205,13 +206,13 @@ static bool search_file(const struct wl_arguments *arguments, struct search *sea
 {
 	const char *path = arguments->operands.items[0];
 	struct wl_visitor visitor = { .found = visit, .problem = note_problem, .context = search };
-	wl_walk_path(path, &arguments->load, &visitor);
+	wl_walk_path(path, &arguments->lint->load, &visitor);
 	if (!search->targets.count && search->any_problem)
 		return false;
 
 	struct wl_text objection = { 0 };
 	put_objection(&objection, search);
-	bool stands = !objection.size;
+	bool stands = !objection.size && !objection.failed;
 	if (stands)
 		search->choice->device = search->devices.items[search->device];
 	else
@@ -224,7 +225,8 @@ bool wl_choose_kernel(const struct wl_arguments *arguments, struct wl_chosen_ker
 {
 	*choice = (struct wl_chosen_kernel){ 0 };
 	struct search search = { .choice = choice, .device = SIZE_MAX };
-	wl_selection_init(&search.selection, arguments->kernels);
+	if (!wl_selection_init(&search.selection, arguments->lint->kernels))
+		wl_out_of_memory();
 	bool chosen = list_usable(arguments, &search.devices) && search_file(arguments, &search);
 	clear_names(&search.kernels);
 	clear_names(&search.targets);

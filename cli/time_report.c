@@ -7,7 +7,7 @@
 #include "cli/devices.h"
 #include "cli/messages.h"
 #include "lib/names.h"
-#include "lib/report/format.h"
+#include "lib/report/json.h"
 
 double wl_estimated_ns(const struct wl_time_report *report)
 {

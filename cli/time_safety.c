@@ -2,29 +2,36 @@
 
 #include <inttypes.h>
 
+#include "drm/timing.h"
 #include "lib/checker.h"
 #include "lib/names.h"
-#include "drm/timing.h"
 
 struct hazards {
-	struct wl_checker *checker;
+	struct wl_check check;
+	const struct wl_function *function; /* that is being checked */
 	struct wl_text first_error, first_problem;
-	size_t error_count;
+	size_t error_count, problem_count;
 };
+
+static void note_problem(void *context, const char *message)
+{
+	struct hazards *hazards = context;
+	if (hazards->problem_count++)
+		return;
+	wl_put_symbol(&hazards->first_problem, hazards->function->name);
+	wl_put(&hazards->first_problem, ": ");
+	wl_put_safe(&hazards->first_problem, message);
+}
 
 /* Returns whether the function may call another. */
 static bool check(struct hazards *hazards, const struct wl_object *object,
 		  const struct wl_function *function)
 {
-	struct wl_result result = wl_check_function(hazards->checker, object, function);
+	hazards->function = function;
+	struct wl_result result = wl_start_check(&hazards->check, NULL, object, function);
 	bool calls = result.code && (result.code->classes & WL_LEAVES);
-	if (result.problem_count && !hazards->first_problem.size) {
-		wl_put_symbol(&hazards->first_problem, function->name);
-		wl_put(&hazards->first_problem, ": ");
-		wl_put_safe(&hazards->first_problem, result.problems[0]);
-	}
 	const struct wl_finding *finding =
-		hazards->error_count ? NULL : wl_next_finding(hazards->checker);
+		hazards->error_count ? NULL : wl_take_finding(&hazards->check);
 	if (finding) {
 		wl_printf(&hazards->first_error, "[%s] at ", finding->rule);
 		wl_put_symbol(&hazards->first_error, function->name);
@@ -38,16 +45,17 @@ static bool check(struct hazards *hazards, const struct wl_object *object,
 static enum wl_exit find_hazards(const struct wl_arguments *arguments,
 				 const struct wl_call_plan *plan, struct wl_text *risks)
 {
-	struct wl_check_options options = arguments->check;
-	options.severity = WL_ERROR;
-	struct hazards hazards = { .checker = wl_start_checker(&options) };
+	struct hazards hazards = { .check = { .options = wl_check_options_of(arguments->lint),
+					      .problem = note_problem,
+					      .context = &hazards } };
+	hazards.check.options.severity = WL_ERROR;
 	/* A call may be indirect, so any function that is not a kernel may be its target. */
 	const struct wl_object *object = plan->object;
 	if (check(&hazards, object, plan->function))
 		for (size_t i = 0; i < object->function_count; i++)
 			if (!object->functions[i].kernel)
 				check(&hazards, object, &object->functions[i]);
-	wl_checker_free(hazards.checker);
+	wl_check_free(&hazards.check);
 
 	enum wl_exit status = WL_EXIT_CLEAN;
 	if (hazards.error_count) {
@@ -56,7 +64,7 @@ static enum wl_exit find_hazards(const struct wl_arguments *arguments,
 		wl_printf(risks, " in it, first %s\n", wl_text_string(&hazards.first_error));
 		status = WL_EXIT_FINDINGS;
 	}
-	if (hazards.first_problem.size) {
+	if (hazards.problem_count) {
 		wl_printf(risks, "it could not be checked for hazards: %s\n",
 			  wl_text_string(&hazards.first_problem));
 		status = WL_EXIT_TROUBLE;

@@ -1,9 +1,10 @@
 exports = files('libwavelint.map')
 libwavelint = shared_library(
-  'wavelint', '../lib/library.c',
+  'wavelint',
+  link_whole: product_library,
   version: meson.project_version(),
   soversion: 0,
-  dependencies: core,
+  dependencies: lib_deps,
   gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libwavelint.map', lto_link],
   link_depends: exports,

@@ -1,8 +1,10 @@
 /*
- * libwavelint: finds missing waits and wait states in AMD GPU code.
+ * libwavelint: finds missing waits and wait states in AMD GPU code, adds them, and shows where the
+ * cycles go.
  *
- * It prints nothing, starts no other program and keeps no state between calls. Any number of
- * threads may check at once, and may share options and reports that none of them changes or frees.
+ * It prints nothing, never exits and keeps no state between calls. It starts threads and an
+ * assembler only where the options allow. Any number of threads may call it at once, and may share
+ * options and reports that none of them changes or frees.
  */
 #ifndef WAVELINT_H
 #define WAVELINT_H
@@ -44,8 +46,9 @@ struct wl_finding {
 	const char *instruction;
 	const char *label; /* what that instruction needs, in a few words */
 	const char *message;
-	const char *fix; /* instructions to insert, a newline between them; null if none cures it */
-	const char *help; /* the cure in words */
+	const char
+		*fix; /* instructions to insert, a newline between them; null if there are none */
+	const char *help; /* the guard in words */
 
 	const char *cause_instruction; /* null where one instruction is wrong by itself */
 	uint64_t cause_address;
@@ -68,6 +71,7 @@ struct wl_lint_problem {
 	const char *member;   /* as in a finding */
 	const char *function; /* null unless the problem is with one function */
 	const char *message;
+	const char *target; /* null where it is not known */
 };
 
 /* What was checked and found. Later versions may add fields at the end. */
@@ -75,14 +79,42 @@ struct wl_lint_summary {
 	uint64_t objects, functions, instructions;
 	uint64_t errors, warnings, notes;
 	uint64_t problems;
+	uint64_t waived, baselined; /* findings that were left out */
+	uint64_t stale;		    /* findings in the baseline that did not occur */
+	uint64_t undecided; /* pairs of LDS accesses that were neither reported nor proved apart */
+	uint64_t unreached_bytes; /* that no entry reaches, and that are neither code nor padding */
+	uint64_t guarded;	  /* wl_lint_fix(): instructions that got a guard */
+	uint64_t unfixed;	  /* wl_lint_fix(): findings that are still there */
 };
 
-/* The values are the exit statuses of `wavelint check`. */
+/* The values are the exit statuses of the program. */
 enum wl_lint_verdict {
 	WL_LINT_PASSED,
 	WL_LINT_FAILED,	    /* there are findings at the given severity or above */
 	WL_LINT_INCOMPLETE, /* something was not checked; there may be findings too */
 };
+
+/* A file, a directory or a buffer. */
+struct wl_lint_input {
+	const char *name; /* the path, with "-" for standard input; or what to call the buffer */
+	const void *data; /* null for a path */
+	size_t size;
+};
+
+/* What a sink is given. Later versions may add more, which a sink passes over. */
+enum wl_lint_stream {
+	WL_LINT_OUTPUT,	  /* the next bytes of the report, or of the fixed file */
+	WL_LINT_MESSAGE,  /* one problem in words, with a NUL after it */
+	WL_LINT_PROGRESS, /* a line, with a NUL after it, to replace the last; empty at the end */
+	WL_LINT_BASELINE, /* the next bytes of the baseline that "record-baseline" asks for */
+	WL_LINT_UNFIXED,  /* the findings that wl_lint_fix() left, as text, each with the reason */
+};
+
+/*
+ * Takes what a call writes, while it runs. Calls come one at a time and in the order of the input,
+ * with "jobs" on any thread. Returning false ends the work early, as incomplete.
+ */
+typedef bool wl_lint_sink(void *context, enum wl_lint_stream stream, const char *data, size_t size);
 
 struct wl_lint_options;
 struct wl_lint_report;
@@ -98,6 +130,11 @@ WL_API void wl_lint_options_free(struct wl_lint_options *options);
  * The setters copy their argument. One that returns false has changed nothing, and
  * wl_lint_options_error() gives its reason.
  */
+/*
+ * Sets an option by the name that the program has for it, without the dashes: "format", "kernel",
+ * "baseline" and so on. docs/library.md lists them. A flag takes null, "true" or "false".
+ */
+WL_API bool wl_lint_set(struct wl_lint_options *options, const char *name, const char *value);
 /* The lowest severity to report. */
 WL_API bool wl_lint_set_severity(struct wl_lint_options *options, enum wl_severity severity);
 /* Checks the code as if it were for `target`, such as "gfx950" or "gfx90a:xnack+". */
@@ -107,10 +144,31 @@ WL_API bool wl_lint_disable(struct wl_lint_options *options, const char *name);
 WL_API const char *wl_lint_options_error(const struct wl_lint_options *options);
 
 /*
- * Checks every code object in `data`: a bare one, a bundle, a host library, an archive and so on,
- * but not assembly text. `name` is the path in findings and problems. `name` and `options` may be
- * null. The report keeps no pointer to the arguments. It is null only if there is no memory.
+ * The commands. An input is a code object or anything that holds some: a bundle, a host library, an
+ * archive and so on. `options` and `sink` may be null. The report keeps no pointer to the
+ * arguments. It is null only if there is no memory, and then what the sink was given is not to be
+ * used.
+ *
+ * With a sink, findings and problems go there, and the report holds only their counts. Without one,
+ * it holds the problems, and the findings of wl_lint_check().
  */
+WL_API struct wl_lint_report *wl_lint_check(const struct wl_lint_input *inputs, size_t count,
+					    const struct wl_lint_options *options,
+					    wl_lint_sink *sink, void *context);
+/* Where the cycles go, with advice. */
+WL_API struct wl_lint_report *wl_lint_sched(const struct wl_lint_input *inputs, size_t count,
+					    const struct wl_lint_options *options,
+					    wl_lint_sink *sink, void *context);
+/* What changed between two builds. It fails for new findings and for slower kernels. */
+WL_API struct wl_lint_report *wl_lint_diff(const struct wl_lint_input *before,
+					   const struct wl_lint_input *after,
+					   const struct wl_lint_options *options,
+					   wl_lint_sink *sink, void *context);
+/* Writes the input with its missing guards added. It fails if findings are left. */
+WL_API struct wl_lint_report *wl_lint_fix(const struct wl_lint_input *input,
+					  const struct wl_lint_options *options, wl_lint_sink *sink,
+					  void *context);
+/* wl_lint_check() of one buffer, without a sink. `name` may be null. */
 WL_API struct wl_lint_report *wl_lint_buffer(const void *data, size_t size, const char *name,
 					     const struct wl_lint_options *options);
 WL_API void wl_lint_report_free(struct wl_lint_report *report);
@@ -121,6 +179,10 @@ WL_API void wl_lint_report_free(struct wl_lint_report *report);
  */
 WL_API enum wl_lint_verdict wl_lint_get_verdict(const struct wl_lint_report *report,
 						enum wl_severity fail_on);
+/* The verdict at the options' "fail-on". */
+WL_API enum wl_lint_verdict wl_lint_get_status(const struct wl_lint_report *report);
+/* Why the call could not be carried out, such as a baseline that cannot be read; else null. */
+WL_API const char *wl_lint_get_error(const struct wl_lint_report *report);
 WL_API const struct wl_lint_summary *wl_lint_get_summary(const struct wl_lint_report *report);
 /* By object, function and address, from index 0. Null after the last. */
 WL_API const struct wl_finding *wl_lint_get_finding(const struct wl_lint_report *report,

@@ -1,12 +1,12 @@
 #include "lib/baseline.h"
 
+#include <errno.h>
 #include <search.h>
 #include <stdlib.h>
 
 #include "lib/document.h"
-#include "lib/report/json_writer.h"
-#include "cli/messages.h"
 #include "lib/names.h"
+#include "lib/report/json_writer.h"
 
 /* All but the last identify a finding, and give the order of the file. */
 enum field {
@@ -45,7 +45,9 @@ static struct record *copy(const struct record *wanted)
 	size_t size = 0;
 	for (size_t i = 0; i < KEY_FIELDS; i++)
 		size += strlen(wanted->key[i]) + 1;
-	struct record *entry = wl_allocate(1, sizeof(*entry) + size);
+	struct record *entry = calloc(1, sizeof(*entry) + size);
+	if (!entry)
+		return NULL;
 	char *next = entry->strings;
 	for (size_t i = 0; i < KEY_FIELDS; i++) {
 		entry->key[i] = next;
@@ -59,8 +61,11 @@ static void add(struct wl_baseline *baseline, const struct record *added)
 	struct record *entry = find(baseline, added);
 	if (!entry) {
 		entry = copy(added);
-		if (!tsearch(entry, &baseline->entries, compare))
-			wl_out_of_memory();
+		if (!entry || !tsearch(entry, &baseline->entries, compare)) {
+			free(entry);
+			baseline->failed = true;
+			return;
+		}
 	}
 	entry->count += added->count;
 	baseline->count += added->count;
@@ -70,25 +75,31 @@ static void add(struct wl_baseline *baseline, const struct record *added)
  * `names` receives the processor without its settings, and the symbol as printable UTF-8, so that
  * any bytes in it read back the same.
  */
-static void describe(struct record *entry, const struct wl_finding *finding, struct wl_text *names)
+static bool describe(struct wl_baseline *baseline, struct record *entry,
+		     const struct wl_finding *finding, struct wl_text *names)
 {
 	size_t processor_length = strcspn(finding->target, ":");
 	wl_put_bytes(names, finding->target, processor_length);
 	wl_put_char(names, '\0');
-	wl_put_safe(names, finding->function);
+	wl_put_printable(names, finding->function, "\\x0a");
 	entry->key[TARGET] = wl_text_string(names);
+	if (names->failed) {
+		baseline->failed = true;
+		return false;
+	}
 	entry->key[FUNCTION] = entry->key[TARGET] + processor_length + 1;
 	entry->key[RULE] = finding->rule;
 	entry->key[FINGERPRINT] = finding->fingerprint;
 	entry->count = 1;
+	return true;
 }
 
 void wl_baseline_add(struct wl_baseline *baseline, const struct wl_finding *finding)
 {
 	struct record added;
 	struct wl_text names = { 0 };
-	describe(&added, finding, &names);
-	add(baseline, &added);
+	if (describe(baseline, &added, finding, &names))
+		add(baseline, &added);
 	wl_text_free(&names);
 }
 
@@ -98,8 +109,8 @@ bool wl_baseline_take(struct wl_baseline *baseline, const struct wl_finding *fin
 		return false;
 	struct record wanted;
 	struct wl_text names = { 0 };
-	describe(&wanted, finding, &names);
-	struct record *entry = find(baseline, &wanted);
+	struct record *entry =
+		describe(baseline, &wanted, finding, &names) ? find(baseline, &wanted) : NULL;
 	wl_text_free(&names);
 	if (!entry || !entry->count)
 		return false;
@@ -142,13 +153,26 @@ static bool take_entry(void *context, const struct wl_entry *read, struct wl_err
 	if (*end || !added.count || added.count > UINT32_MAX)
 		return wl_fail(error, "'count' takes a positive number, not '%s'",
 			       read->values[COUNT]);
-	add(context, &added);
-	return true;
+	struct wl_baseline *baseline = context;
+	add(baseline, &added);
+	return !baseline->failed || wl_fail(error, "out of memory");
 }
 
 bool wl_baseline_read(struct wl_baseline *baseline, FILE *file, struct wl_error *error)
 {
 	return wl_read_document(file, &format, baseline, error);
+}
+
+bool wl_load_baseline(struct wl_baseline *baseline, const char *path, struct wl_error *error)
+{
+	FILE *file = fopen(path, "rbe");
+	if (!file)
+		return wl_fail(error, "%s: %s%s", path, strerror(errno),
+			       errno == ENOENT ? "; --write-baseline makes a baseline" : "");
+	struct wl_error cause;
+	bool read = wl_baseline_read(baseline, file, &cause);
+	fclose(file);
+	return read || wl_fail(error, "%s: %s", path, cause.message);
 }
 
 static void write_entry(const void *node, VISIT visit, void *context)

@@ -3,6 +3,8 @@
 #include "lib/names.h"
 #include "sched/advice/advice.h"
 
+const char *const wl_severity_names[] = { "note", "warning", "error", NULL };
+
 size_t wl_catalog_size(void)
 {
 	return wl_rule_count() + WL_ADVICE_RULE_COUNT;
@@ -38,6 +40,17 @@ void wl_put_unknown_rule(struct wl_text *text, const char *name)
 	wl_put_suggestion(text, &suggestion, "`wavelint rules` lists them");
 }
 
+bool wl_require_rule(const char *name, struct wl_error *error)
+{
+	if (wl_is_rule_or_group(name))
+		return true;
+	struct wl_text message = { 0 };
+	wl_put_unknown_rule(&message, name);
+	wl_fail(error, "%s", wl_text_string(&message));
+	wl_text_free(&message);
+	return false;
+}
+
 void wl_put_archs(struct wl_text *text, unsigned archs)
 {
 	/* Each family comes before its members, so the first that fits is the widest. */
@@ -67,7 +80,7 @@ void wl_put_example(struct wl_text *text, const struct wl_example *example,
 		    enum wl_example_form form, const char *indent)
 {
 	for (const char *line = example->code; *line; line += *line == '\n') {
-		bool marked = *line == WL_FAILING || *line == WL_CURED;
+		bool marked = *line == WL_FAILING || *line == WL_GUARDED;
 		bool shown = !marked || *line == (char)form;
 		line += marked;
 		line += strspn(line, " \t");
@@ -75,7 +88,7 @@ void wl_put_example(struct wl_text *text, const struct wl_example *example,
 		if (shown) {
 			wl_put(text, indent);
 			if (marked)
-				wl_style(text, form == WL_CURED ? WL_GREEN : WL_RED);
+				wl_style(text, form == WL_GUARDED ? WL_GREEN : WL_RED);
 			wl_put_bytes(text, line, length);
 			wl_style(text, WL_PLAIN);
 			wl_put_char(text, '\n');

@@ -1,30 +1,73 @@
 #include "lib/checker.h"
 
-struct wl_checker *wl_start_checker(const struct wl_check_options *options)
+#include "sched/advice/advice.h"
+
+struct wl_check wl_check_for(const struct wl_lint_options *options)
 {
-	struct wl_checker *checker = wl_checker_new(options);
-	if (!checker)
-		wl_out_of_memory();
-	return checker;
+	struct wl_check check = {
+		.options = wl_check_options_of(options),
+		.configuration = options->no_waivers ? NULL : &options->configuration,
+	};
+	check.options.more_rules = options->advice ? wl_add_advice : NULL;
+	return check;
 }
 
-const struct wl_finding *wl_take_finding(struct wl_checker *checker)
+void wl_check_free(struct wl_check *check)
 {
-	const struct wl_finding *finding = wl_next_finding(checker);
-	if (!finding)
-		wl_out_of_memory();
-	return finding;
+	wl_checker_free(check->checker);
+	check->checker = NULL;
 }
 
-void wl_end_checker(void *checker)
+static void report_problem(struct wl_check *check, const char *message)
 {
-	wl_checker_free(checker);
+	check->has_problem = true;
+	check->problem(check->context, message);
 }
 
-struct wl_result wl_check_task(struct wl_task *task)
+struct wl_result wl_start_check(struct wl_check *check, struct wl_arena *arena,
+				const struct wl_object *object, const struct wl_function *function)
 {
-	struct wl_result result = wl_check_function(task->thread, task->object, task->function);
+	check->waivers = (struct wl_waivers){
+		.arena = arena,
+		.object = object,
+		.function = function,
+		.configuration = check->configuration,
+		.used = check->used_waivers,
+	};
+	check->waived = 0;
+	check->has_problem = false;
+	if (!check->checker)
+		check->checker = wl_checker_new(&check->options);
+
+	struct wl_result result = { 0 };
+	if (check->checker)
+		result = wl_check_function(check->checker, object, function);
+	else
+		report_problem(check, "out of memory");
 	for (size_t i = 0; i < result.problem_count; i++)
-		wl_task_problem(task, result.problems[i]);
+		report_problem(check, result.problems[i]);
+	check->findings_left = result.finding_count;
 	return result;
+}
+
+const struct wl_finding *wl_take_finding(struct wl_check *check)
+{
+	while (check->findings_left) {
+		check->findings_left--;
+		const struct wl_finding *finding = wl_next_finding(check->checker);
+		if (!finding) {
+			check->findings_left = 0;
+			report_problem(check, "out of memory");
+		} else if (check->configuration && wl_is_waived(&check->waivers, finding)) {
+			check->waived++;
+		} else {
+			return finding;
+		}
+	}
+	return NULL;
+}
+
+const struct wl_guard *wl_needed_guard(const struct wl_check *check)
+{
+	return wl_last_guard(check->checker);
 }

@@ -1,17 +1,39 @@
-/* The checker as commands use it. In a sweep, each thread holds one. */
+/* The one place that drives the checker: it passes on problems, and leaves out waived findings. */
 #ifndef WL_LIB_CHECKER_H
 #define WL_LIB_CHECKER_H
 
-#include "lib/sweep/sweep.h"
+#include "lib/options.h"
+#include "lib/waivers.h"
 
-/* wl_checker_new() and wl_next_finding(), but without memory they end the program. */
-struct wl_checker *wl_start_checker(const struct wl_check_options *options);
-const struct wl_finding *wl_take_finding(struct wl_checker *checker);
+/* One thread's, for one function after another. */
+struct wl_check {
+	/* From the caller; wl_check_for() fills them in. */
+	struct wl_check_options options;
+	const struct wl_configuration *configuration; /* null if no waiver counts, nor a comment */
+	atomic_bool *used_waivers;		      /* for each of its waivers; may be null */
 
-/* For wl_job.end_thread. */
-void wl_end_checker(void *checker);
+	/* Is told why a part of the function was not checked. */
+	void (*problem)(void *context, const char *message);
+	void *context;
 
-/* Checks the task's function, and reports its problems. The findings are in task->thread. */
-struct wl_result wl_check_task(struct wl_task *task);
+	/* The rest starts as zeros. */
+	struct wl_checker *checker;
+	struct wl_waivers waivers;
+	size_t findings_left;
+	uint64_t waived; /* in this function, so far */
+	bool has_problem;
+};
+
+/* With the options' rules, advice and waivers. */
+struct wl_check wl_check_for(const struct wl_lint_options *options);
+void wl_check_free(struct wl_check *check);
+
+/* `arena` is for the waivers: if they count, this and what follows run under wl_arena_run(). */
+struct wl_result wl_start_check(struct wl_check *check, struct wl_arena *arena,
+				const struct wl_object *object, const struct wl_function *function);
+/* The next finding that is not waived, by address, valid until the next call. Null at the end. */
+const struct wl_finding *wl_take_finding(struct wl_check *check);
+/* The guard that the last finding asks for. */
+const struct wl_guard *wl_needed_guard(const struct wl_check *check);
 
 #endif

@@ -6,7 +6,6 @@
 #include "analyzer/isa/target.h"
 #include "lib/catalog.h"
 #include "lib/document.h"
-#include "cli/messages.h"
 
 enum field {
 	RULE,
@@ -19,13 +18,7 @@ static bool check_rule(const char *rule, struct wl_error *error)
 {
 	if (!rule)
 		return wl_fail(error, "the waiver has no 'rule'");
-	if (wl_is_rule_or_group(rule))
-		return true;
-	struct wl_text message = { 0 };
-	wl_put_unknown_rule(&message, rule);
-	wl_fail(error, "%s", wl_text_string(&message));
-	wl_text_free(&message);
-	return false;
+	return wl_require_rule(rule, error);
 }
 
 static bool check_target(const char *glob, struct wl_error *error)
@@ -34,9 +27,9 @@ static bool check_target(const char *glob, struct wl_error *error)
 	return !glob || strpbrk(glob, "*?[") || wl_parse_target(glob, &target, error);
 }
 
-static char *copy_if_given(const char *value)
+static bool copy_if_given(char **copy, const char *value)
 {
-	return value ? wl_copy_string(value) : NULL;
+	return !value || (*copy = strdup(value));
 }
 
 static bool take_waiver(void *context, const struct wl_entry *entry, struct wl_error *error)
@@ -46,18 +39,20 @@ static bool take_waiver(void *context, const struct wl_entry *entry, struct wl_e
 
 	struct wl_configuration *configuration = context;
 	if (configuration->waiver_count == configuration->waiver_capacity) {
-		configuration->waiver_capacity = 2 * configuration->waiver_capacity + 8;
-		configuration->waivers =
-			wl_reallocate(configuration->waivers, configuration->waiver_capacity,
-				      sizeof(*configuration->waivers));
+		size_t capacity = 2 * configuration->waiver_capacity + 8;
+		struct wl_waiver *waivers =
+			reallocarray(configuration->waivers, capacity, sizeof(*waivers));
+		if (!waivers)
+			return wl_fail(error, "out of memory");
+		configuration->waivers = waivers;
+		configuration->waiver_capacity = capacity;
 	}
 	struct wl_waiver *waiver = &configuration->waivers[configuration->waiver_count++];
-	waiver->rule = wl_copy_string(entry->values[RULE]);
-	waiver->kernel = copy_if_given(entry->values[KERNEL]);
-	waiver->target = copy_if_given(entry->values[TARGET]);
-	waiver->line = entry->line;
-	atomic_init(&waiver->used, false);
-	return true;
+	*waiver = (struct wl_waiver){ .line = entry->line };
+	return (copy_if_given(&waiver->rule, entry->values[RULE]) &&
+		copy_if_given(&waiver->kernel, entry->values[KERNEL]) &&
+		copy_if_given(&waiver->target, entry->values[TARGET])) ||
+	       wl_fail(error, "out of memory");
 }
 
 bool wl_configuration_read(struct wl_configuration *configuration, FILE *file,
@@ -76,18 +71,19 @@ bool wl_configuration_read(struct wl_configuration *configuration, FILE *file,
 	return wl_read_document(file, &format, configuration, error);
 }
 
-void wl_load_configuration(struct wl_configuration *configuration, const char *path)
+bool wl_load_configuration(struct wl_configuration *configuration, const char *path,
+			   struct wl_error *error)
 {
-	*configuration = (struct wl_configuration){ .path = path ? path : ".wavelint.yaml" };
-	FILE *file = fopen(configuration->path, "rbe");
-	if (!file && !path && errno == ENOENT)
-		return;
-	if (!file)
-		wl_die("%s: %s", configuration->path, strerror(errno));
-	struct wl_error error;
-	if (!wl_configuration_read(configuration, file, &error))
-		wl_die("%s: %s", configuration->path, error.message);
-	fclose(file);
+	*configuration = (struct wl_configuration){ .path = strdup(path) };
+	FILE *file = configuration->path ? fopen(path, "rbe") : NULL;
+	struct wl_error cause;
+	bool read = file ? wl_configuration_read(configuration, file, &cause)
+			 : wl_fail(&cause, "%s", strerror(errno));
+	if (file)
+		fclose(file);
+	if (!read)
+		wl_configuration_free(configuration);
+	return read || wl_fail(error, "%s: %s", path, cause.message);
 }
 
 void wl_configuration_free(struct wl_configuration *configuration)
@@ -98,5 +94,6 @@ void wl_configuration_free(struct wl_configuration *configuration)
 		free(configuration->waivers[i].target);
 	}
 	free(configuration->waivers);
+	free(configuration->path);
 	*configuration = (struct wl_configuration){ 0 };
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <yaml.h>
 
-#include "cli/messages.h"
 #include "lib/names.h"
 
 enum {
@@ -127,7 +126,9 @@ static bool read_fields(struct reader *reader, struct wl_entry *entry)
 		if (!value)
 			return fail(reader, "'%s' takes a single value",
 				    reader->format->fields[index]);
-		entry->values[index] = wl_copy_string(value);
+		entry->values[index] = strdup(value);
+		if (!entry->values[index])
+			return wl_fail(reader->error, "out of memory");
 	}
 	return false;
 }

@@ -1,16 +1,24 @@
-/* A finding as one run of bytes, so that it can wait for its turn after the checker moves on. */
+/* Copies of a finding, which the checker holds only until its next one. */
 #ifndef WL_LIB_FINDING_H
 #define WL_LIB_FINDING_H
 
+#include "analyzer/base/arena.h"
 #include "analyzer/base/text.h"
 #include "include/wavelint.h"
 
 /*
- * Appends it at a size of `text` that is aligned for a pointer. What lives as long as the code
- * object is not copied: the rule, group, path, member and function, and the source's strings.
+ * Appends it as one run of bytes, at a size of `text` that is aligned for a pointer, so that it can
+ * pass from thread to thread. The copy is valid while the code object is open.
  */
 void wl_pack_finding(struct wl_text *text, const struct wl_finding *finding);
-/* The result points into `parcel`. */
-struct wl_finding wl_unpack_finding(const void *parcel);
+/* The result points into `packed`. */
+struct wl_finding wl_unpack_finding(const void *packed);
+
+/*
+ * A copy that outlives the code object. It shares the strings that it has in common with `last`,
+ * an earlier copy or null. Under wl_arena_run().
+ */
+const struct wl_finding *wl_keep_finding(struct wl_arena *arena, const struct wl_finding *finding,
+					 const struct wl_finding *last);
 
 #endif

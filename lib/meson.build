@@ -2,11 +2,16 @@
 lib_sources = files(
   'baseline.c',
   'catalog.c',
+  'check.c',
   'checker.c',
   'configuration.c',
   'document.c',
   'finding.c',
   'names.c',
+  'options.c',
+  'outcome.c',
+  'request.c',
+  'sched.c',
   'timing.c',
   'waivers.c',
 )

@@ -4,14 +4,9 @@
 #include <fnmatch.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
-#include "cli/messages.h"
-
 enum {
-	/* A symbol of a few hundred bytes can stand for gigabytes, through its back references. */
-	MAX_DEMANGLED_SIZE = 64 << 10,
 	MAX_MISSPELLED_LENGTH = 127,
 };
 
@@ -44,11 +39,29 @@ bool wl_is_control(uint32_t code)
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || separates_or_reorders || byte_order;
 }
 
-void wl_put_safe_lines(struct wl_text *text, const char *string, const char *separator)
+/* What a runner trims from a line before it looks for `::`, less the control characters. */
+static bool is_space(uint32_t code)
 {
+	return code == ' ' || code == 0xa0 || code == 0x1680 ||
+	       (code >= 0x2000 && code <= 0x200a) || code == 0x202f || code == 0x205f ||
+	       code == 0x3000;
+}
+
+static bool starts_command(const char *string, bool starts_line)
+{
+	if (*string == ':')
+		return starts_line && string[1] == ':';
+	return *string == '#' &&
+	       (strncmp(string, "##[", 3) == 0 || strncasecmp(string, "##vso[", 6) == 0);
+}
+
+static void put_escaped(struct wl_text *text, const char *string, const char *separator,
+			bool breaks_commands)
+{
+	bool starts_line = true;
 	for (;;) {
 		const char *start = string;
-		while (*string >= ' ' && *string <= '~')
+		while (!starts_line && *string >= ' ' && *string <= '~' && *string != '#')
 			string++;
 		wl_put_bytes(text, start, (size_t)(string - start));
 		if (!*string)
@@ -56,7 +69,10 @@ void wl_put_safe_lines(struct wl_text *text, const char *string, const char *sep
 
 		uint32_t code = 0;
 		size_t length = wl_utf8_character(string, &code);
-		if (length && !wl_is_control(code)) {
+		bool is_command = breaks_commands && starts_command(string, starts_line);
+		starts_line = code == '\n' ? strchr(separator, '\n') != NULL
+					   : starts_line && is_space(code);
+		if (length && !wl_is_control(code) && !is_command) {
 			wl_put_bytes(text, string, length);
 			string += length;
 		} else if (*string == '\n') {
@@ -66,6 +82,16 @@ void wl_put_safe_lines(struct wl_text *text, const char *string, const char *sep
 			wl_printf(text, "\\x%02x", (uint8_t)*string++);
 		}
 	}
+}
+
+void wl_put_printable(struct wl_text *text, const char *string, const char *separator)
+{
+	put_escaped(text, string, separator, false);
+}
+
+void wl_put_safe_lines(struct wl_text *text, const char *string, const char *separator)
+{
+	put_escaped(text, string, separator, true);
 }
 
 void wl_put_safe(struct wl_text *text, const char *string)
@@ -94,7 +120,8 @@ void wl_put_object(struct wl_text *text, const struct wl_object *object)
 }
 
 struct demangling {
-	struct wl_text name;
+	char *name;
+	size_t size;
 	jmp_buf too_long;
 };
 
@@ -102,9 +129,10 @@ struct demangling {
 static void collect(const char *part, size_t size, void *context)
 {
 	struct demangling *demangling = context;
-	if (demangling->name.size + size > MAX_DEMANGLED_SIZE)
+	if (demangling->size + size >= WL_MAX_NAME_SIZE)
 		longjmp(demangling->too_long, 1);
-	wl_put_bytes(&demangling->name, part, size);
+	memcpy(demangling->name + demangling->size, part, size);
+	demangling->size += size;
 }
 
 static bool demangle(struct demangling *demangling, const char *symbol, int options)
@@ -114,22 +142,19 @@ static bool demangle(struct demangling *demangling, const char *symbol, int opti
 	return cplus_demangle_v3_callback(symbol, options, collect, demangling);
 }
 
-char *wl_demangle(const char *symbol, enum wl_name_form form)
+const char *wl_demangle(const char *symbol, enum wl_name_form form, char name[WL_MAX_NAME_SIZE])
 {
-	struct demangling demangling = { 0 };
-	if (!demangle(&demangling, symbol, form == WL_FULL_NAME ? DMGL_PARAMS : DMGL_NO_OPTS)) {
-		wl_text_free(&demangling.name);
-		return wl_copy_string(symbol);
-	}
-	wl_put_char(&demangling.name, '\0');
-	return demangling.name.data;
+	struct demangling demangling = { .name = name };
+	if (!demangle(&demangling, symbol, form == WL_FULL_NAME ? DMGL_PARAMS : DMGL_NO_OPTS))
+		return symbol;
+	name[demangling.size] = '\0';
+	return name;
 }
 
 void wl_put_symbol(struct wl_text *text, const char *symbol)
 {
-	char *name = wl_demangle(symbol, WL_SHORT_NAME);
-	wl_put_safe(text, name);
-	free(name);
+	char name[WL_MAX_NAME_SIZE];
+	wl_put_safe(text, wl_demangle(symbol, WL_SHORT_NAME, name));
 }
 
 /* Equality too, because a pasted name can hold the brackets of an array type. */
@@ -145,18 +170,15 @@ bool wl_symbol_matches(const char *glob, const char *symbol)
 	if (strncmp(symbol, "_Z", 2) != 0)
 		return false;
 
-	char *name = wl_demangle(symbol, WL_SHORT_NAME);
-	bool found = matches(glob, name);
-	name[strcspn(name, "<")] = '\0';
-	found = found || matches(glob, name);
-	free(name);
-	if (found)
-		return true;
-
-	name = wl_demangle(symbol, WL_FULL_NAME);
-	found = matches(glob, name);
-	free(name);
-	return found;
+	char name[WL_MAX_NAME_SIZE];
+	if (wl_demangle(symbol, WL_SHORT_NAME, name) == name) {
+		if (matches(glob, name))
+			return true;
+		name[strcspn(name, "<")] = '\0';
+		if (matches(glob, name))
+			return true;
+	}
+	return matches(glob, wl_demangle(symbol, WL_FULL_NAME, name));
 }
 
 /* Levenshtein's, without regard to case. `a` has at most MAX_MISSPELLED_LENGTH bytes. */

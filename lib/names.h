@@ -2,8 +2,8 @@
 #ifndef WL_LIB_NAMES_H
 #define WL_LIB_NAMES_H
 
-#include "analyzer/load/object.h"
 #include "analyzer/base/text.h"
+#include "analyzer/load/object.h"
 
 /*
  * The length of the UTF-8 character that starts `string`, with the character in `code`. 0 if the
@@ -13,10 +13,15 @@ size_t wl_utf8_character(const char *string, uint32_t *code);
 /* Whether a terminal or a parser may act on the character instead of showing it. */
 bool wl_is_control(uint32_t code);
 
-/* Writes control characters and bytes that are not UTF-8 as \xNN. */
-void wl_put_safe(struct wl_text *text, const char *string);
-/* The same, but each newline becomes `separator`. */
+/* Writes control characters and bytes that are not UTF-8 as \xNN, and a newline as `separator`. */
+void wl_put_printable(struct wl_text *text, const char *string, const char *separator);
+/*
+ * The same for text that may end up in the log of a CI job. It also breaks up what a runner would
+ * obey: `::` at the start of a line, and `##[` or `##vso[` anywhere.
+ */
 void wl_put_safe_lines(struct wl_text *text, const char *string, const char *separator);
+/* The same, with a newline as \x0a. */
+void wl_put_safe(struct wl_text *text, const char *string);
 /* "libk.so (bundle 3, gfx90a)". `member` and `target` may be null or empty. */
 void wl_put_place(struct wl_text *text, const char *path, const char *member, const char *target);
 void wl_put_object(struct wl_text *text, const struct wl_object *object);
@@ -26,8 +31,13 @@ enum wl_name_form {
 	WL_FULL_NAME,  /* void gemm<float, 4>(float const*, int) */
 };
 
-/* Demangled if it is a C++ symbol, else a copy. The caller frees it. */
-char *wl_demangle(const char *symbol, enum wl_name_form form);
+/* A symbol of a few hundred bytes can stand for gigabytes, through its back references. */
+enum {
+	WL_MAX_NAME_SIZE = (64 << 10) + 1
+};
+
+/* `name`, filled in, for a C++ symbol whose name fits; else `symbol`. */
+const char *wl_demangle(const char *symbol, enum wl_name_form form, char name[WL_MAX_NAME_SIZE]);
 /* The short name, safe for a terminal. */
 void wl_put_symbol(struct wl_text *text, const char *symbol);
 /* Whether `glob` equals or matches the symbol, its short or full name, or the part before '<'. */

@@ -105,16 +105,14 @@ static void find_scope(struct wl_waivers *waivers)
 bool wl_is_waived(struct wl_waivers *waivers, const struct wl_finding *finding)
 {
 	bool waived = is_waived_by_comment(waivers, finding);
-	if (!waivers->configuration)
-		return waived;
 	find_scope(waivers);
 	for (size_t i = 0; i < waivers->in_scope.count; i++) {
-		struct wl_waiver *waiver =
-			&waivers->configuration->waivers[waivers->in_scope.items[i]];
-		if (names_finding(waiver->rule, finding)) {
-			waiver->used = true;
-			waived = true;
-		}
+		size_t index = waivers->in_scope.items[i];
+		if (!names_finding(waivers->configuration->waivers[index].rule, finding))
+			continue;
+		if (waivers->used)
+			waivers->used[index] = true;
+		waived = true;
 	}
 	return waived;
 }

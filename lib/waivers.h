@@ -2,16 +2,19 @@
 #ifndef WL_LIB_WAIVERS_H
 #define WL_LIB_WAIVERS_H
 
+#include <stdatomic.h>
+
 #include "analyzer/base/arena.h"
 #include "analyzer/load/source.h"
-#include "lib/configuration.h"
 #include "hazards/check.h"
+#include "lib/configuration.h"
 
 struct wl_waivers {
 	struct wl_arena *arena;
 	const struct wl_object *object;
 	const struct wl_function *function;
-	struct wl_configuration *configuration; /* may be null */
+	const struct wl_configuration *configuration;
+	atomic_bool *used; /* for each of its waivers; may be null */
 
 	/* The rest starts as zeros, and is filled in on first use. */
 	const struct wl_comment *comments;

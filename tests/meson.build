@@ -19,13 +19,22 @@ test_support = declare_dependency(
   dependencies: [core_without_lto, cmocka],
 )
 
+# Any folder's Python tests can import support.py under this environment.
+cli_test_env = environment({
+  'WAVELINT': wavelint.full_path(),
+  'LLVM_MC': llvm_mc.full_path(),
+  'PYTHONPATH': meson.current_source_dir() / 'support',
+  'PYTHONDONTWRITEBYTECODE': '1',
+})
+
 subdir('isa')
 subdir('load')
 subdir('flow')
 subdir('values')
 subdir('hazards')
-subdir('cli')
 subdir('sched')
 subdir('drm')
+subdir('lib')
+subdir('cli')
 subdir('project')
 subdir('benchmark')

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/messages.h"
-
 enum {
 	FIRST_CAPACITY = 256,
 	SINK_CAPACITY = 64 << 10,
@@ -19,15 +17,22 @@ void wl_text_drain(struct wl_text *text)
 	text->size = 0;
 }
 
-void wl_text_make_room(struct wl_text *text, size_t size)
+bool wl_text_make_room(struct wl_text *text, size_t size)
 {
 	wl_text_drain(text);
 	if (text->capacity - text->size > size)
-		return;
+		return true;
 	size_t least = text->sink ? SINK_CAPACITY : FIRST_CAPACITY;
 	size_t wanted = 2 * (text->size + size);
-	text->capacity = wanted > least ? wanted : least;
-	text->data = wl_reallocate(text->data, text->capacity, 1);
+	size_t capacity = wanted > least ? wanted : least;
+	char *data = text->failed ? NULL : realloc(text->data, capacity);
+	if (!data) {
+		text->failed = true;
+		return false;
+	}
+	text->data = data;
+	text->capacity = capacity;
+	return true;
 }
 
 void wl_text_free(struct wl_text *text)
@@ -37,9 +42,18 @@ void wl_text_free(struct wl_text *text)
 	text->size = text->capacity = 0;
 }
 
+void wl_text_free_part(struct wl_text *part, struct wl_text *whole)
+{
+	whole->failed |= part->failed;
+	wl_text_free(part);
+}
+
 const char *wl_text_string(struct wl_text *text)
 {
-	*wl_text_room(text, 1) = '\0';
+	char *end = wl_text_room(text, 1);
+	if (!end || text->failed)
+		return "out of memory";
+	*end = '\0';
 	return text->data;
 }
 
@@ -55,9 +69,10 @@ void wl_put_block(struct wl_text *text, const void *data, size_t size)
 
 void wl_put_spaces(struct wl_text *text, ptrdiff_t count)
 {
-	if (count <= 0)
+	char *start = count > 0 ? wl_text_room(text, (size_t)count) : NULL;
+	if (!start)
 		return;
-	memset(wl_text_room(text, (size_t)count), ' ', (size_t)count);
+	memset(start, ' ', (size_t)count);
 	text->size += (size_t)count;
 }
 
@@ -82,6 +97,8 @@ void wl_put_hexadecimal(struct wl_text *text, uint64_t value, unsigned width)
 	unsigned digits = wl_hex_digits(value);
 	unsigned size = digits > width ? digits : width;
 	char *start = wl_text_room(text, size);
+	if (!start)
+		return;
 	memset(start, ' ', width);
 	for (char *at = start + size; digits--; value >>= 4)
 		*--at = "0123456789abcdef"[value & 15];
@@ -126,15 +143,17 @@ void wl_put_wrapped(struct wl_text *text, const char *words, unsigned indent)
 
 void wl_vprintf(struct wl_text *text, const char *format, va_list arguments)
 {
+	char *start = wl_text_room(text, 1);
+	if (!start)
+		return;
 	va_list again;
 	va_copy(again, arguments);
-	char *start = wl_text_room(text, 1);
 	size_t room = text->capacity - text->size;
 	int length = vsnprintf(start, room, format, arguments);
 	size_t size = length > 0 ? (size_t)length : 0;
-	if (size >= room)
-		vsnprintf(wl_text_room(text, size + 1), size + 1, format, again);
-	text->size += size;
+	if (size >= room && (start = wl_text_room(text, size + 1)))
+		vsnprintf(start, size + 1, format, again);
+	text->size += start ? size : 0;
 	va_end(again);
 }
 

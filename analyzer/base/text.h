@@ -1,4 +1,9 @@
-/* Bytes that are being put together: in memory, or on their way to a file (see output.h). */
+/*
+ * Bytes that are being put together: in memory, or on their way to a sink.
+ *
+ * Writing cannot fail. Without memory the bytes are dropped and `failed` stays set, as the error
+ * flag of a FILE does, so whoever hands the text on looks once, at the end.
+ */
 #ifndef WL_BASE_TEXT_H
 #define WL_BASE_TEXT_H
 
@@ -13,27 +18,34 @@ struct wl_text {
 	char *data;
 	size_t size, capacity;
 	bool colour; /* whether wl_style() writes anything */
+	bool failed; /* something is missing from it, for lack of memory */
 	/* If set, a full buffer is emptied into this instead of growing. */
 	void (*sink)(struct wl_text *text, const char *data, size_t size);
 };
 
-void wl_text_make_room(struct wl_text *text, size_t size);
+/* Private to wl_text_room(). */
+bool wl_text_make_room(struct wl_text *text, size_t size);
+
 void wl_text_drain(struct wl_text *text);
 void wl_text_free(struct wl_text *text);
-/* Of a text in memory: its bytes with a NUL after them, valid until it changes. */
+/* Frees a text that `whole` was made from. If it has failed, so has `whole`. */
+void wl_text_free_part(struct wl_text *part, struct wl_text *whole);
+/* Of a text in memory: its bytes and a NUL, valid until it changes; or "out of memory". */
 const char *wl_text_string(struct wl_text *text);
 
-/* Where up to `size` bytes can be written. The caller adds what it wrote to text->size. */
+/* Where up to `size` bytes can be written, or null. The caller adds what it wrote to the size. */
 static inline char *wl_text_room(struct wl_text *text, size_t size)
 {
-	if (text->capacity - text->size <= size)
-		wl_text_make_room(text, size);
+	if (text->capacity - text->size <= size && !wl_text_make_room(text, size))
+		return NULL;
 	return text->data + text->size;
 }
 
 static inline void wl_put_bytes(struct wl_text *text, const void *data, size_t size)
 {
-	memcpy(wl_text_room(text, size), data, size);
+	if (text->capacity - text->size <= size && !wl_text_make_room(text, size))
+		return;
+	memcpy(text->data + text->size, data, size);
 	text->size += size;
 }
 

@@ -1,9 +1,10 @@
-/* The changes that `diff` has found, as text and as JSON. */
+#include "lib/diff/changes.h"
+
 #include <inttypes.h>
 
-#include "lib/diff/versions.h"
+#include "lib/catalog.h"
 #include "lib/names.h"
-#include "lib/report/format.h"
+#include "lib/report/diagnostic.h"
 
 static const struct {
 	const char *key, *label;
@@ -27,8 +28,8 @@ static const char *status_of(const struct wl_change *change)
 static void put_findings(struct wl_text *text, const struct wl_version *version, const char *fate)
 {
 	for (size_t i = 0; i < version->finding_count; i++) {
-		const struct wl_kept_finding *finding = &version->findings[i];
-		if (finding->matched)
+		const struct wl_finding *finding = version->findings[i].finding;
+		if (version->findings[i].matched)
 			continue;
 		wl_printf(text, "  %s at 0x%" PRIx64 ": ", fate, finding->address);
 		wl_put_headline(text, finding->severity, finding->rule, finding->message);
@@ -142,8 +143,8 @@ static void json_findings(struct wl_json *json, const char *key, const struct wl
 {
 	wl_json_array(json, key);
 	for (size_t i = 0; version && i < version->finding_count; i++) {
-		const struct wl_kept_finding *finding = &version->findings[i];
-		if (finding->matched)
+		const struct wl_finding *finding = version->findings[i].finding;
+		if (version->findings[i].matched)
 			continue;
 		wl_json_object(json, NULL);
 		wl_json_string(json, "rule", finding->rule);

@@ -1,4 +1,5 @@
 lib_sources += files(
   'changes.c',
+  'diff.c',
   'versions.c',
 )

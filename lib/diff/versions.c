@@ -1,49 +1,26 @@
-/* Checks and times the two sides of a diff, and keeps the results for when both are known. */
-#include <stdlib.h>
+#include "lib/diff/versions.h"
 
 #include "analyzer/load/metadata.h"
-#include "lib/checker.h"
-#include "lib/diff/versions.h"
-#include "lib/report/format.h"
+#include "lib/finding.h"
+#include "lib/report/json.h"
 #include "lib/timing.h"
-#include "lib/waivers.h"
 
 struct reader {
-	struct wl_diff_settings *settings;
-	struct wl_side *side;
+	struct wl_request *request;
 	struct wl_json *problems;
+
+	/* In order. */
+	struct wl_side *side;
+	const struct result *result;
+	const struct wl_finding *last_finding;
 };
 
-static void *start_thread(void *context)
-{
-	const struct reader *reader = context;
-	return wl_start_checker(&reader->settings->check);
-}
+/* What a thread sends: a wl_version with its scopes after it, and then each packed finding. */
+struct result {
+	_Alignas(max_align_t) bool is_finding;
+};
 
-static void keep_findings(struct wl_task *task, size_t count, struct wl_version *version)
-{
-	const struct reader *reader = task->context;
-	struct wl_waivers waivers = { .arena = task->arena,
-				      .object = task->object,
-				      .function = task->function,
-				      .configuration = &reader->settings->configuration };
-	version->findings = wl_allocate(count, sizeof(*version->findings));
-	for (size_t i = 0; i < count; i++) {
-		const struct wl_finding *finding = wl_take_finding(task->thread);
-		if (wl_is_waived(&waivers, finding))
-			continue;
-		struct wl_kept_finding *kept = &version->findings[version->finding_count++];
-		*kept = (struct wl_kept_finding){
-			.rule = finding->rule,
-			.severity = finding->severity,
-			.address = finding->address,
-			.message = wl_copy_string(finding->message),
-		};
-		memcpy(kept->fingerprint, finding->fingerprint, sizeof(kept->fingerprint));
-	}
-}
-
-static void keep_figures(const struct wl_schedule *schedule, uint64_t *figures)
+static void read_figures(const struct wl_schedule *schedule, uint64_t *figures)
 {
 	const struct wl_code *code = schedule->code;
 	const struct wl_kernel *kernel = code->function->kernel;
@@ -59,98 +36,117 @@ static void keep_figures(const struct wl_schedule *schedule, uint64_t *figures)
 	figures[WL_FIGURE_INSTRUCTIONS] = code->inst_count;
 }
 
-static void keep_cycles(const struct wl_schedule *schedule, struct wl_version *version)
+static void put_scopes(struct wl_text *text, const struct wl_schedule *schedule)
 {
 	const struct wl_code *code = schedule->code;
-	version->waves = schedule->waves;
-	version->scope_count = (size_t)schedule->loops.count + 1;
-	version->scopes = wl_allocate(version->scope_count, sizeof(*version->scopes));
-	version->scopes[0] = (struct wl_timed_scope){ code->function->address,
-						      schedule->function->summary.cycles,
-						      schedule->function->cycles_alone, 0 };
-	for (uint32_t loop = 0; loop < schedule->loops.count; loop++)
-		version->scopes[loop + 1] = (struct wl_timed_scope){
+	struct wl_timed_scope scope = { code->function->address, schedule->function->summary.cycles,
+					schedule->function->cycles_alone, 0 };
+	wl_put_bytes(text, &scope, sizeof(scope));
+	for (uint32_t loop = 0; loop < schedule->loops.count; loop++) {
+		scope = (struct wl_timed_scope){
 			.address = wl_address(code, &code->insts[schedule->scopes[loop].first]),
 			.cycles = schedule->scopes[loop].summary.cycles,
 			.cycles_alone = schedule->scopes[loop].cycles_alone,
 			.depth = wl_loop_depth(schedule, loop),
 		};
+		wl_put_bytes(text, &scope, sizeof(scope));
+	}
 }
 
-/* The result is a wl_version, whose memory then belongs to the side. */
 static void read_function(struct wl_task *task)
 {
 	const struct reader *reader = task->context;
-	struct wl_result result = wl_check_task(task);
+	struct wl_result checked = wl_check_task(task);
 	const struct wl_schedule *schedule =
-		wl_time_task(task, result.code, &reader->settings->model);
+		wl_time_task(task, checked.code, &reader->request->options->model);
 	struct wl_version version = {
-		.name = wl_copy_string(task->function->name),
+		.name = task->function->name,
 		.processor = task->object->target.processor,
+		.finding_count = checked.finding_count, /* at most: some may be waived */
 	};
-	keep_findings(task, result.finding_count, &version);
 	if (schedule) {
-		keep_figures(schedule, version.figures);
-		keep_cycles(schedule, &version);
+		read_figures(schedule, version.figures);
+		version.waves = schedule->waves;
+		version.scope_count = (size_t)schedule->loops.count + 1;
 	}
+	wl_put_bytes(task->result, &(struct result){ false }, sizeof(struct result));
 	wl_put_bytes(task->result, &version, sizeof(version));
-}
+	if (schedule)
+		put_scopes(task->result, schedule);
 
-static void keep_version(void *context, struct wl_bytes result)
-{
-	struct wl_side *side = ((struct reader *)context)->side;
-	if (side->count == side->capacity) {
-		side->capacity = 2 * side->capacity + 1;
-		side->versions =
-			wl_reallocate(side->versions, side->capacity, sizeof(*side->versions));
+	for (const struct wl_finding *finding; (finding = wl_take_finding(task->check));) {
+		wl_task_send(task);
+		wl_put_bytes(task->result, &(struct result){ true }, sizeof(struct result));
+		wl_pack_finding(task->result, finding);
 	}
-	memcpy(&side->versions[side->count], result.data, sizeof(*side->versions));
-	side->versions[side->count].order = side->count;
-	side->count++;
 }
 
-static void note_problem(void *context, const struct wl_problem *problem)
+static void keep_version(struct wl_side *side, const struct wl_version *sent)
+{
+	struct wl_version version = *sent;
+	version.name = wl_arena_printf(&side->arena, "%s", sent->name);
+	version.order = side->versions.count;
+	version.scopes = WL_NEW(&side->arena, struct wl_timed_scope, sent->scope_count);
+	memcpy(version.scopes, sent + 1, sent->scope_count * sizeof(*version.scopes));
+	version.findings = WL_NEW(&side->arena, struct wl_diff_finding, sent->finding_count);
+	version.finding_count = 0;
+	*WL_APPEND(&side->arena, &side->versions) = version;
+}
+
+static bool keep_result(void *context, struct wl_error *error)
+{
+	(void)error;
+	struct reader *reader = context;
+	struct wl_side *side = reader->side;
+	if (!reader->result->is_finding) {
+		keep_version(side, (const void *)(reader->result + 1));
+		return true;
+	}
+	struct wl_finding finding = wl_unpack_finding(reader->result + 1);
+	reader->last_finding = wl_keep_finding(&side->arena, &finding, reader->last_finding);
+	struct wl_version *version = &side->versions.items[side->versions.count - 1];
+	version->findings[version->finding_count++] =
+		(struct wl_diff_finding){ .finding = reader->last_finding };
+	return true;
+}
+
+static void emit(void *context, struct wl_bytes result)
+{
+	struct reader *reader = context;
+	struct wl_text *text = &reader->request->text;
+	struct wl_error error;
+	reader->result = (const void *)result.data;
+	text->failed =
+		text->failed || !wl_arena_run(&reader->side->arena, keep_result, reader, &error);
+}
+
+static void note_problem(void *context, const struct wl_lint_problem *problem)
 {
 	const struct reader *reader = context;
-	wl_json_problem(reader->problems, problem);
+	if (reader->problems)
+		wl_json_problem(reader->problems, problem);
 }
 
-bool wl_read_sides(struct wl_side *before, struct wl_side *after, struct wl_diff_settings *settings,
+bool wl_read_sides(struct wl_request *request, struct wl_side *before, struct wl_side *after,
 		   struct wl_json *problems)
 {
-	struct reader reader = { .settings = settings, .problems = problems };
+	struct reader reader = { .request = request, .problems = problems };
 	const struct wl_job job = {
 		.context = &reader,
-		.start_thread = start_thread,
-		.end_thread = wl_end_checker,
+		.check = wl_check_for(request->options),
 		.work = read_function,
-		.emit = keep_version,
+		.emit = emit,
 		.problem = note_problem,
 	};
-	const struct wl_arguments *arguments = settings->arguments;
 	struct wl_selection selection;
-	wl_selection_init(&selection, arguments->kernels);
-	bool complete = true;
-	for (size_t n = 0; n < 2; n++) {
+	bool complete = wl_selection_init(&selection, request->options->kernels);
+	request->text.failed |= !complete;
+	for (size_t n = 0; n < 2 && !wl_request_failed(request); n++) {
 		reader.side = n ? after : before;
-		struct wl_strings path = { &arguments->operands.items[n], 1 };
-		bool was_read = wl_sweep_part(arguments, path, &job, &selection, n == 1);
-		reader.side->is_unread = !was_read && !reader.side->count;
+		bool was_read = wl_sweep_input(request, n, &job, &selection);
+		reader.side->is_unread = !was_read && !reader.side->versions.count;
 		complete &= was_read;
 	}
 	wl_selection_free(&selection);
 	return complete;
-}
-
-void wl_free_side(struct wl_side *side)
-{
-	for (size_t i = 0; i < side->count; i++) {
-		struct wl_version *version = &side->versions[i];
-		for (size_t n = 0; n < version->finding_count; n++)
-			free(version->findings[n].message);
-		free(version->findings);
-		free(version->scopes);
-		free(version->name);
-	}
-	free(side->versions);
 }

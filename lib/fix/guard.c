@@ -1,6 +1,6 @@
 /* Where a guard goes, and whether one that is there already can take it. */
-#include "analyzer/isa/decode.h"
 #include "lib/fix/guard.h"
+#include "analyzer/isa/decode.h"
 
 enum {
 	DEPCTR_HOLD_CNT = 1 << 7,
@@ -10,7 +10,7 @@ enum {
 	MOST_GUARDS = WL_COUNTER_COUNT + 2,
 };
 
-/* The edits that make up a cure. */
+/* The edits that make up a guard. */
 struct plan {
 	struct {
 		uint32_t inst;
@@ -30,12 +30,12 @@ static bool has_waits(const struct wl_waits *waits)
 	return memcmp(waits, &none, sizeof(none)) != 0;
 }
 
-enum wl_remedy_kind wl_kind_of_remedy(const struct wl_remedy *remedy)
+enum wl_guard_form wl_form_of_guard(const struct wl_missing_guard *missing)
 {
-	const struct wl_guard *guard = &remedy->guard;
+	const struct wl_guard *guard = &missing->guard;
 	if (guard->text || guard->valu_slots || (guard->wait_states && has_waits(&guard->waits)))
-		return WL_REMEDY_OTHER;
-	return guard->wait_states ? WL_REMEDY_NOPS : WL_REMEDY_WAITS;
+		return WL_OTHER_GUARD;
+	return guard->wait_states ? WL_NOP_GUARD : WL_WAIT_GUARD;
 }
 
 static struct wl_line *line_of(const struct wl_draft *draft, uint32_t inst)
@@ -98,13 +98,13 @@ static void tighten(struct plan *plan, uint32_t inst, const char *text)
 	plan->tightened[plan->tightened_count++].text = text;
 }
 
-static void merge_nops(const struct wl_draft *draft, const struct wl_remedy *remedy,
+static void merge_nops(const struct wl_draft *draft, const struct wl_missing_guard *missing,
 		       const uint32_t *guards, size_t count, struct plan *plan)
 {
 	for (size_t i = 0; i < count && plan->inserted; i++) {
 		const struct wl_inst *nop = &draft->code->insts[guards[i]];
 		unsigned states =
-			wl_wait_states(draft->code->processor, nop) + remedy->guard.wait_states;
+			wl_wait_states(draft->code->processor, nop) + missing->guard.wait_states;
 		if (nop->op == WL_OP_S_NOP && states <= wl_longest_nop(draft->code->processor)) {
 			tighten(plan, guards[i],
 				wl_arena_printf(draft->round->arena, "s_nop %u", states - 1));
@@ -179,10 +179,10 @@ static void absorb(const struct wl_draft *draft, struct old_wait *old, struct wl
 	}
 }
 
-static void merge_waits(const struct wl_draft *draft, const struct wl_remedy *remedy,
+static void merge_waits(const struct wl_draft *draft, const struct wl_missing_guard *missing,
 			const uint32_t *guards, size_t count, struct plan *plan)
 {
-	struct wl_waits needed = remedy->guard.waits;
+	struct wl_waits needed = missing->guard.waits;
 	struct old_wait old[MOST_GUARDS];
 	for (size_t i = 0; i < count; i++) {
 		const struct wl_inst *inst = &draft->code->insts[guards[i]];
@@ -208,7 +208,7 @@ static void plan_clause(const struct wl_draft *draft, struct plan *plan)
 		const struct wl_inst *inst = &draft->code->insts[at];
 		if (inst->op != WL_OP_S_CLAUSE)
 			continue;
-		/* An earlier cure of this round may have ended the clause already. */
+		/* An earlier guard of this round may have ended the clause already. */
 		struct wl_parts parts = wl_parts_of(line_of(draft, at));
 		struct wl_number number = { .value = wl_field(inst, WL_FIELD_SIMM16, 0) };
 		bool is_alone = draft->written[at].is_alone;
@@ -244,19 +244,21 @@ static void plan_waivers(const struct wl_draft *draft, struct plan *plan)
 		plan->obstacle = "the guard would come between a waiver and its instruction";
 }
 
-static struct plan make_plan(const struct wl_draft *draft, const struct wl_remedy *remedy)
+static struct plan make_plan(const struct wl_draft *draft, const struct wl_missing_guard *missing)
 {
-	struct plan plan = { .inserted = remedy->text, .before = remedy->inst, .clause = WL_NONE };
-	if (remedy->has_cause)
-		plan.before = skip_prefixes(draft, remedy->inst);
+	struct plan plan = { .inserted = missing->text,
+			     .before = missing->inst,
+			     .clause = WL_NONE };
+	if (missing->has_cause)
+		plan.before = skip_prefixes(draft, missing->inst);
 
 	uint32_t guards[MOST_GUARDS];
 	size_t count =
-		guards_before(draft, plan.before, remedy->has_cause ? MOST_GUARDS : 1, guards);
-	if (wl_kind_of_remedy(remedy) == WL_REMEDY_NOPS)
-		merge_nops(draft, remedy, guards, count, &plan);
-	else if (wl_kind_of_remedy(remedy) == WL_REMEDY_WAITS)
-		merge_waits(draft, remedy, guards, count, &plan);
+		guards_before(draft, plan.before, missing->has_cause ? MOST_GUARDS : 1, guards);
+	if (wl_form_of_guard(missing) == WL_NOP_GUARD)
+		merge_nops(draft, missing, guards, count, &plan);
+	else if (wl_form_of_guard(missing) == WL_WAIT_GUARD)
+		merge_waits(draft, missing, guards, count, &plan);
 
 	if (plan.inserted) {
 		plan_clause(draft, &plan);
@@ -265,11 +267,11 @@ static struct plan make_plan(const struct wl_draft *draft, const struct wl_remed
 	return plan;
 }
 
-const char *wl_obstacle_to(const struct wl_draft *draft, const struct wl_remedy *remedy,
+const char *wl_obstacle_to(const struct wl_draft *draft, const struct wl_missing_guard *missing,
 			   bool may_insert)
 {
-	const struct wl_written *written = &draft->written[remedy->inst];
-	if (!remedy->text)
+	const struct wl_written *written = &draft->written[missing->inst];
+	if (!missing->text)
 		return "no inserted instruction cures it";
 	if (!written->line)
 		return "it is in an included file";
@@ -277,7 +279,7 @@ const char *wl_obstacle_to(const struct wl_draft *draft, const struct wl_remedy 
 		return "it is in a macro or a repetition";
 	if (!written->is_alone)
 		return "it is not written as an instruction on a line of its own";
-	struct plan plan = make_plan(draft, remedy);
+	struct plan plan = make_plan(draft, missing);
 	if (plan.inserted && !may_insert)
 		return "the function has a branch or an address that an insertion would move; "
 		       "give it a label";
@@ -299,10 +301,10 @@ static void end_clause(const struct wl_draft *draft, uint32_t clause, uint32_t m
 	}
 }
 
-void wl_apply_remedy(const struct wl_draft *draft, const struct wl_remedy *remedy)
+void wl_add_guard(const struct wl_draft *draft, const struct wl_missing_guard *missing)
 {
 	struct wl_round *round = draft->round;
-	struct plan plan = make_plan(draft, remedy);
+	struct plan plan = make_plan(draft, missing);
 
 	for (size_t i = 0; i < plan.tightened_count; i++) {
 		struct wl_line *line = line_of(draft, plan.tightened[i].inst);

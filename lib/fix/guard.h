@@ -5,8 +5,8 @@
 #ifndef WL_LIB_FIX_GUARD_H
 #define WL_LIB_FIX_GUARD_H
 
-#include "lib/fix/lines.h"
 #include "hazards/analysis.h"
+#include "lib/fix/lines.h"
 
 /* A number in the text that measures a distance in the code. The fields are line numbers. */
 struct wl_text_span {
@@ -38,25 +38,25 @@ struct wl_draft {
 };
 
 /* What to put before an instruction. */
-struct wl_remedy {
+struct wl_missing_guard {
 	uint32_t inst;
 	struct wl_guard guard;
 	const char *text; /* the guard as instructions */
 	bool has_cause;	  /* so it may stand anywhere between that and the instruction */
 };
 
-enum wl_remedy_kind {
-	WL_REMEDY_NOPS,
-	WL_REMEDY_WAITS,
-	WL_REMEDY_OTHER,
+enum wl_guard_form {
+	WL_NOP_GUARD,
+	WL_WAIT_GUARD,
+	WL_OTHER_GUARD,
 };
 
-enum wl_remedy_kind wl_kind_of_remedy(const struct wl_remedy *remedy);
+enum wl_guard_form wl_form_of_guard(const struct wl_missing_guard *missing);
 /* Why it cannot be applied, or null if it can. */
-const char *wl_obstacle_to(const struct wl_draft *draft, const struct wl_remedy *remedy,
+const char *wl_obstacle_to(const struct wl_draft *draft, const struct wl_missing_guard *missing,
 			   bool may_insert);
 /* Tightens the guards that stand before the instruction, and inserts whatever they cannot take. */
-void wl_apply_remedy(const struct wl_draft *draft, const struct wl_remedy *remedy);
+void wl_add_guard(const struct wl_draft *draft, const struct wl_missing_guard *missing);
 
 /* Whether a label stands after the statement on line `first` and before that on line `last`. */
 bool wl_has_label_between(const struct wl_lines *listing, uint32_t first, uint32_t last);

@@ -1,4 +1,5 @@
 lib_sources += files(
+  'fix.c',
   'guard.c',
   'lines.c',
   'offsets.c',

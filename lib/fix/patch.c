@@ -102,7 +102,7 @@ static struct place put_hunk(const struct diff *diff, struct place change)
 static void put_header(struct wl_text *text, const char *mark, const char *path)
 {
 	wl_put(text, mark);
-	wl_put_safe(text, path);
+	wl_put_printable(text, path, "\\x0a");
 	/* A tab tells patch where a name with spaces ends. */
 	wl_put(text, strchr(path, ' ') ? "\t\n" : "\n");
 }

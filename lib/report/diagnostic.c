@@ -1,8 +1,9 @@
-/* A finding and a summary in words, for the text report and for those that quote it. */
+#include "lib/report/diagnostic.h"
+
 #include <inttypes.h>
 
+#include "lib/catalog.h"
 #include "lib/names.h"
-#include "lib/report/format.h"
 
 enum {
 	MAX_LABEL_COLUMN = 80 /* a longer instruction pushes only its own label to the right */
@@ -150,23 +151,35 @@ void wl_put_finding_message(struct wl_text *text, const struct wl_finding *findi
 	put_details(text, finding);
 }
 
-/* "2 errors, 1 warning". False if there are none. */
-static bool put_finding_counts(struct wl_text *text, const struct wl_summary *summary)
+void wl_put_problem(struct wl_text *text, const struct wl_lint_problem *problem)
 {
+	wl_put_place(text, problem->path, problem->member, problem->target);
+	if (problem->function) {
+		wl_put_char(text, ' ');
+		wl_put_symbol(text, problem->function);
+	}
+	wl_put(text, ": ");
+	wl_put_safe_lines(text, problem->message, "\n");
+}
+
+/* "2 errors, 1 warning". False if there are none. */
+static bool put_finding_counts(struct wl_text *text, const struct wl_lint_summary *summary)
+{
+	const uint64_t counts[] = { summary->notes, summary->warnings, summary->errors };
 	bool any = false;
 	for (int severity = WL_ERROR; severity >= WL_NOTE; severity--) {
-		if (!summary->findings[severity])
+		if (!counts[severity])
 			continue;
 		wl_put(text, any ? ", " : "");
 		wl_style(text, wl_severity_style((enum wl_severity)severity));
-		wl_put_count(text, summary->findings[severity], wl_severity_names[severity]);
+		wl_put_count(text, counts[severity], wl_severity_names[severity]);
 		wl_style(text, WL_PLAIN);
 		any = true;
 	}
 	return any;
 }
 
-static void put_checked(struct wl_text *text, const struct wl_summary *summary)
+static void put_checked(struct wl_text *text, const struct wl_lint_summary *summary)
 {
 	if (!put_finding_counts(text, summary))
 		wl_put_styled(text, summary->problems ? WL_PLAIN : WL_GREEN,
@@ -184,9 +197,19 @@ static void put_checked(struct wl_text *text, const struct wl_summary *summary)
 		wl_printf(text, "; %" PRIu64 " in the baseline", summary->baselined);
 	if (summary->stale)
 		wl_printf(text, "; %" PRIu64 " in the baseline did not occur", summary->stale);
+	if (summary->undecided) {
+		wl_put(text, "; ");
+		wl_put_count(text, summary->undecided, "pair");
+		wl_put(text, " of LDS accesses undecided");
+	}
+	if (summary->unreached_bytes) {
+		wl_put(text, "; ");
+		wl_put_count(text, summary->unreached_bytes, "byte");
+		wl_put(text, " not reached");
+	}
 }
 
-void wl_put_summary(struct wl_text *text, const struct wl_summary *summary)
+void wl_put_summary(struct wl_text *text, const struct wl_lint_summary *summary)
 {
 	if (summary->problems) {
 		wl_put_styled(text, WL_RED, "incomplete: ");

@@ -1,7 +1,9 @@
 /* check --format github: the workflow commands that GitHub Actions shows as annotations. */
 #include <stdlib.h>
 
+#include "lib/catalog.h"
 #include "lib/names.h"
+#include "lib/report/diagnostic.h"
 #include "lib/report/format.h"
 #include "lib/report/workspace.h"
 
@@ -32,7 +34,7 @@ static void annotate(struct github_report *report, const char *level, struct wl_
 		     const char *title)
 {
 	struct wl_text file = { 0 };
-	wl_put_safe_lines(&file, wl_workspace_path(&report->workspace, location.file), "\n");
+	wl_put_printable(&file, wl_workspace_path(&report->workspace, location.file), "\n");
 
 	struct wl_text *text = report->text;
 	wl_printf(text, "::%s file=", level);
@@ -45,13 +47,15 @@ static void annotate(struct github_report *report, const char *level, struct wl_
 	put_escaped(text, wl_text_string(&report->message), message_specials);
 	wl_put_char(text, '\n');
 	report->message.size = 0;
-	wl_text_free(&file);
+	wl_text_free_part(&file, text);
 }
 
-static void *begin(struct wl_text *text, const struct wl_arguments *arguments)
+static void *begin(struct wl_text *text, const struct wl_lint_options *options)
 {
-	(void)arguments;
-	struct github_report *report = wl_allocate(1, sizeof(*report));
+	(void)options;
+	struct github_report *report = calloc(1, sizeof(*report));
+	if (!report)
+		return NULL;
 	report->text = text;
 	text->colour = false;
 	wl_workspace_init(&report->workspace);
@@ -67,7 +71,7 @@ static void add_finding(void *context, const struct wl_finding *finding)
 		 wl_workspace_location(&report->workspace, finding), finding->rule);
 }
 
-static void add_problem(void *context, const struct wl_problem *problem)
+static void add_problem(void *context, const struct wl_lint_problem *problem)
 {
 	struct github_report *report = context;
 	wl_put_problem(&report->message, problem);
@@ -81,12 +85,12 @@ static void add_unused_waiver(void *context, const struct wl_unused_waiver *waiv
 	annotate(report, "warning", waiver->location, "unused waiver");
 }
 
-static void end(void *context, const struct wl_summary *summary)
+static void end(void *context, const struct wl_lint_summary *summary)
 {
 	struct github_report *report = context;
 	wl_put_summary(report->text, summary);
-	wl_workspace_free(&report->workspace);
-	wl_text_free(&report->message);
+	wl_workspace_free(&report->workspace, report->text);
+	wl_text_free_part(&report->message, report->text);
 	free(report);
 }
 

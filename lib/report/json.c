@@ -1,6 +1,9 @@
 /* check --format json. docs/report.schema.json describes it. */
+#include "lib/report/json.h"
+
 #include <stdlib.h>
 
+#include "lib/catalog.h"
 #include "lib/report/format.h"
 
 enum {
@@ -97,7 +100,7 @@ void wl_json_finding(struct wl_json *json, const struct wl_finding *finding)
 	wl_json_end(json);
 }
 
-void wl_json_problem(struct wl_json *json, const struct wl_problem *problem)
+void wl_json_problem(struct wl_json *json, const struct wl_lint_problem *problem)
 {
 	wl_json_object(json, NULL);
 	wl_json_string(json, "path", problem->path);
@@ -116,10 +119,18 @@ void wl_json_place(struct wl_json *json, const struct wl_object *object)
 	wl_json_string(json, "target", wl_target_name(&object->target, target));
 }
 
-static void *begin(struct wl_text *text, const struct wl_arguments *arguments)
+void wl_json_doubts(struct wl_json *json, const struct wl_lint_summary *summary)
 {
-	(void)arguments;
-	struct json_report *report = wl_allocate(1, sizeof(*report));
+	wl_json_uint(json, "undecided", summary->undecided);
+	wl_json_uint(json, "unreached_bytes", summary->unreached_bytes);
+}
+
+static void *begin(struct wl_text *text, const struct wl_lint_options *options)
+{
+	(void)options;
+	struct json_report *report = calloc(1, sizeof(*report));
+	if (!report)
+		return NULL;
 	struct wl_json *json = &report->json;
 	*json = wl_json_start_report(text, 2);
 	report->objects = wl_json_defer(json, &report->object_text);
@@ -144,7 +155,7 @@ static void add_finding(void *context, const struct wl_finding *finding)
 	wl_json_finding(&report->json, finding);
 }
 
-static void add_problem(void *context, const struct wl_problem *problem)
+static void add_problem(void *context, const struct wl_lint_problem *problem)
 {
 	struct json_report *report = context;
 	wl_json_problem(&report->problems, problem);
@@ -161,7 +172,7 @@ static void add_unused_waiver(void *context, const struct wl_unused_waiver *waiv
 	wl_json_end(json);
 }
 
-static void end(void *context, const struct wl_summary *summary)
+static void end(void *context, const struct wl_lint_summary *summary)
 {
 	struct json_report *report = context;
 	struct wl_json *json = &report->json;
@@ -174,12 +185,13 @@ static void end(void *context, const struct wl_summary *summary)
 	wl_json_uint(json, "objects", summary->objects);
 	wl_json_uint(json, "functions", summary->functions);
 	wl_json_uint(json, "instructions", summary->instructions);
-	wl_json_uint(json, "errors", summary->findings[WL_ERROR]);
-	wl_json_uint(json, "warnings", summary->findings[WL_WARNING]);
-	wl_json_uint(json, "notes", summary->findings[WL_NOTE]);
+	wl_json_uint(json, "errors", summary->errors);
+	wl_json_uint(json, "warnings", summary->warnings);
+	wl_json_uint(json, "notes", summary->notes);
 	wl_json_uint(json, "waived", summary->waived);
 	wl_json_uint(json, "baselined", summary->baselined);
 	wl_json_uint(json, "stale", summary->stale);
+	wl_json_doubts(json, summary);
 	wl_json_end(json);
 	wl_json_end(json);
 	free(report);

@@ -21,6 +21,8 @@ static void start_value(struct wl_json *json, const char *key)
 	/* Reports are mostly keys, so room is made once for the key and what stands around it. */
 	size_t length = key ? strlen(key) : 0;
 	char *start = wl_text_room(json->text, length + sizeof(", \"\": "));
+	if (!start)
+		return;
 	char *end = json->after_value && !starts_line ? mempcpy(start, ", ", 2) : start;
 	if (key) {
 		*end++ = '"';
@@ -148,5 +150,5 @@ void wl_json_resume(struct wl_json *json, const char *key, struct wl_json *defer
 {
 	wl_json_end(deferred);
 	wl_json_raw(json, key, deferred->text->data, deferred->text->size);
-	wl_text_free(deferred->text);
+	wl_text_free_part(deferred->text, json->text);
 }

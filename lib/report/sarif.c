@@ -4,7 +4,9 @@
 
 #include "lib/catalog.h"
 #include "lib/names.h"
+#include "lib/report/diagnostic.h"
 #include "lib/report/format.h"
+#include "lib/report/json.h"
 #include "lib/report/workspace.h"
 
 struct sarif_report {
@@ -46,7 +48,7 @@ static void put_message(struct sarif_report *report, struct wl_json *json)
 		rest += plain + special;
 	}
 	put_description(json, "message", wl_text_string(&escaped));
-	wl_text_free(&escaped);
+	wl_text_free_part(&escaped, json->text);
 	report->scratch.size = 0;
 }
 
@@ -153,7 +155,7 @@ static void notify(struct sarif_report *report, const char *level, struct wl_loc
 	wl_json_end(json);
 }
 
-static void add_problem(void *context, const struct wl_problem *problem)
+static void add_problem(void *context, const struct wl_lint_problem *problem)
 {
 	struct sarif_report *report = context;
 	wl_put(&report->scratch, "not checked: ");
@@ -200,10 +202,12 @@ static void put_tool(struct wl_json *json)
 	wl_json_end(json);
 }
 
-static void *begin(struct wl_text *text, const struct wl_arguments *arguments)
+static void *begin(struct wl_text *text, const struct wl_lint_options *options)
 {
-	(void)arguments;
-	struct sarif_report *report = wl_allocate(1, sizeof(*report));
+	(void)options;
+	struct sarif_report *report = calloc(1, sizeof(*report));
+	if (!report)
+		return NULL;
 	wl_workspace_init(&report->workspace);
 	struct wl_json *json = &report->json;
 	*json = (struct wl_json){ .text = text, .line_depth = 4 };
@@ -218,7 +222,7 @@ static void *begin(struct wl_text *text, const struct wl_arguments *arguments)
 	return report;
 }
 
-static void end(void *context, const struct wl_summary *summary)
+static void end(void *context, const struct wl_lint_summary *summary)
 {
 	struct sarif_report *report = context;
 	struct wl_json *json = &report->json;
@@ -227,10 +231,12 @@ static void end(void *context, const struct wl_summary *summary)
 	wl_json_object(json, NULL);
 	wl_json_bool(json, "executionSuccessful", !summary->problems);
 	wl_json_resume(json, "toolExecutionNotifications", &report->notifications);
+	wl_json_object(json, "properties");
+	wl_json_doubts(json, summary);
 	while (json->depth)
 		wl_json_end(json);
-	wl_workspace_free(&report->workspace);
-	wl_text_free(&report->scratch);
+	wl_workspace_free(&report->workspace, json->text);
+	wl_text_free_part(&report->scratch, json->text);
 	free(report);
 }
 

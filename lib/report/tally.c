@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/report/format.h"
+#include "lib/catalog.h"
+#include "lib/report/diagnostic.h"
 
 /* One rule at one severity. */
 struct wl_tally_row {
@@ -22,16 +23,21 @@ static struct wl_tally_row *row_for(struct wl_tally *tally, const struct wl_find
 		if (row->severity == finding->severity && strcmp(row->rule, finding->rule) == 0)
 			return row;
 	}
-	tally->rows = wl_reallocate(tally->rows, tally->count + 1, sizeof(*tally->rows));
+	struct wl_tally_row *rows = reallocarray(tally->rows, tally->count + 1, sizeof(*rows));
+	if (!rows)
+		return NULL;
+	tally->rows = rows;
 	struct wl_tally_row *row = &tally->rows[tally->count++];
 	*row = (struct wl_tally_row){ .rule = finding->rule, .severity = finding->severity };
 	return row;
 }
 
-void wl_tally_add(struct wl_tally *tally, const struct wl_finding *finding, uint64_t function,
+bool wl_tally_add(struct wl_tally *tally, const struct wl_finding *finding, uint64_t function,
 		  uint64_t file)
 {
 	struct wl_tally_row *row = row_for(tally, finding);
+	if (!row)
+		return false;
 	uint32_t distance = finding->distance < 0 ? UINT32_MAX : (uint32_t)finding->distance;
 	if (!row->findings || distance < row->distance) {
 		row->distance = distance;
@@ -43,6 +49,7 @@ void wl_tally_add(struct wl_tally *tally, const struct wl_finding *finding, uint
 	row->files += row->last_file != file;
 	row->last_function = function;
 	row->last_file = file;
+	return true;
 }
 
 static int tightest_first(const void *first, const void *second)
@@ -90,7 +97,7 @@ void wl_tally_finish(struct wl_tally *tally, struct wl_text *text)
 	wl_put_char(text, '\n');
 	for (size_t i = 0; i < tally->count; i++) {
 		put_row(text, &tally->rows[i], rule_width);
-		wl_text_free(&tally->rows[i].place);
+		wl_text_free_part(&tally->rows[i].place, text);
 	}
 	wl_put_char(text, '\n');
 	free(tally->rows);

@@ -2,7 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "lib/catalog.h"
 #include "lib/names.h"
+#include "lib/report/diagnostic.h"
 #include "lib/report/format.h"
 #include "lib/report/tally.h"
 
@@ -55,8 +57,8 @@ static void end_function(struct text_report *report)
 {
 	for (size_t i = 0; i < report->group_count; i++) {
 		put_group(report->text, &report->groups[i]);
-		wl_text_free(&report->groups[i].first);
-		wl_text_free(&report->groups[i].listed_repeats);
+		wl_text_free_part(&report->groups[i].first, report->text);
+		wl_text_free_part(&report->groups[i].listed_repeats, report->text);
 	}
 	report->group_count = 0;
 	report->in_function = false;
@@ -113,8 +115,13 @@ static void add_to_group(struct text_report *report, const struct wl_finding *fi
 		}
 		return;
 	}
-	report->groups =
-		wl_reallocate(report->groups, report->group_count + 1, sizeof(struct group));
+	struct group *groups =
+		reallocarray(report->groups, report->group_count + 1, sizeof(*groups));
+	if (!groups) {
+		report->text->failed = true;
+		return;
+	}
+	report->groups = groups;
 	struct group *group = &report->groups[report->group_count++];
 	*group = (struct group){
 		.rule = finding->rule,
@@ -126,11 +133,13 @@ static void add_to_group(struct text_report *report, const struct wl_finding *fi
 	wl_put_finding(&group->first, finding);
 }
 
-static void *begin(struct wl_text *text, const struct wl_arguments *arguments)
+static void *begin(struct wl_text *text, const struct wl_lint_options *options)
 {
-	struct text_report *report = wl_allocate(1, sizeof(*report));
+	struct text_report *report = calloc(1, sizeof(*report));
+	if (!report)
+		return NULL;
 	report->text = text;
-	report->shows_all = wl_option_given(arguments, "all");
+	report->shows_all = options->all;
 	return report;
 }
 
@@ -145,7 +154,8 @@ static void add_finding(void *context, const struct wl_finding *finding)
 {
 	struct text_report *report = context;
 	move_to(report, finding);
-	wl_tally_add(&report->tally, finding, report->function_number, report->file_number);
+	if (!wl_tally_add(&report->tally, finding, report->function_number, report->file_number))
+		report->text->failed = true;
 	if (report->shows_all) {
 		wl_put_finding(report->text, finding);
 		wl_put_char(report->text, '\n');
@@ -168,12 +178,13 @@ static void add_unused_waiver(void *context, const struct wl_unused_waiver *waiv
 	wl_put(text, "\n\n");
 }
 
-static void end(void *context, const struct wl_summary *summary)
+static void end(void *context, const struct wl_lint_summary *summary)
 {
 	struct text_report *report = context;
+	end_function(report);
 	wl_tally_finish(&report->tally, report->text);
 	wl_put_summary(report->text, summary);
-	wl_text_free(&report->path);
+	wl_text_free_part(&report->path, report->text);
 	free(report->groups);
 	free(report);
 }

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/messages.h"
-
 void wl_workspace_init(struct wl_workspace *workspace)
 {
 	const char *checkout = getenv("GITHUB_WORKSPACE");
@@ -13,25 +11,26 @@ void wl_workspace_init(struct wl_workspace *workspace)
 		workspace->root = realpath(".", NULL);
 }
 
-void wl_workspace_free(struct wl_workspace *workspace)
+void wl_workspace_free(struct wl_workspace *workspace, struct wl_text *report)
 {
 	free(workspace->root);
-	free(workspace->asked);
+	wl_text_free_part(&workspace->asked, report);
 	free(workspace->resolved);
 }
 
 const char *wl_workspace_path(struct wl_workspace *workspace, const char *path)
 {
 	/* Findings come in runs from one file. */
-	if (!workspace->asked || strcmp(workspace->asked, path) != 0) {
-		free(workspace->asked);
+	if (strcmp(wl_text_string(&workspace->asked), path) != 0) {
 		free(workspace->resolved);
-		workspace->asked = wl_copy_string(path);
+		workspace->asked.size = 0;
+		wl_put(&workspace->asked, path);
 		workspace->resolved = realpath(path, NULL);
 	}
 
 	/* Debug data can name a file that is not on this machine. */
-	const char *whole = workspace->resolved ? workspace->resolved : workspace->asked;
+	const char *whole =
+		workspace->resolved ? workspace->resolved : wl_text_string(&workspace->asked);
 	const char *root = workspace->root;
 	size_t length = root ? strlen(root) : 0;
 	if (root && strncmp(whole, root, length) == 0 && whole[length] == '/')

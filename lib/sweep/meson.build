@@ -1,5 +1,6 @@
 lib_sources += files(
-  'ordered.c',
+  'emitter.c',
   'selection.c',
   'sweep.c',
+  'threads.c',
 )

@@ -8,12 +8,13 @@ enum {
 	MAX_REMEMBERED_BYTES = 4 << 20
 };
 
-void wl_selection_init(struct wl_selection *selection, struct wl_strings globs)
+bool wl_selection_init(struct wl_selection *selection, struct wl_strings globs)
 {
 	*selection = (struct wl_selection){
 		.globs = globs,
-		.matched = wl_allocate(globs.count, sizeof(*selection->matched)),
+		.matched = calloc(globs.count + 1, sizeof(*selection->matched)),
 	};
+	return selection->matched;
 }
 
 void wl_selection_free(struct wl_selection *selection)
@@ -47,31 +48,36 @@ void wl_selection_remember(struct wl_selection *selection, const struct wl_objec
 	}
 }
 
+static void set_to_prefix(struct wl_text *text, const char *string, const char *ends)
+{
+	text->size = 0;
+	wl_put_bytes(text, string, strcspn(string, ends));
+}
+
 void wl_put_unmatched(struct wl_text *text, const struct wl_selection *selection, size_t index)
 {
 	const char *glob = selection->globs.items[index];
-	char *word = wl_copy_string(glob + strspn(glob, "*"));
-	word[strcspn(word, "*")] = '\0';
-	bool mangled = strncmp(word, "_Z", 2) == 0;
+	struct wl_text word = { 0 };
+	set_to_prefix(&word, glob + strspn(glob, "*"), "*");
+	struct wl_suggestion suggestion = { .wrong = wl_text_string(&word) };
+	bool mangled = strncmp(suggestion.wrong, "_Z", 2) == 0;
 
-	struct wl_suggestion suggestion = { .wrong = word };
-	char *best = NULL;
+	/* One holds the best so far, and the other the next to try. */
+	struct wl_text names[2] = { 0 };
+	size_t next = 0;
 	const struct wl_text *seen = &selection->seen;
 	for (size_t at = 0; at < seen->size; at += strlen(seen->data + at) + 1) {
-		char *name = mangled ? wl_copy_string(seen->data + at)
-				     : wl_demangle(seen->data + at, WL_SHORT_NAME);
-		if (!strchr(word, '<'))
-			name[strcspn(name, "<")] = '\0';
-		wl_suggest(&suggestion, name);
-		if (suggestion.best == name) {
-			free(best);
-			best = name;
-		} else {
-			free(name);
-		}
+		const char *symbol = seen->data + at;
+		char name[WL_MAX_NAME_SIZE];
+		set_to_prefix(&names[next],
+			      mangled ? symbol : wl_demangle(symbol, WL_SHORT_NAME, name),
+			      strchr(suggestion.wrong, '<') ? "" : "<");
+		wl_suggest(&suggestion, wl_text_string(&names[next]));
+		next ^= suggestion.best == names[next].data;
 	}
 	wl_printf(text, "'%s' matches no function", glob);
 	wl_put_suggestion(text, &suggestion, "`wavelint list` shows their names");
-	free(best);
-	free(word);
+	wl_text_free_part(&names[0], text);
+	wl_text_free_part(&names[1], text);
+	wl_text_free_part(&word, text);
 }

@@ -4,7 +4,8 @@
 
 #include <stdatomic.h>
 
-#include "cli/options.h"
+#include "analyzer/base/text.h"
+#include "analyzer/load/input.h"
 
 struct wl_selection {
 	struct wl_strings globs;
@@ -12,7 +13,8 @@ struct wl_selection {
 	struct wl_text seen;  /* symbols to suggest, each with its NUL */
 };
 
-void wl_selection_init(struct wl_selection *selection, struct wl_strings globs);
+/* False if there is no memory. */
+bool wl_selection_init(struct wl_selection *selection, struct wl_strings globs);
 void wl_selection_free(struct wl_selection *selection);
 
 /* On any thread. */

@@ -3,18 +3,18 @@
  * thread, the caller too once the queue is full, takes work from near its head: it opens an
  * item, or runs the job on a batch of an open item's functions.
  *
- * Results are delivered by the thread that has the turn. The batch at the head of the queue can
+ * Results are emitted by the thread that has the turn. The batch at the head of the queue can
  * have it from the start; any other stores its results, and whoever finishes the batches before it
- * delivers them. A thread waits only for earlier work, and the earliest unfinished work always has
+ * emits them. A thread waits only for earlier work, and the earliest unfinished work always has
  * a thread, so there is no deadlock.
  */
 #include "lib/sweep/sweep.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 
-#include "lib/sweep/ordered.h"
+#include "lib/sweep/emitter.h"
+#include "lib/sweep/threads.h"
 
 /* Work is weighed in bytes of code, of which a thread checks about a hundred a microsecond. */
 enum {
@@ -47,14 +47,15 @@ struct item {
 		HANDED_OUT, /* all its batches exist; there is always at least one */
 	} state;
 	struct wl_found *found;
-	size_t memory;		      /* that `found` holds */
-	struct wl_object *object;     /* null for a problem */
-	char *path, *member, *reason; /* of a problem */
+	size_t memory;		  /* that `found` holds */
+	struct wl_object *object; /* null for a problem */
+	char *problem; /* its path, member and message, each with a NUL; null without memory */
 
 	const struct wl_function **functions; /* those that are selected */
 	size_t function_count, next_function;
 	struct batch *first_batch, *last_batch;
-	unsigned threads; /* at work on its batches */
+	struct batch final_batch; /* needs no memory, so an item can always be finished */
+	unsigned threads;	  /* at work on its batches */
 	bool begun;
 };
 
@@ -62,7 +63,7 @@ struct worker {
 	struct wl_task task; /* first, for wl_task_send() */
 	struct sweep *sweep;
 	pthread_t thread;
-	bool started; /* start_thread() has been called */
+	struct wl_check check;
 	struct wl_arena arena;
 	struct wl_text result;
 	struct batch *batch;
@@ -70,10 +71,11 @@ struct worker {
 };
 
 struct sweep {
+	struct wl_request *request;
 	const struct wl_job *job;
 	struct wl_selection *selection;
-	struct wl_delivery delivery;
-	atomic_bool stopped;
+	struct wl_emitter emitter;
+	atomic_bool stopped, out_of_memory;
 
 	pthread_mutex_t lock; /* guards what follows, and the links and states in the queue */
 	pthread_cond_t changed;
@@ -94,48 +96,65 @@ static bool is_passed_over(const struct sweep *sweep, const struct item *item)
 	return sweep->selection->globs.count && !item->function_count;
 }
 
+static void emit_item_problem(struct sweep *sweep, const char *strings)
+{
+	struct wl_lint_problem problem = { .path = strings };
+	problem.member = problem.path + strlen(problem.path) + 1;
+	problem.message = problem.member + strlen(problem.member) + 1;
+	wl_emit_problem(&sweep->emitter, &problem);
+}
+
 static void begin_item(struct sweep *sweep, struct item *item)
 {
 	item->begun = true;
-	if (!item->object) {
-		struct wl_problem problem = { .path = item->path,
-					      .member = item->member,
-					      .message = item->reason };
-		wl_deliver_problem(&sweep->delivery, &problem);
+	if (item->problem)
+		emit_item_problem(sweep, item->problem);
+	if (!item->object)
 		return;
-	}
-	sweep->delivery.objects++;
+	sweep->emitter.objects++;
 	wl_selection_remember(sweep->selection, item->object);
-	if (sweep->job->begin_object && !is_passed_over(sweep, item))
+	if (is_passed_over(sweep, item))
+		return;
+	sweep->request->report->summary.objects++;
+	sweep->request->report->summary.functions += item->function_count;
+	if (sweep->job->begin_object)
 		sweep->job->begin_object(sweep->job->context, item->object, item->function_count);
 }
 
-static void deliver_so_far(struct sweep *sweep, struct batch *batch)
+static void emit_so_far(struct sweep *sweep, struct batch *batch)
 {
 	if (!batch->item->begun)
 		begin_item(sweep, batch->item);
-	wl_deliver_stored(&sweep->delivery, batch->item->object, &batch->stored);
+	wl_emit_stored(&sweep->emitter, batch->item->object, &batch->stored);
 }
 
-static void deliver_whole(struct sweep *sweep, struct batch *batch)
+static void emit_whole(struct sweep *sweep, struct batch *batch)
 {
-	deliver_so_far(sweep, batch);
+	emit_so_far(sweep, batch);
 	const struct item *item = batch->item;
 	if (batch->end == item->function_count && item->object && sweep->job->end_object &&
 	    !is_passed_over(sweep, item))
 		sweep->job->end_object(sweep->job->context, item->object);
-	wl_deliver_progress(&sweep->delivery, batch->end - batch->first);
-	if (wl_delivery_failed(&sweep->delivery))
+	wl_emit_progress(&sweep->emitter, batch->end - batch->first);
+	if (wl_request_failed(sweep->request))
 		sweep->stopped = true;
 }
 
 /* The work itself, without the lock. */
 
-static void set_problem(struct item *item, const char *path, const char *member, const char *reason)
+static void give_up(struct sweep *sweep)
 {
-	item->path = wl_copy_string(path);
-	item->member = wl_copy_string(member ? member : "");
-	item->reason = wl_copy_string(reason);
+	sweep->out_of_memory = true;
+	sweep->stopped = true;
+}
+
+static void set_problem(struct sweep *sweep, struct item *item, const char *path,
+			const char *member, const char *reason)
+{
+	if (asprintf(&item->problem, "%s%c%s%c%s", path, 0, member ? member : "", 0, reason) < 0) {
+		item->problem = NULL;
+		give_up(sweep);
+	}
 }
 
 static uint64_t weight_of(const struct wl_function *function)
@@ -149,14 +168,18 @@ static uint64_t open_item(struct sweep *sweep, struct item *item)
 	struct wl_error error;
 	item->object = wl_found_open(item->found, &error);
 	if (!item->object) {
-		set_problem(item, wl_found_path(item->found), wl_found_member(item->found),
+		set_problem(sweep, item, wl_found_path(item->found), wl_found_member(item->found),
 			    error.message);
 		return OBJECT_WEIGHT;
 	}
 
 	const struct wl_object *object = item->object;
 	uint64_t weight = object->assembly ? WEIGHT_WORTH_THREADS : OBJECT_WEIGHT;
-	item->functions = wl_allocate(object->function_count, sizeof(const struct wl_function *));
+	item->functions = calloc(object->function_count + 1, sizeof(const struct wl_function *));
+	if (!item->functions) {
+		give_up(sweep);
+		return weight;
+	}
 	for (size_t i = 0; i < object->function_count; i++) {
 		const struct wl_function *function = &object->functions[i];
 		if (wl_selects(sweep->selection, function->name)) {
@@ -172,9 +195,7 @@ static void free_item(struct item *item)
 	wl_object_close(item->object);
 	wl_found_free(item->found);
 	free(item->functions);
-	free(item->path);
-	free(item->member);
-	free(item->reason);
+	free(item->problem);
 	free(item);
 }
 
@@ -187,24 +208,29 @@ static void wait_for_turn(struct worker *worker)
 	while (!try_to_take_turn(worker))
 		pthread_cond_wait(&sweep->changed, &sweep->lock);
 	pthread_mutex_unlock(&sweep->lock);
-	deliver_so_far(sweep, worker->batch);
+	emit_so_far(sweep, worker->batch);
 }
 
 static void send_record(struct worker *worker, const void *data, size_t size, bool is_problem)
 {
 	struct wl_record record = { worker->task.function, size, is_problem };
-	if (!worker->has_turn && worker->batch->stored.size + size > MAX_STORED_BY_BATCH)
+	if (!worker->has_turn) {
+		struct wl_text *stored = &worker->batch->stored;
+		if (stored->size + size <= MAX_STORED_BY_BATCH &&
+		    wl_store_record(stored, &record, data))
+			return;
 		wait_for_turn(worker);
-	if (worker->has_turn)
-		wl_deliver_record(&worker->sweep->delivery, worker->task.object, &record, data);
-	else
-		wl_store_record(&worker->batch->stored, &record, data);
+	}
+	wl_emit_record(&worker->sweep->emitter, worker->task.object, &record, data);
 }
 
 void wl_task_send(struct wl_task *task)
 {
-	if (task->result->size)
-		send_record((struct worker *)task, task->result->data, task->result->size, false);
+	struct worker *worker = (struct worker *)task;
+	if (task->result->failed)
+		give_up(worker->sweep);
+	else if (task->result->size)
+		send_record(worker, task->result->data, task->result->size, false);
 	task->result->size = 0;
 }
 
@@ -222,14 +248,21 @@ static bool work_on_function(void *context, struct wl_error *error)
 	return true;
 }
 
+static void note_check_problem(void *task, const char *message)
+{
+	wl_task_problem(task, message);
+}
+
 static void start_worker(struct worker *worker)
 {
 	const struct wl_job *job = worker->sweep->job;
-	worker->started = true;
-	worker->result.colour = job->output && job->output->text.colour;
+	worker->result.colour = worker->sweep->request->text.colour;
+	worker->check = job->check;
+	worker->check.problem = note_check_problem;
+	worker->check.context = &worker->task;
 	worker->task = (struct wl_task){
 		.context = job->context,
-		.thread = job->start_thread ? job->start_thread(job->context) : NULL,
+		.check = &worker->check,
 		.arena = &worker->arena,
 		.result = &worker->result,
 	};
@@ -237,8 +270,7 @@ static void start_worker(struct worker *worker)
 
 static void end_worker(struct worker *worker)
 {
-	if (worker->started && worker->sweep->job->end_thread)
-		worker->sweep->job->end_thread(worker->task.thread);
+	wl_check_free(&worker->check);
 	wl_arena_free(&worker->arena);
 	wl_text_free(&worker->result);
 }
@@ -247,8 +279,8 @@ static void work_on_batch(struct worker *worker)
 {
 	struct batch *batch = worker->batch;
 	if (worker->has_turn)
-		deliver_so_far(worker->sweep, batch);
-	if (!worker->started)
+		emit_so_far(worker->sweep, batch);
+	if (!worker->task.result)
 		start_worker(worker);
 
 	worker->task.object = batch->item->object;
@@ -290,7 +322,8 @@ static struct item *remove_head(struct sweep *sweep)
 		wl_text_free(&batch->stored);
 	else
 		sweep->spare = batch->stored;
-	free(batch);
+	if (batch != &item->final_batch)
+		free(batch);
 	if (item->first_batch || item->state != HANDED_OUT)
 		return NULL;
 	sweep->first_item = item->next;
@@ -299,13 +332,13 @@ static struct item *remove_head(struct sweep *sweep)
 	return item;
 }
 
-static void deliver_done_batches(struct sweep *sweep)
+static void emit_done_batches(struct sweep *sweep)
 {
 	sweep->turn_taken = true;
 	for (struct batch *batch = head(sweep); batch && batch->done; batch = head(sweep)) {
 		sweep->stored -= batch->stored.size;
 		pthread_mutex_unlock(&sweep->lock);
-		deliver_whole(sweep, batch);
+		emit_whole(sweep, batch);
 		pthread_mutex_lock(&sweep->lock);
 
 		struct item *finished = remove_head(sweep);
@@ -320,15 +353,17 @@ static void deliver_done_batches(struct sweep *sweep)
 
 static struct batch *next_batch(struct item *item)
 {
-	struct batch *batch = wl_allocate(1, sizeof(*batch));
-	batch->item = item;
-	batch->first = item->next_function;
-	uint64_t weight = 0;
-	while (weight < BATCH_WEIGHT && item->next_function < item->function_count)
-		weight += weight_of(item->functions[item->next_function++]);
-	batch->end = item->next_function;
-	if (batch->end == item->function_count)
+	size_t end = item->next_function;
+	for (uint64_t weight = 0; weight < BATCH_WEIGHT && end < item->function_count;)
+		weight += weight_of(item->functions[end++]);
+	struct batch *batch = end < item->function_count ? malloc(sizeof(*batch)) : NULL;
+	if (!batch) {
+		batch = &item->final_batch;
+		end = item->function_count;
 		item->state = HANDED_OUT;
+	}
+	*batch = (struct batch){ .item = item, .first = item->next_function, .end = end };
+	item->next_function = end;
 
 	*(item->first_batch ? &item->last_batch->next : &item->first_batch) = batch;
 	item->last_batch = batch;
@@ -411,7 +446,7 @@ static void run_batch(struct worker *worker, struct item *item)
 	worker->batch->done = true;
 	sweep->stored += worker->batch->stored.size;
 	if (worker->has_turn || !sweep->turn_taken)
-		deliver_done_batches(sweep);
+		emit_done_batches(sweep);
 	pthread_cond_broadcast(&sweep->changed);
 }
 
@@ -469,7 +504,12 @@ static void enqueue(struct sweep *sweep, struct item *item)
 static bool on_found(void *context, struct wl_found *found)
 {
 	struct sweep *sweep = context;
-	struct item *item = wl_allocate(1, sizeof(*item));
+	struct item *item = calloc(1, sizeof(*item));
+	if (!item) {
+		wl_found_free(found);
+		give_up(sweep);
+		return false;
+	}
 	item->found = found;
 	item->memory = wl_found_memory(found);
 	enqueue(sweep, item);
@@ -478,18 +518,14 @@ static bool on_found(void *context, struct wl_found *found)
 
 static void on_problem(void *context, const char *path, const char *member, const char *message)
 {
-	struct item *item = wl_allocate(1, sizeof(*item));
+	struct item *item = calloc(1, sizeof(*item));
+	if (!item) {
+		give_up(context);
+		return;
+	}
 	item->state = OPEN;
-	set_problem(item, path, member, message);
+	set_problem(context, item, path, member, message);
 	enqueue(context, item);
-}
-
-static unsigned processor_count(void)
-{
-	cpu_set_t allowed;
-	if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
-		return CPU_SETSIZE; /* the machine has more than the set can hold */
-	return (unsigned)CPU_COUNT(&allowed);
 }
 
 static void finish_work(struct sweep *sweep)
@@ -511,50 +547,71 @@ static void report_unmatched_globs(struct sweep *sweep)
 			continue;
 		struct wl_text message = { 0 };
 		wl_put_unmatched(&message, sweep->selection, i);
-		struct wl_problem problem = { .path = "--kernel",
-					      .member = "",
-					      .message = wl_text_string(&message) };
-		wl_deliver_problem(&sweep->delivery, &problem);
-		wl_text_free(&message);
+		struct wl_lint_problem problem = { .path = "--kernel",
+						   .member = "",
+						   .message = wl_text_string(&message) };
+		wl_emit_problem(&sweep->emitter, &problem);
+		wl_text_free_part(&message, &sweep->request->text);
 	}
 }
 
-bool wl_sweep_part(const struct wl_arguments *arguments, struct wl_strings paths,
-		   const struct wl_job *job, struct wl_selection *selection, bool is_last)
+static void walk_input(struct sweep *sweep, const struct wl_lint_input *input)
+{
+	const struct wl_visitor visitor = { .found = on_found,
+					    .problem = on_problem,
+					    .context = sweep };
+	const struct wl_load_options *options = &sweep->request->options->load;
+	if (input->data)
+		wl_walk_buffer((struct wl_bytes){ input->data, input->size }, wl_input_name(input),
+			       options, &visitor);
+	else
+		wl_walk_path(wl_input_name(input), options, &visitor);
+}
+
+static bool sweep_inputs(struct wl_request *request, size_t first, size_t end,
+			 const struct wl_job *job, struct wl_selection *selection)
 {
 	struct sweep sweep = {
+		.request = request,
 		.job = job,
 		.selection = selection,
+		.emitter = wl_start_emitter(request, job),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 		.thread_count = 1,
-		.max_threads = arguments->jobs ? arguments->jobs : processor_count(),
+		.max_threads = wl_thread_limit(request->options->jobs),
 	};
-	sweep.workers = wl_allocate(sweep.max_threads, sizeof(*sweep.workers));
+	sweep.workers = calloc(sweep.max_threads, sizeof(*sweep.workers));
+	if (!sweep.workers) {
+		request->text.failed = true;
+		return false;
+	}
 	sweep.workers[0].sweep = &sweep;
-	wl_delivery_init(&sweep.delivery, job);
-
-	const struct wl_visitor visitor = { .found = on_found,
-					    .problem = on_problem,
-					    .context = &sweep };
-	for (size_t i = 0; i < paths.count && !sweep.stopped; i++)
-		wl_walk_path(paths.items[i], &arguments->load, &visitor);
+	for (size_t i = first; i < end && !sweep.stopped; i++)
+		walk_input(&sweep, &request->inputs[i]);
 	finish_work(&sweep);
 
-	if (!sweep.stopped && sweep.delivery.objects && is_last)
+	if (!sweep.stopped && sweep.emitter.objects && end == request->input_count)
 		report_unmatched_globs(&sweep);
-	wl_hide_progress();
+	wl_end_emitter(&sweep.emitter);
 	wl_text_free(&sweep.spare);
 	free(sweep.workers);
-	return !sweep.stopped && !sweep.delivery.had_problem;
+	request->text.failed |= sweep.out_of_memory;
+	return !wl_request_failed(request) && !sweep.emitter.had_problem;
 }
 
-bool wl_sweep(const struct wl_arguments *arguments, struct wl_strings paths,
-	      const struct wl_job *job)
+bool wl_sweep_input(struct wl_request *request, size_t index, const struct wl_job *job,
+		    struct wl_selection *selection)
+{
+	return sweep_inputs(request, index, index + 1, job, selection);
+}
+
+bool wl_sweep(struct wl_request *request, const struct wl_job *job)
 {
 	struct wl_selection selection;
-	wl_selection_init(&selection, arguments->kernels);
-	bool complete = wl_sweep_part(arguments, paths, job, &selection, true);
+	request->text.failed |= !wl_selection_init(&selection, request->options->kernels);
+	bool complete = !request->text.failed &&
+			sweep_inputs(request, 0, request->input_count, job, &selection);
 	wl_selection_free(&selection);
 	return complete;
 }

@@ -1,13 +1,3 @@
-test(
-  'library',
-  executable(
-    'test_library', 'test_library.c',
-    dependencies: [libwavelint_dep, test_support],
-    build_by_default: false,
-  ),
-  suite: 'project',
-)
-
 # The suite `install` links the library into programs that are not sanitized, or builds its own.
 foreach name, suite : {
   'layers': 'project',

@@ -26,10 +26,8 @@ def forbidden_includes(folder, source):
 
 class Layers(unittest.TestCase):
     def test_includes_point_upward(self):
-        for folder in set(ORDER) - {"lib"}:
+        for folder in ORDER:
             for file in sorted((ROOT / folder).rglob("*.[ch]")):
-                if file.name == "text.c" and folder == "analyzer/base":
-                    continue
                 with self.subTest(file=str(file.relative_to(ROOT))):
                     self.assertEqual(forbidden_includes(folder, file.read_text()), [])
 

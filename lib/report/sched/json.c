@@ -1,8 +1,9 @@
 /* sched --format json. docs/sched.md describes the fields. */
 #include <stdlib.h>
 
+#include "lib/catalog.h"
 #include "lib/names.h"
-#include "lib/report/format.h"
+#include "lib/report/json.h"
 #include "lib/report/sched/study.h"
 #include "sched/model/summary.h"
 
@@ -290,9 +291,8 @@ void wl_json_study(struct wl_json *json, const struct wl_study *study)
 	if (!study->annotate)
 		return;
 
-	char *name = wl_demangle(study->code->function->name, WL_SHORT_NAME);
-	wl_json_string(json, "name", name);
-	free(name);
+	char name[WL_MAX_NAME_SIZE];
+	wl_json_string(json, "name", wl_demangle(study->code->function->name, WL_SHORT_NAME, name));
 	wl_json_array(json, "listing");
 	for (uint32_t inst = 0; inst < study->code->inst_count; inst++)
 		put_step(json, study, inst);

@@ -9,6 +9,10 @@ void wl_put_page_head(struct wl_text *text)
 
 void wl_put_page_data(struct wl_text *text, const char *kind, const struct wl_text *json)
 {
+	if (json->failed) {
+		text->failed = true;
+		return;
+	}
 	wl_printf(text, "<script type=\"application/json\" class=\"%s\">", kind);
 	/* Only a '<' can end the element, and JSON has one only where it can be escaped. */
 	const char *rest = json->data;

@@ -2,8 +2,9 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "lib/catalog.h"
 #include "lib/names.h"
-#include "lib/report/format.h"
+#include "lib/report/diagnostic.h"
 #include "lib/report/sched/study.h"
 #include "sched/model/summary.h"
 

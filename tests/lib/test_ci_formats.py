@@ -67,7 +67,7 @@ class Sarif(CiTest):
         self.assertEqual([note["level"] for note in invocation["toolExecutionNotifications"]],
                          ["warning", "error"])
 
-    @unittest.skipUnless(SARIF_SCHEMA.exists(), "tests/cli/fetch-sarif-schema gets the schema")
+    @unittest.skipUnless(SARIF_SCHEMA.exists(), "tests/lib/fetch-sarif-schema gets the schema")
     def test_reports_follow_the_schema(self) -> None:
         schema = json.loads(SARIF_SCHEMA.read_text(encoding="utf-8-sig"))
         paths = self.mixed_inputs() + [self.build_example("note.o", "note"), self.build_inlined()]

@@ -1,7 +1,7 @@
-"""What tests of the command line share.
+"""What tests that run the program share.
 
 meson names the program and llvm-mc in the environment. Without it, run from the top of the
-source tree: PYTHONPATH=tests/cli python3 -m unittest test_check
+source tree: PYTHONPATH=tests/support python3 -m unittest tests/lib/test_check.py
 """
 
 import json

@@ -1,0 +1,236 @@
+/*
+ * wl_lint_check(). Threads check functions and apply waivers. The baseline, the totals and the
+ * report then see each finding in the order of the input, which makes them the same at any -j.
+ */
+#include <stdlib.h>
+
+#include "lib/baseline.h"
+#include "lib/catalog.h"
+#include "lib/finding.h"
+#include "lib/report/format.h"
+#include "lib/sweep/sweep.h"
+
+static const char *const format_names[] = { "text", "json", "sarif", "github", NULL };
+static const struct wl_report_format *const formats[] = { &wl_text_report, &wl_json_report,
+							  &wl_sarif_report, &wl_github_report };
+
+struct check {
+	/* Any thread. */
+	_Atomic uint64_t instructions, waived, undecided, unreached_bytes;
+
+	/* In order. */
+	struct wl_request *request;
+	struct wl_lint_summary *summary;
+	const struct wl_report_format *format; /* null without a sink: the findings are kept */
+	void *report;
+	size_t object_functions; /* of the current object */
+	struct wl_baseline baseline, new_baseline;
+};
+
+/* What a thread sends. A packed finding follows, unless it has a comment. */
+struct result {
+	const struct wl_comment *unused_waiver;
+};
+
+static void send_unused_waivers(struct wl_task *task)
+{
+	struct wl_check *check = task->check;
+	size_t cursor = 0;
+	struct result result;
+	while ((result.unused_waiver =
+			wl_next_unused_comment(&check->waivers, &check->options, &cursor))) {
+		wl_put_bytes(task->result, &result, sizeof(result));
+		wl_task_send(task);
+	}
+}
+
+static void add_to(_Atomic uint64_t *total, uint64_t count)
+{
+	if (count)
+		*total += count;
+}
+
+static void check_function(struct wl_task *task)
+{
+	struct check *check = task->context;
+	struct wl_result result = wl_check_task(task);
+	add_to(&check->instructions, result.code ? result.code->inst_count : 0);
+	add_to(&check->undecided, result.undecided);
+	add_to(&check->unreached_bytes, result.unreached_bytes);
+
+	for (const struct wl_finding *finding; (finding = wl_take_finding(task->check));) {
+		wl_put_bytes(task->result, &(struct result){ 0 }, sizeof(struct result));
+		wl_pack_finding(task->result, finding);
+		wl_task_send(task);
+	}
+	add_to(&check->waived, task->check->waived);
+	if (task->check->configuration && !task->check->has_problem)
+		send_unused_waivers(task);
+}
+
+static void report_unused_waiver(struct check *check, const char *rule, struct wl_location location,
+				 const char *scope)
+{
+	if (!check->format)
+		return;
+	struct wl_text message = { 0 };
+	if (wl_is_rule_or_group(rule))
+		wl_printf(&message, "no %s finding %s", rule, scope);
+	else
+		wl_put_unknown_rule(&message, rule);
+	struct wl_unused_waiver unused = { location, rule, wl_text_string(&message) };
+	check->format->unused_waiver(check->report, &unused);
+	wl_text_free_part(&message, &check->request->text);
+}
+
+static void report_finding(struct check *check, const struct wl_finding *finding)
+{
+	struct wl_lint_summary *summary = check->summary;
+	if (check->request->options->record_baseline)
+		wl_baseline_add(&check->new_baseline, finding);
+	if (wl_baseline_take(&check->baseline, finding)) {
+		summary->baselined++;
+		return;
+	}
+	summary->errors += finding->severity == WL_ERROR;
+	summary->warnings += finding->severity == WL_WARNING;
+	summary->notes += finding->severity == WL_NOTE;
+	if (check->format)
+		check->format->finding(check->report, finding);
+	else if (!wl_add_finding(check->request->report, finding))
+		check->request->text.failed = true;
+}
+
+static void emit(void *context, struct wl_bytes bytes)
+{
+	const struct result *result = (const void *)bytes.data;
+	const struct wl_comment *comment = result->unused_waiver;
+	if (comment) {
+		struct wl_location location = { .file = comment->file, .line = comment->line };
+		report_unused_waiver(context, comment->rule, location, "is at this instruction");
+		return;
+	}
+	struct wl_finding finding = wl_unpack_finding(result + 1);
+	report_finding(context, &finding);
+}
+
+static void begin_object(void *context, const struct wl_object *object, size_t function_count)
+{
+	(void)object;
+	struct check *check = context;
+	check->object_functions = function_count;
+}
+
+static void end_object(void *context, const struct wl_object *object)
+{
+	struct check *check = context;
+	if (check->format && check->format->object)
+		check->format->object(check->report, object, check->object_functions);
+}
+
+static void note_problem(void *context, const struct wl_lint_problem *problem)
+{
+	struct check *check = context;
+	if (check->format && check->format->problem)
+		check->format->problem(check->report, problem);
+}
+
+/* Only a run that saw everything can tell that an entry has no use. */
+static void report_leftovers(struct check *check, const struct wl_check *used)
+{
+	const struct wl_configuration *configuration = used->configuration;
+	for (size_t i = 0; configuration && i < configuration->waiver_count; i++) {
+		const struct wl_waiver *waiver = &configuration->waivers[i];
+		struct wl_location location = { .file = configuration->path, .line = waiver->line };
+		if (!used->used_waivers[i] && wl_is_checked(&used->options, waiver->rule))
+			report_unused_waiver(check, waiver->rule, location, "matches this entry");
+	}
+	check->summary->stale = check->baseline.count;
+}
+
+/* False if something was not checked. */
+static bool sweep(struct check *check)
+{
+	const struct wl_lint_options *options = check->request->options;
+	struct wl_job job = {
+		.context = check,
+		.check = wl_check_for(options),
+		.work = check_function,
+		.begin_object = begin_object,
+		.emit = emit,
+		.end_object = end_object,
+		.problem = note_problem,
+	};
+	job.check.used_waivers =
+		calloc(options->configuration.waiver_count + 1, sizeof(atomic_bool));
+	if (!job.check.used_waivers) {
+		check->request->text.failed = true;
+		return false;
+	}
+	bool complete = wl_sweep(check->request, &job);
+	if (complete && !options->kernels.count)
+		report_leftovers(check, &job.check);
+	free(job.check.used_waivers);
+
+	check->summary->instructions = check->instructions;
+	check->summary->waived = check->waived;
+	check->summary->undecided = check->undecided;
+	check->summary->unreached_bytes = check->unreached_bytes;
+	return complete;
+}
+
+static void write_report(struct check *check)
+{
+	struct wl_request *request = check->request;
+	if (check->format &&
+	    !(check->report = check->format->begin(&request->text, request->options))) {
+		request->text.failed = true;
+		return;
+	}
+	bool complete = sweep(check);
+	request->text.failed |= check->baseline.failed || check->new_baseline.failed;
+	if (check->format)
+		check->format->end(check->report, check->summary);
+
+	/* One from an incomplete run would lack findings. */
+	if (request->options->record_baseline && complete) {
+		struct wl_text text = { 0 };
+		wl_baseline_write(&check->new_baseline, &text);
+		wl_send(request, WL_LINT_BASELINE, &text);
+		request->report->fail_on = WL_FAIL_NEVER;
+	}
+}
+
+static void run(struct wl_request *request)
+{
+	size_t format = 0;
+	if (!wl_choose_format(request, format_names, &format))
+		return;
+	struct check check = {
+		.request = request,
+		.summary = &request->report->summary,
+		.format = request->sink ? formats[format] : NULL,
+	};
+	const char *baseline = request->options->baseline;
+	struct wl_error error;
+	if (baseline && !wl_load_baseline(&check.baseline, baseline, &error))
+		wl_refuse(request, error.message);
+	else
+		write_report(&check);
+	wl_baseline_free(&check.baseline);
+	wl_baseline_free(&check.new_baseline);
+}
+
+struct wl_lint_report *wl_lint_check(const struct wl_lint_input *inputs, size_t count,
+				     const struct wl_lint_options *options, wl_lint_sink *sink,
+				     void *context)
+{
+	return wl_serve(run, inputs, count, options, sink, context);
+}
+
+struct wl_lint_report *wl_lint_buffer(const void *data, size_t size, const char *name,
+				      const struct wl_lint_options *options)
+{
+	struct wl_lint_input input = { name, data ? data : "", data ? size : 0 };
+	return wl_lint_check(&input, 1, options, NULL, NULL);
+}

@@ -1,0 +1,234 @@
+/* wl_lint_diff(): pairs the kernels of two builds, and says what changed. */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "lib/diff/changes.h"
+#include "lib/report/json.h"
+
+struct diff {
+	struct wl_request *request;
+	const struct wl_lint_options *options;
+	struct wl_side before, after;
+	struct wl_diff_totals totals;
+	struct wl_json *json; /* null for text */
+};
+
+static int compare_identities(const struct wl_version *a, const struct wl_version *b,
+			      bool by_name_alone)
+{
+	int order = strcmp(a->name, b->name);
+	return order || by_name_alone ? order : strcmp(a->processor->name, b->processor->name);
+}
+
+/* Functions of one name, as several objects may have, pair up in the order of the input. */
+static int compare_versions(const void *left, const void *right)
+{
+	const struct wl_version *a = left;
+	const struct wl_version *b = right;
+	int order = compare_identities(a, b, false);
+	return order ? order : (a->order > b->order) - (a->order < b->order);
+}
+
+static int compare_fingerprints(const void *left, const void *right)
+{
+	const struct wl_finding *a = ((const struct wl_diff_finding *)left)->finding;
+	const struct wl_finding *b = ((const struct wl_diff_finding *)right)->finding;
+	int order = strcmp(a->fingerprint, b->fingerprint);
+	return order ? order : (int)a->severity - (int)b->severity;
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+	const struct wl_finding *a = ((const struct wl_diff_finding *)left)->finding;
+	const struct wl_finding *b = ((const struct wl_diff_finding *)right)->finding;
+	return a->address != b->address ? (a->address > b->address) - (a->address < b->address)
+					: strcmp(a->rule, b->rule);
+}
+
+static void sort_findings(struct wl_version *version, int (*compare)(const void *, const void *))
+{
+	qsort(version->findings, version->finding_count, sizeof(*version->findings), compare);
+}
+
+/* Returns whether every finding is on both sides. */
+static bool match_findings(struct wl_version *before, struct wl_version *after)
+{
+	sort_findings(before, compare_fingerprints);
+	sort_findings(after, compare_fingerprints);
+	size_t matches = 0;
+	for (size_t i = 0, j = 0; i < before->finding_count && j < after->finding_count;) {
+		int order = compare_fingerprints(&before->findings[i], &after->findings[j]);
+		if (!order) {
+			before->findings[i].matched = after->findings[j].matched = true;
+			matches++;
+		}
+		i += order <= 0;
+		j += order >= 0;
+	}
+	sort_findings(before, compare_addresses);
+	sort_findings(after, compare_addresses);
+	return matches == before->finding_count && matches == after->finding_count;
+}
+
+static bool have_same_loops(const struct wl_version *a, const struct wl_version *b)
+{
+	if (a->scope_count != b->scope_count)
+		return false;
+	for (size_t i = 0; i < a->scope_count; i++)
+		if (a->scopes[i].depth != b->scopes[i].depth)
+			return false;
+	return true;
+}
+
+static double growth(uint64_t before, uint64_t after)
+{
+	return 100 * ((double)after - (double)before) / (double)MAX(1, before);
+}
+
+/*
+ * More waves make each one slower and the SIMD no slower, so the cycles are divided among them.
+ * A lone wave's time counts too, for grids that do not fill the GPU, unless it bought occupancy.
+ */
+static void compare_cycles(const struct diff *diff, struct wl_change *change)
+{
+	const struct wl_version *before = change->before;
+	const struct wl_version *after = change->after;
+	change->same_loops = have_same_loops(before, after);
+	size_t count = change->same_loops ? after->scope_count
+					  : MIN(1, MIN(before->scope_count, after->scope_count));
+	change->cycles = calloc(count + 1, sizeof(*change->cycles));
+	if (!change->cycles) {
+		diff->request->text.failed = true;
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct wl_timed_scope *was = &before->scopes[i];
+		const struct wl_timed_scope *is = &after->scopes[i];
+		if (was->cycles == is->cycles && was->cycles_alone == is->cycles_alone &&
+		    before->waves == after->waves)
+			continue;
+		struct wl_cycle_change *cycles = &change->cycles[change->cycle_count++];
+		*cycles = (struct wl_cycle_change){
+			.before = was,
+			.after = is,
+			.percent = growth(was->cycles * after->waves, is->cycles * before->waves),
+			.percent_alone = growth(was->cycles_alone, is->cycles_alone),
+		};
+		cycles->fails = cycles->percent > diff->options->threshold ||
+				(cycles->percent_alone > diff->options->threshold &&
+				 after->waves <= before->waves);
+		change->fails |= cycles->fails;
+	}
+}
+
+static void report(struct diff *diff, struct wl_change *change)
+{
+	const struct wl_version *after = change->after;
+	for (size_t i = 0; after && i < after->finding_count; i++)
+		change->fails |= !after->findings[i].matched &&
+				 after->findings[i].finding->severity >= diff->options->fail_on;
+	diff->totals.failing += change->fails;
+	diff->totals.added += !change->before;
+	diff->totals.removed += !after;
+	diff->totals.changed += change->before && after;
+	if (diff->json)
+		wl_json_change(diff->json, change);
+	else
+		wl_put_change(&diff->request->text, change);
+}
+
+static void compare_pair(struct diff *diff, struct wl_version *before, struct wl_version *after)
+{
+	struct wl_change change = { .before = before, .after = after };
+	bool same_findings = match_findings(before, after);
+	compare_cycles(diff, &change);
+	if (same_findings && change.same_loops && !change.cycle_count &&
+	    memcmp(before->figures, after->figures, sizeof(after->figures)) == 0)
+		diff->totals.unchanged++;
+	else
+		report(diff, &change);
+	free(change.cycles);
+}
+
+/* Returns whether all of it is for one processor. */
+static bool sort_side(struct wl_side *side)
+{
+	bool uniform = true;
+	for (size_t i = 1; i < side->versions.count; i++)
+		uniform &= side->versions.items[i].processor == side->versions.items[0].processor;
+	if (side->versions.count)
+		qsort(side->versions.items, side->versions.count, sizeof(*side->versions.items),
+		      compare_versions);
+	return uniform;
+}
+
+static void compare_sides(struct diff *diff)
+{
+	/* The other side's functions are not thereby added or removed. */
+	if (diff->before.is_unread || diff->after.is_unread || wl_request_failed(diff->request))
+		return;
+
+	bool by_name_alone = sort_side(&diff->before);
+	by_name_alone &= sort_side(&diff->after);
+	struct wl_version *before = diff->before.versions.items;
+	struct wl_version *after = diff->after.versions.items;
+	for (size_t i = 0, j = 0;
+	     i < diff->before.versions.count || j < diff->after.versions.count;) {
+		int order = j == diff->after.versions.count ? -1 : 1;
+		if (i < diff->before.versions.count && j < diff->after.versions.count)
+			order = compare_identities(&before[i], &after[j], by_name_alone);
+		if (order < 0)
+			report(diff, &(struct wl_change){ .before = &before[i++] });
+		else if (order > 0)
+			report(diff, &(struct wl_change){ .after = &after[j++] });
+		else
+			compare_pair(diff, &before[i++], &after[j++]);
+	}
+}
+
+static void write_json(struct diff *diff)
+{
+	struct wl_json json = wl_json_start_report(&diff->request->text, 2);
+	struct wl_text problem_text = { 0 };
+	struct wl_json problems = wl_json_defer(&json, &problem_text);
+	diff->json = &json;
+	wl_read_sides(diff->request, &diff->before, &diff->after, &problems);
+	wl_json_array(&json, "functions");
+	compare_sides(diff);
+	wl_json_end(&json);
+	wl_json_resume(&json, "problems", &problems);
+	wl_json_diff_totals(&json, &diff->totals);
+	wl_json_end(&json);
+	diff->json = NULL;
+}
+
+static void write_text(struct diff *diff)
+{
+	bool complete = wl_read_sides(diff->request, &diff->before, &diff->after, NULL);
+	compare_sides(diff);
+	wl_put_diff_totals(&diff->request->text, &diff->totals);
+	wl_put(&diff->request->text, complete ? "\n" : "; not everything could be compared\n");
+}
+
+static void run(struct wl_request *request)
+{
+	static const char *const format_names[] = { "text", "json", NULL };
+	static void (*const writers[])(struct diff *) = { write_text, write_json };
+	size_t format = 0;
+	if (!wl_choose_format(request, format_names, &format))
+		return;
+	struct diff diff = { .request = request, .options = request->options };
+	writers[format](&diff);
+	request->report->fails = diff.totals.failing;
+	wl_arena_free(&diff.before.arena);
+	wl_arena_free(&diff.after.arena);
+}
+
+struct wl_lint_report *wl_lint_diff(const struct wl_lint_input *before,
+				    const struct wl_lint_input *after,
+				    const struct wl_lint_options *options, wl_lint_sink *sink,
+				    void *context)
+{
+	const struct wl_lint_input inputs[] = { *before, *after };
+	return wl_serve(run, inputs, WL_COUNT_OF(inputs), options, sink, context);
+}
