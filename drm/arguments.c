@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "drm/kernarg.h"
 #include "drm/rounding.h"
 
 enum {
@@ -189,8 +190,7 @@ bool wl_place_arguments(struct wl_call_plan *plan, struct wl_call_value *values,
 		    plan, values, &kernarg_bytes, &lds_bytes, error))
 		return false;
 
-	const struct wl_descriptor *descriptor = &plan->descriptor;
-	uint32_t preloaded = 4 * (descriptor->preload_first_dword + descriptor->preload_dwords);
+	uint32_t preloaded = kernel->preload_offset + 4U * kernel->initial[WL_SGPRS_PRELOAD].count;
 	if (preloaded > kernarg_bytes)
 		kernarg_bytes = preloaded;
 	if (kernarg_bytes > MAX_KERNARG_BYTES)

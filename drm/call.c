@@ -1,6 +1,7 @@
 #include "drm/call.h"
 
-#include "drm/arguments.h"
+#include "analyzer/load/descriptor.h"
+#include "drm/pm4.h"
 #include "drm/rounding.h"
 
 enum {
@@ -55,9 +56,7 @@ static bool plan_geometry(struct wl_call_plan *plan, struct wl_error *error)
 		saturating_product((uint64_t)call->block[0] * call->block[1], call->block[2]);
 	if (!check_block(plan, items, error))
 		return false;
-	bool wave32 =
-		wl_is(processor, WL_GFX10_UP) && (plan->descriptor.properties & WL_RUNS_WAVE32);
-	plan->wave_size = wave32 ? 32 : 64;
+	plan->wave_size = plan->function->wave_size;
 	plan->waves_per_group = (uint32_t)wl_units_for(items, plan->wave_size);
 	plan->waves = plan->waves_per_group;
 	for (unsigned axis = 0; axis < 3; axis++) {
@@ -74,29 +73,25 @@ static bool plan_geometry(struct wl_call_plan *plan, struct wl_error *error)
 
 static void plan_scratch(struct wl_call_plan *plan)
 {
-	if (!plan->descriptor.enables_scratch)
+	const struct wl_kernel *kernel = plan->function->kernel;
+	if (!kernel->enables_scratch)
 		return;
-	uint64_t bytes = plan->function->kernel->scratch_bytes;
-	if ((plan->descriptor.properties & WL_HAS_DYNAMIC_STACK) ||
-	    (plan->metadata && plan->metadata->uses_dynamic_stack))
+	uint64_t bytes = kernel->scratch_bytes;
+	if (kernel->has_dynamic_stack || (plan->metadata && plan->metadata->uses_dynamic_stack))
 		bytes += plan->call->stack_bytes;
 	/* A wave that enables scratch is given a slot, even if it declares no size. */
 	bytes = wl_round_up(bytes ? bytes : 1, 4);
 	plan->scratch_bytes = bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX;
 }
 
-static bool check_user_sgprs(const struct wl_descriptor *descriptor, struct wl_error *error)
+static bool check_user_sgprs(const struct wl_kernel *kernel, struct wl_error *error)
 {
-	static const uint8_t sgprs_by_property[] = { 4, 2, 2, 2, 2, 2, 1 };
-	uint32_t wanted = descriptor->preload_dwords;
-	for (unsigned bit = 0; bit < WL_COUNT_OF(sgprs_by_property); bit++)
-		if (descriptor->properties >> bit & 1)
-			wanted += sgprs_by_property[bit];
-	if (wanted <= descriptor->user_sgprs && descriptor->user_sgprs <= WL_MAX_USER_SGPRS)
+	if (kernel->wanted_user_sgprs <= kernel->user_sgprs &&
+	    kernel->user_sgprs <= WL_MAX_USER_SGPRS)
 		return true;
 	return wl_fail(error,
 		       "the descriptor asks for %u user SGPRs and counts %u; the hardware has %d",
-		       wanted, descriptor->user_sgprs, WL_MAX_USER_SGPRS);
+		       kernel->wanted_user_sgprs, kernel->user_sgprs, WL_MAX_USER_SGPRS);
 }
 
 bool wl_plan_call(const struct wl_object *object, const struct wl_function *function,
@@ -107,13 +102,12 @@ bool wl_plan_call(const struct wl_object *object, const struct wl_function *func
 		.function = function,
 		.metadata = wl_metadata_with_arguments(object, function),
 		.call = call,
-		.descriptor = wl_read_descriptor(function->kernel->descriptor.data),
 	};
-	if (plan->descriptor.preload_dwords && function->size <= WL_PRELOAD_ENTRY)
+	if (function->kernel->initial[WL_SGPRS_PRELOAD].count && function->size <= WL_PRELOAD_ENTRY)
 		return wl_fail(error,
 			       "the kernel preloads arguments, so it is entered 256 bytes past "
 			       "its label, but it ends before that");
 	plan_scratch(plan);
 	return wl_place_arguments(plan, call->values, error) && plan_geometry(plan, error) &&
-	       check_user_sgprs(&plan->descriptor, error);
+	       check_user_sgprs(function->kernel, error);
 }

@@ -1,73 +1,12 @@
-/* A call of a kernel, and the check that it fits the kernel. Needs no GPU. */
+/* The check that a call fits its kernel. Needs no GPU. */
 #ifndef WL_DRM_CALL_H
 #define WL_DRM_CALL_H
 
-#include "analyzer/load/metadata.h"
-#include "drm/descriptor.h"
-#include "drm/fill.h"
-#include "drm/gpu.h"
-
-enum wl_value_kind {
-	WL_VALUE_INTEGER,
-	WL_VALUE_FLOAT,
-	WL_VALUE_BYTES,
-	WL_VALUE_ZERO,	 /* of whatever size the argument has; a null pointer too */
-	WL_VALUE_BUFFER, /* the argument is its address */
-	WL_VALUE_LDS,	 /* the argument is its offset: an OpenCL local pointer */
-};
-
-/* An argument, or one field of a struct that is passed by value. */
-struct wl_call_value {
-	enum wl_value_kind kind;
-	size_t position;	 /* of its argument, among those that are not hidden; ascending */
-	uint64_t size;		 /* of the number, the bytes, the buffer or the LDS */
-	const uint8_t *contents; /* little-endian; null for a buffer that `fill` fills */
-	enum wl_fill fill;
-	bool is_read_back; /* of a buffer: the CPU will read it */
-
-	/* Set by wl_plan_call(): */
-	uint32_t offset; /* in the kernarg segment */
-	uint32_t lds_offset;
-};
-
-struct wl_call {
-	uint32_t grid[3];  /* workgroups */
-	uint32_t block[3]; /* work-items in each */
-	uint32_t dimensions;
-	uint32_t dynamic_lds_bytes;
-	uint32_t stack_bytes; /* per work-item, if the kernel's stack has no fixed size */
-	struct wl_call_value *values;
-	size_t value_count;
-};
-
-/* Refers to the object and the call. */
-struct wl_call_plan {
-	const struct wl_object *object;
-	const struct wl_function *function;
-	const struct wl_metadata *metadata; /* or null */
-	const struct wl_call *call;
-	struct wl_descriptor descriptor;
-	uint32_t wave_size;
-	uint32_t waves_per_group;
-	uint64_t waves; /* of the whole grid; saturates */
-	uint32_t kernarg_bytes;
-	uint32_t lds_bytes;	/* static and dynamic */
-	uint32_t scratch_bytes; /* per work-item */
-};
+#include "drm/arguments.h"
+#include "drm/kernarg.h"
 
 /* `function` has an HSA descriptor. The error says what does not fit. */
 bool wl_plan_call(const struct wl_object *object, const struct wl_function *function,
 		  struct wl_call *call, struct wl_call_plan *plan, struct wl_error *error);
-
-bool wl_is_hidden(const struct wl_argument *argument);
-/* As far as is known: only OpenCL records the names of types. */
-bool wl_is_float(const struct wl_argument *argument);
-
-/* A service that only ROCm's runtime gives and the kernel may use, in words; or null. */
-const char *wl_needed_service(const struct wl_call_plan *plan);
-
-/* `buffers` has an item for each value. `kernarg` starts zeroed. */
-void wl_write_kernarg(const struct wl_call_plan *plan, const struct wl_memory *buffers,
-		      uint64_t queue, uint8_t *kernarg);
 
 #endif

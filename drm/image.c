@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "analyzer/load/descriptor.h"
 #include "analyzer/load/elf_file.h"
 #include "analyzer/load/slices.h"
-#include "drm/descriptor.h"
 #include "drm/rounding.h"
 
 #define MAX_IMAGE_BYTES (UINT64_C(1) << 30)

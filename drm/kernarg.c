@@ -1,6 +1,6 @@
-/* Fills the kernarg segment: the call's values, and the hidden arguments of LLVM's AMDGPUUsage. */
+#include "drm/kernarg.h"
+
 #include "analyzer/load/slices.h"
-#include "drm/call.h"
 
 #define HIDDEN "hidden_"
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analyzer/load/descriptor.h"
 #include "analyzer/load/slices.h"
 #include "drm/image.h"
 #include "drm/rounding.h"
@@ -115,37 +116,29 @@ static void write_packet(const struct wl_call_plan *plan, const struct addresses
 	wl_store_le(packet + 40, addresses->inputs + KERNARG_OFFSET, 8);
 }
 
-static uint32_t *put_pair(uint32_t *sgpr, uint64_t value)
-{
-	*sgpr++ = (uint32_t)value;
-	*sgpr++ = (uint32_t)(value >> 32);
-	return sgpr;
-}
-
 /* wl_plan_call() has checked that they fit. */
 static void write_user_sgprs(const struct wl_call_plan *plan, const struct addresses *addresses,
-			     const uint8_t *kernarg, uint32_t *sgpr)
+			     const uint8_t *kernarg, uint32_t *sgprs)
 {
-	const struct wl_descriptor *descriptor = &plan->descriptor;
-	if (descriptor->properties & WL_WANTS_SCRATCH_RESOURCE) {
-		if (addresses->scratch)
-			wl_scratch_resource(plan, addresses->scratch, sgpr);
-		sgpr += 4;
+	const struct wl_kernel *kernel = plan->function->kernel;
+	const uint64_t values[WL_SGPRS_PRELOAD] = {
+		[WL_SGPRS_DISPATCH_PACKET] = addresses->inputs + PACKET_OFFSET,
+		[WL_SGPRS_QUEUE] = addresses->inputs + QUEUE_OFFSET,
+		[WL_SGPRS_KERNARG] = addresses->inputs + KERNARG_OFFSET,
+		[WL_SGPRS_FLAT_SCRATCH] = addresses->scratch,
+		[WL_SGPRS_PRIVATE_SIZE] = plan->scratch_bytes,
+	};
+	struct wl_sgpr_range range = kernel->initial[WL_SGPRS_SCRATCH_RESOURCE];
+	if (range.count && addresses->scratch)
+		wl_scratch_resource(plan, addresses->scratch, sgprs + range.first);
+	for (unsigned kind = WL_SGPRS_DISPATCH_PACKET; kind < WL_SGPRS_PRELOAD; kind++) {
+		range = kernel->initial[kind];
+		for (unsigned i = 0; i < range.count; i++)
+			sgprs[range.first + i] = (uint32_t)(values[kind] >> 32 * i);
 	}
-	if (descriptor->properties & WL_WANTS_DISPATCH_PACKET)
-		sgpr = put_pair(sgpr, addresses->inputs + PACKET_OFFSET);
-	if (descriptor->properties & WL_WANTS_QUEUE)
-		sgpr = put_pair(sgpr, addresses->inputs + QUEUE_OFFSET);
-	if (descriptor->properties & WL_WANTS_KERNARG)
-		sgpr = put_pair(sgpr, addresses->inputs + KERNARG_OFFSET);
-	if (descriptor->properties & WL_WANTS_DISPATCH_ID)
-		sgpr = put_pair(sgpr, 0);
-	if (descriptor->properties & WL_WANTS_FLAT_SCRATCH)
-		sgpr = put_pair(sgpr, addresses->scratch);
-	if (descriptor->properties & WL_WANTS_PRIVATE_SIZE)
-		*sgpr++ = plan->scratch_bytes;
-	for (size_t i = 0; i < descriptor->preload_dwords; i++)
-		*sgpr++ = wl_le32(kernarg + 4 * (descriptor->preload_first_dword + i));
+	range = kernel->initial[WL_SGPRS_PRELOAD];
+	for (size_t i = 0; i < range.count; i++)
+		sgprs[range.first + i] = wl_le32(kernarg + kernel->preload_offset + 4 * i);
 }
 
 static bool load_inputs(struct wl_gpu *gpu, const struct wl_call_plan *plan,
@@ -208,12 +201,13 @@ bool wl_launch_prepare(struct wl_gpu *gpu, const struct wl_device *device,
 	addresses.scratch = scratch_memory.address;
 	launch->scratch_limits_waves = scratch.limits_waves;
 
-	const struct wl_descriptor *descriptor = &plan->descriptor;
+	const struct wl_kernel *kernel = plan->function->kernel;
 	launch->kernel = (struct wl_dispatch){
-		.entry = addresses.entry + (descriptor->preload_dwords ? WL_PRELOAD_ENTRY : 0),
-		.rsrc1 = descriptor->rsrc1,
-		.rsrc2 = descriptor->rsrc2,
-		.rsrc3 = descriptor->rsrc3,
+		.entry = addresses.entry +
+			 (kernel->initial[WL_SGPRS_PRELOAD].count ? WL_PRELOAD_ENTRY : 0),
+		.rsrc1 = kernel->rsrc1,
+		.rsrc2 = kernel->rsrc2,
+		.rsrc3 = kernel->rsrc3,
 		.lds_bytes = plan->lds_bytes,
 		.wave32 = plan->wave_size == 32,
 		.scratch = addresses.scratch,

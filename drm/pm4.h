@@ -2,8 +2,12 @@
 #ifndef WL_DRM_PM4_H
 #define WL_DRM_PM4_H
 
+#include "analyzer/base/bytes.h"
 #include "analyzer/isa/target.h"
-#include "drm/descriptor.h"
+
+enum {
+	WL_MAX_USER_SGPRS = 16,
+};
 
 /* What a runtime's firmware would work out from a dispatch packet. */
 struct wl_dispatch {

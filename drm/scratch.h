@@ -2,8 +2,8 @@
 #ifndef WL_DRM_SCRATCH_H
 #define WL_DRM_SCRATCH_H
 
-#include "drm/call.h"
 #include "drm/device.h"
+#include "drm/plan.h"
 
 /* All zeros for a kernel without scratch. */
 struct wl_scratch {

@@ -1,5 +1,6 @@
 #include "analyzer/load/codec.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -121,35 +122,32 @@ static bool start(struct decoder *decoder, const struct wl_compressed *packed,
 	return true;
 }
 
-static void finish(struct decoder *decoder)
+struct wl_stream *wl_decompress(const struct wl_compressed *packed, struct wl_error *error)
 {
+	struct decoder *decoder = malloc(sizeof(*decoder));
+	if (decoder ? start(decoder, packed, error) : wl_fail(error, "out of memory"))
+		return &decoder->stream;
+	free(decoder);
+	return NULL;
+}
+
+size_t wl_end_decompressing(struct wl_stream *stream)
+{
+	struct decoder *decoder = (struct decoder *)stream;
+	size_t taken = decoder->taken;
 	if (decoder->zstd)
 		decoder->lib.ZSTD_freeDCtx(decoder->zstd);
 	else
 		inflateEnd(&decoder->zlib);
-}
-
-size_t wl_walk_compressed(const struct wl_place *place, const struct wl_compressed *packed)
-{
-	struct decoder decoder;
-	struct wl_error error;
-	if (!start(&decoder, packed, &error))
-		return wl_report_problem(place, "%s", error.message);
-	bool sound = wl_walk_stream(place, &decoder.stream);
-	finish(&decoder);
-	return sound ? decoder.taken : 0;
+	free(decoder);
+	return taken;
 }
 
 bool wl_unpack(const struct wl_compressed *packed, uint8_t *output, struct wl_error *error)
 {
-	struct decoder decoder;
-	if (!start(&decoder, packed, error))
-		return false;
-	size_t filled = 0;
-	ssize_t got = 1;
-	while (filled < packed->size && (got = read_decoded(&decoder.stream, output + filled,
-							    packed->size - filled, error)) > 0)
-		filled += (size_t)got;
-	finish(&decoder);
-	return got > 0 || (got == 0 && wl_fail(error, "the compressed data ends early"));
+	struct wl_stream *stream = wl_decompress(packed, error);
+	bool filled = stream && wl_read_stream(stream, output, packed->size, error);
+	if (stream)
+		wl_end_decompressing(stream);
+	return filled;
 }

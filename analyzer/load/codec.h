@@ -17,8 +17,10 @@ struct wl_compressed {
 	bool single_frame; /* other things may follow it in `input` */
 };
 
-/* Unpacks and walks. Returns how much input that took, or 0 once a problem has been reported. */
-size_t wl_walk_compressed(const struct wl_place *place, const struct wl_compressed *packed);
+/* The stream of its output; null with the reason. `packed` must outlive it. */
+struct wl_stream *wl_decompress(const struct wl_compressed *packed, struct wl_error *error);
+/* Frees the stream, and returns how much input it took. */
+size_t wl_end_decompressing(struct wl_stream *stream);
 
 /* Fills `output`, which has room for packed->size bytes. */
 bool wl_unpack(const struct wl_compressed *packed, uint8_t *output, struct wl_error *error);

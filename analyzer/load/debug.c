@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 #include <stdlib.h>
 
+#include "analyzer/load/debug_image.h"
 #include "analyzer/load/import.h"
 
 #define DWARF_FUNCTIONS(X)                                                                         \

@@ -1,9 +1,11 @@
 /* libdw 0.188 neither relocates AMDGPU objects nor unpacks zstd, and it unpacks zlib in place. */
+#include "analyzer/load/debug_image.h"
+
 #include <sys/param.h>
 
 #include "analyzer/load/codec.h"
-#include "analyzer/load/debug.h"
 #include "analyzer/load/limits.h"
+#include "analyzer/load/relocations.h"
 #include "analyzer/load/slices.h"
 
 enum {

@@ -9,6 +9,7 @@ enum {
 	WL_KERNEL_CODE_SIZE = 256, /* amd_kernel_code_t, in front of v2 and Mesa kernels */
 	WL_ENTRY_OFFSET_AT = 16,   /* in both: the distance from the header to the code */
 	WL_PRELOAD_ENTRY = 256,
+	WL_ENTRY_ALIGNMENT = 256,
 };
 
 /* An amd_kernel_code_t has RSRC1 and RSRC2 in the same places. */

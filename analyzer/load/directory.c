@@ -1,10 +1,12 @@
-/* Walks a directory tree in byte order of the names, and visits each file once. */
+#include "analyzer/load/directory.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analyzer/load/twins.h"
+#include "analyzer/load/duplicates.h"
+#include "analyzer/load/names.h"
 
 static int is_not_dots(const struct dirent *entry)
 {
@@ -69,7 +71,7 @@ void wl_walk_directory(struct wl_walk *walk, const char *path, const struct stat
 		const char *name = entries[i]->d_name;
 		char *child = wl_has_assembly_name(name) ? child_path(walk, path, name) : NULL;
 		if (child)
-			wl_drop_twins(walk, child);
+			wl_drop_duplicates(walk, child);
 		free(child);
 	}
 	for (int i = 0; i < count && !walk->stopped; i++) {

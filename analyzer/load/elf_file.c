@@ -263,3 +263,11 @@ void wl_elf_notes(const struct wl_elf *elf, const char *owner, uint32_t type,
 				      (struct wl_bytes){ bytes.data + contents, note.n_descsz });
 	}
 }
+
+/* Linkers and assemblers put the section headers last, or nearly so. */
+uint64_t wl_elf_accounted(struct wl_bytes start)
+{
+	if (start.data[EI_CLASS] != ELFCLASS64 || start.data[EI_DATA] != ELFDATA2LSB)
+		return 0;
+	return wl_le64(start.data + offsetof(Elf64_Ehdr, e_shoff));
+}

@@ -55,6 +55,9 @@ struct wl_elf_symbol {
 	bool global;
 };
 
+/* How many bytes the header in `start` accounts for, as wl_format.accounted has it. */
+uint64_t wl_elf_accounted(struct wl_bytes start);
+
 /* On success, every section and segment is known to lie within `image`. */
 bool wl_elf_open(struct wl_elf *elf, struct wl_bytes image, struct wl_error *error);
 void wl_elf_close(struct wl_elf *elf);

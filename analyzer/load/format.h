@@ -2,7 +2,9 @@
 #ifndef WL_LOAD_FORMAT_H
 #define WL_LOAD_FORMAT_H
 
-#include "analyzer/load/walk.h"
+#include "analyzer/base/bytes.h"
+
+struct wl_place;
 
 #define WL_MAGIC(text)                                                                             \
 	{                                                                                          \
@@ -42,22 +44,6 @@ enum {
 	WL_SNIFF_BYTES = 64 << 10,
 	WL_MAX_FORMATS = 32,
 };
-
-extern const struct wl_format *const wl_formats[];
-extern const size_t wl_format_count;
-
-/* The first format in the table that `data` fits, or null. */
-const struct wl_format *wl_identify(struct wl_bytes data);
-
-/* Whether `name` ends in one of a null-terminated list. Only ever a hint beside the content. */
-bool wl_has_suffix(const char *name, const char *const suffixes[]);
-
-/* `accounted` for any ELF file. */
-uint64_t wl_elf_accounted(struct wl_bytes start);
-/* One entry of a bundle, whose `id` names its target. Entries for other devices are skipped. */
-void wl_walk_bundle_entry(const struct wl_place *place, struct wl_bytes id, struct wl_bytes data);
-/* The code of a host library that a .rocm_kpack_ref section points to. */
-void wl_walk_kpack_reference(const struct wl_place *place, struct wl_bytes reference);
 
 extern const struct wl_format wl_code_object_format, wl_host_elf_format, wl_pe_format,
 	wl_coff_format, wl_bundle_format, wl_compressed_bundle_format, wl_offload_format,

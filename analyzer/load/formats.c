@@ -1,5 +1,5 @@
 /* The table of formats, and those that are recognised only to be refused by name. */
-#include "analyzer/load/format.h"
+#include "analyzer/load/formats.h"
 
 #include <assert.h>
 
@@ -33,7 +33,7 @@ static const struct wl_format miopen_database = {
 	.refusal = "MIOpen kernel databases (kdb) are not supported",
 };
 
-/* The first match wins, so formats without a magic at their start come last. */
+/* Formats without a magic at their start come last. */
 /* clang-format off */
 const struct wl_format *const wl_formats[] = {
 	&wl_code_object_format,
@@ -59,31 +59,7 @@ const struct wl_format *const wl_formats[] = {
 	&wl_coff_format,
 	&wl_utf16_format,
 	&wl_assembly_format,
+	NULL,
 };
 /* clang-format on */
-const size_t wl_format_count = WL_COUNT_OF(wl_formats);
 static_assert(WL_COUNT_OF(wl_formats) <= WL_MAX_FORMATS, "raise WL_MAX_FORMATS");
-
-const struct wl_format *wl_identify(struct wl_bytes data)
-{
-	for (size_t i = 0; data.size && i < wl_format_count; i++) {
-		const struct wl_format *format = wl_formats[i];
-		struct wl_bytes magic = format->magic;
-		if (magic.size &&
-		    (data.size < magic.size || memcmp(data.data, magic.data, magic.size) != 0))
-			continue;
-		if (!format->recognise || format->recognise(data))
-			return format;
-	}
-	return NULL;
-}
-
-bool wl_has_suffix(const char *name, const char *const suffixes[])
-{
-	size_t length = strlen(name);
-	for (; *suffixes; suffixes++)
-		if (length >= strlen(*suffixes) &&
-		    strcmp(name + length - strlen(*suffixes), *suffixes) == 0)
-			return true;
-	return false;
-}

@@ -2,44 +2,55 @@
 
 #include <stdlib.h>
 
-#include "analyzer/load/text/assembly.h"
+#include "analyzer/load/store.h"
+#include "analyzer/load/text/assemble.h"
 
-static const char *keep(char **next, const char *text)
-{
-	const char *copy = text ? *next : NULL;
-	if (text)
-		*next = mempcpy(*next, text, strlen(text) + 1);
-	return copy;
-}
+struct wl_found {
+	struct wl_store *store;
+	struct wl_bytes image;	    /* empty for assembly */
+	struct wl_source_text text; /* without a name for a binary */
+	struct wl_target target;    /* the user's */
+	struct wl_load_options options;
+	struct wl_given_launch launch_file;
+	const char *path, *member;
+	char strings[];
+};
 
-struct wl_found *wl_found_new_text(const struct wl_place *place, const struct wl_source_text *text)
+struct wl_found *wl_found_new(const struct wl_found_parts *parts,
+			      const struct wl_load_options *options)
 {
-	const struct wl_load_options *options = &place->walk->options;
-	const char *strings[] = { place->path, place->member, options->assembler, text->name };
+	const char *strings[] = { parts->path, parts->member, options->assembler,
+				  parts->text ? parts->text->name : NULL,
+				  parts->launch_file.kernel };
 	size_t size = sizeof(struct wl_found);
 	for (size_t i = 0; i < WL_COUNT_OF(strings); i++)
 		size += strings[i] ? strlen(strings[i]) + 1 : 0;
-	struct wl_found *found = calloc(1, size);
+	struct wl_found *found = malloc(size);
 	if (!found)
 		return NULL;
 
-	char *next = found->strings;
-	found->store = wl_store_share(place->store);
-	found->path = keep(&next, place->path);
-	found->member = keep(&next, place->member);
-	found->assembler = keep(&next, options->assembler);
-	found->text = *text;
-	found->text.name = keep(&next, text->name);
-	if (options->target)
+	*found = (struct wl_found){
+		.store = wl_store_share(parts->store),
+		.image = parts->image,
+		.options = *options,
+		.launch_file = parts->launch_file,
+	};
+	if (parts->text)
+		found->text = *parts->text;
+	if (options->target) {
 		found->target = *options->target;
-	return found;
-}
+		found->options.target = &found->target;
+	}
 
-struct wl_found *wl_found_new(const struct wl_place *place, struct wl_bytes image)
-{
-	struct wl_found *found = wl_found_new_text(place, &(struct wl_source_text){ 0 });
-	if (found)
-		found->image = image;
+	const char **copies[] = { &found->path, &found->member, &found->options.assembler,
+				  &found->text.name, &found->launch_file.kernel };
+	char *next = found->strings;
+	for (size_t i = 0; i < WL_COUNT_OF(strings); i++) {
+		if (strings[i]) {
+			*copies[i] = next;
+			next = mempcpy(next, strings[i], strlen(strings[i]) + 1);
+		}
+	}
 	return found;
 }
 
@@ -61,10 +72,16 @@ const char *wl_found_member(const struct wl_found *found)
 
 struct wl_object *wl_found_open(struct wl_found *found, struct wl_error *error)
 {
-	if (found->text.name)
-		return wl_assemble(found, error);
-	const struct wl_target *target = found->target.processor ? &found->target : NULL;
-	return wl_object_open(found->image, found->path, found->member, target, error);
+	struct wl_object *object =
+		found->text.name ? wl_assemble(&found->text, found->path, found->member,
+					       &found->options, error)
+				 : wl_object_open(found->image, found->path, found->member,
+						  found->options.target, error);
+	if (object) {
+		object->launch_file = found->launch_file;
+		object->launch_option = found->options.launch;
+	}
+	return object;
 }
 
 void wl_found_free(struct wl_found *found)

@@ -1,21 +1,34 @@
-/* The loader's side of a wl_found. */
+/* A code object that was found but is not yet parsed. It keeps its own bytes alive. */
 #ifndef WL_LOAD_FOUND_H
 #define WL_LOAD_FOUND_H
 
-#include "analyzer/load/text/listing.h"
-#include "analyzer/load/walk.h"
+#include "analyzer/load/open.h"
+#include "analyzer/load/options.h"
 
-struct wl_found {
+struct wl_found;
+struct wl_source_text;
+struct wl_store;
+
+const char *wl_found_path(const struct wl_found *found);
+const char *wl_found_member(const struct wl_found *found);
+/* Its size if it was read or unpacked into memory; 0 if it lies in a mapped file. */
+size_t wl_found_memory(const struct wl_found *found);
+/* On any thread. `found` must outlive the object. */
+struct wl_object *wl_found_open(struct wl_found *found, struct wl_error *error);
+/* Takes null too. */
+void wl_found_free(struct wl_found *found);
+
+/* For the walk: what a wl_found is made of. */
+struct wl_found_parts {
+	const char *path, *member;
 	struct wl_store *store;
-	struct wl_bytes image;	    /* empty for assembly */
-	struct wl_source_text text; /* without a name for a binary */
-	struct wl_target target;    /* the user's; without a processor if there is none */
-	const char *path, *member, *assembler;
-	char strings[];
+	struct wl_bytes image;		   /* of a binary */
+	const struct wl_source_text *text; /* or of assembly */
+	struct wl_given_launch launch_file;
 };
 
 /* Null without memory. */
-struct wl_found *wl_found_new(const struct wl_place *place, struct wl_bytes image);
-struct wl_found *wl_found_new_text(const struct wl_place *place, const struct wl_source_text *text);
+struct wl_found *wl_found_new(const struct wl_found_parts *parts,
+			      const struct wl_load_options *options);
 
 #endif

@@ -4,11 +4,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <search.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "analyzer/load/stream.h"
+#include "analyzer/load/directory.h"
+#include "analyzer/load/formats.h"
+#include "analyzer/load/unpack.h"
 
 struct pipe_stream {
 	struct wl_stream stream;
@@ -77,7 +77,7 @@ static void walk_named(const struct wl_place *place)
 
 static struct wl_walk start(const struct wl_load_options *options, const struct wl_visitor *visitor)
 {
-	struct wl_walk walk = { .visitor = visitor };
+	struct wl_walk walk = { .formats = wl_formats, .visitor = visitor };
 	if (options)
 		walk.options = *options;
 	return walk;
@@ -87,7 +87,7 @@ static void finish(const struct wl_place *place)
 {
 	if (place->walk->results == 0)
 		wl_report_no_code(place, "");
-	tdestroy(place->walk->visited, free);
+	wl_end_walk(place->walk);
 }
 
 void wl_walk_path(const char *path, const struct wl_load_options *options,

@@ -98,9 +98,21 @@ static void read_arguments(struct reader *reader, msgpack_object_array list,
 	metadata->argument_count = list.size;
 }
 
+static bool takes_dynamic_lds(msgpack_object_array arguments)
+{
+	for (uint32_t i = 0; i < arguments.size; i++) {
+		const msgpack_object *kind = wl_packed_get(&arguments.ptr[i], ".value_kind");
+		if (wl_packed_is(kind, "hidden_dynamic_lds_size") ||
+		    wl_packed_is(kind, "dynamic_shared_pointer"))
+			return true;
+	}
+	return false;
+}
+
 static const struct wl_metadata *read_kernel(struct reader *reader, const msgpack_object *kernel)
 {
 	struct wl_metadata *metadata = WL_NEW(&reader->state->arena, struct wl_metadata, 1);
+	msgpack_object_array arguments = wl_packed_array(wl_packed_get(kernel, ".args"));
 	*metadata = (struct wl_metadata){
 		.max_workgroup_size = number(kernel, ".max_flat_workgroup_size"),
 		.vgprs = number(kernel, ".vgpr_count"),
@@ -110,12 +122,13 @@ static const struct wl_metadata *read_kernel(struct reader *reader, const msgpac
 		.sgpr_spills = number(kernel, ".sgpr_spill_count"),
 		.kernarg_bytes = number(kernel, ".kernarg_segment_size"),
 		.uses_dynamic_stack = number(kernel, ".uses_dynamic_stack"),
+		.takes_dynamic_lds = takes_dynamic_lds(arguments),
 	};
 	msgpack_object_array sizes = wl_packed_array(wl_packed_get(kernel, ".reqd_workgroup_size"));
 	for (uint32_t i = 0; i < sizes.size && i < 3; i++)
 		metadata->required_workgroup_size[i] = (uint32_t)wl_packed_number(&sizes.ptr[i]);
 	if (reader->with_arguments)
-		read_arguments(reader, wl_packed_array(wl_packed_get(kernel, ".args")), metadata);
+		read_arguments(reader, arguments, metadata);
 	return metadata;
 }
 

@@ -19,6 +19,7 @@ struct wl_metadata {
 	uint32_t vgpr_spills, sgpr_spills;
 	uint32_t kernarg_bytes;
 	bool uses_dynamic_stack;
+	bool takes_dynamic_lds; /* by the kinds of its arguments */
 };
 
 /* Null if the object has no readable metadata for `function`. Lives as long as the object. */
@@ -27,5 +28,8 @@ const struct wl_metadata *wl_metadata_of(const struct wl_object *object,
 /* The same with `arguments`, which are most of the work and otherwise left empty. */
 const struct wl_metadata *wl_metadata_with_arguments(const struct wl_object *object,
 						     const struct wl_function *function);
+
+/* For the loader: marks the entry points of a PAL object, and gives them their wave size. */
+void wl_read_pal_stages(struct wl_object_state *state);
 
 #endif

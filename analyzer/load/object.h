@@ -5,24 +5,13 @@
 #include "analyzer/base/bytes.h"
 #include "analyzer/base/error.h"
 #include "analyzer/isa/target.h"
+#include "analyzer/load/kernel.h"
+#include "analyzer/load/position.h"
 
 struct wl_section {
 	struct wl_bytes code;
 	uint64_t address; /* 0 in a relocatable file */
 	unsigned index;	  /* in the ELF file */
-};
-
-/* What a kernel's descriptor asks of the hardware, in plain units. */
-struct wl_kernel {
-	struct wl_bytes descriptor; /* the 64 bytes of an HSA v3+ kernel, else empty */
-	uint32_t vgprs;		    /* as allocated, so rounded up; from gfx90a with the AGPRs */
-	uint32_t accum_offset;	    /* from gfx90a, the VGPRs that come before the AGPRs; else 0 */
-	uint32_t sgprs;
-	uint32_t lds_bytes, scratch_bytes, kernarg_bytes;
-	uint8_t user_sgprs;
-	uint8_t workitem_id_dimensions; /* 1 to 3 */
-	bool workgroup_processor_mode;
-	bool preloads_arguments;
 };
 
 struct wl_function {
@@ -39,6 +28,13 @@ struct wl_function {
 	uint8_t wave_size; /* 32 or 64; 0 where the object does not say */
 };
 
+struct wl_relocation {
+	struct wl_position place;
+	struct wl_position symbol; /* in section 0 if it is undefined */
+	int64_t addend;
+	uint32_t type;
+};
+
 struct wl_object {
 	const char *path;
 	const char *member; /* its place inside containers, or "" */
@@ -48,23 +44,25 @@ struct wl_object {
 	bool relocatable;
 	const struct wl_function *functions; /* by section, then by address */
 	size_t function_count;
+	const struct wl_relocation *open_relocations; /* left for the linker; by place */
+	size_t open_relocation_count;
+	struct wl_given_launch launch_file, launch_option; /* see wl_launch_stated() */
 	const struct wl_assembly *assembly; /* null unless it was assembled from text */
 	struct wl_object_state *state;	    /* private to the loader */
 };
 
-/*
- * Opens a bare code object. `image` must outlive it. Any number of threads may then read it. Its
- * code is read as if it were for `target`, unless that is null.
- */
+/* As in open.h, which new code includes for them. */
 struct wl_object *wl_object_open(struct wl_bytes image, const char *path, const char *member,
 				 const struct wl_target *target, struct wl_error *error);
-/* Takes null too. */
 void wl_object_close(struct wl_object *object);
 
 /* The function that starts at `address` in `section`, or null. */
 const struct wl_function *wl_function_at(const struct wl_object *object,
 					 const struct wl_section *section, uint64_t address);
 
+/* Null if none is at `place`. */
+const struct wl_relocation *wl_open_relocation_at(const struct wl_object *object,
+						  struct wl_position place);
 /*
  * Whether the linker has yet to fill in the word at `address`. Branches and PC-relative literals
  * that stay within their section do not count: wl_section.code has them filled in.

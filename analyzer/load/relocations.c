@@ -2,10 +2,11 @@
  * Relocations of a relocatable file. Those that stay within one section are applied to a copy of
  * it, so that calls and branches can be followed as in a linked object.
  */
+#include "analyzer/load/relocations.h"
+
 #include <stdlib.h>
 
 #include "analyzer/load/slices.h"
-#include "analyzer/load/state.h"
 
 static void visit_table(struct wl_object_state *state, const struct wl_elf_section *table,
 			void (*visit)(void *context, const struct wl_relocation *relocation),
@@ -116,19 +117,6 @@ void wl_read_relocations(struct wl_object_state *state)
 {
 	wl_each_relocation(state, is_loaded, apply_or_keep, state);
 	WL_SORT(&state->relocations, wl_compare_positions);
-}
-
-const struct wl_relocation *wl_relocation_at(const struct wl_object_state *state,
-					     struct wl_position place)
-{
-	if (state->relocations.count == 0)
-		return NULL;
-	return bsearch(&place, state->relocations.items, state->relocations.count,
-		       sizeof(struct wl_relocation), wl_compare_positions);
-}
-
-bool wl_is_relocated(const struct wl_object *object, const struct wl_section *section,
-		     uint64_t address)
-{
-	return wl_relocation_at(object->state, (struct wl_position){ section->index, address });
+	state->object.open_relocations = state->relocations.items;
+	state->object.open_relocation_count = state->relocations.count;
 }

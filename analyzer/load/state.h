@@ -9,6 +9,7 @@
 #include "analyzer/base/arena.h"
 #include "analyzer/load/elf_file.h"
 #include "analyzer/load/memo.h"
+#include "analyzer/load/position.h"
 
 /* Values from LLVM's AMDGPUUsage, "ELF Code Object". */
 enum {
@@ -29,22 +30,9 @@ struct wl_load_region {
 	bool executable;
 };
 
-/* A position in the object. Positions sort by section, then by address. */
-struct wl_position {
-	uint32_t section;
-	uint64_t address;
-};
-
 struct wl_region_start {
 	struct wl_position at; /* in section 0 */
 	const struct wl_load_region *region;
-};
-
-struct wl_relocation {
-	struct wl_position place;
-	struct wl_position symbol; /* in section 0 if it is undefined */
-	int64_t addend;
-	uint32_t type;
 };
 
 /* A part of the object that is read on first use. */
@@ -73,36 +61,15 @@ struct wl_object_state {
 void *wl_deferred_value(struct wl_object_state *state, struct wl_deferred *part,
 			bool (*read)(void *state, struct wl_error *error));
 
-/* Sorts a WL_LIST, which may be empty. */
-#define WL_SORT(list, compare)                                                                     \
-	((list)->count ? qsort((list)->items, (list)->count, sizeof(*(list)->items), compare)      \
-		       : (void)0)
-
-/* For qsort() and bsearch() on any structure that starts with a wl_position. */
-int wl_compare_positions(const void *left, const void *right);
-/* In an array of such structures, sorted: how many lie before `position`. */
-size_t wl_count_before(const void *items, size_t count, size_t size, struct wl_position position);
-
 /* The region that holds `symbol`, or null. */
 const struct wl_load_region *wl_region_of(const struct wl_object_state *state,
 					  const struct wl_elf_symbol *symbol);
 /* In a linked object, the executable region that holds `address`, or null. */
 const struct wl_load_region *wl_code_at(const struct wl_object_state *state, uint64_t address);
 
-/*
- * Calls `visit` for each relocation of a relocatable file whose section `wanted` accepts. Its
- * place is as the file gives it, so it may lie outside that section.
- */
-void wl_each_relocation(struct wl_object_state *state,
-			bool (*wanted)(const struct wl_elf_section *section),
-			void (*visit)(void *context, const struct wl_relocation *relocation),
-			void *context);
-void wl_read_relocations(struct wl_object_state *state);
 const struct wl_relocation *wl_relocation_at(const struct wl_object_state *state,
 					     struct wl_position place);
 
 bool wl_read_functions(struct wl_object_state *state, struct wl_error *error);
-/* Marks the entry points of a PAL object, and gives them their wave size. */
-void wl_read_pal_stages(struct wl_object_state *state);
 
 #endif

@@ -4,7 +4,8 @@
 
 #include <sys/types.h>
 
-#include "analyzer/load/walk.h"
+#include "analyzer/base/bytes.h"
+#include "analyzer/base/error.h"
 
 #define WL_UNKNOWN_SIZE UINT64_MAX
 
@@ -17,10 +18,7 @@ struct wl_stream {
 	bool uncompressed;
 };
 
-/*
- * Gathers the stream and walks it. One that starts like no known format is not read further.
- * False if the stream is damaged or too large, which has then been reported.
- */
-bool wl_walk_stream(const struct wl_place *place, struct wl_stream *stream);
+/* Fills `buffer`. A stream that ends before that is an error. */
+bool wl_read_stream(struct wl_stream *stream, uint8_t *buffer, size_t size, struct wl_error *error);
 
 #endif

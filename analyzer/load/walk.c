@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analyzer/load/format.h"
 #include "analyzer/load/limits.h"
+#include "analyzer/load/names.h"
 
 struct wl_place wl_start_file(struct wl_walk *walk, const char *path, bool required)
 {
@@ -73,9 +73,18 @@ void wl_report_no_code(const struct wl_place *place, const char *detail)
 	wl_report_problem(place, "holds no AMD GPU code%s", detail);
 }
 
-void wl_report_found(const struct wl_place *place, struct wl_found *found)
+void wl_report_found(const struct wl_place *place, struct wl_bytes image,
+		     const struct wl_source_text *text)
 {
 	struct wl_walk *walk = place->walk;
+	struct wl_found_parts parts = {
+		.path = place->path,
+		.member = place->member,
+		.store = place->store,
+		.image = image,
+		.text = text,
+	};
+	struct wl_found *found = wl_found_new(&parts, &walk->options);
 	if (!found) {
 		wl_report_problem(place, "out of memory");
 	} else if (wl_walk_done(place) || walk->budget.objects == 0) {
@@ -110,6 +119,20 @@ bool wl_first_visit(struct wl_walk *walk, const struct stat *status, uint64_t pa
 		return true;
 	free(visit);
 	return !node;
+}
+
+const struct wl_format *wl_identify(const struct wl_walk *walk, struct wl_bytes data)
+{
+	for (size_t i = 0; data.size && walk->formats[i]; i++) {
+		const struct wl_format *format = walk->formats[i];
+		struct wl_bytes magic = format->magic;
+		if (magic.size &&
+		    (data.size < magic.size || memcmp(data.data, magic.data, magic.size) != 0))
+			continue;
+		if (!format->recognise || format->recognise(data))
+			return format;
+	}
+	return NULL;
 }
 
 static size_t walk_as(const struct wl_format *format, const struct wl_place *place,
@@ -156,7 +179,7 @@ static struct wl_bytes skip_zeros(struct wl_bytes data)
 void wl_walk_sequence(const struct wl_place *place, struct wl_bytes data, unsigned *counter)
 {
 	while (data.size && (data = skip_zeros(data)).size && !wl_walk_done(place)) {
-		const struct wl_format *format = wl_identify(data);
+		const struct wl_format *format = wl_identify(place->walk, data);
 		size_t size =
 			format && (format->noun || format->refusal)
 				? walk_numbered(format, place, data, counter)
@@ -191,28 +214,28 @@ static size_t find_header(const struct wl_format *format, struct wl_bytes data, 
 
 void wl_walk_embedded(const struct wl_place *place, struct wl_bytes data, unsigned *counter)
 {
+	const struct wl_format *const *formats = place->walk->formats;
 	size_t next[WL_MAX_FORMATS] = { 0 };
 	size_t from = 0;
 	while (!wl_walk_done(place)) {
 		size_t nearest = 0;
-		for (size_t i = 0; i < wl_format_count; i++) {
+		for (size_t i = 0; formats[i]; i++) {
 			if (next[i] <= from)
-				next[i] = find_header(wl_formats[i], data, from);
+				next[i] = find_header(formats[i], data, from);
 			if (next[i] < next[nearest])
 				nearest = i;
 		}
 		from = next[nearest];
 		if (from == data.size)
 			return;
-		size_t size =
-			walk_numbered(wl_formats[nearest], place, wl_after(data, from), counter);
+		size_t size = walk_numbered(formats[nearest], place, wl_after(data, from), counter);
 		from += size ? size : 1;
 	}
 }
 
 void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data)
 {
-	const struct wl_format *format = wl_identify(data);
+	const struct wl_format *format = wl_identify(place->walk, data);
 	if (!format) {
 		if (place->required && data.size)
 			wl_report_no_code(place, " in a known form");
@@ -244,4 +267,9 @@ void wl_walk_file(const struct wl_place *place)
 		wl_walk_bytes(&file, file.store->bytes);
 	}
 	wl_store_release(file.store);
+}
+
+void wl_end_walk(struct wl_walk *walk)
+{
+	tdestroy(walk->visited, free);
 }

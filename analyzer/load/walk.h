@@ -2,8 +2,9 @@
 #ifndef WL_LOAD_WALK_H
 #define WL_LOAD_WALK_H
 
-#include "analyzer/load/input.h"
+#include "analyzer/load/format.h"
 #include "analyzer/load/store.h"
+#include "analyzer/load/visitor.h"
 
 /* What one file on disk may still use up. It stops bombs that multiply through nesting. */
 struct wl_budget {
@@ -15,6 +16,7 @@ struct wl_budget {
 
 struct wl_walk {
 	struct wl_load_options options;
+	const struct wl_format *const *formats; /* ends in null */
 	const struct wl_visitor *visitor;
 	struct wl_budget budget;
 	void *visited;	/* a tsearch() tree */
@@ -44,6 +46,9 @@ static inline bool wl_walk_done(const struct wl_place *place)
 	return place->walk->stopped || place->walk->budget.exhausted;
 }
 
+/* The first format that `data` fits, or null. */
+const struct wl_format *wl_identify(const struct wl_walk *walk, struct wl_bytes data);
+
 /* Finds what `data` holds, going by its content. */
 void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data);
 /* The same for a section that holds containers end to end, with zeros between them. */
@@ -52,7 +57,9 @@ void wl_walk_sequence(const struct wl_place *place, struct wl_bytes data, unsign
 void wl_walk_embedded(const struct wl_place *place, struct wl_bytes data, unsigned *counter);
 /* Walks the regular file at place->name, unless the walk has been there. */
 void wl_walk_file(const struct wl_place *place);
-void wl_walk_directory(struct wl_walk *walk, const char *path, const struct stat *status);
+
+/* Frees what the walk has gathered. */
+void wl_end_walk(struct wl_walk *walk);
 
 /* The place of a file as a whole. Starts that file's budget. */
 struct wl_place wl_start_file(struct wl_walk *walk, const char *path, bool required);
@@ -61,8 +68,9 @@ void wl_earn_budget(struct wl_walk *walk, uint64_t input_bytes);
 /* False if the walk has already been to this file, or to this numbered part of it. */
 bool wl_first_visit(struct wl_walk *walk, const struct stat *status, uint64_t part);
 
-/* Hands `found` to the visitor. Null stands for a lack of memory. */
-void wl_report_found(const struct wl_place *place, struct wl_found *found);
+/* Hands the visitor a binary, or if `text` is not null, assembly. */
+void wl_report_found(const struct wl_place *place, struct wl_bytes image,
+		     const struct wl_source_text *text);
 /* Returns 0, which is what a format's walk() returns when it fails. */
 __attribute__((format(printf, 2, 3))) size_t wl_report_problem(const struct wl_place *place,
 							       const char *format, ...);

@@ -20,7 +20,9 @@ static void keep_problem(void *context, const char *path, const char *member, co
 struct loaded load_path(const char *path)
 {
 	struct loaded loaded = { 0 };
-	wl_walk_path(path, NULL, &(struct wl_visitor){ open_found, keep_problem, &loaded });
+	wl_walk_path(path, NULL,
+		     &(struct wl_visitor){
+			     .found = open_found, .problem = keep_problem, .context = &loaded });
 	assert_string_equal(loaded.error.message, "");
 	return loaded;
 }
@@ -32,7 +34,8 @@ struct loaded try_load(struct wl_bytes bytes, const char *name, const char *targ
 	struct wl_load_options options = { .target = target ? &parsed : NULL };
 	assert_true(!target || wl_parse_target(target, &parsed, &loaded.error));
 	wl_walk_buffer(bytes, name, &options,
-		       &(struct wl_visitor){ open_found, keep_problem, &loaded });
+		       &(struct wl_visitor){
+			       .found = open_found, .problem = keep_problem, .context = &loaded });
 	return loaded;
 }
 

@@ -3,6 +3,7 @@
 #define WL_TESTS_ASSEMBLE_H
 
 #include "analyzer/base/bytes.h"
+#include "analyzer/load/open.h"
 
 /* A relocatable object for `target` ("gfx90a:xnack+"). Release it with free_assembled(). */
 struct wl_bytes assemble(const char *target, const char *source);

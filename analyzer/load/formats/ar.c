@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "analyzer/load/format.h"
+#include "analyzer/load/walk.h"
 
 #define THIN_MAGIC "!<thin>\n"
 

@@ -2,10 +2,11 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "analyzer/load/format.h"
-#include "analyzer/load/found.h"
 #include "analyzer/load/limits.h"
+#include "analyzer/load/names.h"
 #include "analyzer/load/text/encoding.h"
+#include "analyzer/load/text/listing.h"
+#include "analyzer/load/walk.h"
 
 static const char bundle_start[] = "# __CLANG_OFFLOAD_BUNDLE____START__ ";
 static const char bundle_end[] = "# __CLANG_OFFLOAD_BUNDLE____END__ ";
@@ -94,7 +95,7 @@ static void walk_text(const struct wl_place *place, const struct wl_source_text 
 	if (place->walk->options.refuse_assembly)
 		wl_report_problem(place, "assembly text is not accepted here; assemble it first");
 	else
-		wl_report_found(place, wl_found_new_text(place, text));
+		wl_report_found(place, (struct wl_bytes){ 0 }, text);
 }
 
 static const uint8_t *find(struct wl_bytes text, const char *marker)

@@ -1,8 +1,9 @@
 /* Clang's offload bundle: a magic, a count, and an offset, size and id for each entry. */
+#include "analyzer/load/formats/bundle.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "analyzer/load/format.h"
 #include "analyzer/load/limits.h"
 
 enum {
@@ -44,7 +45,7 @@ void wl_walk_bundle_entry(const struct wl_place *place, struct wl_bytes id, stru
 	if (data.size == 0)
 		return;
 
-	const struct wl_format *format = wl_identify(data);
+	const struct wl_format *format = wl_identify(place->walk, data);
 	if (entry.required && (!format || format->refusal))
 		wl_report_problem(place, "%.*s: %s", (int)MIN(id.size, LONGEST_ID),
 				  (const char *)id.data,

@@ -1,8 +1,7 @@
 /* A bare code object: where every walk ends. */
-#include "analyzer/load/format.h"
-#include "analyzer/load/found.h"
 #include "analyzer/load/limits.h"
 #include "analyzer/load/state.h"
+#include "analyzer/load/walk.h"
 
 static bool is_for_amd_gpu(struct wl_bytes data)
 {
@@ -17,14 +16,6 @@ static bool is_plausible(struct wl_bytes data)
 	       wl_le16(data.data + offsetof(Elf64_Ehdr, e_ehsize)) == sizeof(Elf64_Ehdr);
 }
 
-/* Linkers and assemblers put the section headers last, or nearly so. */
-uint64_t wl_elf_accounted(struct wl_bytes start)
-{
-	if (start.data[EI_CLASS] != ELFCLASS64 || start.data[EI_DATA] != ELFDATA2LSB)
-		return 0;
-	return wl_le64(start.data + offsetof(Elf64_Ehdr, e_shoff));
-}
-
 static size_t walk(const struct wl_place *place, struct wl_bytes data)
 {
 	struct wl_elf elf;
@@ -33,7 +24,7 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 		return wl_report_problem(place, "%s", error.message);
 	data.size = elf.extent;
 	wl_elf_close(&elf);
-	wl_report_found(place, wl_found_new(place, data));
+	wl_report_found(place, data, NULL);
 	return data.size;
 }
 

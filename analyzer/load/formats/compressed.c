@@ -1,6 +1,5 @@
 /* Single files compressed with gzip or zstd. */
-#include "analyzer/load/codec.h"
-#include "analyzer/load/format.h"
+#include "analyzer/load/unpack.h"
 
 static size_t walk_with(enum wl_codec codec, const struct wl_place *place, struct wl_bytes data)
 {

@@ -1,6 +1,5 @@
 /* Clang's compressed offload bundle (CCOB). The hash in its header is not checked. */
-#include "analyzer/load/codec.h"
-#include "analyzer/load/format.h"
+#include "analyzer/load/unpack.h"
 
 enum {
 	VERSION_AT = 4,
@@ -55,7 +54,7 @@ static bool is_plausible(struct wl_bytes data)
 	struct wl_bytes stream = wl_after(data, header_sizes[version]);
 	if (method == METHOD_ZLIB)
 		return stream.data[0] == 0x78;
-	return method == METHOD_ZSTD && wl_identify(stream) == &wl_zstd_format;
+	return method == METHOD_ZSTD && wl_zstd_format.recognise(stream);
 }
 
 static size_t walk(const struct wl_place *place, struct wl_bytes data)

@@ -4,7 +4,8 @@
 #include <sys/param.h>
 
 #include "analyzer/load/elf_file.h"
-#include "analyzer/load/format.h"
+#include "analyzer/load/formats/bundle.h"
+#include "analyzer/load/formats/kpack.h"
 
 static const char bundle_section[] = "__CLANG_OFFLOAD_BUNDLE__";
 

@@ -2,6 +2,8 @@
  * ROCm's kpack archives, which hold the code objects that were taken out of its host libraries.
  * A MessagePack index maps each binary and processor to the ordinal of a code object.
  */
+#include "analyzer/load/formats/kpack.h"
+
 #include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -9,10 +11,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "analyzer/load/codec.h"
-#include "analyzer/load/format.h"
 #include "analyzer/load/limits.h"
 #include "analyzer/load/packed.h"
+#include "analyzer/load/unpack.h"
 
 enum {
 	VERSION_AT = 4,

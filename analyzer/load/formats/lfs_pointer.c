@@ -1,5 +1,6 @@
 /* What Git leaves in place of a large file that was not fetched. */
-#include "analyzer/load/format.h"
+#include "analyzer/load/names.h"
+#include "analyzer/load/walk.h"
 
 /* The content is elsewhere, so only the name can tell a missing kernel from a missing picture. */
 static size_t walk(const struct wl_place *place, struct wl_bytes data)

@@ -4,9 +4,8 @@
 #include <locale.h>
 #include <stdio.h>
 
-#include "analyzer/load/format.h"
 #include "analyzer/load/import.h"
-#include "analyzer/load/stream.h"
+#include "analyzer/load/unpack.h"
 
 #define ARCHIVE_FUNCTIONS(X)                                                                       \
 	X(archive_read_new)                                                                        \

@@ -1,5 +1,5 @@
 /* LLVM's offload binary, as in .llvm.offloading. Offsets count from its magic. */
-#include "analyzer/load/format.h"
+#include "analyzer/load/formats/bundle.h"
 
 enum {
 	VERSION_AT = 4,

@@ -1,9 +1,9 @@
-/* Turns assembly text into a code object that remembers its lines and comments. */
+/* What an object that was made from text remembers of it: its lines and comments. */
 #ifndef WL_LOAD_TEXT_ASSEMBLY_H
 #define WL_LOAD_TEXT_ASSEMBLY_H
 
-#include "analyzer/load/found.h"
 #include "analyzer/load/state.h"
+#include "analyzer/load/store.h"
 #include "analyzer/load/text/listing.h"
 
 /* The code from here to the next of these came from one line. */
@@ -25,8 +25,6 @@ struct wl_assembly {
 	size_t comment_count;
 };
 
-/* The object owns its wl_assembly. */
-struct wl_object *wl_assemble(const struct wl_found *found, struct wl_error *error);
 void wl_assembly_free(struct wl_assembly *assembly);
 
 /* Fills in the lines and comments from the labels that the listing left in the object. */

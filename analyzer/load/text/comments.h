@@ -3,7 +3,8 @@
 #define WL_LOAD_TEXT_COMMENTS_H
 
 #include "analyzer/base/arena.h"
-#include "analyzer/load/source.h"
+#include "analyzer/base/bytes.h"
+#include "analyzer/load/source_line.h"
 
 enum {
 	WL_MAX_RULES_PER_COMMENT = 16

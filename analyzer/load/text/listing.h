@@ -9,8 +9,8 @@
 #include <stdio.h>
 
 #include "analyzer/base/arena.h"
-#include "analyzer/load/input.h"
-#include "analyzer/load/source.h"
+#include "analyzer/load/options.h"
+#include "analyzer/load/source_line.h"
 #include "analyzer/load/text/lexer.h"
 
 struct wl_source_text {

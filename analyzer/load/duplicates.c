@@ -1,10 +1,8 @@
-#include "analyzer/load/twins.h"
+#include "analyzer/load/duplicates.h"
 
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "analyzer/load/format.h"
-#include "analyzer/load/found.h"
 #include "analyzer/load/text/toolchain.h"
 
 /* A file that turned out to be exactly one code object, or one assembly text. */
@@ -33,9 +31,17 @@ static void count_problem(void *context, const char *path, const char *member, c
 static struct single open_single(const struct wl_walk *walk, const char *path)
 {
 	struct single single = { 0 };
-	struct wl_visitor visitor = { take_found, count_problem, &single };
+	struct wl_visitor visitor = { .found = take_found,
+				      .problem = count_problem,
+				      .context = &single };
+	struct wl_walk own = { .options = walk->options,
+			       .formats = walk->formats,
+			       .visitor = &visitor };
+	struct wl_place place = wl_start_file(&own, path, true);
+	wl_walk_file(&place);
+	wl_end_walk(&own);
+
 	struct wl_error ignored;
-	wl_walk_path(path, &walk->options, &visitor);
 	if (single.found && single.results == 1)
 		single.object = wl_found_open(single.found, &ignored);
 	return single;
@@ -94,17 +100,12 @@ static bool is_newer(const struct stat *a, const struct stat *b)
 	return a->st_mtim.tv_nsec > b->st_mtim.tv_nsec;
 }
 
-bool wl_has_assembly_name(const char *name)
-{
-	return wl_has_suffix(name, (const char *const[]){ ".s", ".S", ".asm", ".amdgcn", NULL });
-}
-
 /*
  * Of a pair, the assembly is kept, for its lines and waivers. But Triton writes NAME.amdgcn and
  * then makes NAME.hsaco of it, which has the lines of the Python source. Unless that text was
  * written later, it is not even assembled: a cache holds thousands, and its user may have no LLVM.
  */
-void wl_drop_twins(struct wl_walk *walk, const char *path)
+void wl_drop_duplicates(struct wl_walk *walk, const char *path)
 {
 	static const char *const binary_suffixes[] = { ".hsaco", ".co", ".o", ".out", ".elf" };
 	const char *suffix = strrchr(path, '.');
