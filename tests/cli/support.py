@@ -1,0 +1,1 @@
+../support/support.py
