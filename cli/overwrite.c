@@ -80,6 +80,11 @@ static struct kind kind_by_name(const char *path)
 	return (struct kind){ .name = has_extension(path, sources) ? "a source file" : NULL };
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
 /* Reports quote instructions and errors, but no line of theirs starts with a directive. */
 static bool has_directive(const char *text)
 {
@@ -89,28 +94,45 @@ static bool has_directive(const char *text)
 	for (const char *line = text; *line; line += strcspn(line, "\n")) {
 		line += strspn(line, " \t\r\n");
 		for (size_t i = 0; i < WL_COUNT_OF(directives); i++)
-			if (strncmp(line, directives[i], strlen(directives[i])) == 0)
+			if (starts_with(line, directives[i]))
 				return true;
 	}
 	return false;
 }
 
-static struct kind kind_by_content(const char *path)
+/* The start of a file, with a NUL after it. */
+struct head {
+	char text[HEAD_SIZE + 1];
+	size_t size;
+};
+
+static struct head read_head(const char *path)
 {
-	static const char baseline_start[] = "{\n  \"version\": ";
-	char head[HEAD_SIZE + 1] = "";
+	struct head head = { 0 };
 	FILE *file = fopen(path, "rbe");
-	if (!file)
-		return (struct kind){ 0 };
-	size_t size = fread(head, 1, HEAD_SIZE, file);
-	fclose(file);
-	if (strncmp(head, ELFMAG, SELFMAG) == 0)
+	if (file) {
+		head.size = fread(head.text, 1, HEAD_SIZE, file);
+		fclose(file);
+	}
+	return head;
+}
+
+/* What `disasm` and `fix --diff` write looks like assembly, and may be named like it. */
+static bool is_listing_or_patch(const char *text)
+{
+	return starts_with(text, "\033[") || starts_with(text, "--- ") ||
+	       (starts_with(text, "// ") && strstr(text, ")\n\n<"));
+}
+
+static struct kind kind_by_content(const struct head *head)
+{
+	if (starts_with(head->text, ELFMAG))
 		return (struct kind){ "an ELF file", WL_WRITES_CODE_OBJECT };
-	if (strlen(head) < size)
+	if (strlen(head->text) < head->size)
 		return (struct kind){ "a binary file", WL_WRITES_DATA };
-	if (strncmp(head, baseline_start, strlen(baseline_start)) == 0)
+	if (starts_with(head->text, "{\n  \"version\": "))
 		return (struct kind){ "a baseline", WL_WRITES_BASELINE };
-	if (has_directive(head))
+	if (has_directive(head->text))
 		return (struct kind){ "an assembly file", WL_WRITES_ASSEMBLY };
 	return (struct kind){ 0 };
 }
@@ -121,14 +143,17 @@ static struct kind kind_of(const char *path)
 	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
 		return (struct kind){ 0 };
 	/* Such a name stands for a file that the shell has opened, and is appended to. */
-	if (strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0)
+	if (starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/"))
+		return (struct kind){ 0 };
+	struct head head = read_head(path);
+	if (is_listing_or_patch(head.text))
 		return (struct kind){ 0 };
 	char *target = realpath(path, NULL);
 	struct kind kind = kind_by_name(path);
 	if (!kind.name && target)
 		kind = kind_by_name(target);
 	free(target);
-	return kind.name ? kind : kind_by_content(path);
+	return kind.name ? kind : kind_by_content(&head);
 }
 
 static void protect_other_options(const struct wl_arguments *arguments, const char *name,

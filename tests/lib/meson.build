@@ -1,14 +1,18 @@
-test(
-  'library',
-  executable(
-    'test_library', 'test_library.c',
-    dependencies: [libwavelint_dep, test_support],
-    build_by_default: false,
-  ),
-  suite: 'lib',
-)
+# A sanitizer has its own malloc(), which test_memory.c would replace.
+foreach name : ['library', 'calls'] + (get_option('b_sanitize') == 'none' ? ['memory'] : [])
+  test(
+    name,
+    executable(
+      'test_' + name, 'test_@0@.c'.format(name),
+      dependencies: [libwavelint_dep, test_support],
+      build_by_default: false,
+    ),
+    suite: 'lib',
+    timeout: 120,
+  )
+endforeach
 
-foreach name : ['baseline', 'check', 'ci_formats', 'fix', 'sweep', 'waivers']
+foreach name : ['baseline', 'check', 'ci_formats', 'fix', 'names', 'sweep', 'waivers']
   test(
     name, python,
     args: ['-m', 'unittest', 'test_' + name],

@@ -1,9 +1,13 @@
 """Threads change nothing in the output."""
 
+import os
 import random
+import re
+import resource
+from pathlib import Path
 
 from inputs import CLEAN, SPACING, KernelTest, missing_wait
-from support import kernel, source
+from support import WAVELINT, kernel, source
 
 
 class Threads(KernelTest):
@@ -40,3 +44,16 @@ class Threads(KernelTest):
         text = self.assert_same_at_any_jobs("check", "--all", path, status=1)
         self.assertEqual(text.count("error["), 36000)
         self.assert_same_at_any_jobs("disasm", path, status=0)
+
+    def test_many_threads_under_a_limit_on_address_space(self) -> None:
+        def limit() -> None:
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+        if re.search(rb"__[at]san_init", Path(WAVELINT).read_bytes()):
+            self.skipTest("a sanitizer needs terabytes of address space")
+        path = self.build("k.o", **{f"k{n}": f".rept 20000\n{CLEAN}.endr" for n in range(64)})
+        # glibc would otherwise size its number of heaps by this machine's processors.
+        environment = os.environ | {"MALLOC_ARENA_MAX": "256"}
+        for jobs in "-j32", "-j256":
+            done = self.wavelint(jobs, *[path] * 4, preexec_fn=limit, env=environment)
+            self.assertIn("no findings in 256 functions", done.stdout)
