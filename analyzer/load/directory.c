@@ -34,17 +34,22 @@ static void walk_regular_file(struct wl_walk *walk, const char *path)
 	wl_walk_file(&place);
 }
 
-/* Pipes, devices, sockets and links that lead nowhere hold no code. */
+/* Pipes, devices, sockets and links that lead nowhere hold no code, but their names may promise it.
+ */
 static void walk_entry(struct wl_walk *walk, const char *path, unsigned char type)
 {
 	struct stat status = { .st_mode = S_IFREG };
+	bool named_like_code = wl_has_gpu_code_name(path) || wl_has_assembly_name(path);
 	if (type != DT_REG && stat(path, &status) != 0) {
-		if (errno != ENOENT && errno != ELOOP && errno != ENOTDIR)
+		if (named_like_code || (errno != ENOENT && errno != ELOOP && errno != ENOTDIR))
 			report_errno(walk, path, "open it");
 	} else if (S_ISDIR(status.st_mode)) {
 		wl_walk_directory(walk, path, &status);
 	} else if (S_ISREG(status.st_mode)) {
 		walk_regular_file(walk, path);
+	} else if (named_like_code) {
+		struct wl_place place = wl_start_file(walk, path, false);
+		wl_report_passed_over(&place, "it is a pipe, device or socket");
 	}
 }
 

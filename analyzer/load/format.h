@@ -15,6 +15,8 @@ struct wl_format {
 	struct wl_bytes magic;
 	/* A further test, or null. It may be given only the first WL_SNIFF_BYTES. */
 	bool (*recognise)(struct wl_bytes data);
+	/* Optional: whether a name is reason enough to try it, where `recognise` says no. */
+	bool (*fits_name)(const char *name);
 
 	/*
 	 * Reports what the container at the start of `data` holds. Returns the container's size, or

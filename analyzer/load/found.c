@@ -37,6 +37,7 @@ struct wl_found *wl_found_new(const struct wl_found_parts *parts,
 	};
 	if (parts->text)
 		found->text = *parts->text;
+	wl_members_share(found->text.files.archive);
 	if (options->target) {
 		found->target = *options->target;
 		found->options.target = &found->target;
@@ -88,6 +89,7 @@ void wl_found_free(struct wl_found *found)
 {
 	if (!found)
 		return;
+	wl_members_release(found->text.files.archive);
 	wl_store_release(found->store);
 	free(found);
 }

@@ -61,9 +61,14 @@ struct wl_kernel {
 	bool splits_workgroups;	       /* tgsplit: they may run on any CUs, and have no LDS */
 };
 
+enum {
+	WL_MOST_WORK_ITEMS = 1024 /* in a workgroup */
+};
+
 /* What the user, or a file beside the code, says of the launch. All zeros says nothing. */
 struct wl_given_launch {
 	uint32_t block[3]; /* work-items in x, y and z; all 0, or none */
+	uint32_t waves;	   /* in one row, if there is no `block`; or 0 */
 	bool has_lds;
 	uint32_t lds_bytes; /* added at launch */
 	const char *kernel; /* the only one that it is for, or null */

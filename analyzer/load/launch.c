@@ -18,7 +18,11 @@ static void take_given(struct wl_stated_launch *launch, const struct wl_function
 {
 	if (given->kernel && strcmp(given->kernel, function->name) != 0)
 		return;
-	take_size(launch, given->block, source);
+	if (given->block[0])
+		take_size(launch, given->block, source);
+	else
+		take_size(launch, (uint32_t[3]){ given->waves * function->wave_size, 1, 1 },
+			  source);
 	if (given->has_lds && !launch->added_lds_from) {
 		launch->added_lds = given->lds_bytes;
 		launch->added_lds_from = source;

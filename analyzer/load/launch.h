@@ -11,10 +11,6 @@ enum wl_launch_source {
 	WL_LAUNCH_BY_OPTION, /* --block or --lds */
 };
 
-enum {
-	WL_MOST_WORK_ITEMS = 1024
-};
-
 struct wl_stated_launch {
 	uint32_t size[3]; /* work-items in x, y and z of every workgroup; 0 if unstated */
 	enum wl_launch_source size_from;

@@ -29,6 +29,11 @@
 #define WL_MAX_STATEMENTS 16000000
 #define WL_MAX_INCLUDES 10000
 #define WL_MAX_INCLUDE_DEPTH 32
+/* Of what lies in an archive: the headers of one text, one .incbin, and all that is included. */
+#define WL_MAX_ARCHIVED_HEADERS 256
+#define WL_MAX_ARCHIVED_INCBIN_BYTES (4 * WL_MIB)
+#define WL_MAX_INCLUDED_MEMBER_BYTES (2 * WL_GIB)
+#define WL_MAX_LAUNCH_FILE_BYTES (16 * WL_MIB)
 #define WL_MAX_ASSEMBLER_SECONDS 300
 #define WL_MAX_ASSEMBLER_MEMORY (8 * WL_GIB)
 

@@ -4,6 +4,11 @@
 
 #include "analyzer/base/bytes.h"
 
+static inline struct wl_bytes wl_bytes_of_text(const char *text)
+{
+	return (struct wl_bytes){ (const uint8_t *)text, strlen(text) };
+}
+
 static inline bool wl_starts_with(struct wl_bytes data, const char *text)
 {
 	return data.size >= strlen(text) && memcmp(data.data, text, strlen(text)) == 0;
@@ -12,6 +17,12 @@ static inline bool wl_starts_with(struct wl_bytes data, const char *text)
 static inline struct wl_bytes wl_after(struct wl_bytes data, size_t count)
 {
 	return (struct wl_bytes){ data.data + count, data.size - count };
+}
+
+/* That of UTF-8. */
+static inline struct wl_bytes wl_without_byte_order_mark(struct wl_bytes text)
+{
+	return wl_starts_with(text, "\xef\xbb\xbf") ? wl_after(text, 3) : text;
 }
 
 /* Stores the low `size` bytes of `value`, little-endian. Any past the eighth are left. */

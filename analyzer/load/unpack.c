@@ -9,7 +9,7 @@
 #include "analyzer/load/limits.h"
 
 struct gathering {
-	const struct wl_walk *walk;
+	const struct wl_place *place;
 	struct wl_stream *stream;
 	uint8_t *data;
 	size_t size;
@@ -86,7 +86,7 @@ static bool gather_if_known(struct gathering *gathering, struct wl_error *error)
 	if (gathering->ended)
 		return true;
 	struct wl_bytes start = { gathering->data, gathering->size };
-	const struct wl_format *format = wl_identify(gathering->walk, start);
+	const struct wl_format *format = wl_identify(gathering->place, start);
 	if (!format || !format->walk)
 		return true;
 
@@ -129,7 +129,7 @@ bool wl_walk_stream(const struct wl_place *place, struct wl_stream *stream)
 	uint64_t *allowance =
 		place->unpacked ? &budget->nested_unpacked_bytes : &budget->unpacked_bytes;
 	struct gathering gathering = {
-		.walk = place->walk,
+		.place = place,
 		.stream = stream,
 		.limit = MIN(*allowance, WL_MAX_UNPACKED_BYTES),
 		.limit_name = "that is the limit",

@@ -7,6 +7,7 @@
 
 #include "analyzer/load/limits.h"
 #include "analyzer/load/names.h"
+#include "analyzer/load/triton.h"
 
 struct wl_place wl_start_file(struct wl_walk *walk, const char *path, bool required)
 {
@@ -16,7 +17,14 @@ struct wl_place wl_start_file(struct wl_walk *walk, const char *path, bool requi
 		.unpacked_bytes = WL_MAX_UNPACKED_BYTES,
 		.nested_unpacked_bytes = WL_MAX_NESTED_UNPACKED_BYTES,
 	};
-	return (struct wl_place){ .walk = walk, .path = path, .name = path, .required = required };
+	return (struct wl_place){
+		.walk = walk,
+		.path = path,
+		.name = path,
+		.files = { .on_disk = true },
+		.is_whole_file = true,
+		.required = required,
+	};
 }
 
 void wl_earn_budget(struct wl_walk *walk, uint64_t input_bytes)
@@ -28,6 +36,7 @@ void wl_earn_budget(struct wl_walk *walk, uint64_t input_bytes)
 static void extend_member(struct wl_place *place, const char *label)
 {
 	size_t length = strlen(place->member);
+	place->files.on_disk = false;
 	snprintf(place->member + length, sizeof(place->member) - length, "%s%s", length ? ", " : "",
 		 label);
 }
@@ -37,9 +46,28 @@ struct wl_place wl_place_inside(const struct wl_place *outer, const char *label)
 	struct wl_place inner = *outer;
 	inner.depth++;
 	inner.status = NULL;
+	inner.is_whole_file = false;
 	if (label)
 		extend_member(&inner, label);
 	return inner;
+}
+
+struct wl_place wl_place_of_member(const struct wl_place *archive, const char *name,
+				   struct wl_members *members)
+{
+	struct wl_place member = wl_place_inside(archive, name);
+	member.name = name;
+	member.files = (struct wl_files){ .on_disk = !members, .archive = members };
+	member.is_whole_file = true;
+	member.required = false;
+	return member;
+}
+
+void wl_report_passed_over(const struct wl_place *place, const char *reason)
+{
+	const struct wl_visitor *visitor = place->walk->visitor;
+	if (visitor->passed_over && !wl_walk_done(place))
+		visitor->passed_over(visitor->context, place->path, place->member, reason);
 }
 
 size_t wl_report_problem(const struct wl_place *place, const char *format, ...)
@@ -73,6 +101,21 @@ void wl_report_no_code(const struct wl_place *place, const char *detail)
 	wl_report_problem(place, "holds no AMD GPU code%s", detail);
 }
 
+/* The code is checked whatever is wrong with that file. Free `kernel`. */
+static struct wl_given_launch read_launch_file(const struct wl_place *code)
+{
+	struct wl_given_launch launch = { 0 };
+	char *path = wl_triton_json_path(code->name);
+	struct wl_file file = path ? wl_look_up_file(code->files, path) : (struct wl_file){ 0 };
+	struct wl_error error;
+	if (file.exists && !(file.store ? wl_read_triton_json(file.store->bytes, &launch, &error)
+					: wl_fail(&error, "it cannot be read as a file")))
+		wl_report_problem(code, "its launch is unknown: %s: %s", path, error.message);
+	wl_store_release(file.store);
+	free(path);
+	return launch;
+}
+
 void wl_report_found(const struct wl_place *place, struct wl_bytes image,
 		     const struct wl_source_text *text)
 {
@@ -83,8 +126,10 @@ void wl_report_found(const struct wl_place *place, struct wl_bytes image,
 		.store = place->store,
 		.image = image,
 		.text = text,
+		.launch_file = read_launch_file(place),
 	};
 	struct wl_found *found = wl_found_new(&parts, &walk->options);
+	free((char *)parts.launch_file.kernel);
 	if (!found) {
 		wl_report_problem(place, "out of memory");
 	} else if (wl_walk_done(place) || walk->budget.objects == 0) {
@@ -121,15 +166,16 @@ bool wl_first_visit(struct wl_walk *walk, const struct stat *status, uint64_t pa
 	return !node;
 }
 
-const struct wl_format *wl_identify(const struct wl_walk *walk, struct wl_bytes data)
+const struct wl_format *wl_identify(const struct wl_place *place, struct wl_bytes data)
 {
-	for (size_t i = 0; data.size && walk->formats[i]; i++) {
-		const struct wl_format *format = walk->formats[i];
+	for (size_t i = 0; data.size && place->walk->formats[i]; i++) {
+		const struct wl_format *format = place->walk->formats[i];
 		struct wl_bytes magic = format->magic;
 		if (magic.size &&
 		    (data.size < magic.size || memcmp(data.data, magic.data, magic.size) != 0))
 			continue;
-		if (!format->recognise || format->recognise(data))
+		if (!format->recognise || format->recognise(data) ||
+		    (format->fits_name && format->fits_name(place->name)))
 			return format;
 	}
 	return NULL;
@@ -179,7 +225,7 @@ static struct wl_bytes skip_zeros(struct wl_bytes data)
 void wl_walk_sequence(const struct wl_place *place, struct wl_bytes data, unsigned *counter)
 {
 	while (data.size && (data = skip_zeros(data)).size && !wl_walk_done(place)) {
-		const struct wl_format *format = wl_identify(place->walk, data);
+		const struct wl_format *format = wl_identify(place, data);
 		size_t size =
 			format && (format->noun || format->refusal)
 				? walk_numbered(format, place, data, counter)
@@ -233,9 +279,9 @@ void wl_walk_embedded(const struct wl_place *place, struct wl_bytes data, unsign
 	}
 }
 
-void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data)
+static void walk_by_content(const struct wl_place *place, struct wl_bytes data)
 {
-	const struct wl_format *format = wl_identify(place->walk, data);
+	const struct wl_format *format = wl_identify(place, data);
 	if (!format) {
 		if (place->required && data.size)
 			wl_report_no_code(place, " in a known form");
@@ -249,6 +295,31 @@ void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data)
 	unsigned counter = 1;
 	if (size && format->noun)
 		wl_walk_embedded(place, wl_after(data, size), &counter);
+}
+
+void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data)
+{
+	bool is_code = place->is_whole_file && wl_has_gpu_code_name(place->name);
+	bool is_assembly = place->is_whole_file && wl_has_assembly_name(place->name);
+	if (place->required || (!is_code && !is_assembly)) {
+		walk_by_content(place, data);
+		return;
+	}
+
+	/* A sweep says something of every file with such a name. */
+	struct wl_place named = *place;
+	size_t before = place->walk->results;
+	named.required = is_code || data.size == 0;
+	walk_by_content(&named, data);
+	if (place->walk->results != before)
+		return;
+	if (!is_code)
+		wl_report_passed_over(place,
+				      "it is named like assembly, but no AMD GPU instructions "
+				      "were found in it outside macros");
+	/* What a kpack archive holds may have been reported with its library. */
+	else if (!wl_has_suffix(place->name, (const char *const[]){ ".kpack", NULL }))
+		wl_report_no_code(place, "");
 }
 
 void wl_walk_file(const struct wl_place *place)

@@ -2,8 +2,8 @@
 #ifndef WL_LOAD_WALK_H
 #define WL_LOAD_WALK_H
 
+#include "analyzer/load/files.h"
 #include "analyzer/load/format.h"
-#include "analyzer/load/store.h"
 #include "analyzer/load/visitor.h"
 
 /* What one file on disk may still use up. It stops bombs that multiply through nesting. */
@@ -31,14 +31,20 @@ struct wl_place {
 	const char *path;
 	const char *name;	   /* of the innermost file or archive member */
 	const struct stat *status; /* if the bytes are the whole of the file at `name` */
+	struct wl_files files;
 	unsigned depth;
-	bool required; /* the user or a container says that this is GPU code */
-	bool unpacked; /* it is, or lies in, the output of a decompressor */
+	bool is_whole_file; /* on disk or in an archive, so that `name` says what to expect */
+	bool required;	    /* the user or a container says that this is GPU code */
+	bool unpacked;	    /* it is, or lies in, the output of a decompressor */
 	char member[1024];
 };
 
 /* A place one level further in. `label` extends the member's name, unless it is null. */
 struct wl_place wl_place_inside(const struct wl_place *outer, const char *label);
+
+/* The place of the member `name` of an archive. `members` is null if they are files on disk. */
+struct wl_place wl_place_of_member(const struct wl_place *archive, const char *name,
+				   struct wl_members *members);
 
 /* Whether to give up on the current file. */
 static inline bool wl_walk_done(const struct wl_place *place)
@@ -47,7 +53,7 @@ static inline bool wl_walk_done(const struct wl_place *place)
 }
 
 /* The first format that `data` fits, or null. */
-const struct wl_format *wl_identify(const struct wl_walk *walk, struct wl_bytes data);
+const struct wl_format *wl_identify(const struct wl_place *place, struct wl_bytes data);
 
 /* Finds what `data` holds, going by its content. */
 void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data);
@@ -71,6 +77,7 @@ bool wl_first_visit(struct wl_walk *walk, const struct stat *status, uint64_t pa
 /* Hands the visitor a binary, or if `text` is not null, assembly. */
 void wl_report_found(const struct wl_place *place, struct wl_bytes image,
 		     const struct wl_source_text *text);
+void wl_report_passed_over(const struct wl_place *place, const char *reason);
 /* Returns 0, which is what a format's walk() returns when it fails. */
 __attribute__((format(printf, 2, 3))) size_t wl_report_problem(const struct wl_place *place,
 							       const char *format, ...);

@@ -43,7 +43,7 @@ foreach name, system : {'pal.o': 'amdpal', 'mesa.o': 'mesa3d'}
   )
 endforeach
 
-foreach name : ['assembly', 'compiled', 'object']
+foreach name : ['assembly', 'compiled', 'launch', 'object']
   test(
     name,
     executable(
@@ -59,7 +59,7 @@ foreach name : ['assembly', 'compiled', 'object']
   )
 endforeach
 
-foreach name : ['assemblers', 'containers', 'limits', 'paths']
+foreach name : ['assemblers', 'containers', 'includes', 'limits', 'paths']
   test(
     name, python,
     args: ['-m', 'unittest', 'test_' + name],
@@ -68,7 +68,7 @@ foreach name : ['assemblers', 'containers', 'limits', 'paths']
       'LLVM_MC': llvm_mc.full_path(),
       'LLVM_BIN': llvm_bin,
       'SANITIZED': get_option('b_sanitize') == 'none' ? '' : '1',
-      'PYTHONPATH': meson.current_source_dir() + ':' + meson.project_source_root() / 'tests/cli',
+      'PYTHONPATH': meson.current_source_dir() + ':' + meson.project_source_root() / 'tests/support',
       'PYTHONDONTWRITEBYTECODE': '1',
     },
     depends: wavelint,

@@ -1,7 +1,12 @@
 """Which assembler runs, and how."""
 
+import os
+import select
+import signal
+import subprocess
+
 from containers import LLVM_BIN, ContainerTest
-from support import kernel, source
+from support import WAVELINT, kernel, source
 
 
 class Assemblers(ContainerTest):
@@ -61,3 +66,27 @@ class Assemblers(ContainerTest):
             self.wavelint("list", "--assembler", LLVM_BIN / tool, "--", name,
                           env={"TMPDIR": str(self.home)})
         self.assertEqual(set(self.home.rglob("*")), before)
+
+    def test_a_signal_ends_the_assembler_too(self) -> None:
+        os.mkfifo(self.home / "alive")
+        self.write("slow", "#!/bin/sh\nexec sleep 60 >alive\n")
+        (self.home / "slow").chmod(0o755)
+        for number in (signal.SIGTERM, signal.SIGKILL):
+            with (subprocess.Popen([WAVELINT, "--assembler=./slow", "k.s"], cwd=self.home) as run,
+                  open(self.home / "alive", "rb") as alive):
+                run.send_signal(number)
+                self.assertTrue(select.select([alive], [], [], 30)[0])
+
+    def test_a_descriptor_may_settle_xnack(self) -> None:
+        text = kernel("", target="gfx906").replace(
+            ".end_amdhsa_kernel", ".amdhsa_reserve_xnack_mask 0\n.end_amdhsa_kernel")
+        self.write("k.s", text)
+        self.assertEqual(self.found("k.s", "--target", "gfx906")[0][2], "gfx906:xnack-")
+        self.assert_refused("does not match", "list", "k.s", "--target", "gfx906:xnack+")
+
+    def test_text_from_a_newer_compiler_asks_for_a_newer_assembler(self) -> None:
+        for version, suggested in (999, True), (1, False):
+            self.write("k.s", source(kernel(f'.novelty\n.ident "clang version {version}.0.0"')))
+            errors = self.wavelint("list", "k.s", status=2).stderr
+            self.assertIn("unknown directive", errors)
+            self.assertEqual("newer assembler" in errors, suggested)

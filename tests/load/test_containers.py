@@ -15,6 +15,11 @@ BOTH = [("", "gfx90a"), ("", "gfx1100")]
 
 
 class Bundles(ContainerTest):
+    def test_spirv_is_a_problem_only_without_machine_code(self) -> None:
+        spirv = {"hip-spirv64-amd-amdhsa--amdgcnspirv": struct.pack("<I", 0x07230203) + bytes(16)}
+        self.assert_holds(bundle(spirv | {device_id("gfx942"): self.code()}), ("", "gfx942"))
+        self.assert_unreadable(bundle(spirv), "SPIR-V")
+
     def test_as_llvm_writes_them(self) -> None:
         self.write("a", self.code("gfx90a"))
         self.write("b", self.code("gfx1100"))
@@ -179,6 +184,14 @@ class Kpack(ContainerTest):
     def test_a_sweep_meets_each_object_once(self) -> None:
         self.install()
         self.assertEqual(len(self.found("r[1]")), 4)
+
+    def test_a_split_dll_keeps_the_ends_of_its_bundles(self) -> None:
+        reference = message_pack({"kernel_name": "a.dll", "kpack_search_paths": ["k.kpack"]})
+        self.write("k.kpack", kpack({"a.dll#0": self.code()}))
+        for name in (".hip_fat", ".hip_fatbin"):
+            sections = {name: self.bundle_of("gfx942")[-200:], ".kpackrf": reference}
+            self.assert_holds(self.host_object(sections, "x86_64-windows-msvc"),
+                              ("k.kpack, a.dll#0", "gfx942"))
 
     def test_a_missing_archive(self) -> None:
         self.install()

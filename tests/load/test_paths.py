@@ -3,7 +3,7 @@
 import gzip
 import os
 
-from containers import BITCODE, ContainerTest
+from containers import BITCODE, ContainerTest, zip_file
 from support import kernel, source
 
 LFS_POINTER = "version https://git-lfs.github.com/spec/v1\n"
@@ -64,6 +64,37 @@ class Directories(ContainerTest):
         self.write("d/common.s", f".macro all\n{source(kernel('s_nop 0'))}.endm\n")
         self.write("d/k.s", '.include "common.s"\nall\n')
         self.assertEqual(self.paths("d"), ["d/k.s"])
+
+    def test_assembly_is_known_by_its_name_where_its_start_says_nothing(self) -> None:
+        self.write("d/all.h", "#define END s_endpgm\n")
+        self.write("d/a.S", f"#define KERNEL(n) n:\nKERNEL(j)\n{source(kernel(''))}")
+        self.write("d/b.S", '#include "all.h"\nEND\n')
+        self.write("d/c.asm", "LETTER = 'x'\n" + source(kernel("")))
+        self.write("d/x86.S", "#define ENTRY(n) n:\nENTRY(main)\nret\n")
+        self.assertEqual(self.paths("d", "--target", "gfx942"), ["d/a.S", "d/b.S", "d/c.asm"])
+
+    def test_what_is_named_like_gpu_code_must_be_that(self) -> None:
+        files = {"a.hsaco": b"", "b.co": self.code()[:3], "c.CO": b"<html>404</html>",
+                 "d.hsaco": BITCODE, "e.co": self.host_object({".data": b"x"}), "f.s": b"",
+                 "g.s": bytes(100), "h.amdgcn": b"; cut off", "i.co.gz": gzip.compress(b"text")}
+        for name, content in (files | {"good.co": self.code(), "._good.co": b"\0\5"}).items():
+            self.write("d/" + name, content)
+        self.write("d.zip", zip_file({path.name: path.read_bytes()
+                                      for path in sorted((self.home / "d").iterdir())}))
+        (self.home / "d/j.co").symlink_to("nowhere")
+        self.assertEqual([item["path"] for item in self.report("list", "d", status=2)["problems"]],
+                         [f"d/{name}" for name in (*files, "j.co")])
+        problems = self.report("list", "d.zip", status=2)["problems"]
+        self.assertEqual([item["member"] for item in problems], list(files))
+
+    def test_malformed_triton_json_is_a_problem(self) -> None:
+        self.write("d/k.hsaco", self.code())
+        for text in ("", '{"shared": 1', '{"shared": 1} x', '{"shared": "1"}', '{"shared": -1}',
+                     '{"num_warps": 32, "warp_size": 64}', '{"shared": 0, "name": 1}'):
+            self.write("d/k.json", text)
+            report = self.report("list", "d", status=2)
+            self.assertIn("d/k.json", report["problems"][0]["message"])
+            self.assertEqual(len(report["objects"]), 1)
 
     def test_links_pipes_and_devices_do_no_harm(self) -> None:
         self.write("d/sub/k.co", self.code())

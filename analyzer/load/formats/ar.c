@@ -46,17 +46,80 @@ static void read_name(const struct ar_hdr *header, struct wl_bytes long_names,
 	*(char *)mempcpy(name, text.data, length) = '\0';
 }
 
-static void walk_member(const struct wl_place *archive, const char *name, struct wl_bytes contents,
-			bool thin)
-{
-	struct wl_place member = wl_place_inside(archive, name);
-	member.required = false;
-	member.name = name;
-	if (!thin) {
-		wl_walk_bytes(&member, contents);
-		return;
-	}
+struct cursor {
+	struct wl_bytes archive, long_names;
+	size_t at;
+	struct wl_error damage; /* empty unless it stopped for that */
+	char name[PATH_MAX];
+	struct wl_bytes contents; /* empty in a thin archive */
+};
 
+static bool next_member(struct cursor *cursor)
+{
+	struct wl_bytes data = cursor->archive;
+	struct wl_bytes *contents = &cursor->contents;
+	bool thin = wl_starts_with(data, THIN_MAGIC);
+	while (cursor->at < data.size) {
+		uint64_t size = 0;
+		if (!wl_slice(data, cursor->at, sizeof(struct ar_hdr), contents))
+			return wl_fail(&cursor->damage, "truncated archive: a header is cut off");
+		const struct ar_hdr *header = (const struct ar_hdr *)contents->data;
+		if (memcmp(header->ar_fmag, ARFMAG, sizeof(header->ar_fmag)) != 0 ||
+		    !read_decimal(header->ar_size, sizeof(header->ar_size), &size))
+			return wl_fail(&cursor->damage, "damaged archive: no header at byte %zu",
+				       cursor->at);
+
+		/* The symbol index and the long names, which even a thin archive holds itself. */
+		const char *field = header->ar_name;
+		bool is_table = field[0] == '/' && (field[1] < '0' || field[1] > '9');
+		cursor->at += sizeof(*header);
+		if (!wl_slice(data, cursor->at, thin && !is_table ? 0 : size, contents))
+			return wl_fail(&cursor->damage, "truncated archive: a member is cut off");
+		cursor->at += roundup(contents->size, 2);
+
+		if (!is_table) {
+			read_name(header, cursor->long_names, contents, cursor->name);
+			return true;
+		}
+		if (field[1] == '/')
+			cursor->long_names = *contents;
+	}
+	return false;
+}
+
+struct member_stream {
+	struct wl_stream stream;
+	struct wl_bytes rest;
+};
+
+static ssize_t read_member(struct wl_stream *stream, uint8_t *buffer, size_t capacity,
+			   struct wl_error *error)
+{
+	struct wl_bytes *rest = &((struct member_stream *)stream)->rest;
+	size_t size = MIN(capacity, rest->size);
+	(void)error;
+	memcpy(buffer, rest->data, size);
+	*rest = wl_after(*rest, size);
+	return (ssize_t)size;
+}
+
+static void list_members(struct wl_bytes data, struct wl_members *members)
+{
+	struct cursor cursor = { .archive = data, .at = SARMAG };
+	while (next_member(&cursor)) {
+		struct member_stream contents = {
+			.stream = { .read = read_member, .size = cursor.contents.size },
+			.rest = cursor.contents,
+		};
+		struct wl_member member = { .name = cursor.name, .contents = &contents.stream };
+		if (!wl_offer_member(members, &member))
+			return;
+	}
+}
+
+static void walk_thin_member(const struct wl_place *archive, const char *name)
+{
+	struct wl_place member = wl_place_of_member(archive, name, NULL);
 	char *path = wl_path_beside(archive->name, name);
 	member.name = path;
 	if (path)
@@ -72,36 +135,22 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 	if (thin && !place->status)
 		return wl_report_problem(place, "the members of a thin archive are other files; "
 						"name the archive where it lies on disk");
+	struct wl_members *members = wl_members_new(place->store, data, list_members);
+	if (!members)
+		return wl_report_problem(place, "out of memory");
 
-	struct wl_bytes long_names = { 0 };
-	for (size_t at = SARMAG; at < data.size && !wl_walk_done(place);) {
-		struct wl_bytes contents;
-		uint64_t size = 0;
-		if (!wl_slice(data, at, sizeof(struct ar_hdr), &contents))
-			return wl_report_problem(place, "truncated archive: a header is cut off");
-		const struct ar_hdr *header = (const struct ar_hdr *)contents.data;
-		if (memcmp(header->ar_fmag, ARFMAG, sizeof(header->ar_fmag)) != 0 ||
-		    !read_decimal(header->ar_size, sizeof(header->ar_size), &size))
-			return wl_report_problem(place, "damaged archive: no header at byte %zu",
-						 at);
-
-		/* The symbol index and the long names, which even a thin archive holds itself. */
-		const char *field = header->ar_name;
-		bool is_table = field[0] == '/' && (field[1] < '0' || field[1] > '9');
-		at += sizeof(*header);
-		if (!wl_slice(data, at, thin && !is_table ? 0 : size, &contents))
-			return wl_report_problem(place, "truncated archive: a member is cut off");
-		at += roundup(contents.size, 2);
-
-		if (!is_table) {
-			char name[PATH_MAX];
-			read_name(header, long_names, &contents, name);
-			walk_member(place, name, contents, thin);
-		} else if (field[1] == '/') {
-			long_names = contents;
+	struct cursor cursor = { .archive = data, .at = SARMAG };
+	while (!wl_walk_done(place) && next_member(&cursor)) {
+		if (thin) {
+			walk_thin_member(place, cursor.name);
+		} else {
+			struct wl_place member = wl_place_of_member(place, cursor.name, members);
+			wl_walk_bytes(&member, cursor.contents);
 		}
 	}
-	return data.size;
+	wl_members_release(members);
+	return cursor.damage.message[0] ? wl_report_problem(place, "%s", cursor.damage.message)
+					: data.size;
 }
 
 const struct wl_format wl_ar_format = {

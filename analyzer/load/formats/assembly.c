@@ -5,6 +5,7 @@
 #include "analyzer/load/limits.h"
 #include "analyzer/load/names.h"
 #include "analyzer/load/text/encoding.h"
+#include "analyzer/load/text/headers.h"
 #include "analyzer/load/text/listing.h"
 #include "analyzer/load/walk.h"
 
@@ -34,7 +35,7 @@ static bool starts_like_assembly(struct wl_bytes text)
 struct survey {
 	bool mentions_gpu;
 	bool emits_code; /* before any macro is defined, so for certain */
-	bool has_include;
+	bool has_include, has_preprocessor_line;
 };
 
 static struct survey survey_text(struct wl_bytes text)
@@ -49,15 +50,21 @@ static struct survey survey_text(struct wl_bytes text)
 		survey.mentions_gpu |= is_instruction || wl_is_gpu_directive(&statement);
 		survey.emits_code = !has_macro && (is_instruction ||
 						   wl_word_is(statement.word, ".amdhsa_kernel"));
+		survey.has_preprocessor_line |= wl_is_preprocessor_line(&statement);
 		survey.has_include |= wl_word_is(statement.word, ".include");
 	}
 	return survey;
 }
 
+static bool is_binary(struct wl_bytes data)
+{
+	return memchr(data.data, '\0', MIN(data.size, 1024));
+}
+
 static bool recognise(struct wl_bytes data)
 {
 	struct wl_bytes start = { data.data, MIN(data.size, WL_SNIFF_BYTES) };
-	return !memchr(start.data, '\0', MIN(start.size, 1024)) &&
+	return !is_binary(start) &&
 	       (starts_like_assembly(start) || survey_text(start).mentions_gpu);
 }
 
@@ -72,20 +79,49 @@ static bool expands_to_gpu_code(const struct wl_source_text *text)
 	return listing.mentions_gpu && (listing.emits_code || !listed);
 }
 
+/* Within a #define too, where the lexer sees only a comment. */
+static bool mentions_gpu_anywhere(struct wl_bytes text)
+{
+	static const char *const signs[] = { ".amdgcn_target", ".amdhsa_", "s_endpgm", "s_waitcnt",
+					     "s_setpc_b64" };
+	for (size_t i = 0; i < WL_COUNT_OF(signs); i++)
+		if (memmem(text.data, text.size, signs[i], strlen(signs[i])))
+			return true;
+	return survey_text(text).mentions_gpu;
+}
+
+static bool may_preprocess_to_gpu_code(const struct wl_source_text *text)
+{
+	if (mentions_gpu_anywhere(text->bytes))
+		return true;
+	struct wl_headers headers;
+	struct wl_error ignored;
+	bool may = !wl_find_headers(text, &headers, &ignored);
+	for (size_t i = 0; !may && i < headers.list.count; i++) {
+		const struct wl_store *header = headers.list.items[i].file.store;
+		may = header && mentions_gpu_anywhere(header->bytes);
+	}
+	wl_headers_free(&headers);
+	return may;
+}
+
 static bool is_gpu_code(const struct wl_place *place, const struct wl_source_text *text)
 {
 	static const char *const only_for_including[] = { ".inc", ".inl", ".h", ".hpp", NULL };
-	if (!place->required &&
+	bool is_named_so = wl_has_assembly_name(place->name);
+	if (!place->required && !is_named_so &&
 	    (!starts_like_assembly(text->bytes) || wl_has_suffix(place->name, only_for_including)))
 		return false;
 
 	struct wl_bytes surveyed = { text->bytes.data,
 				     MIN(text->bytes.size, WL_MAX_ASSEMBLY_BYTES) };
 	struct survey survey = survey_text(surveyed);
-	if (place->required)
-		return survey.mentions_gpu || survey.has_include || place->walk->options.target;
-	return survey.emits_code ||
-	       ((survey.mentions_gpu || survey.has_include) && expands_to_gpu_code(text));
+	if (survey.emits_code || (place->required && (survey.mentions_gpu || survey.has_include ||
+						      place->walk->options.target)))
+		return true;
+	if (is_named_so && survey.has_preprocessor_line && may_preprocess_to_gpu_code(text))
+		return true;
+	return (survey.mentions_gpu || survey.has_include) && expands_to_gpu_code(text);
 }
 
 static void walk_text(const struct wl_place *place, const struct wl_source_text *text)
@@ -141,12 +177,14 @@ static void walk_bundled(const struct wl_place *place, struct wl_source_text res
 
 static size_t walk(const struct wl_place *place, struct wl_bytes data)
 {
+	if (is_binary(data))
+		return wl_report_problem(place, "it is named like assembly, but is not text");
 	struct wl_source_text text = {
 		.bytes = data,
 		.name = place->name,
 		.first_line = 1,
 		.flags = place->walk->options.flags,
-		.on_disk = place->member[0] == '\0',
+		.files = place->files,
 	};
 	if (wl_starts_with(wl_trim(wl_lexer_start(data, 1).rest), bundle_start))
 		walk_bundled(place, text);
@@ -157,6 +195,7 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 
 const struct wl_format wl_assembly_format = {
 	.recognise = recognise,
+	.fits_name = wl_has_assembly_name,
 	.walk = walk,
 	.largest = WL_MAX_ASSEMBLY_BYTES,
 };
@@ -164,11 +203,14 @@ const struct wl_format wl_assembly_format = {
 static size_t walk_utf16(const struct wl_place *place, struct wl_bytes data)
 {
 	struct wl_error error;
+	bool is_named_so = wl_has_assembly_name(place->name);
 	struct wl_place converted = wl_place_inside(place, NULL);
 	converted.store = wl_utf16_to_utf8(data, &error);
 	if (!converted.store)
-		return place->required ? wl_report_problem(place, "%s", error.message) : 0;
-	if (recognise(converted.store->bytes))
+		return place->required || is_named_so
+			       ? wl_report_problem(place, "%s", error.message)
+			       : 0;
+	if (is_named_so || recognise(converted.store->bytes))
 		walk(&converted, converted.store->bytes);
 	wl_store_release(converted.store);
 	return data.size;

@@ -42,10 +42,11 @@ void wl_walk_bundle_entry(const struct wl_place *place, struct wl_bytes id, stru
 	struct wl_place entry = *place;
 	entry.required = !wl_starts_with(id, "host-") &&
 			 (mentions(id, "amd") || mentions(id, "gfx") || mentions(id, "spirv"));
+	entry.files.on_disk = false;
 	if (data.size == 0)
 		return;
 
-	const struct wl_format *format = wl_identify(place->walk, data);
+	const struct wl_format *format = wl_identify(place, data);
 	if (entry.required && (!format || format->refusal))
 		wl_report_problem(place, "%.*s: %s", (int)MIN(id.size, LONGEST_ID),
 				  (const char *)id.data,
@@ -74,6 +75,23 @@ static uint64_t accounted(struct wl_bytes start)
 	return end;
 }
 
+static bool is_spirv(const struct entry *entry)
+{
+	return mentions(entry->id, "spirv");
+}
+
+static bool has_machine_code(struct wl_bytes bundle, size_t table_end)
+{
+	struct entry entry;
+	struct wl_bytes contents;
+	for (size_t cursor = HEADER_SIZE;
+	     cursor < table_end && next_entry(bundle, &cursor, &entry);)
+		if (wl_slice(bundle, entry.offset, entry.size, &contents) &&
+		    wl_code_object_format.is_plausible(contents))
+			return true;
+	return false;
+}
+
 static size_t walk(const struct wl_place *place, struct wl_bytes data)
 {
 	if (data.size < HEADER_SIZE)
@@ -90,6 +108,7 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 
 	/* A bundle has no size field: it ends with its furthest entry. */
 	struct wl_place inside = wl_place_inside(place, NULL);
+	bool beside_machine_code = has_machine_code(data, table_end);
 	size_t end = table_end;
 	uint64_t used = table_end;
 	for (size_t cursor = HEADER_SIZE; cursor < table_end && !wl_walk_done(place);) {
@@ -106,7 +125,11 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 		used += entry.size;
 		if (entry.offset < table_end || used > data.size)
 			return wl_report_problem(place, "damaged bundle: its entries overlap");
-		wl_walk_bundle_entry(&inside, entry.id, contents);
+		if (is_spirv(&entry) && beside_machine_code)
+			wl_report_passed_over(place,
+					      "its SPIR-V entry has no machine code to check");
+		else
+			wl_walk_bundle_entry(&inside, entry.id, contents);
 	}
 	return end;
 }

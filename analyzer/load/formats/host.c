@@ -45,13 +45,16 @@ static void walk_elf_sections(const struct wl_place *place, const struct wl_elf 
 	unsigned counter = 0;
 	size_t unread = elf->image.size;
 	bool emptied = false;
-	bool has_kpack_reference = false;
+	struct wl_elf_section reference;
+	bool is_split = wl_elf_find_section(elf, ".rocm_kpack_ref", &reference);
 
 	for (size_t i = 1; i < elf->section_count && !wl_walk_done(place); i++) {
 		struct wl_elf_section section = wl_elf_section(elf, i);
-		has_kpack_reference |= strcmp(section.name, ".rocm_kpack_ref") == 0;
+		bool is_fat_binary = strcmp(section.name, ".hip_fatbin") == 0;
+		if (is_fat_binary && is_split)
+			continue;
 		if (section.header.sh_type == SHT_NOBITS) {
-			emptied |= strcmp(section.name, ".hip_fatbin") == 0;
+			emptied |= is_fat_binary;
 		} else if (section.bytes.size > unread) {
 			wl_report_problem(place, "damaged ELF file: its sections overlap");
 			return;
@@ -60,7 +63,7 @@ static void walk_elf_sections(const struct wl_place *place, const struct wl_elf 
 			walk_section(place, section.name, section.bytes, &counter);
 		}
 	}
-	if (emptied && !has_kpack_reference)
+	if (emptied)
 		wl_report_problem(place, ".hip_fatbin has no contents (NOBITS), as in a separate "
 					 "debug file");
 }
@@ -125,6 +128,14 @@ static void read_coff_name(struct wl_bytes file, const uint8_t *header, const ui
 			 (const char *)file.data + at);
 }
 
+static bool has_kpack_section(struct wl_bytes table)
+{
+	for (size_t at = 0; at < table.size; at += SECTION_HEADER_SIZE)
+		if (memcmp(table.data + at, ".kpackrf", SECTION_NAME_SIZE) == 0)
+			return true;
+	return false;
+}
+
 static size_t walk_coff_at(const struct wl_place *place, struct wl_bytes file, uint64_t start)
 {
 	struct wl_bytes header;
@@ -137,6 +148,7 @@ static size_t walk_coff_at(const struct wl_place *place, struct wl_bytes file, u
 
 	unsigned counter = 0;
 	size_t unread = file.size;
+	bool is_split = has_kpack_section(table);
 	for (size_t at = 0; at < table.size; at += SECTION_HEADER_SIZE) {
 		const uint8_t *section = table.data + at;
 		uint32_t offset = wl_le32(section + SECTION_OFFSET_AT);
@@ -151,8 +163,11 @@ static size_t walk_coff_at(const struct wl_place *place, struct wl_bytes file, u
 				place, "truncated COFF file: section %s lies beyond its end", name);
 		unread -= bytes.size;
 		/* The linker cuts names to eight characters. */
-		walk_section(place, strcmp(name, ".hip_fat") == 0 ? ".hip_fatbin" : name, bytes,
-			     &counter);
+		bool is_fat_binary =
+			strcmp(name, ".hip_fat") == 0 || strcmp(name, ".hip_fatbin") == 0;
+		/* kpack removes only whole pages, and so leaves the ends of bundles behind. */
+		if (!is_fat_binary || !is_split)
+			walk_section(place, is_fat_binary ? ".hip_fatbin" : name, bytes, &counter);
 	}
 	return file.size;
 }

@@ -20,6 +20,8 @@
 	X(archive_read_free)                                                                       \
 	X(archive_error_string)                                                                    \
 	X(archive_entry_pathname)                                                                  \
+	X(archive_entry_hardlink)                                                                  \
+	X(archive_entry_symlink)                                                                   \
 	X(archive_entry_filetype)                                                                  \
 	X(archive_entry_size_is_set)                                                               \
 	X(archive_entry_size)
@@ -37,6 +39,10 @@ struct reader {
 	struct wl_stream stream;
 	struct archive *archive;
 	enum kind kind;
+	/* Called for each entry, with `stream` at its contents. Returns whether to go on. */
+	bool (*visit)(struct reader *reader, struct archive_entry *entry, size_t number);
+	const struct wl_place *place;
+	struct wl_members *members; /* of a zip or tar file */
 	struct {
 		ARCHIVE_FUNCTIONS(WL_IMPORT_FIELD)
 	} lib;
@@ -74,65 +80,105 @@ static bool enable(const struct reader *reader)
 	       reader->lib.archive_read_support_format_raw(archive) == ARCHIVE_OK;
 }
 
-static void walk_member(struct reader *reader, const struct wl_place *place,
-			struct archive_entry *entry, size_t number)
-{
-	bool named = reader->kind == ZIP || reader->kind == TAR;
-	const char *name = named ? reader->lib.archive_entry_pathname(entry) : NULL;
-	char numbered[32];
-	if (named && !name) {
-		snprintf(numbered, sizeof(numbered), "member %zu", number);
-		name = numbered;
-	}
-
-	struct wl_place member = wl_place_inside(place, name);
-	if (named) {
-		member.name = name;
-		member.required = false;
-	}
-	reader->stream = (struct wl_stream){
-		.read = read_member,
-		.size = reader->lib.archive_entry_size_is_set(entry)
-				? (uint64_t)reader->lib.archive_entry_size(entry)
-				: WL_UNKNOWN_SIZE,
-	};
-	wl_walk_stream(&member, &reader->stream);
-}
-
-static bool walk_members(struct reader *reader, const struct wl_place *place, struct wl_bytes data)
+static bool visit_entries(struct reader *reader, struct wl_bytes data)
 {
 	if (!enable(reader) || reader->lib.archive_read_open_memory(reader->archive, data.data,
 								    data.size) < ARCHIVE_OK)
 		return false;
-	for (size_t number = 1; !wl_walk_done(place); number++) {
+	for (size_t number = 1;; number++) {
 		struct archive_entry *entry = NULL;
 		int status = reader->lib.archive_read_next_header(reader->archive, &entry);
 		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
 			return status == ARCHIVE_EOF;
-		if (reader->lib.archive_entry_filetype(entry) == AE_IFREG)
-			walk_member(reader, place, entry, number);
+		reader->stream = (struct wl_stream){
+			.read = read_member,
+			.size = reader->lib.archive_entry_size_is_set(entry)
+					? (uint64_t)reader->lib.archive_entry_size(entry)
+					: WL_UNKNOWN_SIZE,
+		};
+		if (!reader->visit(reader, entry, number))
+			return true;
 	}
-	return true;
 }
 
-static size_t walk_kind(enum kind kind, const struct wl_place *place, struct wl_bytes data)
+static bool read_archive(struct reader *reader, struct wl_bytes data, struct wl_error *error)
 {
-	struct reader reader = { .kind = kind };
-	struct wl_error error;
-	if (!WL_IMPORT("libarchive.so.13", ARCHIVE_FUNCTIONS, &reader.lib, &error))
-		return wl_report_problem(place, "%s", error.message);
-	reader.archive = reader.lib.archive_read_new();
-	if (!reader.archive)
-		return wl_report_problem(place, "out of memory");
+	if (!WL_IMPORT("libarchive.so.13", ARCHIVE_FUNCTIONS, &reader->lib, error))
+		return false;
+	reader->archive = reader->lib.archive_read_new();
+	if (!reader->archive)
+		return wl_fail(error, "out of memory");
 
 	/* libarchive converts names to the locale's character set, and loses them in plain "C". */
 	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 	locale_t previous = uselocale(utf8);
-	bool sound = walk_members(&reader, place, data) || fail(&reader, &error);
-	reader.lib.archive_read_free(reader.archive);
+	bool sound = visit_entries(reader, data) || fail(reader, error);
+	reader->lib.archive_read_free(reader->archive);
 	uselocale(previous);
 	if (utf8)
 		freelocale(utf8);
+	return sound;
+}
+
+static bool offer_entry(struct reader *reader, struct archive_entry *entry, size_t number)
+{
+	const char *symbolic = reader->lib.archive_entry_symlink(entry);
+	struct wl_member member = {
+		.name = reader->lib.archive_entry_pathname(entry),
+		.link = symbolic ? symbolic : reader->lib.archive_entry_hardlink(entry),
+		.link_is_relative = symbolic,
+		.contents = &reader->stream,
+	};
+	(void)number;
+	if (!member.name || (!member.link && reader->lib.archive_entry_filetype(entry) != AE_IFREG))
+		return true;
+	return wl_offer_member(reader->members, &member);
+}
+
+static void list_kind(enum kind kind, struct wl_bytes data, struct wl_members *members)
+{
+	struct reader reader = { .kind = kind, .visit = offer_entry, .members = members };
+	struct wl_error ignored; /* the walk reports it */
+	read_archive(&reader, data, &ignored);
+}
+
+static void list_zip(struct wl_bytes data, struct wl_members *members)
+{
+	list_kind(ZIP, data, members);
+}
+
+static void list_tar(struct wl_bytes data, struct wl_members *members)
+{
+	list_kind(TAR, data, members);
+}
+
+static bool walk_entry(struct reader *reader, struct archive_entry *entry, size_t number)
+{
+	if (reader->lib.archive_entry_filetype(entry) != AE_IFREG)
+		return true;
+	const char *name = reader->lib.archive_entry_pathname(entry);
+	char numbered[32];
+	snprintf(numbered, sizeof(numbered), "member %zu", number);
+	struct wl_place member =
+		reader->members
+			? wl_place_of_member(reader->place, name ? name : numbered, reader->members)
+			: wl_place_inside(reader->place, NULL);
+	wl_walk_stream(&member, &reader->stream);
+	return !wl_walk_done(reader->place);
+}
+
+static size_t walk_kind(enum kind kind, const struct wl_place *place, struct wl_bytes data)
+{
+	struct reader reader = { .kind = kind, .visit = walk_entry, .place = place };
+	struct wl_error error;
+	if (kind == ZIP || kind == TAR) {
+		reader.members =
+			wl_members_new(place->store, data, kind == ZIP ? list_zip : list_tar);
+		if (!reader.members)
+			return wl_report_problem(place, "out of memory");
+	}
+	bool sound = read_archive(&reader, data, &error);
+	wl_members_release(reader.members);
 	return sound ? data.size : wl_report_problem(place, "%s", error.message);
 }
 

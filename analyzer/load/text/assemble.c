@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include "analyzer/load/descriptor.h"
+#include "analyzer/load/limits.h"
 #include "analyzer/load/text/assembly.h"
 #include "analyzer/load/text/messages.h"
+#include "analyzer/load/text/preprocess.h"
+#include "analyzer/load/text/process.h"
 #include "analyzer/load/text/toolchain.h"
 
 /* What the text may rely on without saying so, since the user's build passes it as options. */
@@ -16,12 +19,14 @@ enum mode {
 };
 
 struct job {
-	const struct wl_source_text *text;
+	struct wl_source_text text;
+	struct wl_store *preprocessed;
+	WL_LIST(struct wl_requested_file) requested;
+	struct wl_bytes messages; /* of the last run */
 	const struct wl_load_options *options;
 	struct wl_assembly *assembly;
 	struct wl_target target; /* to assemble for */
 	struct wl_tool tool;
-	char directory[PATH_MAX];
 	FILE *input;
 	unsigned mode;
 };
@@ -38,11 +43,11 @@ static bool restart_input(struct job *job, struct wl_error *error)
 	return wl_fail(error, "out of memory");
 }
 
-static bool list(struct job *job, const struct wl_source_text *text, struct wl_error *error)
+static bool list(struct job *job, struct wl_error *error)
 {
 	struct wl_assembly *assembly = job->assembly;
 	return restart_input(job, error) &&
-	       wl_make_listing(&assembly->arena, text, job->input, &assembly->listing, error);
+	       wl_make_listing(&assembly->arena, &job->text, job->input, &assembly->listing, error);
 }
 
 /* Code object v3 wrote "gfx906+xnack+sram-ecc" where later ones have "gfx906:sramecc+:xnack+". */
@@ -70,64 +75,17 @@ static bool choose_target(struct job *job, struct wl_error *error)
 						: "names no target in an .amdgcn_target line");
 }
 
-static size_t add_each(const char **argv, size_t count, const char *option,
-		       struct wl_strings values)
+static bool list_preprocessed(struct job *job, struct wl_error *error)
 {
-	for (size_t i = 0; i < values.count; i++) {
-		argv[count++] = option;
-		argv[count++] = values.items[i];
-	}
-	return count;
-}
-
-/* Runs `command` on the job's input, with the user's -I and these -D added. */
-static bool run_with_flags(const struct job *job, struct wl_strings command,
-			   struct wl_strings macros, struct wl_run *run, struct wl_error *error)
-{
-	struct wl_strings directories = job->text->flags.directories;
-	const char **argv =
-		calloc(command.count + 2 * (directories.count + macros.count) + 1, sizeof(*argv));
-	if (!argv) {
-		wl_fail(error, "out of memory");
-		return false;
-	}
-	memcpy(argv, command.items, command.count * sizeof(*argv));
-	add_each(argv, add_each(argv, command.count, "-I", directories), "-D", macros);
-	bool ran = wl_run_tool(argv, fileno(job->input), run, error);
-	free(argv);
-	return ran;
-}
-
-static bool list_preprocessed(struct job *job, struct wl_source_text text, struct wl_error *error)
-{
-	struct wl_tool clang;
 	struct wl_error no_target;
-	char cpu[2 * WL_TARGET_NAME_SIZE] = "-w";
-	if (choose_target(job, &no_target))
-		snprintf(cpu, sizeof(cpu), "-mcpu=%s", job->target.processor->name);
-	if (!wl_find_preprocessor(job->options->assembler, &clang, error) ||
-	    !restart_input(job, error))
+	const struct wl_processor *processor =
+		choose_target(job, &no_target) ? job->target.processor : NULL;
+	job->preprocessed = wl_preprocess(&job->text, processor, job->options->assembler, error);
+	if (!job->preprocessed)
 		return false;
-	if (fwrite(text.bytes.data, 1, text.bytes.size, job->input) != text.bytes.size ||
-	    fflush(job->input) != 0)
-		return wl_fail_errno(error, "pass the text to the preprocessor");
-
-	const char *argv[] = {
-		clang.path,  "-E", "-C", "-xassembler-with-cpp", "--target=amdgcn-amd-amdhsa",
-		"-nogpulib", cpu,  "-I", job->directory,	 "-fno-crash-diagnostics",
-		"-",
-	};
-	struct wl_run run;
-	if (!run_with_flags(job, (struct wl_strings){ argv, WL_COUNT_OF(argv) }, text.flags.macros,
-			    &run, error))
-		return false;
-	text.bytes = run.output->bytes;
-	text.preprocessed = true;
-	bool listed = run.succeeded ? list(job, &text, error)
-				    : wl_fail_with_messages(error, clang.path, run.messages->bytes,
-							    text.name, NULL);
-	wl_run_release(&run);
-	return listed;
+	job->text.bytes = job->preprocessed->bytes;
+	job->text.preprocessed = true;
+	return list(job, error);
 }
 
 static size_t choose_features(const struct job *job, unsigned mode, const char *features[5])
@@ -146,6 +104,33 @@ static size_t choose_features(const struct job *job, unsigned mode, const char *
 	return count;
 }
 
+/* Text in a container must not read the disk, whatever it makes the assembler do. */
+static bool run_confined(struct wl_command command, const char **output_argument,
+			 struct wl_run *run, struct wl_error *error)
+{
+	char path[64];
+	int output = wl_memory_file(error);
+	if (output < 0)
+		return false;
+	snprintf(path, sizeof(path), WL_PASSED_FILE, output);
+	*output_argument = path;
+	command.passed_files = &output;
+	command.passed_count = 1;
+	command.one_file_only = true;
+
+	bool ran = wl_run_tool(&command, run, error);
+	*output_argument = NULL;
+	if (ran) {
+		struct stat status;
+		wl_store_release(run->output);
+		run->output = wl_store_read(output, &status, error);
+	}
+	if (ran && !run->output)
+		wl_run_release(run);
+	close(output);
+	return ran && run->output;
+}
+
 /* clang's driver has no way to pass features to its assembler, so that is called directly. */
 static bool run_assembler(const struct job *job, unsigned mode, struct wl_run *run,
 			  struct wl_error *error)
@@ -162,10 +147,6 @@ static bool run_assembler(const struct job *job, unsigned mode, struct wl_run *r
 		job->target.processor->name,
 		"-filetype",
 		"obj",
-		"-I",
-		job->directory,
-		"-o",
-		"-",
 		"-",
 	};
 	for (size_t i = 0; i < WL_COUNT_OF(options); i++)
@@ -177,8 +158,11 @@ static bool run_assembler(const struct job *job, unsigned mode, struct wl_run *r
 		argv[count++] = clang ? "-target-feature" : "-mattr";
 		argv[count++] = features[i];
 	}
-	return run_with_flags(job, (struct wl_strings){ argv, count }, (struct wl_strings){ 0 },
-			      run, error);
+	argv[count++] = "-o";
+	argv[count] = "-";
+	struct wl_command command = { .argv = argv, .input = fileno(job->input) };
+	return job->text.files.on_disk ? wl_run_tool(&command, run, error)
+				       : run_confined(command, &argv[count], run, error);
 }
 
 /* The modes to try, the likeliest first. */
@@ -202,6 +186,85 @@ static size_t choose_modes(const struct job *job, unsigned modes[6])
 	return 2 * count;
 }
 
+static bool says(struct wl_bytes messages, const char *words)
+{
+	return memmem(messages.data, messages.size, words, strlen(words));
+}
+
+static bool is_requested(const struct job *job, const struct wl_requested_file *request)
+{
+	for (size_t i = 0; i < job->requested.count; i++)
+		if (job->requested.items[i].is_binary == request->is_binary &&
+		    strcmp(job->requested.items[i].name, request->name) == 0)
+			return true;
+	return false;
+}
+
+static bool add_requested_files(void *context, struct wl_error *error)
+{
+	struct job *job = context;
+	struct wl_arena *arena = &job->assembly->arena;
+	struct wl_requested_file request;
+	struct wl_bytes name;
+	(void)error;
+	while (job->requested.count < WL_MAX_INCLUDES &&
+	       wl_next_requested_file(&job->messages, &name, &request.is_binary)) {
+		request.name =
+			wl_arena_printf(arena, "%.*s", (int)name.size, (const char *)name.data);
+		if (!strpbrk(request.name, "\"\\") && !is_requested(job, &request))
+			*WL_APPEND(arena, &job->requested) = request;
+	}
+	job->text.requested = job->requested.items;
+	job->text.requested_count = job->requested.count;
+	return true;
+}
+
+/* Runs it again for as long as its messages show what it lacked. */
+static bool run_until_settled(struct job *job, unsigned mode, struct wl_run *run,
+			      struct wl_error *error)
+{
+	for (unsigned round = 0; run_assembler(job, mode, run, error); round++) {
+		if (run->succeeded || round == WL_MAX_INCLUDE_DEPTH)
+			return true;
+		size_t known = job->requested.count;
+		job->messages = run->messages->bytes;
+		/* A descriptor that reserves no XNACK_MASK says that it is built for xnack-. */
+		bool needs_xnack_off =
+			job->target.xnack == WL_ANY &&
+			says(job->messages, ".amdhsa_reserve_xnack_mask does not match target id");
+		bool sound = wl_arena_run(&job->assembly->arena, add_requested_files, job, error);
+		bool needs_files = job->requested.count > known;
+		if (sound && !needs_xnack_off && !needs_files)
+			return true;
+
+		wl_run_release(run);
+		if (needs_xnack_off)
+			job->target.xnack = WL_OFF;
+		if (!sound || (needs_files && !list(job, error)))
+			return false;
+	}
+	return false;
+}
+
+static void explain_refusal(const struct job *job, struct wl_bytes messages, struct wl_error *error)
+{
+	const struct wl_listing *listing = &job->assembly->listing;
+	struct wl_error refusal;
+	wl_fail_with_messages(&refusal, job->tool.path, messages, NULL, listing);
+	if (job->tool.version && listing->compiler_version > job->tool.version)
+		wl_fail(error,
+			"clang %ld wrote this text, so name a newer assembler with --assembler, "
+			"or check the binary; %s",
+			listing->compiler_version, refusal.message);
+	else if (says(messages, "instprefsize"))
+		wl_fail(error,
+			"instprefsize is from LLVM 23, so name a newer assembler with --assembler, "
+			"or check the binary; %s",
+			refusal.message);
+	else
+		*error = refusal;
+}
+
 /* If no mode works, the one with the fewest errors is taken to be the one that the user meant. */
 static bool assemble(struct job *job, struct wl_error *error)
 {
@@ -211,13 +274,12 @@ static bool assemble(struct job *job, struct wl_error *error)
 
 	for (size_t i = 0; i < mode_count && !job->assembly->image; i++) {
 		struct wl_run run;
-		if (!run_assembler(job, modes[i], &run, error))
+		if (!run_until_settled(job, modes[i], &run, error))
 			return false;
 		struct wl_bytes messages = run.messages->bytes;
 		size_t errors = wl_count_errors(messages);
-		static const char unknown[] = "is not a recognized processor";
 
-		if (memmem(messages.data, messages.size, unknown, strlen(unknown))) {
+		if (says(messages, "is not a recognized processor")) {
 			wl_fail(error, "%s does not know %s; name a newer one with --assembler",
 				job->tool.path, job->target.processor->name);
 			mode_count = 0;
@@ -226,8 +288,7 @@ static bool assemble(struct job *job, struct wl_error *error)
 			job->mode = modes[i];
 		} else if (errors < fewest_errors) {
 			fewest_errors = errors;
-			wl_fail_with_messages(error, job->tool.path, messages, NULL,
-					      &job->assembly->listing);
+			explain_refusal(job, messages, error);
 		}
 		wl_run_release(&run);
 	}
@@ -236,13 +297,8 @@ static bool assemble(struct job *job, struct wl_error *error)
 
 static bool make_image(struct job *job, struct wl_error *error)
 {
-	const struct wl_source_text *text = job->text;
-	int length = text->on_disk ? wl_directory_length(text->name) : 0;
-	snprintf(job->directory, sizeof(job->directory), "%.*s", length ? length : 1,
-		 length ? text->name : ".");
-
-	if (!list(job, text, error) ||
-	    (job->assembly->listing.needs_preprocessor && !list_preprocessed(job, *text, error)))
+	if (!list(job, error) ||
+	    (job->assembly->listing.needs_preprocessor && !list_preprocessed(job, error)))
 		return false;
 	return choose_target(job, error) &&
 	       wl_find_assembler(job->options->assembler, &job->tool, error) &&
@@ -264,7 +320,7 @@ struct wl_object *wl_assemble(const struct wl_source_text *text, const char *pat
 			      const char *member, const struct wl_load_options *options,
 			      struct wl_error *error)
 {
-	struct job job = { .text = text,
+	struct job job = { .text = *text,
 			   .options = options,
 			   .assembly = calloc(1, sizeof(*job.assembly)) };
 	if (!job.assembly) {
@@ -274,6 +330,7 @@ struct wl_object *wl_assemble(const struct wl_source_text *text, const char *pat
 	bool made = make_image(&job, error);
 	if (job.input)
 		fclose(job.input);
+	wl_store_release(job.preprocessed);
 
 	struct wl_object *object = made ? wl_object_open(job.assembly->image->bytes, path, member,
 							 options->target, error)

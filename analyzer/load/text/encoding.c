@@ -30,19 +30,26 @@ bool wl_is_utf16(struct wl_bytes text)
 	       starts_as_ascii(text, 0);
 }
 
-struct wl_store *wl_utf16_to_utf8(struct wl_bytes text, struct wl_error *error)
+static const char *encoding_of(struct wl_bytes utf16)
+{
+	return is_little_endian(utf16) ? "UTF-16LE" : "UTF-16BE";
+}
+
+/* No text more than doubles, either way. */
+static struct wl_store *convert(struct wl_bytes text, const char *from, const char *to,
+				const char *failure, struct wl_error *error)
 {
 	if (text.size > WL_MAX_ASSEMBLY_BYTES) {
 		wl_fail(error, "the text is over the limit of 256 MiB");
 		return NULL;
 	}
-	size_t capacity = text.size / 2 * 3 + 1;
+	size_t capacity = 2 * text.size + 1;
 	size_t room = capacity;
 	char *input = (char *)text.data;
 	uint8_t *converted = malloc(capacity);
 	char *output = (char *)converted;
 
-	iconv_t converter = iconv_open("UTF-8", is_little_endian(text) ? "UTF-16LE" : "UTF-16BE");
+	iconv_t converter = iconv_open(to, from);
 	bool sound = (intptr_t)converter != -1;
 	if (sound) {
 		sound = converted && iconv(converter, &input, &text.size, &output, &room) == 0;
@@ -51,6 +58,19 @@ struct wl_store *wl_utf16_to_utf8(struct wl_bytes text, struct wl_error *error)
 	if (sound)
 		return wl_store_adopt(converted, capacity - room, error);
 	free(converted);
-	wl_fail(error, "it looks like UTF-16, but cannot be read as that; save it as UTF-8");
+	wl_fail(error, "%s", failure);
 	return NULL;
+}
+
+struct wl_store *wl_utf16_to_utf8(struct wl_bytes text, struct wl_error *error)
+{
+	return convert(text, encoding_of(text), "UTF-8",
+		       "it looks like UTF-16, but cannot be read as that; save it as UTF-8", error);
+}
+
+struct wl_store *wl_utf8_to_utf16(struct wl_bytes text, struct wl_bytes original,
+				  struct wl_error *error)
+{
+	return convert(text, "UTF-8", encoding_of(original), "it cannot be written as UTF-16",
+		       error);
 }

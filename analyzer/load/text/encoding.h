@@ -7,5 +7,8 @@
 /* By its byte-order mark, or by zeros between its first letters. */
 bool wl_is_utf16(struct wl_bytes text);
 struct wl_store *wl_utf16_to_utf8(struct wl_bytes text, struct wl_error *error);
+/* Back, in the byte order of `original`. A byte-order mark is kept both ways. */
+struct wl_store *wl_utf8_to_utf16(struct wl_bytes text, struct wl_bytes original,
+				  struct wl_error *error);
 
 #endif

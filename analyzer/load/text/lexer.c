@@ -126,10 +126,7 @@ bool wl_is_preprocessor_line(const struct wl_statement *statement)
 
 struct wl_lexer wl_lexer_start(struct wl_bytes text, uint32_t first_line)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	if (wl_starts_with(text, byte_order_mark))
-		text = wl_after(text, strlen(byte_order_mark));
-	return (struct wl_lexer){ text, first_line };
+	return (struct wl_lexer){ wl_without_byte_order_mark(text), first_line };
 }
 
 static const uint8_t *skip_line(const uint8_t *at, const uint8_t *end)

@@ -1,5 +1,7 @@
 #include "analyzer/load/text/listing.h"
 
+#include <stdlib.h>
+
 #include "analyzer/load/limits.h"
 #include "analyzer/load/state.h"
 #include "analyzer/load/text/comments.h"
@@ -13,7 +15,7 @@ static const char prologue[] = ".macro " MARK_MACRO " id\n" WL_MARK_PREFIX "\\id
 struct file {
 	struct wl_source_text text;
 	struct wl_lexer lexer;
-	struct stat status;
+	struct wl_file source; /* unless it is the main one */
 	const struct file *includer;
 	unsigned depth;
 };
@@ -30,6 +32,7 @@ struct lister {
 	uint32_t output_line;
 
 	struct wl_nesting nesting;
+	bool escapes;  /* what is written is to come out of a macro unchanged */
 	bool verbatim; /* in a descriptor or metadata, where no label may stand */
 	WL_LIST(struct include) includes;
 	uint64_t text_bytes;
@@ -46,6 +49,13 @@ static void write_line(struct lister *lister, struct wl_bytes line)
 		return;
 	for (size_t i = 0; i < line.size; i++)
 		lister->output_line += line.data[i] == '\n';
+	for (const uint8_t *backslash;
+	     lister->escapes && (backslash = memchr(line.data, '\\', line.size));) {
+		size_t length = (size_t)(backslash + 1 - line.data);
+		fwrite_unlocked(line.data, 1, length, lister->output);
+		fputs_unlocked("\\()", lister->output);
+		line = wl_after(line, length);
+	}
 	fwrite_unlocked(line.data, 1, line.size, lister->output);
 	fputc_unlocked('\n', lister->output);
 	lister->output_line++;
@@ -53,7 +63,7 @@ static void write_line(struct lister *lister, struct wl_bytes line)
 
 static void write_text(struct lister *lister, const char *text)
 {
-	write_line(lister, (struct wl_bytes){ (const uint8_t *)text, strlen(text) });
+	write_line(lister, wl_bytes_of_text(text));
 }
 
 static void write_mark(struct lister *lister, char kind, size_t index)
@@ -119,66 +129,56 @@ static void list_comments(struct lister *lister, const struct file *file, uint32
 	}
 }
 
-static struct wl_store *load_include(struct lister *lister, const char *directory, int length,
-				     const char *name, struct file *included)
-{
-	struct wl_error ignored;
-	if (name[0] == '/')
-		length = 0;
-	const char *slash = length && directory[length - 1] != '/' ? "/" : "";
-	included->text.name =
-		wl_arena_printf(lister->arena, "%.*s%s%s", length, directory, slash, name);
-	return wl_store_load(included->text.name, &included->status, &ignored);
-}
-
-/* Beside the including file, beside the main file, in the working directory, then by -I. */
-static struct wl_store *find_include(struct lister *lister, const char *name, struct file *included)
-{
-	if (!lister->main->on_disk)
-		return NULL;
-	const char *files[] = { included->includer->text.name, lister->main->name, "" };
-	struct wl_strings directories = lister->main->flags.directories;
-	struct wl_store *store = NULL;
-	for (size_t i = 0; !store && i < WL_COUNT_OF(files); i++)
-		store = load_include(lister, files[i], wl_directory_length(files[i]), name,
-				     included);
-	for (size_t i = 0; !store && i < directories.count; i++)
-		store = load_include(lister, directories.items[i],
-				     (int)strlen(directories.items[i]), name, included);
-	return store;
-}
-
 /* Guarded files may include each other once: the second time, the guard skips the .include. */
 static bool is_cycle(const struct file *file)
 {
 	unsigned times = 0;
 	for (const struct file *outer = file->includer; outer; outer = outer->includer)
-		times += outer->status.st_ino == file->status.st_ino &&
-			 outer->status.st_dev == file->status.st_dev;
+		times += wl_is_same_file(&outer->source, &file->source);
 	return times > 1;
 }
 
 static bool list_file(struct lister *lister, struct file *file, struct wl_error *error);
 
-/* A fault becomes an .error, which is silent if a conditional skips the .include. */
-static bool list_include(struct lister *lister, const struct file *file,
-			 const struct wl_statement *statement, struct wl_error *error)
+/* A fault becomes an .error, which is silent if a conditional skips the directive. */
+static void write_refusal(struct lister *lister, const char *message, const char *name,
+			  const char *reason)
 {
-	const char *name = copy(lister, wl_unquote(statement->operands));
-	struct file included = { .includer = file, .depth = file->depth + 1 };
-	if (lister->includes.count == WL_MAX_INCLUDES || included.depth > WL_MAX_INCLUDE_DEPTH)
-		return wl_fail(error, "%s:%u: includes are over the limit of %d, nested %d deep",
-			       file->text.name, statement->line, WL_MAX_INCLUDES,
-			       WL_MAX_INCLUDE_DEPTH);
+	write_text(lister,
+		   wl_arena_printf(lister->arena, ".error \"%s'%s'%s\"", message, name, reason));
+}
 
+/* Null once a refusal is written. The store is released with the lister. */
+static struct wl_store **load_include(struct lister *lister, const char *message, const char *name,
+				      struct file *included)
+{
 	struct wl_store **store = &WL_APPEND(lister->arena, &lister->includes)->store;
 	*store = NULL;
-	*store = find_include(lister, name, &included);
-	if (!*store || is_cycle(&included)) {
-		write_text(lister,
-			   wl_arena_printf(lister->arena, ".error \"%s '%s'\"",
-					   *store ? "endless .include of" : "cannot .include",
-					   name));
+	included->source =
+		wl_find_include(lister->arena, lister->main, included->includer->text.name, name,
+				&included->text.name);
+	*store = included->source.store;
+	if (*store)
+		return store;
+	const char *absent = lister->main->files.on_disk ? "" : ", which is not in the archive";
+	write_refusal(lister, message, name,
+		      included->source.is_special ? ", which is a pipe or device" : absent);
+	return NULL;
+}
+
+static bool list_include(struct lister *lister, const struct file *file, uint32_t line,
+			 const char *name, struct wl_error *error)
+{
+	struct file included = { .includer = file, .depth = file->depth + 1 };
+	if (lister->includes.count >= WL_MAX_INCLUDES || included.depth > WL_MAX_INCLUDE_DEPTH)
+		return wl_fail(error, "%s:%u: includes are over the limit of %d, nested %d deep",
+			       file->text.name, line, WL_MAX_INCLUDES, WL_MAX_INCLUDE_DEPTH);
+
+	struct wl_store **store = load_include(lister, WL_CANNOT_INCLUDE, name, &included);
+	if (!store)
+		return true;
+	if (is_cycle(&included)) {
+		write_refusal(lister, "endless .include of ", name, "");
 		return true;
 	}
 	if (wl_is_utf16((*store)->bytes)) {
@@ -191,6 +191,32 @@ static bool list_include(struct lister *lister, const struct file *file,
 	included.text.bytes = (*store)->bytes;
 	included.text.first_line = 1;
 	return list_file(lister, &included, error);
+}
+
+/* What is not put in place goes to the macros of write_file_macro(), whose names have one case. */
+static bool list_file_directive(struct lister *lister, const struct file *file,
+				const struct wl_statement *statement, struct wl_error *error)
+{
+	struct wl_bytes code = statement->code;
+	struct wl_bytes operands = statement->operands;
+	struct wl_bytes labels = { code.data, (size_t)(statement->word.data - code.data) };
+	bool is_binary = wl_word_is(statement->word, ".incbin");
+	write_line(lister, labels);
+	if (!is_binary && !memchr(operands.data, '\\', operands.size))
+		return list_include(lister, file, statement->line,
+				    copy(lister, wl_unquote(operands)), error);
+	write_text(lister,
+		   wl_arena_printf(lister->arena, "%s %s", is_binary ? ".incbin" : ".include",
+				   copy(lister, operands)));
+	return true;
+}
+
+static void note_compiler(struct lister *lister, struct wl_bytes ident)
+{
+	static const char key[] = "clang version ";
+	const char *version = strstr(copy(lister, ident), key);
+	if (version)
+		lister->listing->compiler_version = strtol(version + strlen(key), NULL, 10);
 }
 
 static bool list_statement(struct lister *lister, const struct file *file,
@@ -222,13 +248,10 @@ static bool list_statement(struct lister *lister, const struct file *file,
 		note_target(lister, statement->operands);
 		return true;
 	}
-	/* Any labels in front of it stay. A name that a macro fills in is left to the assembler. */
-	if (wl_word_is(word, ".include") &&
-	    !memchr(statement->operands.data, '\\', statement->operands.size)) {
-		write_line(lister, (struct wl_bytes){ statement->code.data,
-						      (size_t)(word.data - statement->code.data) });
-		return list_include(lister, file, statement, error);
-	}
+	if (wl_word_is(word, ".include") || wl_word_is(word, ".incbin"))
+		return list_file_directive(lister, file, statement, error);
+	if (wl_word_is(word, ".ident"))
+		note_compiler(lister, statement->operands);
 
 	write_line(lister, statement->code);
 	wl_follow_nesting(&lister->nesting, statement);
@@ -261,14 +284,35 @@ static bool list_line(struct lister *lister, const struct file *file,
 	return true;
 }
 
+/* The preprocessor escapes names as in C, with octal for all that is not printable ASCII. */
+static const char *name_in_marker(struct lister *lister, struct wl_bytes marker)
+{
+	const char *quote = strchr(copy(lister, marker), '"');
+	char *name = WL_ZEROED(lister->arena, char, marker.size + 1);
+	char *next = name;
+	for (const char *at = quote ? quote + 1 : ""; *at && *at != '"'; at++) {
+		if (*at != '\\' || !at[1]) {
+			*next++ = *at;
+		} else if (strspn(at + 1, "01234567") >= 3) {
+			*next++ = (char)((at[1] - '0') * 64 + (at[2] - '0') * 8 + at[3] - '0');
+			at += 3;
+		} else {
+			at++;
+			*next++ = (char)(*at == 'n' ? '\n' : *at == 't' ? '\t' : *at);
+		}
+	}
+	/* The preprocessor has the root of an archive as "/". */
+	return lister->main->files.on_disk ? name : name + strspn(name, "/");
+}
+
 /* # LINE "FILE" */
 static void follow_line_marker(struct lister *lister, struct file *file, struct wl_bytes marker)
 {
 	uint64_t line = 0;
 	if (!wl_read_number(wl_first_name(wl_trim(marker)), &line))
 		return;
-	struct wl_bytes name = wl_unquote(marker);
-	file->text.name = wl_word_is(name, "<stdin>") ? lister->main->name : copy(lister, name);
+	const char *name = name_in_marker(lister, marker);
+	file->text.name = strcmp(name, "<stdin>") == 0 ? lister->main->name : name;
 	file->lexer.line = (uint32_t)line;
 }
 
@@ -298,6 +342,92 @@ static bool list_file(struct lister *lister, struct file *file, struct wl_error 
 	return true;
 }
 
+/* The assembler reads it itself: the directive in capitals is not hidden by the macro. */
+static void write_incbin_of_file(struct lister *lister, const char *path)
+{
+	char *quoted = WL_ZEROED(lister->arena, char, 4 * strlen(path) + 1);
+	for (size_t i = 0; path[i]; i++)
+		snprintf(quoted + 4 * i, 5, "\\%03o", (uint8_t)path[i]);
+	write_text(lister, wl_arena_printf(lister->arena,
+					   ".ifb \\count\n.INCBIN \"%s\", \\skip\n.else\n"
+					   ".INCBIN \"%s\", \\skip, \\count\n.endif",
+					   quoted, quoted));
+}
+
+/* Only the assembler can work out `skip` and `count`, so it picks the bytes. */
+static void write_incbin_of_bytes(struct lister *lister, const char *name, struct wl_bytes bytes)
+{
+	const size_t bytes_per_line = 1024;
+	if (bytes.size > WL_MAX_ARCHIVED_INCBIN_BYTES) {
+		write_refusal(lister, WL_CANNOT_INCBIN, name, ", which is over the limit of 4 MiB");
+		return;
+	}
+	write_text(lister, ".Lwavelint.at = -(\\skip)\n.Lwavelint.end = 0x7fffffff\n"
+			   ".ifnb \\count\n.Lwavelint.end = \\count\n.endif");
+	for (size_t at = 0; lister->output && at < bytes.size; at += bytes_per_line) {
+		fputs_unlocked(".irp byte", lister->output);
+		for (size_t i = at; i < bytes.size && i < at + bytes_per_line; i++)
+			fprintf(lister->output, ",%u", bytes.data[i]);
+		write_text(lister,
+			   "\n.if .Lwavelint.at >= 0 && .Lwavelint.at < .Lwavelint.end\n"
+			   ".byte \\byte\n.endif\n.Lwavelint.at = .Lwavelint.at + 1\n.endr");
+	}
+}
+
+static bool list_requested(struct lister *lister, const struct file *main,
+			   const struct wl_requested_file *request, struct wl_error *error)
+{
+	if (!request->is_binary) {
+		lister->escapes = true;
+		bool listed =
+			list_include(lister, main, main->text.first_line, request->name, error);
+		lister->escapes = lister->verbatim = false;
+		return listed;
+	}
+	struct file included = { .includer = main };
+	struct wl_store **store = load_include(lister, WL_CANNOT_INCBIN, request->name, &included);
+	if (store && lister->main->files.on_disk)
+		write_incbin_of_file(lister, included.text.name);
+	else if (store)
+		write_incbin_of_bytes(lister, request->name, (*store)->bytes);
+	return true;
+}
+
+static void follow_text(struct lister *lister, const char *text)
+{
+	struct wl_lexer lexer = wl_lexer_start(wl_bytes_of_text(text), 1);
+	for (struct wl_statement statement; wl_next_statement(&lexer, &statement);)
+		wl_follow_nesting(&lister->nesting, &statement);
+}
+
+/*
+ * A macro hides the directive of its name. So .include and .incbin come here however the text puts
+ * them together, and the assembler opens nothing that was not looked at first.
+ */
+static bool write_file_macro(struct lister *lister, const struct file *main, bool is_binary,
+			     struct wl_error *error)
+{
+	write_text(lister, is_binary ? ".macro .incbin wavelint.name, skip=0, count"
+				     : ".macro .include wavelint.name");
+	follow_text(lister, ".macro wavelint.file");
+	for (size_t i = 0; i < main->text.requested_count; i++) {
+		const struct wl_requested_file *request = &main->text.requested[i];
+		if (request->is_binary != is_binary)
+			continue;
+		write_text(lister,
+			   wl_arena_printf(lister->arena, ".ifeqs \"\\wavelint.name\", \"%s\"",
+					   request->name));
+		if (!list_requested(lister, main, request, error))
+			return false;
+		write_text(lister, ".exitm\n.endif");
+	}
+	write_refusal(lister, is_binary ? WL_CANNOT_INCBIN : WL_CANNOT_INCLUDE, "\\wavelint.name",
+		      "");
+	write_text(lister, ".endm");
+	follow_text(lister, ".endm");
+	return true;
+}
+
 static bool list_all(void *context, struct wl_error *error)
 {
 	struct lister *lister = context;
@@ -306,7 +436,8 @@ static bool list_all(void *context, struct wl_error *error)
 	write_text(lister, prologue);
 	for (size_t i = 0; i < file.text.flags.symbols.count; i++)
 		write_text(lister, file.text.flags.symbols.items[i]);
-	return list_file(lister, &file, error);
+	return write_file_macro(lister, &file, false, error) &&
+	       write_file_macro(lister, &file, true, error) && list_file(lister, &file, error);
 }
 
 bool wl_make_listing(struct wl_arena *arena, const struct wl_source_text *text, FILE *output,

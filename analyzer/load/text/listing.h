@@ -9,18 +9,9 @@
 #include <stdio.h>
 
 #include "analyzer/base/arena.h"
-#include "analyzer/load/options.h"
 #include "analyzer/load/source_line.h"
+#include "analyzer/load/text/includes.h"
 #include "analyzer/load/text/lexer.h"
-
-struct wl_source_text {
-	struct wl_bytes bytes;
-	const char *name;
-	uint32_t first_line;
-	struct wl_assembler_flags flags;
-	bool on_disk;	   /* includes are looked for beside `name` */
-	bool preprocessed; /* its `# LINE "FILE"` comments count */
-};
 
 /* The labels are WL_MARK_PREFIX, one of these, and an index into `lines` or `comments`. */
 enum {
@@ -40,6 +31,7 @@ struct wl_listing {
 	const char *target_id; /* as the text gives it, or null */
 	bool several_targets;
 	const char *triple;
+	long compiler_version; /* of the clang that wrote the text, or 0 */
 	bool has_wave32_kernel, has_wave64_kernel;
 	bool needs_preprocessor;
 	bool mentions_gpu, emits_code; /* a file of macros has only the first */

@@ -40,6 +40,23 @@ size_t wl_count_errors(struct wl_bytes messages)
 	return count;
 }
 
+bool wl_next_requested_file(struct wl_bytes *rest, struct wl_bytes *name, bool *is_binary)
+{
+	for (struct wl_bytes line, text; next_line(rest, &line);) {
+		if (!wl_starts_with(line, "<instantiation>") || !is_error(line, &text))
+			continue;
+		*is_binary = wl_starts_with(text, WL_CANNOT_INCBIN "'");
+		const char *start = *is_binary ? WL_CANNOT_INCBIN "'" : WL_CANNOT_INCLUDE "'";
+		if (wl_starts_with(text, start) && text.size > strlen(start) + 1 &&
+		    text.data[text.size - 1] == '\'') {
+			*name = wl_after(text, strlen(start));
+			name->size--;
+			return true;
+		}
+	}
+	return false;
+}
+
 /* The line of the input that the error in `line`, or a note in `rest`, names. 0 if none does. */
 static uint64_t input_line(struct wl_bytes line, struct wl_bytes rest)
 {

@@ -1,17 +1,12 @@
 #include "analyzer/load/text/toolchain.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "analyzer/load/limits.h"
+#include "analyzer/load/store.h"
 
 struct search {
 	struct wl_tool *best;
@@ -72,6 +67,7 @@ static void consider(struct search *search, const char *directory, const char *n
 	if (rank > search->best_rank) {
 		search->best_rank = rank;
 		search->best->is_clang = is_clang;
+		search->best->version = version;
 		memcpy(search->best->path, path, sizeof(path));
 	}
 }
@@ -112,6 +108,10 @@ static void take_chosen(const char *chosen, struct wl_tool *tool)
 	snprintf(tool->path, sizeof(tool->path), "%s", chosen);
 	tool->is_clang =
 		strstr(basename(chosen), "clang") || (real && strstr(basename(real), "clang"));
+	const char *suffix = strrchr(basename(chosen), '-');
+	tool->version = suffix ? strtol(suffix + 1, NULL, 10) : 0;
+	if (!tool->version && real)
+		tool->version = installed_version(real);
 	free(real);
 }
 
@@ -132,80 +132,4 @@ bool wl_find_preprocessor(const char *chosen, struct wl_tool *tool, struct wl_er
 	return (chosen && tool->is_clang) || search_everywhere(tool, true) ||
 	       wl_fail(error, "#include, #define, #if and -D need clang, and none is on PATH "
 			      "or in ROCm; install it, or name one with --assembler");
-}
-
-int wl_memory_file(struct wl_error *error)
-{
-	int file = memfd_create("wavelint", MFD_CLOEXEC);
-	if (file < 0)
-		wl_fail_errno(error, "create a file in memory");
-	return file;
-}
-
-static void lower_limit(pid_t child, int resource, rlim_t value)
-{
-	struct rlimit limit;
-	if (prlimit(child, resource, NULL, &limit) == 0 && value < limit.rlim_cur) {
-		limit.rlim_cur = value;
-		prlimit(child, resource, &limit, NULL);
-	}
-}
-
-static bool run_to_end(const char *const argv[], const int files[3], struct wl_run *run,
-		       struct wl_error *error)
-{
-	posix_spawn_file_actions_t actions;
-	posix_spawn_file_actions_init(&actions);
-	for (int i = 0; i < 3; i++)
-		posix_spawn_file_actions_adddup2(&actions, files[i], i);
-	pid_t child = 0;
-	int failure = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	if (failure) {
-		char reason[128];
-		return wl_fail(error, "cannot run the assembler %s: %s", argv[0],
-			       strerror_r(failure, reason, sizeof(reason)));
-	}
-
-	/* Text can ask for any amount of work, in ways that only the assembler can see. */
-	lower_limit(child, RLIMIT_CPU, WL_MAX_ASSEMBLER_SECONDS);
-	lower_limit(child, RLIMIT_AS, WL_MAX_ASSEMBLER_MEMORY);
-	lower_limit(child, RLIMIT_FSIZE, WL_GIB);
-	lower_limit(child, RLIMIT_CORE, 0);
-
-	/* A host program that ignores SIGCHLD leaves no status; then the output must speak. */
-	int status = 0;
-	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-		;
-	run->succeeded = status == 0;
-	return WIFEXITED(status) ||
-	       wl_fail(error, "the assembler %s crashed or ran out of time or memory (signal %d)",
-		       argv[0], WTERMSIG(status));
-}
-
-bool wl_run_tool(const char *const argv[], int input, struct wl_run *run, struct wl_error *error)
-{
-	int files[3] = { input, wl_memory_file(error), wl_memory_file(error) };
-	struct stat status;
-	*run = (struct wl_run){ 0 };
-	lseek(input, 0, SEEK_SET);
-
-	if (files[1] >= 0 && files[2] >= 0 && run_to_end(argv, files, run, error)) {
-		run->output = wl_store_read(files[1], &status, error);
-		run->messages = wl_store_read(files[2], &status, error);
-	}
-	for (int i = 1; i < 3; i++)
-		if (files[i] >= 0)
-			close(files[i]);
-	if (run->output && run->messages)
-		return true;
-	wl_run_release(run);
-	return false;
-}
-
-void wl_run_release(struct wl_run *run)
-{
-	wl_store_release(run->output);
-	wl_store_release(run->messages);
-	*run = (struct wl_run){ 0 };
 }

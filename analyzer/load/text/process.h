@@ -1,0 +1,36 @@
+/* Runs a tool. No shell is involved, no file is created, and it ends when we do. */
+#ifndef WL_LOAD_TEXT_PROCESS_H
+#define WL_LOAD_TEXT_PROCESS_H
+
+#include "analyzer/load/store.h"
+
+/* The tool's path for the descriptor of a memory file that it was given. */
+#define WL_PASSED_FILE "/proc/self/fd/%d"
+
+struct wl_command {
+	const char *const *argv;
+	int input;
+	const int *passed_files; /* further ones that it inherits */
+	size_t passed_count;
+	/*
+	 * It may have only one file open of its own. That is enough to load its libraries, and none
+	 * is left to read anything with once it has opened its output.
+	 */
+	bool one_file_only;
+};
+
+struct wl_run {
+	struct wl_store *output, *messages;
+	bool succeeded;
+};
+
+/* A file without a name. -1, with the reason, if there can be none. */
+int wl_memory_file(struct wl_error *error);
+/* The same, with contents. */
+int wl_memory_file_of(struct wl_bytes contents, struct wl_error *error);
+
+/* False if it did not run to an exit of its own. */
+bool wl_run_tool(const struct wl_command *command, struct wl_run *run, struct wl_error *error);
+void wl_run_release(struct wl_run *run);
+
+#endif

@@ -1,0 +1,19 @@
+/* The JSON file that Triton writes beside a kernel, which says how it is launched. */
+#ifndef WL_LOAD_TRITON_H
+#define WL_LOAD_TRITON_H
+
+#include "analyzer/base/bytes.h"
+#include "analyzer/base/error.h"
+#include "analyzer/load/kernel.h"
+
+/* The path of that file for the code at `name`; free() it. Null if Triton writes no such code. */
+char *wl_triton_json_path(const char *name);
+
+/*
+ * Free launch->kernel. JSON that has neither "num_warps" nor "shared" is some other tool's, and
+ * says nothing. On failure, `launch` says nothing either.
+ */
+bool wl_read_triton_json(struct wl_bytes text, struct wl_given_launch *launch,
+			 struct wl_error *error);
+
+#endif
