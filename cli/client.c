@@ -40,6 +40,9 @@ bool wl_client_sink(void *context, enum wl_lint_stream stream, const char *data,
 	case WL_LINT_MESSAGE:
 		wl_complain("%s", data);
 		break;
+	case WL_LINT_PASSED_OVER:
+		wl_complain("note: %s", data);
+		break;
 	case WL_LINT_UNFIXED:
 		fwrite(data, 1, size, stderr);
 		break;

@@ -1,6 +1,7 @@
 /* wavelint list: code objects, and what each kernel asks of the hardware. */
 #include <inttypes.h>
 
+#include "analyzer/load/launch.h"
 #include "analyzer/load/metadata.h"
 #include "cli/client.h"
 #include "cli/command.h"
@@ -35,6 +36,12 @@ static struct wl_metadata usage_of(const struct wl_task *task)
 	return usage;
 }
 
+static uint32_t lds_bytes_of(const struct wl_task *task)
+{
+	struct wl_stated_launch launch = wl_launch_stated(task->object, task->function);
+	return wl_launch_lds_bytes(&launch);
+}
+
 static void put_row(struct wl_task *task)
 {
 	const struct wl_function *function = task->function;
@@ -44,7 +51,7 @@ static void put_row(struct wl_task *task)
 		struct wl_metadata usage = usage_of(task);
 		struct wl_occupancy occupancy = wl_occupancy_of(task->object, function);
 		wl_printf(text, "  %5u %5u %5u %6u %7u %4u %5u %-10s", usage.vgprs, usage.agprs,
-			  usage.sgprs, kernel->lds_bytes, kernel->scratch_bytes,
+			  usage.sgprs, lds_bytes_of(task), kernel->scratch_bytes,
 			  function->wave_size, occupancy.waves,
 			  wl_occupancy_limit_name(occupancy.limit));
 	} else {
@@ -66,7 +73,7 @@ static void put_kernel_fields(struct wl_json *json, const struct wl_task *task)
 	wl_json_uint(json, "allocated_vgprs", kernel->vgprs);
 	wl_json_uint(json, "vgpr_spills", usage.vgpr_spills);
 	wl_json_uint(json, "sgpr_spills", usage.sgpr_spills);
-	wl_json_uint(json, "lds_bytes", kernel->lds_bytes);
+	wl_json_uint(json, "lds_bytes", lds_bytes_of(task));
 	wl_json_uint(json, "scratch_bytes", kernel->scratch_bytes);
 	wl_json_uint(json, "kernarg_bytes", kernel->kernarg_bytes);
 	wl_json_uint(json, "waves_per_simd", occupancy.waves);

@@ -30,6 +30,8 @@ static const struct wl_option shared_options[] = {
 	{ "config", "FILE", "read waivers from FILE (default: .wavelint.yaml, if it exists)", 0 },
 	{ "jobs", "N", "use up to N threads (default: one for each processor)", 'j' },
 	{ "color", "WHEN", "auto (the default), always or never", 0 },
+	{ "block", "X[,Y[,Z]]", "work-items in a workgroup, where the file does not say", 0 },
+	{ "lds", "BYTES", "LDS that the launch adds, where the file does not say", 0 },
 };
 static const struct wl_option format_option = { "format", "FORMAT", NULL, 0 };
 static const struct wl_option help_option = { "help", NULL, "show this text", 'h' };

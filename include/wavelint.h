@@ -108,6 +108,7 @@ enum wl_lint_stream {
 	WL_LINT_PROGRESS, /* a line, with a NUL after it, to replace the last; empty at the end */
 	WL_LINT_BASELINE, /* the next bytes of the baseline that "record-baseline" asks for */
 	WL_LINT_UNFIXED,  /* the findings that wl_lint_fix() left, as text, each with the reason */
+	WL_LINT_PASSED_OVER, /* as a message: what looks like GPU code, and has none to check */
 };
 
 /*

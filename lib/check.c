@@ -135,6 +135,13 @@ static void note_problem(void *context, const struct wl_lint_problem *problem)
 		check->format->problem(check->report, problem);
 }
 
+static void note_passed_over(void *context, const struct wl_lint_problem *note)
+{
+	struct check *check = context;
+	if (check->format && check->format->passed_over)
+		check->format->passed_over(check->report, note);
+}
+
 /* Only a run that saw everything can tell that an entry has no use. */
 static void report_leftovers(struct check *check, const struct wl_check *used)
 {
@@ -160,6 +167,7 @@ static bool sweep(struct check *check)
 		.emit = emit,
 		.end_object = end_object,
 		.problem = note_problem,
+		.passed_over = note_passed_over,
 	};
 	job.check.used_waivers =
 		calloc(options->configuration.waiver_count + 1, sizeof(atomic_bool));

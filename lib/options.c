@@ -6,11 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analyzer/load/launch.h"
 #include "lib/catalog.h"
 #include "lib/names.h"
 
 enum {
-	MAX_JOBS = 4096
+	MAX_JOBS = 4096,
+	MAX_LDS_BYTES = 1 << 20, /* more than any processor has */
 };
 
 const struct wl_lint_options wl_default_options = {
@@ -151,6 +153,38 @@ static bool set_target(const struct setting *setting, struct wl_error *error)
 	return true;
 }
 
+static bool set_block(const struct setting *setting, struct wl_error *error)
+{
+	uint32_t block[3] = { 1, 1, 1 };
+	uint64_t work_items = 1;
+	char *rest = copy_value(setting);
+	for (size_t axis = 0; rest && axis < WL_COUNT_OF(block); axis++) {
+		uint64_t size = 0;
+		if (!wl_parse_number(setting->name, strsep(&rest, ","), 1, WL_MOST_WORK_ITEMS,
+				     &size, error))
+			return false;
+		block[axis] = (uint32_t)size;
+		work_items *= size;
+	}
+	if (rest || work_items > WL_MOST_WORK_ITEMS)
+		return wl_fail(
+			error,
+			"--block takes X[,Y[,Z]] with at most %d work-items in all, not '%s'",
+			WL_MOST_WORK_ITEMS, setting->value);
+	memcpy(setting->options->load.launch.block, block, sizeof(block));
+	return true;
+}
+
+static bool set_lds(const struct setting *setting, struct wl_error *error)
+{
+	uint64_t bytes = 0;
+	if (!wl_parse_number(setting->name, setting->value, 0, MAX_LDS_BYTES, &bytes, error))
+		return false;
+	setting->options->load.launch.has_lds = true;
+	setting->options->load.launch.lds_bytes = (uint32_t)bytes;
+	return true;
+}
+
 static bool set_jobs(const struct setting *setting, struct wl_error *error)
 {
 	uint64_t jobs = 0;
@@ -261,6 +295,8 @@ static const struct row {
 	{ "define", add_string, FIELD(load.flags.macros) },
 	{ "defsym", add_symbol, FIELD(load.flags.symbols) },
 	{ "kernel", add_string, FIELD(kernels) },
+	{ "block", set_block, 0 },
+	{ "lds", set_lds, 0 },
 	{ "jobs", set_jobs, 0 },
 
 	{ "severity", set_severity, 0 },

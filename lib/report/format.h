@@ -22,6 +22,8 @@ struct wl_report_format {
 	void (*finding)(void *report, const struct wl_finding *finding);
 	/* The sink has had its message already. May be null. */
 	void (*problem)(void *report, const struct wl_lint_problem *problem);
+	/* The same, for what was passed over without being a problem. May be null. */
+	void (*passed_over)(void *report, const struct wl_lint_problem *note);
 	void (*unused_waiver)(void *report, const struct wl_unused_waiver *waiver);
 	/* Frees the report. */
 	void (*end)(void *report, const struct wl_lint_summary *summary);

@@ -12,8 +12,8 @@ enum {
 
 /* Findings stream. The other arrays are small, and are kept until the end. */
 struct json_report {
-	struct wl_json json, objects, problems, waivers;
-	struct wl_text object_text, problem_text, waiver_text;
+	struct wl_json json, objects, problems, notes, waivers;
+	struct wl_text object_text, problem_text, note_text, waiver_text;
 };
 
 struct wl_json wl_json_start_report(struct wl_text *text, unsigned line_depth)
@@ -135,6 +135,7 @@ static void *begin(struct wl_text *text, const struct wl_lint_options *options)
 	*json = wl_json_start_report(text, 2);
 	report->objects = wl_json_defer(json, &report->object_text);
 	report->problems = wl_json_defer(json, &report->problem_text);
+	report->notes = wl_json_defer(json, &report->note_text);
 	report->waivers = wl_json_defer(json, &report->waiver_text);
 	wl_json_array(json, "findings");
 	return report;
@@ -161,6 +162,12 @@ static void add_problem(void *context, const struct wl_lint_problem *problem)
 	wl_json_problem(&report->problems, problem);
 }
 
+static void add_passed_over(void *context, const struct wl_lint_problem *note)
+{
+	struct json_report *report = context;
+	wl_json_problem(&report->notes, note);
+}
+
 static void add_unused_waiver(void *context, const struct wl_unused_waiver *waiver)
 {
 	struct json_report *report = context;
@@ -179,6 +186,7 @@ static void end(void *context, const struct wl_lint_summary *summary)
 	wl_json_end(json);
 	wl_json_resume(json, "objects", &report->objects);
 	wl_json_resume(json, "problems", &report->problems);
+	wl_json_resume(json, "passed_over", &report->notes);
 	wl_json_resume(json, "unused_waivers", &report->waivers);
 
 	wl_json_object(json, "summary");
@@ -202,6 +210,7 @@ const struct wl_report_format wl_json_report = {
 	.object = add_object,
 	.finding = add_finding,
 	.problem = add_problem,
+	.passed_over = add_passed_over,
 	.unused_waiver = add_unused_waiver,
 	.end = end,
 };

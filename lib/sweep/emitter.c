@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "lib/report/diagnostic.h"
+
 enum {
 	FIRST_PROGRESS_MS = 500,
 	NEXT_UPDATE_MS = 100,
@@ -35,6 +37,15 @@ void wl_emit_problem(struct wl_emitter *emitter, const struct wl_lint_problem *p
 	wl_report_unchecked(emitter->request, problem);
 	if (emitter->job->problem)
 		emitter->job->problem(emitter->job->context, problem);
+}
+
+void wl_emit_passed_over(struct wl_emitter *emitter, const struct wl_lint_problem *note)
+{
+	struct wl_text message = { 0 };
+	wl_put_problem(&message, note);
+	wl_send(emitter->request, WL_LINT_PASSED_OVER, &message);
+	if (emitter->job->passed_over)
+		emitter->job->passed_over(emitter->job->context, note);
 }
 
 void wl_emit_record(struct wl_emitter *emitter, const struct wl_object *object,

@@ -27,6 +27,7 @@ struct wl_emitter wl_start_emitter(struct wl_request *request, const struct wl_j
 void wl_end_emitter(struct wl_emitter *emitter);
 
 void wl_emit_problem(struct wl_emitter *emitter, const struct wl_lint_problem *problem);
+void wl_emit_passed_over(struct wl_emitter *emitter, const struct wl_lint_problem *note);
 void wl_emit_record(struct wl_emitter *emitter, const struct wl_object *object,
 		    const struct wl_record *record, const void *data);
 /* Keeps a record in `stored` until wl_emit_stored() empties that. False if there is no memory. */

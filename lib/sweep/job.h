@@ -35,6 +35,8 @@ struct wl_job {
 	void (*end_object)(void *context, const struct wl_object *object);
 	/* The request has counted it already. */
 	void (*problem)(void *context, const struct wl_lint_problem *problem);
+	/* Looks like GPU code, and has none to check. The sink has been told already. */
+	void (*passed_over)(void *context, const struct wl_lint_problem *note);
 };
 
 #endif

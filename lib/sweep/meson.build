@@ -1,5 +1,6 @@
 lib_sources += files(
   'emitter.c',
+  'item.c',
   'selection.c',
   'sweep.c',
   'threads.c',

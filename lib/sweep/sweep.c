@@ -13,50 +13,16 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "lib/sweep/emitter.h"
+#include "lib/sweep/item.h"
 #include "lib/sweep/threads.h"
 
-/* Work is weighed in bytes of code, of which a thread checks about a hundred a microsecond. */
 enum {
-	FUNCTION_WEIGHT = 256,
-	OBJECT_WEIGHT = 4 << 10,
 	BATCH_WEIGHT = 32 << 10,
-	WEIGHT_WORTH_THREADS = 192 << 10,
-
 	ITEMS_PER_THREAD = 16,
 	MAX_QUEUED_BYTES = 32 << 20, /* work for the others while a large bundle is unpacked */
 	MAX_STORED_BY_BATCH = 2 << 20,
 	MAX_STORED_IN_ALL = 16 << 20,
 	MAX_STORED_FOR_OWN_OBJECT = 128 << 10,
-};
-
-struct batch {
-	struct batch *next;
-	struct item *item;
-	size_t first, end; /* in item->functions */
-	struct wl_text stored;
-	bool done;
-};
-
-struct item {
-	struct item *next;
-	enum {
-		UNOPENED,
-		OPENING,
-		OPEN,
-		HANDED_OUT, /* all its batches exist; there is always at least one */
-	} state;
-	struct wl_found *found;
-	size_t memory;		  /* that `found` holds */
-	struct wl_object *object; /* null for a problem */
-	char *problem; /* its path, member and message, each with a NUL; null without memory */
-
-	const struct wl_function **functions; /* those that are selected */
-	size_t function_count, next_function;
-	struct batch *first_batch, *last_batch;
-	struct batch final_batch; /* needs no memory, so an item can always be finished */
-	unsigned threads;	  /* at work on its batches */
-	bool begun;
 };
 
 struct worker {
@@ -66,7 +32,7 @@ struct worker {
 	struct wl_check check;
 	struct wl_arena arena;
 	struct wl_text result;
-	struct batch *batch;
+	struct wl_batch *batch;
 	bool has_turn;
 };
 
@@ -79,7 +45,7 @@ struct sweep {
 
 	pthread_mutex_t lock; /* guards what follows, and the links and states in the queue */
 	pthread_cond_t changed;
-	struct item *first_item, *last_item;
+	struct wl_item *first_item, *last_item;
 	size_t item_count, queued_bytes;
 	size_t stored;	      /* bytes, in batches that are done */
 	struct wl_text spare; /* emptied room for results; new memory would be faulted in again */
@@ -91,50 +57,18 @@ struct sweep {
 
 /* What a thread does with the turn, and without the lock. */
 
-static bool is_passed_over(const struct sweep *sweep, const struct item *item)
-{
-	return sweep->selection->globs.count && !item->function_count;
-}
-
-static void emit_item_problem(struct sweep *sweep, const char *strings)
-{
-	struct wl_lint_problem problem = { .path = strings };
-	problem.member = problem.path + strlen(problem.path) + 1;
-	problem.message = problem.member + strlen(problem.member) + 1;
-	wl_emit_problem(&sweep->emitter, &problem);
-}
-
-static void begin_item(struct sweep *sweep, struct item *item)
-{
-	item->begun = true;
-	if (item->problem)
-		emit_item_problem(sweep, item->problem);
-	if (!item->object)
-		return;
-	sweep->emitter.objects++;
-	wl_selection_remember(sweep->selection, item->object);
-	if (is_passed_over(sweep, item))
-		return;
-	sweep->request->report->summary.objects++;
-	sweep->request->report->summary.functions += item->function_count;
-	if (sweep->job->begin_object)
-		sweep->job->begin_object(sweep->job->context, item->object, item->function_count);
-}
-
-static void emit_so_far(struct sweep *sweep, struct batch *batch)
+static void emit_so_far(struct sweep *sweep, struct wl_batch *batch)
 {
 	if (!batch->item->begun)
-		begin_item(sweep, batch->item);
+		wl_begin_item(batch->item, &sweep->emitter, sweep->selection);
 	wl_emit_stored(&sweep->emitter, batch->item->object, &batch->stored);
 }
 
-static void emit_whole(struct sweep *sweep, struct batch *batch)
+static void emit_whole(struct sweep *sweep, struct wl_batch *batch)
 {
 	emit_so_far(sweep, batch);
-	const struct item *item = batch->item;
-	if (batch->end == item->function_count && item->object && sweep->job->end_object &&
-	    !is_passed_over(sweep, item))
-		sweep->job->end_object(sweep->job->context, item->object);
+	if (batch->end == batch->item->function_count)
+		wl_end_item(batch->item, &sweep->emitter);
 	wl_emit_progress(&sweep->emitter, batch->end - batch->first);
 	if (wl_request_failed(sweep->request))
 		sweep->stopped = true;
@@ -146,57 +80,6 @@ static void give_up(struct sweep *sweep)
 {
 	sweep->out_of_memory = true;
 	sweep->stopped = true;
-}
-
-static void set_problem(struct sweep *sweep, struct item *item, const char *path,
-			const char *member, const char *reason)
-{
-	if (asprintf(&item->problem, "%s%c%s%c%s", path, 0, member ? member : "", 0, reason) < 0) {
-		item->problem = NULL;
-		give_up(sweep);
-	}
-}
-
-static uint64_t weight_of(const struct wl_function *function)
-{
-	return FUNCTION_WEIGHT + function->size;
-}
-
-/* Returns its weight. */
-static uint64_t open_item(struct sweep *sweep, struct item *item)
-{
-	struct wl_error error;
-	item->object = wl_found_open(item->found, &error);
-	if (!item->object) {
-		set_problem(sweep, item, wl_found_path(item->found), wl_found_member(item->found),
-			    error.message);
-		return OBJECT_WEIGHT;
-	}
-
-	const struct wl_object *object = item->object;
-	uint64_t weight = object->assembly ? WEIGHT_WORTH_THREADS : OBJECT_WEIGHT;
-	item->functions = calloc(object->function_count + 1, sizeof(const struct wl_function *));
-	if (!item->functions) {
-		give_up(sweep);
-		return weight;
-	}
-	for (size_t i = 0; i < object->function_count; i++) {
-		const struct wl_function *function = &object->functions[i];
-		if (wl_selects(sweep->selection, function->name)) {
-			item->functions[item->function_count++] = function;
-			weight += weight_of(function);
-		}
-	}
-	return weight;
-}
-
-static void free_item(struct item *item)
-{
-	wl_object_close(item->object);
-	wl_found_free(item->found);
-	free(item->functions);
-	free(item->problem);
-	free(item);
 }
 
 static bool try_to_take_turn(struct worker *worker);
@@ -277,7 +160,7 @@ static void end_worker(struct worker *worker)
 
 static void work_on_batch(struct worker *worker)
 {
-	struct batch *batch = worker->batch;
+	struct wl_batch *batch = worker->batch;
 	if (worker->has_turn)
 		emit_so_far(worker->sweep, batch);
 	if (!worker->task.result)
@@ -299,7 +182,7 @@ static void work_on_batch(struct worker *worker)
 
 /* The queue. These are called with the lock, and may let go of it for a while. */
 
-static struct batch *head(const struct sweep *sweep)
+static struct wl_batch *head(const struct sweep *sweep)
 {
 	return sweep->first_item ? sweep->first_item->first_batch : NULL;
 }
@@ -313,10 +196,10 @@ static bool try_to_take_turn(struct worker *worker)
 }
 
 /* Removes the batch at the head. Returns its item if that was the last of it. */
-static struct item *remove_head(struct sweep *sweep)
+static struct wl_item *remove_head(struct sweep *sweep)
 {
-	struct item *item = sweep->first_item;
-	struct batch *batch = item->first_batch;
+	struct wl_item *item = sweep->first_item;
+	struct wl_batch *batch = item->first_batch;
 	item->first_batch = batch->next;
 	if (sweep->spare.data)
 		wl_text_free(&batch->stored);
@@ -324,7 +207,7 @@ static struct item *remove_head(struct sweep *sweep)
 		sweep->spare = batch->stored;
 	if (batch != &item->final_batch)
 		free(batch);
-	if (item->first_batch || item->state != HANDED_OUT)
+	if (item->first_batch || item->state != WL_HANDED_OUT)
 		return NULL;
 	sweep->first_item = item->next;
 	sweep->item_count--;
@@ -335,34 +218,34 @@ static struct item *remove_head(struct sweep *sweep)
 static void emit_done_batches(struct sweep *sweep)
 {
 	sweep->turn_taken = true;
-	for (struct batch *batch = head(sweep); batch && batch->done; batch = head(sweep)) {
+	for (struct wl_batch *batch = head(sweep); batch && batch->done; batch = head(sweep)) {
 		sweep->stored -= batch->stored.size;
 		pthread_mutex_unlock(&sweep->lock);
 		emit_whole(sweep, batch);
 		pthread_mutex_lock(&sweep->lock);
 
-		struct item *finished = remove_head(sweep);
+		struct wl_item *finished = remove_head(sweep);
 		if (finished) {
 			pthread_mutex_unlock(&sweep->lock);
-			free_item(finished);
+			wl_free_item(finished);
 			pthread_mutex_lock(&sweep->lock);
 		}
 	}
 	sweep->turn_taken = false;
 }
 
-static struct batch *next_batch(struct item *item)
+static struct wl_batch *next_batch(struct wl_item *item)
 {
 	size_t end = item->next_function;
 	for (uint64_t weight = 0; weight < BATCH_WEIGHT && end < item->function_count;)
-		weight += weight_of(item->functions[end++]);
-	struct batch *batch = end < item->function_count ? malloc(sizeof(*batch)) : NULL;
+		weight += wl_weight_of(item->functions[end++]);
+	struct wl_batch *batch = end < item->function_count ? malloc(sizeof(*batch)) : NULL;
 	if (!batch) {
 		batch = &item->final_batch;
 		end = item->function_count;
-		item->state = HANDED_OUT;
+		item->state = WL_HANDED_OUT;
 	}
-	*batch = (struct batch){ .item = item, .first = item->next_function, .end = end };
+	*batch = (struct wl_batch){ .item = item, .first = item->next_function, .end = end };
 	item->next_function = end;
 
 	*(item->first_batch ? &item->last_batch->next : &item->first_batch) = batch;
@@ -370,24 +253,24 @@ static struct batch *next_batch(struct item *item)
 	return batch;
 }
 
-static bool has_work(const struct item *item)
+static bool has_work(const struct wl_item *item)
 {
-	return item->state == UNOPENED || item->state == OPEN;
+	return item->state == WL_UNOPENED || item->state == WL_OPEN;
 }
 
 /*
  * Threads that share an object wait for each other while its metadata or debug data is read, so
  * an object of one's own is better. But its results are stored for longer.
  */
-static struct item *find_work(const struct sweep *sweep)
+static struct wl_item *find_work(const struct sweep *sweep)
 {
-	struct item *earliest = sweep->first_item;
+	struct wl_item *earliest = sweep->first_item;
 	while (earliest && !has_work(earliest))
 		earliest = earliest->next;
 	if (sweep->stored > MAX_STORED_IN_ALL)
 		return earliest == sweep->first_item && !head(sweep) ? earliest : NULL;
 	if (sweep->stored <= MAX_STORED_FOR_OWN_OBJECT)
-		for (struct item *item = earliest; item; item = item->next)
+		for (struct wl_item *item = earliest; item; item = item->next)
 			if (has_work(item) && !item->threads)
 				return item;
 	return earliest;
@@ -397,7 +280,7 @@ static void *run_thread(void *context);
 
 static bool is_worth_threads(const struct sweep *sweep)
 {
-	return sweep->max_threads > 1 && sweep->weight >= WEIGHT_WORTH_THREADS;
+	return sweep->max_threads > 1 && sweep->weight >= WL_WEIGHT_WORTH_THREADS;
 }
 
 /* Starts one more thread if there is work that no other is free for. */
@@ -417,17 +300,19 @@ static void share_work(struct sweep *sweep)
 	}
 }
 
-static void run_opening(struct sweep *sweep, struct item *item)
+static void run_opening(struct sweep *sweep, struct wl_item *item)
 {
-	item->state = OPENING;
+	item->state = WL_OPENING;
 	pthread_mutex_unlock(&sweep->lock);
-	uint64_t weight = open_item(sweep, item);
+	uint64_t weight = 0;
+	if (!wl_open_item(item, sweep->selection, &weight))
+		give_up(sweep);
 	pthread_mutex_lock(&sweep->lock);
 	sweep->weight += weight;
-	item->state = OPEN;
+	item->state = WL_OPEN;
 }
 
-static void run_batch(struct worker *worker, struct item *item)
+static void run_batch(struct worker *worker, struct wl_item *item)
 {
 	struct sweep *sweep = worker->sweep;
 	worker->batch = next_batch(item);
@@ -454,12 +339,12 @@ static void run_batch(struct worker *worker, struct item *item)
 static void step(struct worker *worker)
 {
 	struct sweep *sweep = worker->sweep;
-	struct item *item = find_work(sweep);
+	struct wl_item *item = find_work(sweep);
 	if (!item) {
 		sweep->idle_threads++;
 		pthread_cond_wait(&sweep->changed, &sweep->lock);
 		sweep->idle_threads--;
-	} else if (item->state == UNOPENED) {
+	} else if (item->state == WL_UNOPENED) {
 		run_opening(sweep, item);
 	} else {
 		run_batch(worker, item);
@@ -488,7 +373,7 @@ static bool is_full(const struct sweep *sweep)
 	       (sweep->item_count > 1 && sweep->queued_bytes > MAX_QUEUED_BYTES);
 }
 
-static void enqueue(struct sweep *sweep, struct item *item)
+static void enqueue(struct sweep *sweep, struct wl_item *item)
 {
 	pthread_mutex_lock(&sweep->lock);
 	*(sweep->first_item ? &sweep->last_item->next : &sweep->first_item) = item;
@@ -504,7 +389,7 @@ static void enqueue(struct sweep *sweep, struct item *item)
 static bool on_found(void *context, struct wl_found *found)
 {
 	struct sweep *sweep = context;
-	struct item *item = calloc(1, sizeof(*item));
+	struct wl_item *item = calloc(1, sizeof(*item));
 	if (!item) {
 		wl_found_free(found);
 		give_up(sweep);
@@ -516,16 +401,29 @@ static bool on_found(void *context, struct wl_found *found)
 	return !sweep->stopped;
 }
 
-static void on_problem(void *context, const char *path, const char *member, const char *message)
+static void enqueue_message(struct sweep *sweep, const char *path, const char *member,
+			    const char *message, bool is_note)
 {
-	struct item *item = calloc(1, sizeof(*item));
+	struct wl_item *item = calloc(1, sizeof(*item));
 	if (!item) {
-		give_up(context);
+		give_up(sweep);
 		return;
 	}
-	item->state = OPEN;
-	set_problem(context, item, path, member, message);
-	enqueue(context, item);
+	item->state = WL_OPEN;
+	item->is_note = is_note;
+	if (!wl_set_item_problem(item, path, member, message))
+		give_up(sweep);
+	enqueue(sweep, item);
+}
+
+static void on_problem(void *context, const char *path, const char *member, const char *message)
+{
+	enqueue_message(context, path, member, message, false);
+}
+
+static void on_passed_over(void *context, const char *path, const char *member, const char *reason)
+{
+	enqueue_message(context, path, member, reason, true);
 }
 
 static void finish_work(struct sweep *sweep)
@@ -559,6 +457,7 @@ static void walk_input(struct sweep *sweep, const struct wl_lint_input *input)
 {
 	const struct wl_visitor visitor = { .found = on_found,
 					    .problem = on_problem,
+					    .passed_over = on_passed_over,
 					    .context = sweep };
 	const struct wl_load_options *options = &sweep->request->options->load;
 	if (input->data)

@@ -1,4 +1,4 @@
-foreach name : ['listings', 'output', 'overwrite', 'usage']
+foreach name : ['launch', 'listings', 'output', 'overwrite', 'usage']
   test(
     name, python,
     args: ['-m', 'unittest', 'test_' + name],

@@ -5,6 +5,7 @@
 #include <elf.h>
 #include <stdlib.h>
 
+#include "analyzer/load/open.h"
 #include "hazards/check.h"
 #include "sched/advice/advice.h"
 #include "tests/fuzz/fuzz.h"

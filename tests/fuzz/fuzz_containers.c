@@ -21,7 +21,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	size_t results = 0;
 	struct wl_load_options options = { .refuse_assembly = true };
-	struct wl_visitor visitor = { open_found, count_problem, &results };
+	struct wl_visitor visitor = { .found = open_found,
+				      .problem = count_problem,
+				      .context = &results };
 	wl_walk_buffer((struct wl_bytes){ data, size }, "input", &options, &visitor);
 	REQUIRE(results > 0); /* no input passes in silence */
 	return 0;

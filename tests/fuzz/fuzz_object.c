@@ -1,5 +1,6 @@
 /* A code object: its symbols, descriptors, relocations, metadata and debug data. */
 #include "analyzer/load/metadata.h"
+#include "analyzer/load/open.h"
 #include "analyzer/load/source.h"
 #include "tests/fuzz/fuzz.h"
 
