@@ -10,11 +10,24 @@
 
 struct wl_kind {
 	uint64_t classes;
-	uint32_t key;	 /* the operation, whether it has a result, and the special writes */
-	uint32_t queues; /* what wl_queues_of() gives, unless it is an export */
-	/* Laid out to be read two at a time. */
-	_Alignas(16) uint64_t rows[(WL_LANE_COUNT + 1) / 2 * 2];
+	uint32_t key; /* the next two fields, whether it has a result, and the special writes */
+	uint16_t op;
+	uint8_t passes;
+	uint32_t queues;  /* what wl_queues_of() gives, unless it is an export */
+	uint32_t seen_in; /* the last function that had one, by wl_kinds.functions */
+	uint8_t longest_window[WL_LANE_COUNT]; /* of the rows that it matches */
+	wl_rows rows[WL_LANE_COUNT];
 	struct wl_kind *next;
+};
+
+/* For how long a row can be broken after an instruction of some kind; 0 if it cannot be. */
+typedef unsigned wl_window_after(const struct wl_processor *processor, const struct wl_kind *first);
+
+struct wl_lane_row {
+	const struct wl_pattern *pattern; /* null where unused */
+	/* For the first instruction of a spacing row. See wl_spacing_row. */
+	uint8_t distance;
+	wl_window_after *window;
 };
 
 enum {
@@ -23,35 +36,37 @@ enum {
 
 struct wl_kinds {
 	const struct wl_processor *processor;
-	const struct wl_pattern *patterns[WL_LANE_COUNT][WL_LANE_WIDTH]; /* null where unused */
+	struct wl_lane_row lanes[WL_LANE_COUNT][WL_LANE_WIDTH];
 	struct wl_kind *buckets[1 << WL_KIND_HASH_BITS];
+	uint32_t functions; /* classified so far */
 };
 
 struct wl_classified {
-	const struct wl_kind **kinds;	 /* for each instruction */
-	uint64_t present[WL_LANE_COUNT]; /* rows that any instruction matches */
+	const struct wl_kind **kinds;	/* for each instruction */
+	wl_rows present[WL_LANE_COUNT]; /* rows that any instruction matches */
 };
 
 /* New kinds go into `lasting`, and the result into `arena`. */
 struct wl_classified wl_classify(struct wl_kinds *kinds, struct wl_arena *lasting,
 				 struct wl_arena *arena, const struct wl_code *code);
 
+/* The filter and the search both take a row's window from here, so they cannot disagree. */
+static inline unsigned wl_window_of(const struct wl_processor *processor,
+				    const struct wl_kind *first, unsigned distance,
+				    wl_window_after *window_after)
+{
+	unsigned window = window_after ? window_after(processor, first) : distance;
+	return window < distance ? window : distance;
+}
+
 /* The first instruction in [from, end) that matches one of `rows`, or `end`. */
 static inline uint32_t wl_next_matching(const struct wl_kind *const *kinds, uint32_t from,
-					uint32_t end, enum wl_lane lane, uint64_t rows)
+					uint32_t end, enum wl_lane lane, wl_rows rows)
 {
 	size_t at = from;
 	while (at != end && !(kinds[at]->rows[lane] & rows))
 		at++;
 	return (uint32_t)at;
-}
-
-/* The lowest set bit, which is then cleared. */
-static inline unsigned wl_take_bit(uint64_t *bits)
-{
-	unsigned bit = (unsigned)__builtin_ctzll(*bits);
-	*bits &= *bits - 1;
-	return bit;
 }
 
 #endif

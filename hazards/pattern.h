@@ -41,8 +41,37 @@ enum wl_lane {
 	WL_LANE_COUNT,
 };
 
+/* A bit for each row of a lane. */
+__extension__ typedef unsigned __int128 wl_rows;
+
 enum {
-	WL_LANE_WIDTH = 64
+	WL_LANE_WIDTH = 128,
+	WL_MOST_TABLE_ROWS = 16
 };
+
+/*
+ * Defines a table of rows. Together with WL_ASSERT_LANE_HOLDS(), which an engine applies to its
+ * list of tables, this stops the build before a row could be left without a bit.
+ */
+#define WL_DEFINE_ROWS(name, rows)                                                                 \
+	_Static_assert(WL_COUNT_OF(rows) <= WL_MOST_TABLE_ROWS, "split this table");               \
+	const struct wl_rule_table name = WL_RULE_TABLE(rows)
+#define WL_ASSERT_LANE_HOLDS(tables)                                                               \
+	_Static_assert(WL_COUNT_OF(tables) * WL_MOST_TABLE_ROWS <= WL_LANE_WIDTH, "too many "      \
+										  "tables")
+
+static inline wl_rows wl_row_bit(unsigned row)
+{
+	return (wl_rows)1 << row;
+}
+
+/* The lowest row, which is then taken out. */
+static inline unsigned wl_take_row(wl_rows *rows)
+{
+	uint64_t low = (uint64_t)*rows;
+	int row = low ? __builtin_ctzll(low) : 64 + __builtin_ctzll((uint64_t)(*rows >> 64));
+	*rows &= *rows - 1;
+	return (unsigned)row;
+}
 
 #endif

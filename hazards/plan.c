@@ -17,3 +17,24 @@ struct wl_plan *wl_make_plan(struct wl_arena *arena, const struct wl_processor *
 			plan->wait_rules |= 1U << rule;
 	return plan;
 }
+
+struct wl_spacing wl_spacing(struct wl_analysis *analysis, enum wl_clock clock)
+{
+	return wl_start_spacing(analysis, &analysis->plan->spacing[clock], clock);
+}
+
+void wl_check_spacing(struct wl_analysis *analysis, enum wl_clock clock)
+{
+	struct wl_spacing spacing = wl_spacing(analysis, clock);
+	wl_run_spacing_rows(&spacing);
+}
+
+void wl_check_events(struct wl_analysis *analysis)
+{
+	wl_run_event_rows(analysis, &analysis->plan->events);
+}
+
+void wl_check_errata(struct wl_analysis *analysis)
+{
+	wl_run_errata_rows(analysis, &analysis->plan->errata);
+}

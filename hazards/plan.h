@@ -19,4 +19,10 @@ struct wl_plan {
 struct wl_plan *wl_make_plan(struct wl_arena *arena, const struct wl_processor *processor,
 			     const struct wl_check_options *options);
 
+/* Each engine, with its part of `analysis->plan`. */
+struct wl_spacing wl_spacing(struct wl_analysis *analysis, enum wl_clock clock);
+void wl_check_spacing(struct wl_analysis *analysis, enum wl_clock clock);
+void wl_check_events(struct wl_analysis *analysis);
+void wl_check_errata(struct wl_analysis *analysis);
+
 #endif

@@ -3,16 +3,13 @@
 #include "hazards/plan.h"
 #include "hazards/waits/claims.h"
 
-/* Rules with no row of their own, to which other rows hand their mildest cases. */
-static const struct wl_rule_table matrix_credit = { &wl_matrix_credit_rule, 1, 0 };
-static const struct wl_rule_table late_sgpr_read = { &wl_late_sgpr_read_rule, 1, 0 };
-
 static const struct wl_rule_table *const tables[] = {
-	&wl_wait_table,		 &wl_lds_table,		  &wl_scalar_spacing_rows,
-	&wl_vector_spacing_rows, &wl_matrix_spacing_rows, &matrix_credit,
-	&wl_gfx908_spacing_rows, &wl_rdna_spacing_rows,	  &wl_wmma_spacing_rows,
-	&wl_gfx10_event_rows,	 &wl_sgpr_event_rows,	  &late_sgpr_read,
-	&wl_memory_event_rows,	 &wl_neighbour_errata,	  &wl_operand_errata,
+	&wl_wait_table,		 &wl_lds_table,		  &wl_hwreg_spacing_rows,
+	&wl_scalar_spacing_rows, &wl_m0_spacing_rows,	  &wl_vector_spacing_rows,
+	&wl_matrix_spacing_rows, &wl_gfx908_spacing_rows, &wl_rdna_spacing_rows,
+	&wl_valu_slot_rows,	 &wl_wmma_spacing_rows,	  &wl_gfx10_event_rows,
+	&wl_sgpr_event_rows,	 &wl_memory_event_rows,	  &wl_clause_errata,
+	&wl_neighbour_errata,	 &wl_operand_errata,
 };
 
 size_t wl_rule_count(void)

@@ -9,7 +9,7 @@
 
 /*
  * Assembly for the body of a kernel. A line that starts with '-' is only in the failing form, and
- * one that starts with '+' only in the cured form. The tests assemble and check both.
+ * one that starts with '+' only in the guarded form. The tests assemble and check both.
  */
 struct wl_example {
 	const char *target;

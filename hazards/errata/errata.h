@@ -2,6 +2,7 @@
 #ifndef WL_HAZARDS_ERRATA_ERRATA_H
 #define WL_HAZARDS_ERRATA_ERRATA_H
 
+#include "analyzer/flow/walk.h"
 #include "hazards/analysis.h"
 
 /* An instruction that matches a row. */
@@ -11,6 +12,7 @@ struct wl_site {
 	const struct wl_erratum_row *row;
 	const struct wl_block *block;
 	const struct wl_inst *inst;
+	struct wl_path_walk *forward_walk; /* for a rule that asks what becomes of a result */
 };
 
 struct wl_erratum_row {
@@ -19,11 +21,11 @@ struct wl_erratum_row {
 	bool (*can_occur)(const struct wl_analysis *analysis);
 	/* Calls wl_flag() for what is wrong. Without it, every match is wrong. */
 	void (*check)(const struct wl_site *site);
-	struct wl_cure cure;
+	struct wl_cure guard;
 	const char *message, *help; /* see wl_hazard */
 };
 
-extern const struct wl_rule_table wl_operand_errata, wl_neighbour_errata;
+extern const struct wl_rule_table wl_operand_errata, wl_clause_errata, wl_neighbour_errata;
 
 /* Reports the site's row at `inst`. If that is another instruction, the site's is the cause. */
 struct wl_hazard *wl_flag(const struct wl_site *site, const struct wl_inst *inst);
@@ -40,6 +42,6 @@ struct wl_errata_plan {
 
 void wl_plan_errata(struct wl_errata_plan *plan, const struct wl_processor *processor,
 		    const struct wl_check_options *options, struct wl_kinds *kinds);
-void wl_check_errata(struct wl_analysis *analysis);
+void wl_run_errata_rows(struct wl_analysis *analysis, const struct wl_errata_plan *plan);
 
 #endif

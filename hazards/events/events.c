@@ -1,13 +1,13 @@
 /*
- * A forward dataflow over bit sets finds the instructions that meet an armed hazard on some path.
+ * A forward dataflow over bit sets finds the instructions that meet a pending hazard on some path.
  * A walk back from each then finds its cause, and drops it if every path from a cause passes a
  * guard that was already asked for.
  */
-#include "analyzer/flow/walk.h"
-#include "hazards/plan.h"
+#include "hazards/events/events.h"
 
 static const struct wl_rule_table *const tables[] = { &wl_gfx10_event_rows, &wl_sgpr_event_rows,
 						      &wl_memory_event_rows };
+WL_ASSERT_LANE_HOLDS(tables);
 
 void wl_plan_events(struct wl_event_plan *plan, const struct wl_processor *processor,
 		    const struct wl_check_options *options, struct wl_kinds *kinds)
@@ -17,178 +17,214 @@ void wl_plan_events(struct wl_event_plan *plan, const struct wl_processor *proce
 		for (size_t n = 0; n < tables[t]->count; n++) {
 			if (!wl_rule_wanted(processor, options, &rows[n].rule))
 				continue;
-			kinds->patterns[WL_EVENT_FIRST][plan->row_count] = &rows[n].first;
-			kinds->patterns[WL_EVENT_SECOND][plan->row_count] = &rows[n].second;
+			kinds->lanes[WL_EVENT_FIRST][plan->row_count].pattern = &rows[n].first;
+			kinds->lanes[WL_EVENT_SECOND][plan->row_count].pattern = &rows[n].second;
 			plan->rows[plan->row_count++] = &rows[n];
 		}
 	}
 }
 
-wl_bits wl_sgprs_written(const struct wl_inst *inst)
-{
-	wl_bits bits = 0;
-	if (inst->classes & WL_WRITES_SGPR)
-		WL_FOR_DEFS(def, inst)
-			bits |= wl_sgpr_bits(def->reg, def->count);
-	return bits;
-}
+/* The pending sets that the guards reported before an instruction would clear, as bits. */
+struct assumed_guards {
+	uint8_t for_all;  /* reported at the rule's own severity */
+	uint8_t for_mild; /* reported at a lower one, so they hide nothing graver */
+};
 
-wl_bits wl_sgprs_read(const struct wl_inst *inst)
-{
-	wl_bits bits = 0;
-	if (inst->classes & WL_READS_SGPR)
-		WL_FOR_USES(use, inst)
-			bits |= wl_sgpr_bits(use->reg, use->count);
-	return bits;
-}
+/* What has been passed on the way back. It fits the state of a walk. */
+union path {
+	struct {
+		uint32_t drained;
+		uint8_t salus;
+		uint8_t mildly_guarded;
+	};
+	uint64_t state;
+};
 
 struct engine {
 	struct wl_analysis *analysis;
 	const struct wl_code *code;
 	const struct wl_event_row *row;
-	uint64_t row_bit;
-	bool can_arm;			 /* some instruction is a `first` of the row */
+	wl_rows row_bit;
 	struct wl_event_state *entering; /* for each block */
-	bool reporting, struck;
-	struct wl_path_walk walk;
-	uint8_t *guarded; /* for each instruction: the armed sets that its assumed guard clears */
+	bool *has_conflict;		 /* likewise */
+	bool reporting;
+	struct wl_path_walk walk, spare_walk;
+	struct assumed_guards *guards; /* for each instruction, or null */
+
+	/* The gravest conflict that the present walk has found, if its `inst` is set. */
+	struct wl_conflict worst;
+	uint32_t via;
 };
 
-static wl_bits any_of(const wl_bits armed[WL_ARMED_SETS])
+static wl_bits any_of(const wl_bits pending[WL_PENDING_SETS])
 {
-	return armed[0] | armed[1] | armed[2];
+	return pending[0] | pending[1] | pending[2];
 }
 
-static bool keep_common(wl_bits armed[WL_ARMED_SETS], const wl_bits other[WL_ARMED_SETS])
+static uint8_t sets_of(const wl_bits pending[WL_PENDING_SETS])
 {
-	for (unsigned set = 0; set < WL_ARMED_SETS; set++)
-		armed[set] &= other[set];
-	return any_of(armed);
+	return (uint8_t)((pending[0] != 0) | (pending[1] != 0) << 1 | (pending[2] != 0) << 2);
 }
 
-/* Whether the instruction arms any of the strike's bits. If so, only those are kept. */
-static bool is_cause(const struct engine *engine, uint32_t index, struct wl_strike *strike)
+static bool keep_common(wl_bits pending[WL_PENDING_SETS], const wl_bits other[WL_PENDING_SETS])
+{
+	for (unsigned set = 0; set < WL_PENDING_SETS; set++)
+		pending[set] &= other[set];
+	return any_of(pending);
+}
+
+/* Whether the instruction makes any of the bits pending. If so, `caused` has those. */
+static bool is_cause(const struct engine *engine, uint32_t index,
+		     const wl_bits pending[WL_PENDING_SETS], struct wl_event_state *caused)
 {
 	if (!(engine->analysis->classified.kinds[index]->rows[WL_EVENT_FIRST] & engine->row_bit))
 		return false;
-	struct wl_event_state state = { .marked = ~(wl_bits)0 };
-	struct wl_strike caused = *strike;
-	caused.cause = &engine->code->insts[index];
-	engine->row->step(engine->code, caused.cause, &state);
-	if (!keep_common(caused.armed, state.armed) ||
-	    (engine->row->judge && !engine->row->judge(engine->code, &caused)))
-		return false;
-	*strike = caused;
-	return true;
+	*caused = (struct wl_event_state){ .marked = WL_ALL_BITS };
+	engine->row->step(engine->code, &engine->code->insts[index], caused);
+	return keep_common(caused->pending, pending);
 }
 
 /* Keeps the bits that outlast the instruction and any guard before it. */
-static bool outlasts(const struct engine *engine, uint32_t index, wl_bits armed[WL_ARMED_SETS])
+static bool outlasts(const struct engine *engine, uint32_t index, wl_bits pending[WL_PENDING_SETS])
 {
-	struct wl_event_state state = { .marked = ~(wl_bits)0 };
-	memcpy(state.armed, armed, sizeof(state.armed));
+	struct wl_event_state state = { WL_ALL_BITS, { pending[0], pending[1], pending[2] } };
 	engine->row->step(engine->code, &engine->code->insts[index], &state);
-	for (unsigned set = 0; engine->guarded && set < WL_ARMED_SETS; set++)
-		if (engine->guarded[index] >> set & 1)
-			state.armed[set] = 0;
-	return keep_common(armed, state.armed);
+	unsigned guarded = engine->guards ? engine->guards[index].for_all : 0;
+	for (unsigned set = 0; guarded && set < WL_PENDING_SETS; set++)
+		if (guarded >> set & 1)
+			state.pending[set] = 0;
+	return keep_common(pending, state.pending);
 }
 
-/* Looks through one span. True if `strike` is now complete. */
-static bool search_span(struct engine *engine, struct wl_span *span, struct wl_strike *strike)
+static void pass(const struct engine *engine, uint32_t index, union path *path)
 {
+	const struct wl_inst *inst = &engine->code->insts[index];
+	if (inst->classes & WL_SALU && !(inst->classes & WL_SOPP) &&
+	    path->salus < WL_MOST_SALU_COUNTED)
+		path->salus++;
+	if (engine->row->watched_counters)
+		path->drained |=
+			wl_drains_of(engine->code->processor, inst) & engine->row->watched_counters;
+	if (engine->guards)
+		path->mildly_guarded |= engine->guards[index].for_mild;
+}
+
+/* Keeps the conflict if it is the gravest so far. True if the path need not be followed on. */
+static bool consider(struct engine *engine, const struct wl_inst *inst, const struct wl_inst *cause,
+		     const struct wl_span *span, const wl_bits pending[WL_PENDING_SETS])
+{
+	const struct wl_event_row *row = engine->row;
+	union path path = { .state = span->state };
+	struct wl_conflict conflict = { .pending = { pending[0], pending[1], pending[2] },
+					.inst = inst,
+					.cause = cause,
+					.cause_block = span->block,
+					.spare_walk = &engine->spare_walk,
+					.salu_between = path.salus,
+					.drained_between = path.drained,
+					.severity = row->rule.severity,
+					.guard = row->guard };
+	if (row->assess && !row->assess(engine->code, &conflict))
+		return false;
+	bool is_mild = conflict.severity < row->rule.severity;
+	bool is_guarded = is_mild && !(sets_of(conflict.pending) & ~path.mildly_guarded);
+	if (!is_guarded && (!engine->worst.inst || conflict.severity > engine->worst.severity)) {
+		engine->worst = conflict;
+		engine->via = span->via;
+	}
+	return !is_mild || !row->assesses_each_pair;
+}
+
+static void search_span(struct engine *engine, const struct wl_inst *inst, struct wl_span *span,
+			const wl_bits at_stake[WL_PENDING_SETS])
+{
+	wl_bits pending[WL_PENDING_SETS] = { at_stake[0], at_stake[1], at_stake[2] };
+	struct wl_event_state caused;
+	union path path = { .state = span->state };
 	for (uint32_t i = span->end; i-- > span->first;) {
-		strike->salu_between = (unsigned)span->state;
-		if (is_cause(engine, i, strike))
-			return true;
-		if (!outlasts(engine, i, strike->armed))
-			return false;
-		if (engine->code->insts[i].classes & WL_SALU &&
-		    !(engine->code->insts[i].classes & WL_SOPP) &&
-		    span->state < WL_MOST_SALU_COUNTED)
-			span->state++;
+		if (is_cause(engine, i, pending, &caused) &&
+		    consider(engine, inst, &engine->code->insts[i], span, caused.pending))
+			return;
+		if (!outlasts(engine, i, pending))
+			return;
+		pass(engine, i, &path);
+		span->state = path.state;
 	}
 	wl_walk_on(&engine->walk, span);
 	if (!engine->code->blocks[span->block].is_entry || !engine->row->enter)
-		return false;
-	struct wl_event_state state = { 0 };
-	engine->row->enter(engine->code, &state);
-	return keep_common(strike->armed, state.armed) &&
-	       (!engine->row->judge || engine->row->judge(engine->code, strike));
+		return;
+	caused = (struct wl_event_state){ 0 };
+	engine->row->enter(engine->code, &caused);
+	if (keep_common(caused.pending, pending))
+		consider(engine, inst, NULL, span, caused.pending);
 }
 
-static void report(struct engine *engine, const struct wl_strike *strike, uint32_t via)
+static void name_first_run(struct wl_hazard *hazard, wl_bits sgprs)
+{
+	while (!(sgprs >> hazard->reg & 1))
+		hazard->reg++;
+	while (hazard->reg + hazard->count < WL_SGPR_END &&
+	       sgprs >> (hazard->reg + hazard->count) & 1)
+		hazard->count++;
+}
+
+static void report(struct engine *engine, uint32_t index)
 {
 	const struct wl_event_row *row = engine->row;
-	const struct wl_inst *insts = engine->code->insts;
-	uint32_t index = (uint32_t)(strike->inst - insts);
-	if (!wl_rule_active(engine->analysis, strike->rule))
-		return;
-	struct wl_hazard *hazard =
-		wl_add_hazard(engine->analysis, strike->rule, index,
-			      strike->cause ? (uint32_t)(strike->cause - insts) : WL_NONE);
-	hazard->via = via;
-	hazard->guard = wl_guard_of(strike->cure);
-	hazard->message = row->message;
+	const struct wl_conflict *conflict = &engine->worst;
+	struct wl_arena *arena = engine->analysis->arena;
+	uint32_t cause =
+		conflict->cause ? (uint32_t)(conflict->cause - engine->code->insts) : WL_NONE;
+	struct wl_hazard *hazard = wl_add_hazard(engine->analysis, &row->rule, index, cause);
+	hazard->severity = conflict->severity;
+	hazard->via = engine->via;
+	hazard->guard = wl_guard_of(conflict->guard);
+	hazard->message = conflict->excuse ? wl_arena_printf(arena, "by the rule, %s; but %s",
+							     row->message, conflict->excuse)
+					   : row->message;
 	hazard->cause_label = row->cause_label;
 	hazard->help = row->help;
-	if (row->armed_sets_are_sgprs) {
-		wl_bits regs = any_of(strike->armed);
-		while (!(regs >> hazard->reg & 1))
-			hazard->reg++;
-		while (hazard->reg + hazard->count < WL_SGPR_END &&
-		       regs >> (hazard->reg + hazard->count) & 1)
-			hazard->count++;
-	}
-	if (strike->rule->severity < row->rule.severity)
-		return;
-	if (!engine->guarded)
-		engine->guarded =
-			WL_ZEROED(engine->analysis->arena, uint8_t, engine->code->inst_count);
-	for (unsigned set = 0; set < WL_ARMED_SETS; set++)
-		engine->guarded[index] |= (uint8_t)((strike->armed[set] != 0) << set);
+	if (row->pending_are_sgprs)
+		name_first_run(hazard, any_of(conflict->pending));
+
+	if (!engine->guards)
+		engine->guards = WL_ZEROED(arena, struct assumed_guards, engine->code->inst_count);
+	struct assumed_guards *guards = &engine->guards[index];
+	*(conflict->severity < row->rule.severity ? &guards->for_mild : &guards->for_all) |=
+		sets_of(conflict->pending);
 }
 
-static void confirm(struct engine *engine, uint32_t block, uint32_t index,
-		    const wl_bits armed[WL_ARMED_SETS])
+static void find_cause(struct engine *engine, uint32_t block, uint32_t index,
+		       const wl_bits at_stake[WL_PENDING_SETS])
 {
-	struct wl_strike mildest = { 0 };
-	uint32_t via = WL_NONE;
+	const struct wl_conflict *worst = &engine->worst;
+	engine->worst.inst = NULL;
 	wl_start_walk(&engine->walk, block, index);
 	for (struct wl_span span; wl_next_span(&engine->walk, &span);) {
-		struct wl_strike strike = { .inst = &engine->code->insts[index],
-					    .rule = &engine->row->rule,
-					    .cure = engine->row->cure };
-		memcpy(strike.armed, armed, sizeof(strike.armed));
-		if (!search_span(engine, &span, &strike))
-			continue;
-		if (strike.rule == &engine->row->rule) {
-			report(engine, &strike, span.via);
-			return;
-		}
-		mildest = strike;
-		via = span.via;
+		search_span(engine, &engine->code->insts[index], &span, at_stake);
+		if (worst->inst && worst->severity == engine->row->rule.severity)
+			break;
 	}
-	if (mildest.rule)
-		report(engine, &mildest, via);
+	if (worst->inst)
+		report(engine, index);
 }
 
 static void meet(struct engine *engine, uint32_t block, uint32_t index,
 		 struct wl_event_state *state)
 {
-	wl_bits armed[WL_ARMED_SETS] = { 0 };
-	if (engine->row->threats)
-		engine->row->threats(engine->code, &engine->code->insts[index], armed);
+	wl_bits at_stake[WL_PENDING_SETS] = { 0 };
+	if (engine->row->needs)
+		engine->row->needs(engine->code, &engine->code->insts[index], at_stake);
 	else
-		memset(armed, 0xff, sizeof(armed));
-	if (!keep_common(armed, state->armed))
+		memset(at_stake, 0xff, sizeof(at_stake));
+	if (!keep_common(at_stake, state->pending))
 		return;
-	engine->struck = true;
+	engine->has_conflict[block] = true;
 	if (engine->reporting)
-		confirm(engine, block, index, armed);
-	/* Later instructions that meet the same bits would be cured by the same guard. */
-	for (unsigned set = 0; set < WL_ARMED_SETS && !engine->row->judge_may_acquit; set++)
-		state->armed[set] &= ~armed[set];
+		find_cause(engine, block, index, at_stake);
+	/* The guard for this instruction serves the later ones that meet the same bits. */
+	for (unsigned set = 0; set < WL_PENDING_SETS && !engine->row->assesses_each_pair; set++)
+		state->pending[set] &= ~at_stake[set];
 }
 
 static struct wl_event_state run_block(struct engine *engine, uint32_t b)
@@ -196,15 +232,16 @@ static struct wl_event_state run_block(struct engine *engine, uint32_t b)
 	const struct wl_code *code = engine->code;
 	const struct wl_kind *const *kinds = engine->analysis->classified.kinds;
 	struct wl_event_state state = engine->entering[b];
-	bool armed = any_of(state.armed);
-	const uint64_t row_bit = engine->row_bit;
+	bool is_pending = any_of(state.pending);
+	const wl_rows row_bit = engine->row_bit;
 	for (uint32_t i = code->blocks[b].first, end = code->blocks[b].end; i < end; i++) {
-		if (!armed && (i = wl_next_matching(kinds, i, end, WL_EVENT_FIRST, row_bit)) == end)
+		if (!is_pending &&
+		    (i = wl_next_matching(kinds, i, end, WL_EVENT_FIRST, row_bit)) == end)
 			break;
-		if (armed && kinds[i]->rows[WL_EVENT_SECOND] & row_bit)
+		if (is_pending && kinds[i]->rows[WL_EVENT_SECOND] & row_bit)
 			meet(engine, b, i, &state);
 		engine->row->step(code, &code->insts[i], &state);
-		armed = any_of(state.armed);
+		is_pending = any_of(state.pending);
 	}
 	return state;
 }
@@ -213,50 +250,57 @@ static bool join(struct wl_event_state *into, const struct wl_event_state *other
 {
 	wl_bits added = other->marked & ~into->marked;
 	into->marked |= other->marked;
-	for (unsigned set = 0; set < WL_ARMED_SETS; set++) {
-		added |= other->armed[set] & ~into->armed[set];
-		into->armed[set] |= other->armed[set];
+	for (unsigned set = 0; set < WL_PENDING_SETS; set++) {
+		added |= other->pending[set] & ~into->pending[set];
+		into->pending[set] |= other->pending[set];
 	}
 	return added;
 }
 
-static void run_row(struct engine *engine)
+static void run_row(struct engine *engine, bool has_first)
 {
 	const struct wl_code *code = engine->code;
 	struct wl_arena *arena = engine->analysis->arena;
 	engine->entering = WL_ZEROED(arena, struct wl_event_state, code->block_count);
+	engine->has_conflict = WL_ZEROED(arena, bool, code->block_count);
 	for (uint32_t b = 0; engine->row->enter && b < code->block_count; b++)
 		if (code->blocks[b].is_entry)
 			engine->row->enter(code, &engine->entering[b]);
 
 	struct wl_worklist work = wl_worklist(arena, code);
 	for (uint32_t b = 0; (b = wl_next_block(&work)) != WL_NONE;) {
-		if (!engine->can_arm && !any_of(engine->entering[b].armed))
+		if (!has_first && !any_of(engine->entering[b].pending))
 			continue;
 		struct wl_event_state state = run_block(engine, b);
-		for (uint32_t s = 0; s < code->blocks[b].onward_count; s++)
-			if (join(&engine->entering[code->blocks[b].onward[s]], &state))
-				wl_revisit(&work, code->blocks[b].onward[s]);
+		const struct wl_block *block = &code->blocks[b];
+		for (uint32_t n = 0; n < block->onward_count; n++)
+			if (join(&engine->entering[block->onward[n]], &state))
+				wl_revisit(&work, block->onward[n]);
 	}
 	engine->reporting = true;
-	for (uint32_t rank = 0; engine->struck && rank < code->block_count; rank++)
-		run_block(engine, code->order[rank]);
+	for (uint32_t rank = 0; rank < code->block_count; rank++)
+		if (engine->has_conflict[code->order[rank]])
+			run_block(engine, code->order[rank]);
 }
 
-void wl_check_events(struct wl_analysis *analysis)
+void wl_run_event_rows(struct wl_analysis *analysis, const struct wl_event_plan *plan)
 {
-	const uint64_t *present = analysis->classified.present;
-	for (uint64_t rows = present[WL_EVENT_SECOND]; rows;) {
-		unsigned index = wl_take_bit(&rows);
+	const wl_rows *present = analysis->classified.present;
+	for (wl_rows rows = present[WL_EVENT_SECOND]; rows;) {
+		unsigned index = wl_take_row(&rows);
+		const struct wl_event_row *row = plan->rows[index];
+		bool has_first = present[WL_EVENT_FIRST] & wl_row_bit(index);
+		if (!(has_first || row->enter) ||
+		    (row->can_occur && !row->can_occur(analysis->code)))
+			continue;
+		const struct wl_path_walk walk = { .arena = analysis->arena,
+						   .code = analysis->code };
 		struct engine engine = { .analysis = analysis,
 					 .code = analysis->code,
-					 .row = analysis->plan->events.rows[index],
-					 .row_bit = UINT64_C(1) << index,
-					 .can_arm = present[WL_EVENT_FIRST] >> index & 1,
-					 .walk = { .arena = analysis->arena,
-						   .code = analysis->code } };
-		if ((engine.can_arm || engine.row->enter) &&
-		    (!engine.row->can_occur || engine.row->can_occur(analysis->code)))
-			run_row(&engine);
+					 .row = row,
+					 .row_bit = wl_row_bit(index),
+					 .walk = walk,
+					 .spare_walk = walk };
+		run_row(&engine, has_first);
 	}
 }

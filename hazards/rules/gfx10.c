@@ -1,17 +1,18 @@
 /* Hazards ended by an event that came with gfx10.1, and those of gfx11's LDS direct loads. */
 #include "analyzer/isa/decode.h"
 #include "hazards/events/events.h"
+#include "hazards/rules/llvm22.h"
 #include "hazards/rules/sources.h"
 
 #define WAITCNT_COUNTERS (WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_DSCNT) | WL_DRAIN(WL_EXPCNT))
 #define EXEC_BITS wl_sgpr_bits(WL_EXEC, 2)
 
-static void disarm(struct wl_event_state *state)
+static void end_hazard(struct wl_event_state *state)
 {
-	memset(state->armed, 0, sizeof(state->armed));
+	memset(state->pending, 0, sizeof(state->pending));
 }
 
-/* The armed sets of vmem-scalar-write: by the counter that tells when the reader is done. */
+/* The pending sets of vmem-scalar-write: by the counter that tells when the reader is done. */
 enum {
 	BY_LOAD,
 	BY_STORE,
@@ -25,41 +26,36 @@ static void step_memory_reads_sgprs(const struct wl_code *code, const struct wl_
 		unsigned queues = wl_queues_of(code->processor, inst);
 		wl_bits read =
 			wl_sgprs_read(inst) | (inst->classes & WL_READS_EXEC ? EXEC_BITS : 0);
-		state->armed[BY_LOAD] |= queues >> WL_QUEUE_VMEM & 1 ? read : 0;
-		state->armed[BY_STORE] |= queues >> WL_QUEUE_VMEM_STORE & 1 || !queues ? read : 0;
-		state->armed[BY_LDS] |= inst->classes & (WL_DS | WL_FLAT) ? read : 0;
+		state->pending[BY_LOAD] |= queues >> WL_QUEUE_VMEM & 1 ? read : 0;
+		state->pending[BY_STORE] |= queues >> WL_QUEUE_VMEM_STORE & 1 || !queues ? read : 0;
+		state->pending[BY_LDS] |= inst->classes & (WL_DS | WL_FLAT) ? read : 0;
 		return;
 	}
 	unsigned drains = wl_drains_of(code->processor, inst);
 	if (inst->classes & WL_VALU || drains & WL_DRAIN(WL_VM_VSRC) || drains == WAITCNT_COUNTERS)
-		disarm(state);
-	state->armed[BY_LOAD] &= drains & WL_DRAIN(WL_LOADCNT) ? 0 : ~(wl_bits)0;
-	state->armed[BY_STORE] &= drains & WL_DRAIN(WL_STORECNT) ? 0 : ~(wl_bits)0;
-	state->armed[BY_LDS] &= drains & WL_DRAIN(WL_DSCNT) ? 0 : ~(wl_bits)0;
+		end_hazard(state);
+	state->pending[BY_LOAD] &= drains & WL_DRAIN(WL_LOADCNT) ? 0 : WL_ALL_BITS;
+	state->pending[BY_STORE] &= drains & WL_DRAIN(WL_STORECNT) ? 0 : WL_ALL_BITS;
+	state->pending[BY_LDS] &= drains & WL_DRAIN(WL_DSCNT) ? 0 : WL_ALL_BITS;
 }
 
-static void named_results(const struct wl_code *code, const struct wl_inst *inst,
-			  wl_bits armed[WL_ARMED_SETS])
+static void scalar_results(const struct wl_code *code, const struct wl_inst *inst,
+			   wl_bits pending[WL_PENDING_SETS])
 {
 	(void)code;
-	WL_FOR_DEFS(def, inst)
-		if (!(def->flags & WL_IMPLICIT))
-			armed[0] |= wl_sgpr_bits(def->reg, def->count);
-	armed[1] = armed[2] = armed[0];
+	pending[0] = pending[1] = pending[2] = wl_sgprs_written(inst);
 }
 
-static void implicit_results(const struct wl_code *code, const struct wl_inst *inst,
-			     wl_bits armed[WL_ARMED_SETS])
-{
-	named_results(code, inst, armed);
-	armed[0] = armed[1] = armed[2] = wl_sgprs_written(inst) & ~armed[0];
-}
-
-static void all_results(const struct wl_code *code, const struct wl_inst *inst,
-			wl_bits armed[WL_ARMED_SETS])
+static bool assess_scalar_write(const struct wl_code *code, struct wl_conflict *conflict)
 {
 	(void)code;
-	armed[0] = wl_sgprs_written(inst);
+	wl_bits *pending = conflict->pending;
+	wl_bits named = 0;
+	WL_FOR_DEFS(def, conflict->inst)
+		named |= def->flags & WL_IMPLICIT ? 0 : wl_sgpr_bits(def->reg, def->count);
+	if (!((pending[BY_LOAD] | pending[BY_STORE] | pending[BY_LDS]) & named))
+		conflict->severity = WL_NOTE;
+	return true;
 }
 
 static void step_smem_reads_sgprs(const struct wl_code *code, const struct wl_inst *inst,
@@ -68,9 +64,9 @@ static void step_smem_reads_sgprs(const struct wl_code *code, const struct wl_in
 	bool breaks_chain = inst->classes & WL_SALU && !(inst->classes & (WL_SOPP | WL_WAIT)) &&
 			    inst->op != WL_OP_S_SETVSKIP && inst->op != WL_OP_S_VERSION;
 	if (inst->classes & WL_SMEM)
-		state->armed[0] |= wl_sgprs_read(inst);
+		state->pending[0] |= wl_sgprs_read(inst);
 	else if (breaks_chain || wl_drains_of(code->processor, inst) & WL_DRAIN(WL_DSCNT))
-		disarm(state);
+		end_hazard(state);
 }
 
 static void step_exec_read(const struct wl_code *code, const struct wl_inst *inst,
@@ -82,15 +78,25 @@ static void step_exec_read(const struct wl_code *code, const struct wl_inst *ins
 		bool reads_lane =
 			inst->op == WL_OP_V_READLANE_B32 || inst->op == WL_OP_V_READFIRSTLANE_B32;
 		if (writes_scalar && !reads_lane)
-			disarm(state);
+			end_hazard(state);
 	} else if (inst->classes & WL_READS_EXEC || wl_sgprs_read(inst) & EXEC_BITS) {
-		state->armed[0] = 1;
+		state->pending[0] = 1;
 	} else if (wl_drains_of(code->processor, inst) & WL_DRAIN(WL_SA_SDST)) {
-		disarm(state);
+		end_hazard(state);
 	}
 }
 
-/* For lds-branch-vmem, `marked` is the kind of the last access, and a branch arms it. */
+static bool assess_exec_reader(const struct wl_code *code, struct wl_conflict *conflict)
+{
+	(void)code;
+	if (conflict->cause->classes & WL_SENDS_MESSAGE) {
+		conflict->severity = WL_NOTE;
+		conflict->excuse = "a message is sent for the whole wave";
+	}
+	return true;
+}
+
+/* For lds-branch-vmem, `marked` is the kind of the last access, and a branch makes it pending. */
 enum {
 	LDS_ACCESS = 1,
 	VMEM_ACCESS = 2
@@ -109,14 +115,14 @@ static void step_access_then_branch(const struct wl_code *code, const struct wl_
 	if (access_kind(inst) || wl_drains_of(code->processor, inst) & WL_DRAIN(WL_STORECNT))
 		*state = (struct wl_event_state){ .marked = access_kind(inst) };
 	else if (inst->classes & WL_BRANCH)
-		state->armed[0] |= state->marked;
+		state->pending[0] |= state->marked;
 }
 
 static void other_access_kind(const struct wl_code *code, const struct wl_inst *inst,
-			      wl_bits armed[WL_ARMED_SETS])
+			      wl_bits pending[WL_PENDING_SETS])
 {
 	(void)code;
-	armed[0] = access_kind(inst) ^ (LDS_ACCESS | VMEM_ACCESS);
+	pending[0] = access_kind(inst) ^ (LDS_ACCESS | VMEM_ACCESS);
 }
 
 static void step_cmpx(const struct wl_code *code, const struct wl_inst *inst,
@@ -124,37 +130,41 @@ static void step_cmpx(const struct wl_code *code, const struct wl_inst *inst,
 {
 	(void)code;
 	if (inst->classes & WL_VALU && inst->op != WL_OP_V_NOP)
-		state->armed[0] = inst->classes & WL_COMPARE && wl_writes(inst, WL_EXEC, 2);
-}
-
-/* For lds-direct-vmem the first two sets hold the VGPRs, 128 each. */
-static void add_vgprs(wl_bits armed[WL_ARMED_SETS], const struct wl_operand *operand)
-{
-	for (unsigned n = 0; operand->reg >= WL_VGPR0 && n < operand->count; n++) {
-		unsigned number = (operand->reg - WL_VGPR0 + n) % 256;
-		armed[number / 128] |= (wl_bits)1 << number % 128;
-	}
+		state->pending[0] = inst->classes & WL_COMPARE && wl_writes(inst, WL_EXEC, 2);
 }
 
 static void step_memory_uses_vgprs(const struct wl_code *code, const struct wl_inst *inst,
 				   struct wl_event_state *state)
 {
-	const unsigned completion = WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_DSCNT);
 	unsigned drains = wl_drains_of(code->processor, inst);
 	if (inst->classes & (WL_VMEM | WL_DS))
-		WL_FOR_OPERANDS(operand, inst)
-			add_vgprs(state->armed, operand);
+		state->pending[0] = 1;
 	else if (inst->classes & (WL_VALU | WL_EXPORT) || drains & WL_DRAIN(WL_VM_VSRC) ||
-		 (drains & completion) == completion)
-		disarm(state);
+		 drains == WAITCNT_COUNTERS)
+		end_hazard(state);
 }
 
-static void vgpr_results(const struct wl_code *code, const struct wl_inst *inst,
-			 wl_bits armed[WL_ARMED_SETS])
+static void unless_it_waits(const struct wl_code *code, const struct wl_inst *inst,
+			    wl_bits pending[WL_PENDING_SETS])
 {
-	if (!(wl_drains_of(code->processor, inst) & WL_DRAIN(WL_VM_VSRC)))
-		WL_FOR_DEFS(def, inst)
-			add_vgprs(armed, def);
+	pending[0] = !(wl_drains_of(code->processor, inst) & WL_DRAIN(WL_VM_VSRC));
+}
+
+static bool assess_vgpr_user(const struct wl_code *code, struct wl_conflict *conflict)
+{
+	const struct wl_inst *user = conflict->cause;
+	const struct wl_operand *result = wl_operand(conflict->inst, WL_DST);
+	if (!result || !(wl_reads(user, result->reg, 1) || wl_writes(user, result->reg, 1)))
+		return false;
+	unsigned counters = 0;
+	for (unsigned left = wl_queues_of(code->processor, user); left; left &= left - 1)
+		counters |= WL_DRAIN(
+			wl_counter_of(code->processor, (enum wl_queue)__builtin_ctz(left)));
+	if (counters && !(counters & ~conflict->drained_between)) {
+		conflict->severity = WL_NOTE;
+		conflict->excuse = "that instruction has been waited for";
+	}
+	return true;
 }
 
 #define MEMORY                                                                                     \
@@ -173,11 +183,14 @@ static const struct wl_event_row rows[] = {
 		.rule.severity = WL_ERROR,
 		.rule.targets = WL_GFX10_1,
 		.rule.in_llvm22 = true,
+		.rule.escapes_llvm22 = wl_llvm22_overlooks_saveexec,
 		.rule.summary = "a scalar instruction overwrites an SGPR that a memory instruction "
 				"has yet to read",
 		.rule.why = "VMEM and LDS instructions read their SGPRs, M0 and EXEC after issue. "
 			    "Any VALU between the two ends the hazard, as does a wait for the "
-			    "instruction itself.",
+			    "instruction itself. Where s_*_saveexec changes EXEC this is a note: "
+			    "ACO guards it, but LLVM looks only at named results, so its output "
+			    "has the sequence unguarded throughout.",
 		.rule.sources = { LLVM_HAZARDS("fixVMEMtoScalarWriteHazards"), ACO },
 		.rule.example = { "gfx1010", "global_store_dword v0, v1, s[4:5]\n"
 					     "+s_waitcnt_depctr depctr_vm_vsrc(0)\n"
@@ -185,31 +198,11 @@ static const struct wl_event_row rows[] = {
 		.first = MEMORY,
 		.second = { .any = WL_SALU | WL_SMEM, .all = WL_WRITES_SGPR },
 		.step = step_memory_reads_sgprs,
-		.threats = named_results,
-		.armed_sets_are_sgprs = true,
-		.cure = DRAIN_SOURCES,
-		.message = "$r is overwritten before the memory instruction has read it",
-		.cause_label = "reads it",
-	},
-	{
-		.rule.name = "vmem-saveexec",
-		.rule.group = "events",
-		.rule.severity = WL_NOTE,
-		.rule.targets = WL_GFX10_1,
-		.rule.in_llvm22 = false,
-		.rule.summary = "s_*_saveexec changes EXEC before a memory instruction has read it",
-		.rule.why = "ACO treats this as vmem-scalar-write. LLVM looks only at named "
-			    "results, so its output has the sequence unguarded throughout.",
-		.rule.sources = { ACO },
-		.rule.example = { "gfx1010", "global_store_dword v0, v1, s[4:5]\n"
-					     "+s_waitcnt_depctr depctr_vm_vsrc(0)\n"
-					     "s_and_saveexec_b32 s0, s1" },
-		.first = MEMORY,
-		.second = { .all = WL_SALU, .writes = WL_WRITES_EXEC },
-		.step = step_memory_reads_sgprs,
-		.threats = implicit_results,
-		.armed_sets_are_sgprs = true,
-		.cure = DRAIN_SOURCES,
+		.needs = scalar_results,
+		.pending_are_sgprs = true,
+		.guard = DRAIN_SOURCES,
+		.assess = assess_scalar_write,
+		.assesses_each_pair = true,
 		.message = "$r is overwritten before the memory instruction has read it",
 		.cause_label = "reads it",
 	},
@@ -230,9 +223,9 @@ static const struct wl_event_row rows[] = {
 		.first = { .all = WL_SMEM },
 		.second = { .all = WL_VALU | WL_WRITES_SGPR },
 		.step = step_smem_reads_sgprs,
-		.threats = all_results,
-		.armed_sets_are_sgprs = true,
-		.cure = { .text = "s_mov_b32 null, 0" },
+		.needs = scalar_results,
+		.pending_are_sgprs = true,
+		.guard = { .text = "s_mov_b32 null, 0" },
 		.message = "$r is overwritten before the scalar memory instruction has read it",
 		.cause_label = "reads it",
 	},
@@ -244,7 +237,8 @@ static const struct wl_event_row rows[] = {
 		.rule.in_llvm22 = true,
 		.rule.summary = "a VALU writes EXEC before another kind of instruction has read it",
 		.rule.why = "The earlier instruction can see the new mask. A VALU between the two "
-			    "that writes an SGPR also ends the hazard.",
+			    "that writes an SGPR also ends the hazard. LLVM counts s_sendmsg among "
+			    "the readers of EXEC and ACO does not, so that is a note.",
 		.rule.sources = { LLVM_HAZARDS("fixVcmpxExecWARHazard"), ACO },
 		.rule.example = { "gfx1010", "s_mov_b32 s6, exec_lo\n"
 					     "+s_waitcnt_depctr depctr_sa_sdst(0)\n"
@@ -252,7 +246,9 @@ static const struct wl_event_row rows[] = {
 		.first = { .any = WL_READS_EXEC | WL_READS_SGPR, .none = WL_VALU },
 		.second = { .all = WL_VALU, .writes = WL_WRITES_EXEC },
 		.step = step_exec_read,
-		.cure = { .drains = WL_DRAIN(WL_SA_SDST) },
+		.guard = { .drains = WL_DRAIN(WL_SA_SDST) },
+		.assess = assess_exec_reader,
+		.assesses_each_pair = true,
 		.message = "EXEC is overwritten before an earlier instruction has read it",
 		.cause_label = "reads EXEC",
 	},
@@ -275,8 +271,8 @@ static const struct wl_event_row rows[] = {
 		.first = { .any = WL_VMEM | WL_DS | WL_BRANCH, .ops = { WL_OP_S_WAITCNT_VSCNT } },
 		.second = MEMORY,
 		.step = step_access_then_branch,
-		.threats = other_access_kind,
-		.cure = { .drains = WL_DRAIN(WL_STORECNT) },
+		.needs = other_access_kind,
+		.guard = { .drains = WL_DRAIN(WL_STORECNT) },
 		.message = "an LDS and a VMEM instruction meet across a branch",
 		.cause_label = "follows an access of the other kind",
 	},
@@ -298,7 +294,7 @@ static const struct wl_event_row rows[] = {
 		.first = { .all = WL_COMPARE, .writes = WL_WRITES_EXEC },
 		.second = { .all = WL_PERMLANE },
 		.step = step_cmpx,
-		.cure = { .text = "v_mov_b32 v0, v0" },
+		.guard = { .text = "v_mov_b32 v0, v0" },
 		.message = "lanes are permuted before the compare has written EXEC",
 		.cause_label = "writes EXEC",
 	},
@@ -312,7 +308,8 @@ static const struct wl_event_row rows[] = {
 			"an LDS direct or parameter load overwrites a VGPR of a memory instruction",
 		.rule.why = "The VMEM or LDS instruction may not have read it yet. A VALU or an "
 			    "export between them also ends the hazard, and on gfx12 the load's own "
-			    "vm_vsrc field.",
+			    "vm_vsrc field. After a wait for the instruction's own counter this is "
+			    "a note: ACO accepts that, and LLVM only a wait for all counters.",
 		.rule.sources = { LLVM_HAZARDS("fixLdsDirectVMEMHazard"), ACO },
 		.rule.example = { "gfx1100", "global_store_b32 v0, v1, s[0:1]\n"
 					     "+s_waitcnt_depctr depctr_vm_vsrc(0)\n"
@@ -320,11 +317,16 @@ static const struct wl_event_row rows[] = {
 		.first = MEMORY,
 		.second = { .all = WL_LDSDIR },
 		.step = step_memory_uses_vgprs,
-		.threats = vgpr_results,
-		.cure = DRAIN_SOURCES,
+		.needs = unless_it_waits,
+		.guard = DRAIN_SOURCES,
+		.assess = assess_vgpr_user,
+		.assesses_each_pair = true,
+		.watched_counters = WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_STORECNT) |
+				    WL_DRAIN(WL_DSCNT) | WL_DRAIN(WL_SAMPLECNT) |
+				    WL_DRAIN(WL_BVHCNT),
 		.message = "the load overwrites a VGPR before a memory instruction has read it",
 		.cause_label = "uses it",
 	},
 };
 
-const struct wl_rule_table wl_gfx10_event_rows = WL_RULE_TABLE(rows);
+WL_DEFINE_ROWS(wl_gfx10_event_rows, rows);

@@ -2,29 +2,43 @@
  * Wait states around gfx908's accumulation registers, which only MFMAs and v_accvgpr_* reach.
  * All figures are LLVM's. P is the MFMA's passes.
  */
+#include "hazards/rules/rewrites.h"
 #include "hazards/rules/sources.h"
 #include "hazards/spacing/spacing.h"
 
 static unsigned overlapping_c(struct wl_pair *pair)
 {
-	const struct wl_operand *result = pair->first_operand;
-	const struct wl_operand *c = pair->second_operand;
-	return result->reg == c->reg && result->count == c->count ? 0 : 2;
+	bool same = wl_registers_of(*pair->first_operand) == wl_registers_of(*pair->second_operand);
+	return same ? 0 : pair->window;
 }
 
-static unsigned until_read(struct wl_pair *pair)
+static unsigned until_read(const struct wl_processor *processor, const struct wl_kind *mfma)
 {
-	return pair->first->passes + 2U;
+	(void)processor;
+	return mfma->passes + 2U;
 }
 
-static unsigned until_written(struct wl_pair *pair)
+static unsigned until_written(const struct wl_processor *processor, const struct wl_kind *mfma)
 {
-	return pair->first->passes - 1U;
+	(void)processor;
+	return mfma->passes - 1U;
 }
 
-static unsigned until_c_is_read(struct wl_pair *pair)
+static unsigned until_c_is_read(const struct wl_processor *processor, const struct wl_kind *mfma)
 {
-	return pair->first->passes > 2 ? pair->first->passes - 3U : 0;
+	(void)processor;
+	return mfma->passes > 2 ? mfma->passes - 3U : 0;
+}
+
+/* A memory instruction takes its address first, and then its data one register at a time. */
+static unsigned until_memory_reads(struct wl_pair *pair)
+{
+	const struct wl_operand *read = pair->second_operand;
+	unsigned place = wl_intersection(*pair->first_operand, *read).reg - read->reg;
+	if ((read->role == WL_DATA || read->role == WL_DATA1) &&
+	    pair->distance + 1 + place >= pair->window)
+		wl_excuse(pair, "data is read after the address, a register at a time");
+	return pair->window;
 }
 
 static unsigned until_copied(struct wl_pair *pair)
@@ -39,7 +53,7 @@ static int follow_copy(const struct wl_pair *pair)
 
 static unsigned behind_copy(struct wl_pair *pair)
 {
-	return pair->path ? 2 : 0;
+	return pair->path ? until_memory_reads(pair) : 0;
 }
 
 static bool has_copy(const struct wl_code *code)
@@ -79,8 +93,7 @@ static const struct wl_spacing_row rows[] = {
 		.first = MFMA_RESULT,
 		.second = { .ops = { WL_OP_V_ACCVGPR_READ_B32 }, .operands = WL_READS },
 		.distance = 18,
-		.need = until_read,
-		.earns_matrix_credit = true,
+		.window = until_read,
 		.message = "$r is read $n before the MFMA result is ready",
 	},
 	{
@@ -99,8 +112,7 @@ static const struct wl_spacing_row rows[] = {
 		.first = MFMA_RESULT,
 		.second = COPY_IN,
 		.distance = 15,
-		.need = until_written,
-		.earns_matrix_credit = true,
+		.window = until_written,
 		.message = "$r is written $n before the MFMA has written it",
 	},
 	{
@@ -120,8 +132,7 @@ static const struct wl_spacing_row rows[] = {
 		.first = { .all = WL_MFMA, .operands = WL_USE(WL_SRC2) },
 		.second = COPY_IN,
 		.distance = 13,
-		.need = until_c_is_read,
-		.earns_matrix_credit = true,
+		.window = until_c_is_read,
 		.message = "$r is overwritten $n before the MFMA has read it",
 	},
 	{
@@ -142,6 +153,7 @@ static const struct wl_spacing_row rows[] = {
 		.second = { .all = WL_MFMA, .operands = WL_USE(WL_SRC2) },
 		.distance = 2,
 		.need = overlapping_c,
+		.spares_accumulation = true,
 		.message = "$r is read as C $n before the MFMA result is ready",
 	},
 	{
@@ -213,7 +225,7 @@ static const struct wl_spacing_row rows[] = {
 		.rule.targets = WL_GFX908,
 		.rule.in_llvm22 = true,
 		.rule.summary = "v_accvgpr_write closely follows a VALU that wrote EXEC",
-		.rule.why = "The copy can run under the old mask.",
+		.rule.why = "The copy can run under the old mask." WL_WHY_EXEC_REPLACED,
 		.rule.sources = { SOURCE },
 		.rule.example = { "gfx908", "v_cmpx_eq_u32 vcc, v0, v1\n"
 					    "-s_nop 2\n"
@@ -222,6 +234,8 @@ static const struct wl_spacing_row rows[] = {
 		.first = { .all = WL_VALU, .writes = WL_WRITES_EXEC },
 		.second = { .ops = { WL_OP_V_ACCVGPR_WRITE_B32 } },
 		.distance = 4,
+		.need = wl_unless_exec_replaced,
+		.follow = wl_follow_exec_rewrites,
 		.message = "v_accvgpr_write issues $n before the VALU has written EXEC",
 	},
 	{
@@ -232,7 +246,10 @@ static const struct wl_spacing_row rows[] = {
 		.rule.in_llvm22 = true,
 		.rule.summary =
 			"a memory instruction reads a VGPR soon after v_accvgpr_read wrote it",
-		.rule.why = "The old value is stored, or used as the address.",
+		.rule.why = "The old value is stored, or used as the address. LLVM has one figure "
+			    "for all operands, but data is read after the address, a register at a "
+			    "time. Where that makes up the distance, this is a note: MIOpen's and "
+			    "hipBLASLt's kernels store their results so in every run.",
 		.rule.sources = { LLVM_HAZARDS("checkMAILdStHazards") },
 		.rule.example = { "gfx908", "v_accvgpr_read_b32 v2, a0\n"
 					    "-s_nop 0\n"
@@ -241,6 +258,7 @@ static const struct wl_spacing_row rows[] = {
 		.first = { .ops = { WL_OP_V_ACCVGPR_READ_B32 }, .operands = WL_DEF(WL_DST) },
 		.second = MEMORY_READS,
 		.distance = 2,
+		.need = until_memory_reads,
 		.message = "$r is read $n before v_accvgpr_read has written it",
 	},
 	{
@@ -251,12 +269,14 @@ static const struct wl_spacing_row rows[] = {
 		.rule.in_llvm22 = true,
 		.rule.summary = "v_accvgpr_* stands between a VALU and the memory instruction that "
 				"reads it",
-		.rule.why = "The hardware then omits the wait states that it normally inserts.",
+		.rule.why = "The hardware then omits the wait states that it normally inserts. As "
+			    "for acc-read-memory, this is a note for data, which is read after the "
+			    "address.",
 		.rule.sources = { LLVM_HAZARDS("checkMAILdStHazards") },
 		.rule.example = { "gfx908", "v_mov_b32 v2, 0\n"
 					    "v_accvgpr_read_b32 v3, a0\n"
 					    "+s_nop 0\n"
-					    "ds_write_b32 v0, v2" },
+					    "ds_write_b32 v2, v0" },
 		.first = { .all = WL_VALU, .none = WL_MFMA | WL_ACCVGPR, .operands = WL_WRITES },
 		.second = MEMORY_READS,
 		.lowest_register = WL_VGPR0,
@@ -268,4 +288,4 @@ static const struct wl_spacing_row rows[] = {
 	},
 };
 
-const struct wl_rule_table wl_gfx908_spacing_rows = WL_RULE_TABLE(rows);
+WL_DEFINE_ROWS(wl_gfx908_spacing_rows, rows);

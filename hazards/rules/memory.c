@@ -10,7 +10,7 @@
 static void step_drains(const struct wl_code *code, const struct wl_inst *inst,
 			struct wl_event_state *state)
 {
-	state->armed[0] &= inst->classes & WL_LEAVES ? 0 : ~wl_drains_of(code->processor, inst);
+	state->pending[0] &= inst->classes & WL_LEAVES ? 0 : ~wl_drains_of(code->processor, inst);
 }
 
 static void step_counters(const struct wl_code *code, const struct wl_inst *inst,
@@ -20,7 +20,7 @@ static void step_counters(const struct wl_code *code, const struct wl_inst *inst
 	for (unsigned left = wl_queues_of(code->processor, inst); left; left &= left - 1) {
 		enum wl_queue queue = (enum wl_queue)__builtin_ctz(left);
 		if (queue != WL_QUEUE_FLAT_LDS || !wl_is(code->processor, WL_GFX8))
-			state->armed[0] |= WL_DRAIN(wl_counter_of(code->processor, queue));
+			state->pending[0] |= WL_DRAIN(wl_counter_of(code->processor, queue));
 	}
 }
 
@@ -31,24 +31,24 @@ static bool is_callee(const struct wl_code *code)
 
 static void caller_may_have_loads(const struct wl_code *code, struct wl_event_state *state)
 {
-	state->armed[0] = WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_DSCNT);
+	state->pending[0] = WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_DSCNT);
 	if (wl_is(code->processor, WL_GFX12))
-		state->armed[0] |= WL_DRAIN(WL_KMCNT);
+		state->pending[0] |= WL_DRAIN(WL_KMCNT);
 }
 
 static void any_register(const struct wl_code *code, const struct wl_inst *inst,
-			 wl_bits armed[WL_ARMED_SETS])
+			 wl_bits pending[WL_PENDING_SETS])
 {
 	(void)code;
 	WL_FOR_OPERANDS(operand, inst)
 		if (operand->reg < WL_VCC || operand->reg >= WL_VGPR0)
-			armed[0] = ~(wl_bits)0;
+			pending[0] = WL_ALL_BITS;
 }
 
-static bool drain_what_is_armed(const struct wl_code *code, struct wl_strike *strike)
+static bool drain_what_is_pending(const struct wl_code *code, struct wl_conflict *conflict)
 {
 	(void)code;
-	strike->cure.drains = (unsigned)strike->armed[0];
+	conflict->guard.drains = (unsigned)conflict->pending[0];
 	return true;
 }
 
@@ -56,14 +56,14 @@ static void step_gds(const struct wl_code *code, const struct wl_inst *inst,
 		     struct wl_event_state *state)
 {
 	step_drains(code, inst, state);
-	state->armed[0] |= inst->classes & WL_GDS ? WL_DRAIN(WL_DSCNT) : 0;
+	state->pending[0] |= inst->classes & WL_GDS ? WL_DRAIN(WL_DSCNT) : 0;
 }
 
 static void if_ordered(const struct wl_code *code, const struct wl_inst *inst,
-		       wl_bits armed[WL_ARMED_SETS])
+		       wl_bits pending[WL_PENDING_SETS])
 {
 	(void)code;
-	armed[0] = wl_is_ordered_gds(inst) ? ~(wl_bits)0 : 0;
+	pending[0] = wl_is_ordered_gds(inst) ? WL_ALL_BITS : 0;
 }
 
 static void step_scalar_store(const struct wl_code *code, const struct wl_inst *inst,
@@ -71,9 +71,9 @@ static void step_scalar_store(const struct wl_code *code, const struct wl_inst *
 {
 	(void)code;
 	if (inst->op == WL_OP_S_DCACHE_WB || inst->op == WL_OP_S_DCACHE_WB_VOL)
-		state->armed[0] = 0;
+		state->pending[0] = 0;
 	else if (inst->classes & WL_SMEM && inst->classes & WL_STORE && !wl_writes_through(inst))
-		state->armed[0] = 1;
+		state->pending[0] = 1;
 }
 
 static wl_bits address_sgprs(const struct wl_inst *inst)
@@ -89,43 +89,43 @@ static void step_scalar_store_address(const struct wl_code *code, const struct w
 				      struct wl_event_state *state)
 {
 	if (wl_drains_of(code->processor, inst) & WL_DRAIN(WL_DSCNT))
-		state->armed[0] = 0;
-	state->armed[0] &= ~wl_sgprs_written(inst);
+		state->pending[0] = 0;
+	state->pending[0] &= ~wl_sgprs_written(inst);
 	if (inst->classes & WL_SMEM && inst->classes & WL_STORE)
-		state->armed[0] |= address_sgprs(inst);
+		state->pending[0] |= address_sgprs(inst);
 }
 
 static void load_address(const struct wl_code *code, const struct wl_inst *inst,
-			 wl_bits armed[WL_ARMED_SETS])
+			 wl_bits pending[WL_PENDING_SETS])
 {
 	(void)code;
-	armed[0] = address_sgprs(inst);
+	pending[0] = address_sgprs(inst);
 }
 
-static bool same_bytes(const struct wl_code *code, struct wl_strike *strike)
+static bool same_bytes(const struct wl_code *code, struct wl_conflict *conflict)
 {
 	(void)code;
-	int64_t stored = wl_field(strike->cause, WL_FIELD_OFFSET, 0);
-	int64_t loaded = wl_field(strike->inst, WL_FIELD_OFFSET, 0);
-	return strike->armed[0] == address_sgprs(strike->cause) &&
-	       strike->armed[0] == address_sgprs(strike->inst) &&
-	       stored < loaded + wl_access_bytes(strike->inst) &&
-	       loaded < stored + wl_access_bytes(strike->cause);
+	int64_t stored = wl_field(conflict->cause, WL_FIELD_OFFSET, 0);
+	int64_t loaded = wl_field(conflict->inst, WL_FIELD_OFFSET, 0);
+	return conflict->pending[0] == address_sgprs(conflict->cause) &&
+	       conflict->pending[0] == address_sgprs(conflict->inst) &&
+	       stored < loaded + wl_access_bytes(conflict->inst) &&
+	       loaded < stored + wl_access_bytes(conflict->cause);
 }
 
 static void step_scratch_store(const struct wl_code *code, const struct wl_inst *inst,
 			       struct wl_event_state *state)
 {
-	state->armed[0] &= ~wl_drains_of(code->processor, inst);
+	state->pending[0] &= ~wl_drains_of(code->processor, inst);
 	if (inst->classes & WL_SCRATCH && inst->classes & WL_STORE)
-		state->armed[0] = WL_DRAIN(WL_STORECNT);
+		state->pending[0] = WL_DRAIN(WL_STORECNT);
 }
 
 static void if_deallocating(const struct wl_code *code, const struct wl_inst *inst,
-			    wl_bits armed[WL_ARMED_SETS])
+			    wl_bits pending[WL_PENDING_SETS])
 {
 	(void)code;
-	armed[0] = wl_deallocates_vgprs(inst) ? ~(wl_bits)0 : 0;
+	pending[0] = wl_deallocates_vgprs(inst) ? WL_ALL_BITS : 0;
 }
 
 enum {
@@ -139,10 +139,10 @@ static void step_tensor(const struct wl_code *code, const struct wl_inst *inst,
 	unsigned most = wl_waits_of(code->processor, inst).count[WL_TENSORCNT];
 	if (inst->classes & WL_TENSOR) {
 		state->marked = (state->marked << 1 | 1) & ((2U << TENSOR_DEPTH) - 1);
-		state->armed[0] = state->marked >> TENSOR_DEPTH;
+		state->pending[0] = state->marked >> TENSOR_DEPTH;
 	} else if (most <= TENSOR_DEPTH) {
 		state->marked &= (1U << most) - 1;
-		state->armed[0] = 0;
+		state->pending[0] = 0;
 	}
 }
 
@@ -154,7 +154,7 @@ static bool is_kernel(const struct wl_code *code)
 static void no_vmem_yet(const struct wl_code *code, struct wl_event_state *state)
 {
 	(void)code;
-	state->armed[0] = 1;
+	state->pending[0] = 1;
 }
 
 static void step_first_vmem(const struct wl_code *code, const struct wl_inst *inst,
@@ -162,13 +162,13 @@ static void step_first_vmem(const struct wl_code *code, const struct wl_inst *in
 {
 	(void)code;
 	if (inst->classes & WL_VMEM)
-		state->armed[0] = 0;
+		state->pending[0] = 0;
 }
 
 static void if_vmem_follows(const struct wl_code *code, const struct wl_inst *inst,
-			    wl_bits armed[WL_ARMED_SETS])
+			    wl_bits pending[WL_PENDING_SETS])
 {
-	armed[0] = inst + 1 < code->insts + code->inst_count && inst[1].classes & WL_VMEM;
+	pending[0] = inst + 1 < code->insts + code->inst_count && inst[1].classes & WL_VMEM;
 }
 
 #define NOTHING                                                                                    \
@@ -200,8 +200,8 @@ static const struct wl_event_row rows[] = {
 		.can_occur = is_callee,
 		.enter = caller_may_have_loads,
 		.step = step_drains,
-		.threats = any_register,
-		.judge = drain_what_is_armed,
+		.needs = any_register,
+		.assess = drain_what_is_pending,
 		.message = "the caller's loads may still be in flight",
 	},
 	{
@@ -220,7 +220,7 @@ static const struct wl_event_row rows[] = {
 		.first = { .any = WL_VMEM | WL_DS | WL_SMEM | WL_EXPORT, .none = WL_CACHE_CONTROL },
 		.second = { .ops = { WL_OP_S_BARRIER } },
 		.step = step_counters,
-		.cure = { .drains = WAITCNT_COUNTERS },
+		.guard = { .drains = WAITCNT_COUNTERS },
 		.message = "LLVM would wait for all memory operations before this barrier",
 		.cause_label = "may be in flight",
 	},
@@ -242,8 +242,8 @@ static const struct wl_event_row rows[] = {
 		.first = { .all = WL_GDS },
 		.second = { .all = WL_GDS },
 		.step = step_gds,
-		.threats = if_ordered,
-		.cure = { .drains = WL_DRAIN(WL_DSCNT) },
+		.needs = if_ordered,
+		.guard = { .drains = WL_DRAIN(WL_DSCNT) },
 		.message = "an earlier GDS operation may still be in flight",
 		.cause_label = "is not waited for",
 	},
@@ -262,7 +262,7 @@ static const struct wl_event_row rows[] = {
 		.first = SCALAR_STORE,
 		.second = { .all = WL_END },
 		.step = step_scalar_store,
-		.cure = { .text = "s_dcache_wb" },
+		.guard = { .text = "s_dcache_wb" },
 		.message = "a scalar store is never written back",
 		.cause_label = "stores into the scalar cache",
 	},
@@ -283,10 +283,10 @@ static const struct wl_event_row rows[] = {
 		.first = SCALAR_STORE,
 		.second = { .all = WL_SMEM | WL_LOAD },
 		.step = step_scalar_store_address,
-		.threats = load_address,
-		.judge = same_bytes,
-		.judge_may_acquit = true,
-		.cure = { .drains = WL_DRAIN(WL_DSCNT) },
+		.needs = load_address,
+		.assess = same_bytes,
+		.assesses_each_pair = true,
+		.guard = { .drains = WL_DRAIN(WL_DSCNT) },
 		.message = "the load reads bytes whose scalar store is still in flight",
 		.cause_label = "stores them",
 	},
@@ -308,8 +308,8 @@ static const struct wl_event_row rows[] = {
 		.first = { .all = WL_SCRATCH | WL_STORE },
 		.second = { .ops = { WL_OP_S_SENDMSG } },
 		.step = step_scratch_store,
-		.threats = if_deallocating,
-		.cure = { .drains = WL_DRAIN(WL_STORECNT) },
+		.needs = if_deallocating,
+		.guard = { .drains = WL_DRAIN(WL_STORECNT) },
 		.message = "scratch memory is freed while a store to it is in flight",
 		.cause_label = "is not waited for",
 	},
@@ -323,7 +323,7 @@ static const struct wl_event_row rows[] = {
 		.rule.why = "LLVM after 22 waits for a tensorcnt of 10 between any two transfers; "
 			    "no other source has this rule. With fewer in flight that wait does "
 			    "nothing, and is not asked for.",
-		.rule.sources = { LLVM_AFTER_22 },
+		.rule.sources = { LLVM_THREAD(214885) },
 		.rule.example = { "gfx1250", ".rept 11\n"
 					     "tensor_store_from_lds s[4:7], s[8:15]\n"
 					     ".endr\n"
@@ -332,7 +332,7 @@ static const struct wl_event_row rows[] = {
 		.first = { .any = WL_TENSOR, .ops = { WL_OP_S_WAIT_TENSORCNT } },
 		.second = { .all = WL_TENSOR },
 		.step = step_tensor,
-		.cure = { .text = "s_wait_tensorcnt 0xa" },
+		.guard = { .text = "s_wait_tensorcnt 0xa" },
 		.message = "more than 10 tensor transfers may be in flight already",
 		.cause_label = "the previous transfer",
 	},
@@ -356,10 +356,10 @@ static const struct wl_event_row rows[] = {
 		.can_occur = is_kernel,
 		.enter = no_vmem_yet,
 		.step = step_first_vmem,
-		.threats = if_vmem_follows,
+		.needs = if_vmem_follows,
 		.message = "the kernel's first VMEM instruction is inside this clause",
 		.help = "start the kernel with a lone `global_prefetch_b8` and a `v_nop`",
 	},
 };
 
-const struct wl_rule_table wl_memory_event_rows = WL_RULE_TABLE(rows);
+WL_DEFINE_ROWS(wl_memory_event_rows, rows);

@@ -1,6 +1,8 @@
-/* Instructions that are wrong by themselves on some processors. No insertion cures these. */
+/* Instructions that are wrong by themselves on some processors. No guard helps with these. */
+#include "analyzer/flow/walk.h"
 #include "analyzer/isa/decode.h"
 #include "hazards/errata/errata.h"
+#include "hazards/rules/llvm22.h"
 #include "hazards/rules/sources.h"
 
 static void flag_operand(const struct wl_site *site, const struct wl_operand *operand)
@@ -72,10 +74,51 @@ static void check_branch_offset(const struct wl_site *site)
 		wl_flag(site, site->inst);
 }
 
-static void check_result_overlap(const struct wl_site *site)
+enum {
+	/* A half that nothing reads in so many instructions counts as unused. */
+	MOST_SEARCHED_FOR_READER = 1024
+};
+
+/* The high half of another such instruction's addend only goes into its own high half. */
+static bool depends_on_high_half(const struct wl_inst *inst, unsigned reg)
+{
+	bool is_mad = inst->op == WL_OP_V_MAD_U64_U32 || inst->op == WL_OP_V_MAD_I64_I32;
+	WL_FOR_USES(use, inst)
+		if (wl_overlaps(use, reg, 1) && use->role != WL_OLD &&
+		    !(is_mad && use->role == WL_SRC2 && use->reg != reg))
+			return true;
+	return false;
+}
+
+static bool is_high_half_used(const struct wl_site *site, unsigned reg)
+{
+	const struct wl_code *code = site->code;
+	unsigned searched = 0;
+	wl_start_walk(site->forward_walk, (uint32_t)(site->block - code->blocks),
+		      (uint32_t)(site->inst - code->insts));
+	for (struct wl_span span; wl_next_span(site->forward_walk, &span);) {
+		bool ended = false;
+		for (uint32_t i = span.first; !ended && i < span.end; i++) {
+			const struct wl_inst *inst = &code->insts[i];
+			if (depends_on_high_half(inst, reg))
+				return true;
+			ended = wl_writes(inst, reg, 1) || ++searched > MOST_SEARCHED_FOR_READER;
+		}
+		if (!ended)
+			wl_walk_on(site->forward_walk, &span);
+	}
+	return false;
+}
+
+static void check_addend_overlap(const struct wl_site *site)
 {
 	const struct wl_operand *result = wl_operand(site->inst, WL_DST);
-	if (result && wl_reads(site->inst, result->reg, result->count))
+	const struct wl_operand *addend = wl_operand(site->inst, WL_SRC2);
+	if (!result || !addend || addend->reg == result->reg ||
+	    !wl_overlaps(addend, result->reg, result->count))
+		return;
+	bool only_high_half_suffers = result->reg == addend->reg + 1;
+	if (!only_high_half_suffers || is_high_half_used(site, result->reg + 1U))
 		flag_operand(site, result);
 }
 
@@ -101,16 +144,6 @@ static void check_wide_scratch_base(const struct wl_site *site)
 	}
 }
 
-#define SHIFTS_64                                                                                  \
-	{                                                                                          \
-		.ops = { WL_OP_V_LSHLREV_B64, WL_OP_V_LSHRREV_B64, WL_OP_V_ASHRREV_I64 }           \
-	}
-#define SHIFT_EXAMPLE                                                                              \
-	"// The kernel owns 128 VGPRs.\n"                                                          \
-	"-v_lshlrev_b64 v[0:1], v127, v[2:3]\n+v_lshlrev_b64 v[0:1], v126, v[2:3]"
-#define SHIFT_MESSAGE "the shift amount is in $r, the last VGPR that the wave owns"
-#define SHIFT_HELP "copy the amount to another VGPR, or allocate one more"
-
 static const struct wl_erratum_row rows[] = {
 	{
 		.rule.name = "unavailable-instruction",
@@ -122,7 +155,7 @@ static const struct wl_erratum_row rows[] = {
 		.rule.why = "Other processors with the same encoding have it, but this one lacks "
 			    "the feature, and traps or does something else. With --target, this "
 			    "shows what would break on another processor.",
-		.rule.sources = { "LLVM 22, AMDGPU.td" },
+		.rule.sources = { "LLVM 22, AMDGPU.td, the FeatureISAVersion lists" },
 		.rule.example = { "gfx900",
 				  "-.long 0xd3a34000, 0x1c020501 // v_dot2_f32_f16 v0, v1, v2, v0\n"
 				  "+v_mad_mix_f32 v0, v1, v2, v0 op_sel_hi:[1,1,0]" },
@@ -133,32 +166,21 @@ static const struct wl_erratum_row rows[] = {
 		.rule.name = "shift64-last-vgpr",
 		.rule.group = "errata",
 		.rule.severity = WL_ERROR,
-		.rule.targets = WL_GFX90A,
+		.rule.targets = WL_GFX90A_UP,
 		.rule.in_llvm22 = true,
+		.rule.escapes_llvm22 = wl_llvm22_trusts_shift,
 		.rule.summary = "a 64-bit shift takes its amount from the wave's last VGPR",
-		.rule.why = "The shift is wrong when the VGPR after its amount is not allocated.",
-		.rule.sources = { LLVM_HAZARDS("fixShift64HighRegBug") },
-		.rule.example = { "gfx90a", SHIFT_EXAMPLE },
-		.pattern = SHIFTS_64,
+		.rule.why = "The shift is wrong when the VGPR after its amount is not allocated. "
+			    "LLVM 22 knows this only of gfx90a.",
+		.rule.sources = { LLVM_HAZARDS("fixShift64HighRegBug"), LLVM_THREAD(183839) },
+		.rule.example = { "gfx90a", "// The kernel owns 128 VGPRs.\n"
+					    "-v_lshlrev_b64 v[0:1], v127, v[2:3]\n"
+					    "+v_lshlrev_b64 v[0:1], v126, v[2:3]" },
+		.pattern = { .ops = { WL_OP_V_LSHLREV_B64, WL_OP_V_LSHRREV_B64,
+				      WL_OP_V_ASHRREV_I64 } },
 		.check = check_shift_amount,
-		.message = SHIFT_MESSAGE,
-		.help = SHIFT_HELP,
-	},
-	{
-		.rule.name = "shift64-last-vgpr-gfx942",
-		.rule.group = "errata",
-		.rule.severity = WL_ERROR,
-		.rule.targets = WL_GFX942_UP,
-		.rule.in_llvm22 = false,
-		.rule.summary = "shift64-last-vgpr, on the processors that LLVM 22 believes to be "
-				"free of it",
-		.rule.why = "The fault of gfx90a was later found on gfx942 and gfx950 too.",
-		.rule.sources = { LLVM_THREAD(183839) },
-		.rule.example = { "gfx942", SHIFT_EXAMPLE },
-		.pattern = SHIFTS_64,
-		.check = check_shift_amount,
-		.message = SHIFT_MESSAGE,
-		.help = SHIFT_HELP,
+		.message = "the shift amount is in $r, the last VGPR that the wave owns",
+		.help = "copy the amount to another VGPR, or allocate one more",
 	},
 	{
 		.rule.name = "mfma-inline-c",
@@ -204,7 +226,7 @@ static const struct wl_erratum_row rows[] = {
 		.rule.summary = "v_pk_fma_f32 has op_sel:[0,1,0]",
 		.rule.why = "The low result is sometimes lost. Other forms may be affected too; "
 			    "only this one has been reported.",
-		.rule.sources = { LLVM_AFTER_22, "ROCm/rocMLIR pull request 2459" },
+		.rule.sources = { "ROCm/rocMLIR pull request 2459" },
 		.rule.example = { "gfx950",
 				  "-v_pk_fma_f32 v[0:1], v[2:3], v[4:5], v[0:1] op_sel:[0,1,0]\n"
 				  "+v_fma_f32 v0, v2, v5, v0\n"
@@ -255,17 +277,23 @@ static const struct wl_erratum_row rows[] = {
 		.rule.severity = WL_WARNING,
 		.rule.targets = WL_GFX11_0,
 		.rule.in_llvm22 = false,
-		.rule.summary = "the result of a 64-bit multiply-add overlaps one of its sources",
+		.rule.summary = "the result of a 64-bit multiply-add overlaps half of its addend",
 		.rule.why =
-			"The low half of the result can be forwarded to the instruction's own "
-			"second pass. LLVM keeps them apart; the exact condition is not published.",
-		.rule.sources = { LLVM_FEATURE("mad-intra-fwd-bug") },
-		.rule.example = { "gfx1100", "-v_mad_u64_u32 v[0:1], null, v0, v2, v[4:5]\n"
-					     "+v_mad_u64_u32 v[6:7], null, v0, v2, v[4:5]" },
+			"One half of the result can be forwarded into the instruction's own second "
+			"pass. The very same pair is safe, and MIOpen's kernels also overlap the "
+			"factors in every run. Where the low result lies on the high half of the "
+			"addend only the high result is at risk, so nothing is reported unless "
+			"that is read: LLVM emits this form for 32-bit multiply-adds.",
+		.rule.sources = { LLVM_FEATURE("mad-intra-fwd-bug"),
+				  "LLVM, test/CodeGen/AMDGPU/mad_64_32.ll",
+				  "llvm-project #57610 and #79460" },
+		.rule.example = { "gfx1100", "-v_mad_u64_u32 v[5:6], null, v0, v2, v[4:5]\n"
+					     "+v_mad_u64_u32 v[5:6], null, v0, v2, v[8:9]\n"
+					     "global_store_b64 v1, v[5:6], s[0:1]" },
 		.pattern = { .ops = { WL_OP_V_MAD_U64_U32, WL_OP_V_MAD_I64_I32 } },
-		.check = check_result_overlap,
-		.message = "the result $r overlaps a source",
-		.help = "give the result registers of its own",
+		.check = check_addend_overlap,
+		.message = "the result $r overlaps half of the addend",
+		.help = "give the result registers of its own, or exactly the addend's",
 	},
 	{
 		.rule.name = "vopd3-last-vgpr",
@@ -307,4 +335,4 @@ static const struct wl_erratum_row rows[] = {
 	},
 };
 
-const struct wl_rule_table wl_operand_errata = WL_RULE_TABLE(rows);
+WL_DEFINE_ROWS(wl_operand_errata, rows);

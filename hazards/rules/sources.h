@@ -8,10 +8,11 @@
 #define LLVM_HAZARDS(function) "LLVM 22, GCNHazardRecognizer::" function
 #define LLVM_WAITS "LLVM 22, SIInsertWaitcnts.cpp"
 #define LLVM_FEATURE(name) "LLVM 22, AMDGPU.td, feature " name
-#define LLVM_AFTER_22 "LLVM after version 22"
 #define LLVM_THREAD(number) "llvm-project #" #number
-#define ACO "Mesa ACO, aco_insert_NOPs.cpp and README-ISA.md"
-#define STINKYTOFU "AMD stinkytofu, the assembly back end of hipBLASLt"
-#define ROCJITSU "AMD rocJITsu documentation"
+#define LLVM_SGPR_HAZARDS "LLVM 22, AMDGPUWaitSGPRHazards.cpp"
+#define ACO "Mesa, src/amd/compiler/aco_insert_NOPs.cpp and README-ISA.md"
+#define STINKYTOFU "ROCm/rocm-libraries, shared/stinkytofu/src/transforms/asm"
+#define STINKYTOFU_COEXEC "ROCm/rocm-libraries pull request 9998"
+#define ROCJITSU "ROCm/rocm-systems, emulation/rocjitsu/docs"
 
 #endif

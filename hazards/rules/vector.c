@@ -1,5 +1,7 @@
 /* Wait states around vector registers on gfx8 and gfx9, apart from matrix instructions. */
 #include "analyzer/isa/decode.h"
+#include "hazards/rules/llvm22.h"
+#include "hazards/rules/rewrites.h"
 #include "hazards/rules/sources.h"
 #include "hazards/spacing/spacing.h"
 
@@ -50,19 +52,16 @@ static bool reads_data_late(const struct wl_inst *store)
 
 static unsigned store_data_by_valu(struct wl_pair *pair)
 {
-	if (!reads_data_late(pair->first) || has_scalar_offset(pair->first))
-		return 0;
-	return wl_is(pair->code->processor, WL_GFX942_UP) ? 2 : 1;
-}
-
-static unsigned store_data_with_offset(struct wl_pair *pair)
-{
-	return reads_data_late(pair->first) && has_scalar_offset(pair->first);
+	unsigned states = wl_is(pair->code->processor, WL_GFX942_UP) ? 2 : 1;
+	if (!has_scalar_offset(pair->first))
+		return states;
+	pair->severity = WL_WARNING;
+	return states - 1;
 }
 
 static unsigned store_data_by_load(struct wl_pair *pair)
 {
-	return reads_data_late(pair->first) && !has_scalar_offset(pair->first);
+	return !has_scalar_offset(pair->first);
 }
 
 /* Whether the result is shifted into a part of its register after the forwarding point. */
@@ -72,6 +71,8 @@ static bool places_result_late(const struct wl_inst *inst)
 		return wl_field(inst, WL_FIELD_DST_SEL, SDWA_DWORD) != SDWA_DWORD;
 	int64_t op_sel = wl_field(inst, WL_FIELD_OP_SEL, 0);
 	switch (inst->op) {
+	case WL_OP_V_FMA_MIXLO_F16:
+	case WL_OP_V_FMA_MIXHI_F16:
 	case WL_OP_V_CVT_SCALEF32_PK_FP4_F32:
 	case WL_OP_V_CVT_SCALEF32_PK_FP4_F16:
 	case WL_OP_V_CVT_SCALEF32_PK_FP4_BF16:
@@ -89,7 +90,7 @@ static bool places_result_late(const struct wl_inst *inst)
 	case WL_OP_V_CVT_SCALEF32_SR_BF8_BF16:
 		return op_sel & (OP_SEL_RESULT | OP_SEL_SOURCE2);
 	default:
-		return op_sel & OP_SEL_RESULT;
+		return !(inst->classes & WL_PACKED) && op_sel & OP_SEL_RESULT;
 	}
 }
 
@@ -100,19 +101,21 @@ static bool second_needs_old_value(const struct wl_pair *pair)
 	return operand->role != WL_DST || operand->flags & WL_PARTIAL;
 }
 
+static bool is_mix(const struct wl_inst *inst)
+{
+	return inst->op == WL_OP_V_FMA_MIXLO_F16 || inst->op == WL_OP_V_FMA_MIXHI_F16;
+}
+
 static unsigned late_result_used(struct wl_pair *pair)
 {
-	return second_needs_old_value(pair) && places_result_late(pair->first);
+	if (is_mix(pair->first))
+		pair->severity = WL_WARNING;
+	return second_needs_old_value(pair);
 }
 
 static unsigned late_result_replaced(struct wl_pair *pair)
 {
-	return places_result_late(pair->first);
-}
-
-static unsigned half_result_used(struct wl_pair *pair)
-{
-	return second_needs_old_value(pair);
+	return !is_mix(pair->first);
 }
 
 #define VALU_WRITES_VGPR                                                                           \
@@ -125,8 +128,7 @@ static unsigned half_result_used(struct wl_pair *pair)
 	}
 #define MAY_PLACE_LATE                                                                             \
 	{                                                                                          \
-		.any = WL_SDWA | WL_VOP3, .none = WL_PACKED | WL_MFMA | WL_ACCVGPR,                \
-		.operands = WL_DEF(WL_DST)                                                         \
+		.any = WL_SDWA | WL_VOP3, .none = WL_MFMA | WL_ACCVGPR, .operands = WL_DEF(WL_DST) \
 	}
 #define LANE_SWAPS WL_OP_V_PERMLANE16_SWAP_B32, WL_OP_V_PERMLANE32_SWAP_B32
 
@@ -182,7 +184,8 @@ static const struct wl_spacing_row rows[] = {
 		.rule.targets = WL_GFX8_9,
 		.rule.in_llvm22 = true,
 		.rule.summary = "DPP closely follows a VALU that wrote EXEC",
-		.rule.why = "DPP can decide which source lanes are active by the old mask.",
+		.rule.why = "DPP can decide which source lanes are active by the old "
+			    "mask." WL_WHY_EXEC_REPLACED,
 		.rule.sources = { GUIDE_WAIT_STATES, LLVM_HAZARDS("checkDPPHazards"), ACO },
 		.rule.example = { "gfx900", "v_cmpx_eq_u32 vcc, v0, v1\n"
 					    "-s_nop 3\n"
@@ -191,6 +194,8 @@ static const struct wl_spacing_row rows[] = {
 		.first = { .all = WL_VALU, .writes = WL_WRITES_EXEC },
 		.second = { .all = WL_DPP },
 		.distance = 5,
+		.need = wl_unless_exec_replaced,
+		.follow = wl_follow_exec_rewrites,
 		.message = "DPP issues $n before the VALU has written EXEC",
 	},
 	{
@@ -199,10 +204,15 @@ static const struct wl_spacing_row rows[] = {
 		.rule.severity = WL_ERROR,
 		.rule.targets = WL_GFX8_9,
 		.rule.in_llvm22 = true,
+		.rule.escapes_llvm22 = wl_llvm22_exempts_store,
 		.rule.summary = "a VALU overwrites the data of a store wider than 64 bits",
-		.rule.why = "A wide store reads its data over several cycles, and can store the "
-			    "new value. It takes 1 wait state, and 2 from gfx942.",
-		.rule.sources = { GUIDE_WAIT_STATES, LLVM_HAZARDS("createsVALUHazard"), ACO },
+		.rule.why =
+			"A wide store reads its data over several cycles, and can store the new "
+			"value. It takes 1 wait state, and 2 from gfx942. A buffer store with an "
+			"SGPR offset takes one fewer. The guides exempt that form altogether, but "
+			"wrong data was measured on gfx950, so it is a warning.",
+		.rule.sources = { GUIDE_WAIT_STATES, LLVM_HAZARDS("createsVALUHazard"),
+				  LLVM_THREAD(197267) },
 		.rule.example = { "gfx942", "global_store_dwordx4 v0, v[4:7], s[0:1]\n"
 					    "-s_nop 0\n"
 					    "+s_nop 1\n"
@@ -212,28 +222,7 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_VGPR0,
 		.distance = 2,
 		.need = store_data_by_valu,
-		.opens = reads_data_late,
-		.message = "$r is overwritten $n before the store has read it",
-	},
-	{
-		.rule.name = "store-data-overwrite-soffset",
-		.rule.group = "spacing",
-		.rule.severity = WL_WARNING,
-		.rule.targets = WL_GFX942_UP,
-		.rule.in_llvm22 = false,
-		.rule.summary =
-			"a VALU overwrites the data of a wide buffer store that has an SGPR offset",
-		.rule.why = "The guides exempt this form, but wrong data was measured on gfx950.",
-		.rule.sources = { LLVM_THREAD(197267) },
-		.rule.example = { "gfx950", "buffer_store_dwordx4 v[4:7], v0, s[4:7], s8 offen\n"
-					    "+s_nop 0\n"
-					    "v_mov_b32 v4, 0" },
-		.first = STORE_READS_DATA,
-		.second = VALU_WRITES_VGPR,
-		.lowest_register = WL_VGPR0,
-		.distance = 1,
-		.need = store_data_with_offset,
-		.opens = reads_data_late,
+		.is_first = reads_data_late,
 		.message = "$r is overwritten $n before the store has read it",
 	},
 	{
@@ -254,7 +243,7 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_VGPR0,
 		.distance = 1,
 		.need = store_data_by_load,
-		.opens = reads_data_late,
+		.is_first = reads_data_late,
 		.message = "a load targets $r directly after a wide store of it",
 	},
 	{
@@ -300,13 +289,17 @@ static const struct wl_spacing_row rows[] = {
 		.rule.severity = WL_ERROR,
 		.rule.targets = WL_GFX942_UP,
 		.rule.in_llvm22 = true,
+		.rule.escapes_llvm22 = wl_llvm22_overlooks_mix,
 		.rule.summary =
 			"a VALU directly uses a result that was placed in a part of its register",
-		.rule.why =
-			"With an SDWA dst_sel, op_sel on the result, or a byte-writing conversion, "
-			"the value is forwarded before it is shifted into place. A partial write "
-			"counts as a use, since it reads the rest of the register for ECC.",
-		.rule.sources = { GUIDE_WAIT_STATES, LLVM_THREAD(117844), LLVM_THREAD(118589) },
+		.rule.why = "With an SDWA dst_sel, op_sel on the result, or a byte-writing "
+			    "conversion, the value is forwarded before it is shifted into place. A "
+			    "partial write counts as a use, since it reads the rest of the "
+			    "register for ECC. After v_fma_mixlo and v_fma_mixhi this is a "
+			    "warning: they write half a register too, but the guides do not name "
+			    "them, and LLVM 22 pads only the forms whose first source is f16.",
+		.rule.sources = { GUIDE_WAIT_STATES, LLVM_THREAD(100276),
+				  "llvm-project #117844 and #118589" },
 		.rule.example = { "gfx942", "v_cvt_f16_f32_sdwa v0, v1 dst_sel:WORD_1\n"
 					    "+s_nop 0\n"
 					    "v_or_b32 v2, v0, v2" },
@@ -315,7 +308,7 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_VGPR0,
 		.distance = 1,
 		.need = late_result_used,
-		.opens = places_result_late,
+		.is_first = places_result_late,
 		.message = "$r is used $n before the partial result is in place",
 	},
 	{
@@ -337,29 +330,8 @@ static const struct wl_spacing_row rows[] = {
 		.lowest_register = WL_VGPR0,
 		.distance = 1,
 		.need = late_result_replaced,
-		.opens = places_result_late,
+		.is_first = places_result_late,
 		.message = "LLVM would wait $n before $r is written again",
-	},
-	{
-		.rule.name = "mix-forward",
-		.rule.group = "spacing",
-		.rule.severity = WL_WARNING,
-		.rule.targets = WL_GFX942_UP,
-		.rule.in_llvm22 = false,
-		.rule.summary = "a VALU directly uses the result of v_fma_mixlo or v_fma_mixhi",
-		.rule.why = "These write half a register, and LLVM after 22 treats them like any "
-			    "result that is shifted into place. LLVM 22 pads only some forms, by "
-			    "accident.",
-		.rule.sources = { LLVM_AFTER_22 },
-		.rule.example = { "gfx942", "v_fma_mixhi_f16 v0, v1, v2, v3\n"
-					    "+s_nop 0\n"
-					    "v_or_b32 v2, v0, v2" },
-		.first = { .ops = { WL_OP_V_FMA_MIXLO_F16, WL_OP_V_FMA_MIXHI_F16 },
-			   .operands = WL_DEF(WL_DST) },
-		.second = { .all = WL_VALU, .operands = WL_READS | WL_WRITES },
-		.distance = 1,
-		.need = half_result_used,
-		.message = "$r is used $n before the partial result is in place",
 	},
 	{
 		.rule.name = "cmpx-permlane-swap",
@@ -368,7 +340,7 @@ static const struct wl_spacing_row rows[] = {
 		.rule.targets = WL_GFX950,
 		.rule.in_llvm22 = true,
 		.rule.summary = "a lane swap closely follows v_cmpx",
-		.rule.why = "The swap can use the old EXEC.",
+		.rule.why = "The swap can use the old EXEC." WL_WHY_EXEC_REPLACED,
 		.rule.sources = { GUIDE_WAIT_STATES, LLVM_HAZARDS("checkPermlaneHazards") },
 		.rule.example = { "gfx950", "v_cmpx_eq_u32 vcc, v0, v1\n"
 					    "-s_nop 2\n"
@@ -377,6 +349,8 @@ static const struct wl_spacing_row rows[] = {
 		.first = { .all = WL_COMPARE, .writes = WL_WRITES_EXEC },
 		.second = { .ops = { LANE_SWAPS } },
 		.distance = 4,
+		.need = wl_unless_exec_replaced,
+		.follow = wl_follow_exec_rewrites,
 		.message = "lanes are swapped $n before the compare has written EXEC",
 	},
 	{
@@ -401,4 +375,4 @@ static const struct wl_spacing_row rows[] = {
 	},
 };
 
-const struct wl_rule_table wl_vector_spacing_rows = WL_RULE_TABLE(rows);
+WL_DEFINE_ROWS(wl_vector_spacing_rows, rows);

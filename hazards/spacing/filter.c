@@ -1,133 +1,158 @@
 /*
- * Finds the few instructions that are worth a search. One pass over each block keeps the operands
- * whose windows are still open, and picks out the instructions that meet one. What is open at a
- * block's end is then carried along the edges, as rows and a rough set of registers.
+ * Finds the few instructions that are worth a search. One pass over each block keeps the windows
+ * that are still open, and picks out the instructions that fall into one. What is open at a block's
+ * end is then carried along the edges, as rows and a rough set of registers.
  */
 #include <stdlib.h>
 
-#include "hazards/plan.h"
-#include "hazards/spacing/openings.h"
+#include "hazards/spacing/spacing.h"
 
-/* Rows up to this long are so often open that it is cheaper to look back than to keep operands. */
+/* Rows up to this long are so often open that it is cheaper to look back than to list windows. */
 enum {
 	SHORT_WINDOW = 2
 };
 
+/* The long rows that an instruction is the first of. `since` is the time just after it. */
+struct window {
+	wl_rows rows;
+	uint32_t inst, since, until;
+};
+
+/* The short rows that are open at a distance of 0 and 1, and their first instructions. */
+struct recent {
+	wl_rows rows[SHORT_WINDOW];
+	uint32_t inst[SHORT_WINDOW];
+};
+
 /* What is open where a block ends or begins. */
 struct tail {
-	uint64_t rows;
+	wl_rows rows;
 	uint64_t registers; /* their numbers modulo 64 */
 	uint32_t length;
 };
 
 struct filter {
 	struct wl_spacing *spacing;
+	struct wl_arena *arena;
 	const struct wl_spacing_plan *plan;
 	const struct wl_code *code;
 	const struct wl_kind *const *kinds;
-	enum wl_lane second_lane;
-	/* Of the long rows in this block. Operands are opened when something asks for them. */
-	WL_LIST(struct wl_window) windows;
-	size_t first_unopened;
-	struct wl_openings openings;
-	struct tail *entering;	     /* for each block */
-	struct wl_registers carried; /* what is open at the end of any block */
-	WL_LIST(uint32_t) pending;
+	enum wl_lane first_lane, second_lane;
+
+	WL_LIST(struct window) windows; /* of this block, oldest first; some may have closed */
+	/* The registers of the first so many of them. The rest are added when someone asks. */
+	struct wl_registers watched;
+	size_t watched_count;
+
+	struct tail *entering;	   /* for each block */
+	WL_LIST(uint32_t) pending; /* blocks whose tail has grown */
 	bool sorted;
 };
 
-static void add_candidate(struct filter *filter, struct wl_candidate candidate)
+static wl_rows still_open(const struct filter *filter, const struct window *window, uint32_t now)
 {
-	*WL_APPEND(filter->spacing->analysis->arena, &filter->spacing->candidates) = candidate;
+	return window->until > now ? window->rows & filter->plan->open_at[now - window->since] : 0;
 }
 
-/* Those of `rows` that their own test lets `inst` be the first (0) or the second (1) of. */
-static inline uint64_t admitted(const struct wl_spacing_plan *plan, const struct wl_inst *inst,
-				uint64_t rows, unsigned which)
-{
-	for (uint64_t left = rows & plan->selective[which]; left;) {
-		unsigned bit = wl_take_bit(&left);
-		const struct wl_spacing_row *row = plan->rows[bit];
-		rows ^= (uint64_t) !(which ? row->meets : row->opens)(inst) << bit;
-	}
-	return rows;
-}
-
-static void meet_long_rows(struct filter *filter, const struct wl_inst *inst, uint64_t rows,
-			   uint32_t now, struct wl_candidate *candidate)
-{
-	const struct wl_window *windows = filter->windows.items;
-	size_t count = filter->windows.count;
-	for (size_t n = filter->first_unopened; n < count; n++)
-		if (windows[n].until > now)
-			wl_open_operands(&filter->openings, &filter->code->insts[windows[n].inst],
-					 &windows[n], now);
-	filter->first_unopened = count;
-	if (inst->classes & WL_MFMA || wl_holds_any_operand(&filter->openings.registers, inst))
-		wl_meet_openings(&filter->openings, inst, rows, now, candidate);
-
-	rows &= filter->plan->without_operands;
-	while (rows && count-- && now - windows[count].since < WL_LONGEST_WINDOW)
-		wl_add_to_candidate(candidate,
-				    rows & wl_still_open(filter->plan, &windows[count], now),
-				    windows[count].inst);
-}
-
-static void meet_recent(const struct filter *filter, const struct wl_inst *inst, uint64_t rows,
-			uint32_t recent, struct wl_candidate *candidate)
+/* Adds those of `rows` in which the operands of `first` and the candidate meet. */
+static inline void pair_with(const struct filter *filter, uint32_t first_index, wl_rows rows,
+			     struct wl_candidate *candidate)
 {
 	const struct wl_spacing_plan *plan = filter->plan;
-	const struct wl_inst *first = &filter->code->insts[recent];
-	uint64_t met = rows & plan->without_operands;
-	const struct wl_operand *end =
-		first->operands + first->defs + (rows & plan->by_first_source ? first->uses : 0);
-	for (const struct wl_operand *a = first->operands; a != end; a++) {
-		if (!wl_may_touch(inst, a->reg, a->count))
+	const struct wl_inst *first = &filter->code->insts[first_index];
+	const struct wl_inst *second = &filter->code->insts[candidate->inst];
+	wl_rows met = rows & plan->without_operands;
+	WL_FOR_OPERANDS(a, first) {
+		wl_rows of_a = rows & plan->first.by_operand[wl_operand_slot(first, a)];
+		if (!of_a || !wl_may_touch(second, a->reg, a->count))
 			continue;
-		uint64_t open = rows & plan->by_operand[0][wl_operand_slot(first, a)];
-		WL_FOR_OPERANDS(b, inst)
-			if (wl_overlaps(b, a->reg, a->count))
-				met |= open & plan->by_operand[1][wl_operand_slot(inst, b)];
+		WL_FOR_OPERANDS(b, second) {
+			if (!wl_overlaps(b, a->reg, a->count))
+				continue;
+			wl_rows of_both =
+				of_a & plan->second.by_operand[wl_operand_slot(second, b)];
+			if (wl_is_accumulating_onto(first, *a, second, *b))
+				of_both &= ~plan->sparing_accumulation;
+			met |= of_both;
+		}
 	}
-	wl_add_to_candidate(candidate, met, recent);
+	candidate->rows |= met;
+	if (met && first_index < candidate->earliest)
+		candidate->earliest = first_index;
+}
+
+static void watch_new_windows(struct filter *filter, uint32_t now)
+{
+	for (size_t n = filter->watched_count; n < filter->windows.count; n++) {
+		const struct window *window = &filter->windows.items[n];
+		const struct wl_inst *inst = &filter->code->insts[window->inst];
+		if (window->until <= now)
+			continue;
+		WL_FOR_OPERANDS(operand, inst)
+			if (window->rows &
+			    filter->plan->first.by_operand[wl_operand_slot(inst, operand)])
+				wl_put_operand(&filter->watched, *operand, true);
+	}
+	filter->watched_count = filter->windows.count;
+}
+
+static void forget_watched(struct filter *filter)
+{
+	if (filter->watched_count)
+		filter->watched = (struct wl_registers){ 0 };
+	filter->watched_count = 0;
+}
+
+static void pair_with_windows(struct filter *filter, wl_rows rows, uint32_t now,
+			      struct wl_candidate *candidate)
+{
+	watch_new_windows(filter, now);
+	const struct wl_inst *second = &filter->code->insts[candidate->inst];
+	bool is_watched = wl_holds_any_operand(&filter->watched, second);
+	if (!is_watched && !(rows &= filter->plan->without_operands))
+		return;
+	struct window *windows = filter->windows.items;
+	size_t kept = 0;
+	for (size_t n = 0; n < filter->windows.count; n++) {
+		wl_rows open = still_open(filter, &windows[n], now);
+		if (open & rows)
+			pair_with(filter, windows[n].inst, open & rows, candidate);
+		if (open)
+			windows[kept++] = windows[n];
+	}
+	if (kept < filter->windows.count)
+		forget_watched(filter);
+	filter->windows.count = kept;
+}
+
+static void examine(struct filter *filter, struct wl_candidate candidate,
+		    const struct recent *recent, wl_rows open_long, uint32_t now)
+{
+	wl_rows second = wl_passing_rows(filter->plan, &filter->plan->second,
+					 &filter->code->insts[candidate.inst],
+					 filter->kinds[candidate.inst]->rows[filter->second_lane]);
+	if (second & open_long)
+		pair_with_windows(filter, second & open_long, now, &candidate);
+	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
+		if (second & recent->rows[distance])
+			pair_with(filter, recent->inst[distance], second & recent->rows[distance],
+				  &candidate);
+	if (candidate.rows)
+		*WL_APPEND(filter->arena, &filter->spacing->candidates) = candidate;
 }
 
 static void pass_on(struct filter *filter, const struct wl_block *block, struct tail tail)
 {
-	for (uint32_t s = 0; s < block->onward_count; s++) {
-		struct tail *entering = &filter->entering[block->onward[s]];
-		if (!((tail.rows & ~entering->rows) | (tail.registers & ~entering->registers)) &&
+	for (uint32_t n = 0; n < block->onward_count; n++) {
+		struct tail *entering = &filter->entering[block->onward[n]];
+		if (!(tail.rows & ~entering->rows) && !(tail.registers & ~entering->registers) &&
 		    tail.length <= entering->length)
 			continue;
 		entering->rows |= tail.rows;
 		entering->registers |= tail.registers;
 		entering->length = entering->length < tail.length ? tail.length : entering->length;
-		*WL_APPEND(filter->spacing->analysis->arena, &filter->pending) = block->onward[s];
+		*WL_APPEND(filter->arena, &filter->pending) = block->onward[n];
 	}
-}
-
-/* The short rows that are open at a distance of 0 and 1, and the instructions that opened them. */
-struct recent {
-	uint64_t rows[SHORT_WINDOW];
-	uint32_t inst[SHORT_WINDOW];
-};
-
-__attribute__((noinline)) static void examine(struct filter *filter, uint32_t block, uint32_t index,
-					      const struct recent *recent, uint64_t open_long,
-					      uint32_t now)
-{
-	struct wl_candidate candidate = { block, index, index, 0 };
-	const struct wl_inst *inst = &filter->code->insts[index];
-	uint64_t second =
-		admitted(filter->plan, inst, filter->kinds[index]->rows[filter->second_lane], 1);
-	if (second & open_long)
-		meet_long_rows(filter, inst, second & open_long, now, &candidate);
-	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
-		if (second & recent->rows[distance])
-			meet_recent(filter, inst, second & recent->rows[distance],
-				    recent->inst[distance], &candidate);
-	if (candidate.rows)
-		add_candidate(filter, candidate);
 }
 
 static uint64_t modulo_64(struct wl_operand operand)
@@ -136,124 +161,87 @@ static uint64_t modulo_64(struct wl_operand operand)
 	return run << operand.reg % 64 | run >> (-operand.reg & 63);
 }
 
-static void carry(struct filter *filter, uint32_t index, uint64_t rows, struct tail *tail)
+static void carry(const struct filter *filter, uint32_t index, wl_rows rows, struct tail *tail)
 {
 	const struct wl_inst *inst = &filter->code->insts[index];
 	tail->rows |= rows;
-	WL_FOR_OPERANDS(operand, inst) {
-		if (rows & filter->plan->by_operand[0][wl_operand_slot(inst, operand)]) {
-			wl_put_operand(&filter->carried, *operand, true);
+	WL_FOR_OPERANDS(operand, inst)
+		if (rows & filter->plan->first.by_operand[wl_operand_slot(inst, operand)])
 			tail->registers |= modulo_64(*operand);
-		}
-	}
 }
 
-static void leave_block(struct filter *filter, const struct wl_block *block, struct recent recent,
-			uint32_t now)
+static void leave_block(struct filter *filter, const struct wl_block *block,
+			const struct recent *recent, uint32_t now)
 {
 	struct tail tail = { .length = SHORT_WINDOW };
 	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
-		if (recent.rows[distance])
-			carry(filter, recent.inst[distance], recent.rows[distance], &tail);
-	const struct wl_window *windows = filter->windows.items;
+		if (recent->rows[distance])
+			carry(filter, recent->inst[distance], recent->rows[distance], &tail);
+	const struct window *windows = filter->windows.items;
 	for (size_t n = filter->windows.count; n-- && now - windows[n].since < WL_LONGEST_WINDOW;) {
-		uint64_t rows = wl_still_open(filter->plan, &windows[n], now);
+		wl_rows rows = still_open(filter, &windows[n], now);
 		if (!rows)
 			continue;
 		carry(filter, windows[n].inst, rows, &tail);
 		if (windows[n].until > now + tail.length)
 			tail.length = windows[n].until - now;
 	}
-	filter->windows.count = filter->first_unopened = 0;
-	if (filter->openings.count)
-		wl_close_openings(&filter->openings, UINT32_MAX);
+	filter->windows.count = 0;
+	forget_watched(filter);
 	if (tail.rows)
 		pass_on(filter, block, tail);
 }
 
-/* The window that an instruction opens. `since` is the time just after it. */
-static inline struct wl_window window_of(const struct filter *filter, uint32_t index, uint64_t rows,
-					 uint32_t since)
-{
-	const struct wl_inst *inst = &filter->code->insts[index];
-	/* No row asks for more than 4 beyond an MFMA's passes, unless it works on doubles. */
-	if ((inst->classes & (WL_MFMA | WL_DGEMM)) == WL_MFMA)
-		return (struct wl_window){ rows, index, since, since + inst->passes + 4U };
-	unsigned length = SHORT_WINDOW;
-	while (filter->plan->open_at[length] & rows)
-		length++;
-	return (struct wl_window){ rows, index, since, since + length };
-}
-
-/* If so, the MFMA meets none of the long rows, and its own are open already. */
-static inline bool continues_chain(struct filter *filter, uint32_t index, uint64_t first_rows,
-				   uint64_t second_rows, uint32_t now)
-{
-	struct wl_window window = window_of(filter, index, first_rows, now + 1);
-	return filter->first_unopened == filter->windows.count &&
-	       !((first_rows | second_rows) & filter->plan->without_operands) &&
-	       wl_continue_chain(&filter->openings, &filter->code->insts[index], &window);
-}
-
-/* Inlined once for each clock. */
-static WL_ALWAYS_INLINE void scan_block(struct filter *filter, uint32_t b, enum wl_clock clock)
+static void scan_block(struct filter *filter, uint32_t b)
 {
 	const struct wl_block *block = &filter->code->blocks[b];
-	const uint64_t long_rows = filter->spacing->rows & filter->plan->open_at[SHORT_WINDOW];
-	const uint64_t short_rows = filter->spacing->rows & ~long_rows;
-	const uint64_t selective = filter->spacing->rows & filter->plan->selective[0];
-	const uint64_t open_at_one = filter->plan->open_at[1];
-	const struct wl_kind *const *kinds = filter->kinds;
-	const struct wl_inst *inst = &filter->code->insts[block->first];
+	const struct wl_spacing_plan *plan = filter->plan;
+	const struct wl_spacing *spacing = filter->spacing;
 	struct recent recent = { 0 };
-	uint64_t open_long = 0;
+	wl_rows open_long = 0;
 	uint32_t long_until = 0;
 	uint32_t now = 0;
 
-	for (uint32_t i = block->first, end = block->end; i < end; i++, inst++) {
-		uint64_t first = kinds[i]->rows[wl_first_lane(clock)];
-		uint64_t second = kinds[i]->rows[wl_second_lane(clock)];
-		if (first & selective)
-			first = admitted(filter->plan, inst, first & filter->spacing->rows, 0);
-		bool is_chained =
-			clock == WL_WAIT_STATES && inst->classes & WL_MFMA &&
-			continues_chain(filter, i, first & long_rows, second & open_long, now);
-		uint64_t to_meet = is_chained ? 0 : open_long;
-		if (second & (recent.rows[0] | recent.rows[1] | to_meet)) {
-			/* A copy lets the compiler keep the original out of memory. */
-			struct recent copy = recent;
-			examine(filter, b, i, &copy, to_meet, now);
-		}
+	for (uint32_t i = block->first; i < block->end; i++) {
+		const struct wl_inst *inst = &filter->code->insts[i];
+		const struct wl_kind *kind = filter->kinds[i];
+		if (kind->rows[filter->second_lane] & (recent.rows[0] | recent.rows[1] | open_long))
+			examine(filter, (struct wl_candidate){ b, i, i, 0 }, &recent, open_long,
+				now);
 
-		/* Whatever opens a row moves the clock. */
-		unsigned ticks = wl_ticks(filter->spacing, clock, inst);
-		if (!ticks)
-			continue;
-		recent = (struct recent){ { first & short_rows,
-					    ticks == 1 ? recent.rows[0] & open_at_one : 0 },
-					  { i, recent.inst[0] } };
+		wl_rows first = kind->rows[filter->first_lane] & spacing->rows;
+		unsigned ticks = wl_ticks(spacing, spacing->clock, inst);
 		now += ticks;
 		open_long = now < long_until ? open_long : 0;
-		if (first & long_rows) {
-			struct wl_window window = window_of(filter, i, first & long_rows, now);
-			*WL_APPEND(filter->openings.arena, &filter->windows) = window;
-			filter->first_unopened += is_chained;
-			long_until = long_until < window.until ? window.until : long_until;
-			open_long |= window.rows;
+		if (first & plan->first.tested)
+			first = wl_passing_rows(plan, &plan->first, inst, first);
+		/* An instruction that does not move the clock cannot take a place in `recent`. */
+		wl_rows listed = ticks ? first & plan->open_at[SHORT_WINDOW] : first;
+		if (ticks) {
+			recent.rows[1] = ticks == 1 ? recent.rows[0] & plan->open_at[1] : 0;
+			recent.inst[1] = recent.inst[0];
+			recent.rows[0] = first ^ listed;
+			recent.inst[0] = i;
+		}
+		if (listed) {
+			uint32_t until = now + kind->longest_window[filter->first_lane];
+			*WL_APPEND(filter->arena, &filter->windows) =
+				(struct window){ listed, i, now, until };
+			long_until = long_until < until ? until : long_until;
+			open_long |= listed;
 		}
 	}
-	leave_block(filter, block, recent, now);
+	leave_block(filter, block, &recent, now);
 }
 
 /* The rows in which `inst` may meet what another block has left open. */
-static uint64_t rows_from_afar(const struct filter *filter, const struct tail *tail,
-			       const struct wl_inst *inst)
+static wl_rows rows_from_afar(const struct filter *filter, const struct tail *tail,
+			      const struct wl_inst *inst)
 {
-	uint64_t rows = filter->plan->without_operands;
+	wl_rows rows = filter->plan->without_operands;
 	WL_FOR_OPERANDS(operand, inst)
-		if (tail->registers & modulo_64(*operand) &&
-		    wl_holds_operand(&filter->carried, *operand))
-			rows |= filter->plan->by_operand[1][wl_operand_slot(inst, operand)];
+		if (tail->registers & modulo_64(*operand))
+			rows |= filter->plan->second.by_operand[wl_operand_slot(inst, operand)];
 	return rows;
 }
 
@@ -263,17 +251,14 @@ static void scan_head(struct filter *filter, uint32_t b)
 	struct tail tail = filter->entering[b];
 	unsigned distance = 0;
 	for (uint32_t i = block->first; i < block->end; i++) {
-		uint64_t rows = filter->kinds[i]->rows[filter->second_lane] & tail.rows;
-		if (rows)
-			rows = admitted(
-				filter->plan, &filter->code->insts[i],
-				rows & rows_from_afar(filter, &tail, &filter->code->insts[i]), 1);
-		if (rows) {
-			add_candidate(filter, (struct wl_candidate){ b, i, WL_NONE, rows });
+		const struct wl_inst *inst = &filter->code->insts[i];
+		wl_rows rows = filter->kinds[i]->rows[filter->second_lane] & tail.rows;
+		if (rows && (rows &= rows_from_afar(filter, &tail, inst))) {
+			*WL_APPEND(filter->arena, &filter->spacing->candidates) =
+				(struct wl_candidate){ b, i, WL_NONE, rows };
 			filter->sorted = false;
 		}
-		distance +=
-			wl_ticks(filter->spacing, filter->spacing->clock, &filter->code->insts[i]);
+		distance += wl_ticks(filter->spacing, filter->spacing->clock, inst);
 		if (distance >= tail.length || !(tail.rows &= filter->plan->open_at[distance]))
 			return;
 	}
@@ -306,34 +291,38 @@ static void sort_and_merge(struct wl_spacing *spacing)
 	spacing->candidates.count = count;
 }
 
+static void list_everything(struct filter *filter)
+{
+	const struct wl_code *code = filter->code;
+	for (uint32_t b = 0; b < code->block_count; b++) {
+		for (uint32_t i = code->blocks[b].first; i < code->blocks[b].end; i++) {
+			wl_rows rows = filter->kinds[i]->rows[filter->second_lane];
+			*WL_APPEND(filter->arena, &filter->spacing->candidates) =
+				(struct wl_candidate){ b, i, WL_NONE,
+						       rows & filter->spacing->rows };
+		}
+	}
+}
+
 void wl_filter_spacing(struct wl_spacing *spacing)
 {
 	struct wl_analysis *analysis = spacing->analysis;
 	const struct wl_code *code = analysis->code;
 	struct filter filter = { .spacing = spacing,
+				 .arena = analysis->arena,
 				 .plan = spacing->plan,
 				 .code = code,
 				 .kinds = analysis->classified.kinds,
-				 .openings = { .arena = analysis->arena, .plan = spacing->plan },
+				 .first_lane = wl_first_lane(spacing->clock),
 				 .second_lane = wl_second_lane(spacing->clock),
 				 .sorted = true };
 	if (analysis->options->unfiltered) {
-		for (uint32_t b = 0; b < code->block_count; b++)
-			for (uint32_t i = code->blocks[b].first; i < code->blocks[b].end; i++)
-				add_candidate(&filter,
-					      (struct wl_candidate){
-						      b, i, WL_NONE,
-						      filter.kinds[i]->rows[filter.second_lane] &
-							      spacing->rows });
+		list_everything(&filter);
 		return;
 	}
-
 	filter.entering = WL_ZEROED(analysis->arena, struct tail, code->block_count);
 	for (uint32_t b = 0; b < code->block_count; b++)
-		if (spacing->clock == WL_WAIT_STATES)
-			scan_block(&filter, b, WL_WAIT_STATES);
-		else
-			scan_block(&filter, b, WL_VALU_SLOTS);
+		scan_block(&filter, b);
 	for (size_t n = 0; n < filter.pending.count; n++)
 		scan_head(&filter, filter.pending.items[n]);
 	if (!filter.sorted)

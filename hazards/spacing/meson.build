@@ -1,6 +1,5 @@
 core_sources += files(
   'filter.c',
-  'openings.c',
   'plan.c',
   'spacing.c',
 )

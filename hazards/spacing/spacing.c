@@ -1,16 +1,28 @@
 /* The exact search: from a candidate backward, along every path, until all windows have closed. */
-#include "hazards/plan.h"
+#include "hazards/spacing/spacing.h"
 
 enum {
 	SEVERITIES = WL_ERROR + 1
+};
+
+/* Matrix instructions of one pipe issue no faster than their passes allow. */
+enum pipe {
+	NO_PIPE,
+	XDL_PIPE,
+	F32_PIPE,
+	F64_PIPE
 };
 
 /* What has been passed on the way back. It fits the state of a walk. */
 struct path {
 	uint8_t distance;
 	uint8_t assumed[SEVERITIES]; /* by guards that were reported at each severity or above */
-	uint8_t credit;	      /* the time that XDL instructions spend waiting for their pipe */
-	uint8_t since_matrix; /* 1 + the distance to the XDL instruction last passed, or 0 */
+	uint16_t stalled
+	    : WL_DISTANCE_BITS; /* the time that matrix instructions wait for their pipe */
+	uint16_t since_matrix
+	    : WL_DISTANCE_BITS;	     /* the distance to the nearest later one, be it the second */
+	uint16_t pipe : 2;	     /* of that one */
+	uint16_t matrix_between : 4; /* it is not the second */
 	uint16_t followed;
 };
 
@@ -30,18 +42,40 @@ struct search {
 	struct breach worst[SEVERITIES];
 };
 
-/* An XDL instruction cannot issue until the one before it has had its passes. */
-static unsigned credit_after(const struct search *search, const struct wl_inst *inst)
+static uint8_t add_capped(unsigned a, unsigned b)
 {
-	const struct path *path = &search->path;
-	if (!path->since_matrix || !(inst->classes & WL_XDL))
-		return path->credit;
+	return (uint8_t)(a + b < WL_LONGEST_WINDOW ? a + b : WL_LONGEST_WINDOW);
+}
+
+static enum pipe pipe_of(const struct wl_inst *inst)
+{
+	if (inst->classes & WL_XDL)
+		return XDL_PIPE;
+	return inst->classes & WL_DGEMM ? F64_PIPE : inst->classes & WL_MFMA ? F32_PIPE : NO_PIPE;
+}
+
+/* The path's stalls, and that of the nearest later matrix instruction behind `inst`. */
+static unsigned stalled_after(const struct path *path, const struct wl_inst *inst)
+{
+	if (!path->pipe || pipe_of(inst) != path->pipe)
+		return path->stalled;
+	/* The VALU slots of a WMMA are over when the next one starts (llvm-project #213201). */
 	if (inst->classes & WL_WMMA)
 		return WL_LONGEST_WINDOW;
-	unsigned wait = inst->passes > path->since_matrix
-				? (unsigned)(inst->passes - path->since_matrix)
-				: 0;
-	return path->credit + wait < WL_LONGEST_WINDOW ? path->credit + wait : WL_LONGEST_WINDOW;
+	unsigned issued = path->since_matrix + 1U;
+	return add_capped(path->stalled, inst->passes > issued ? inst->passes - issued : 0);
+}
+
+static void pass_matrix_pipe(struct path *path, const struct wl_inst *inst, unsigned ticks)
+{
+	if (pipe_of(inst)) {
+		path->stalled = stalled_after(path, inst) & WL_LONGEST_WINDOW;
+		path->since_matrix = 0;
+		path->pipe = pipe_of(inst) & 3;
+		path->matrix_between = true;
+	} else if (path->pipe) {
+		path->since_matrix = add_capped(path->since_matrix, ticks) & WL_LONGEST_WINDOW;
+	}
 }
 
 static bool reads_it(const struct wl_pair *pair)
@@ -59,31 +93,36 @@ static bool is_worse(const struct wl_pair *pair, unsigned shortfall, const struc
 		reads_it(pair) && worst->pair.second_operand && !reads_it(&worst->pair));
 }
 
-static void judge_pair(struct search *search, const struct wl_spacing_row *row)
+static unsigned distance_needed(const struct search *search, unsigned index, struct wl_pair *pair)
 {
+	const struct wl_analysis *analysis = search->spacing->analysis;
+	const struct wl_spacing_row *row = search->spacing->plan->rows[index];
+	const struct wl_kind *kind = analysis->classified.kinds[pair->first - pair->code->insts];
+	pair->window = wl_window_of(pair->code->processor, kind, row->distance, row->window);
+	unsigned need = row->need ? row->need(pair) : pair->window;
+	return need < pair->window ? need : pair->window;
+}
+
+static void judge_pair(struct search *search, unsigned index)
+{
+	const struct wl_spacing_row *row = search->spacing->plan->rows[index];
+	const struct path *path = &search->path;
 	struct wl_pair pair = search->pair;
-	pair.window = row->distance;
-	pair.rule = &row->rule;
 	pair.severity = row->rule.severity;
-	unsigned need = row->need ? row->need(&pair) : row->distance;
-	if (pair.severity > pair.rule->severity)
-		pair.severity = pair.rule->severity;
-	unsigned have = pair.distance + search->path.assumed[pair.severity];
+	unsigned need = distance_needed(search, index, &pair);
+	unsigned have = pair.distance + path->assumed[pair.severity];
 	if (have >= need)
 		return;
-	if (row->earns_matrix_credit && pair.first->classes & WL_XDL &&
-	    have + credit_after(search, pair.first) >= need) {
-		if (!pair.rule->in_llvm22)
-			return;
-		pair.rule = &wl_matrix_credit_rule;
-		pair.severity = WL_NOTE;
-		have = pair.distance + search->path.assumed[WL_NOTE];
+	/* The figures for two matrix instructions in a row already allow for their own stall. */
+	if (path->matrix_between && pair.severity > WL_NOTE &&
+	    have + stalled_after(path, pair.first) >= need) {
+		wl_excuse(&pair, "the matrix instructions between them take that long");
+		have = pair.distance + path->assumed[WL_NOTE];
 	}
 
-	const struct wl_analysis *analysis = search->spacing->analysis;
 	struct breach *worst = &search->worst[pair.severity];
 	if (have < need && is_worse(&pair, need - have, worst) &&
-	    pair.severity >= analysis->options->severity && wl_rule_active(analysis, pair.rule))
+	    pair.severity >= search->spacing->analysis->options->severity)
 		*worst = (struct breach){ need - have, row, pair, need, search->via };
 }
 
@@ -94,38 +133,43 @@ static bool counts_register(const struct wl_spacing_row *row, const struct wl_op
 	return shared >= row->lowest_register && (!row->register_end || shared < row->register_end);
 }
 
-static void judge_rows(struct search *search, uint64_t rows)
+static void judge_operands(struct search *search, wl_rows rows)
+{
+	const struct wl_spacing_plan *plan = search->spacing->plan;
+	const struct wl_pair *pair = &search->pair;
+	if (wl_is_accumulating_onto(pair->first, *pair->first_operand, pair->second,
+				    *pair->second_operand))
+		rows &= ~plan->sparing_accumulation;
+	while (rows) {
+		unsigned index = wl_take_row(&rows);
+		if (counts_register(plan->rows[index], pair->first_operand, pair->second_operand))
+			judge_pair(search, index);
+	}
+}
+
+static void judge_rows(struct search *search, wl_rows rows)
 {
 	const struct wl_spacing_plan *plan = search->spacing->plan;
 	struct wl_pair *pair = &search->pair;
+	rows = wl_passing_rows(plan, &plan->first, pair->first, rows);
 	pair->first_operand = NULL;
 	pair->second_operand = NULL;
-	for (uint64_t left = rows & plan->without_operands; left;)
-		judge_pair(search, plan->rows[wl_take_bit(&left)]);
+	for (wl_rows left = rows & plan->without_operands; left;)
+		judge_pair(search, wl_take_row(&left));
 
 	WL_FOR_OPERANDS(a, pair->first) {
-		uint64_t first_rows = rows & plan->by_operand[0][wl_operand_slot(pair->first, a)];
-		if (!first_rows || !wl_may_touch(pair->second, a->reg, a->count))
+		wl_rows first_rows = rows & plan->first.by_operand[wl_operand_slot(pair->first, a)];
+		if (!first_rows)
 			continue;
 		WL_FOR_OPERANDS(b, pair->second) {
 			if (!wl_overlaps(a, b->reg, b->count))
 				continue;
 			pair->first_operand = a;
 			pair->second_operand = b;
-			uint64_t left =
-				first_rows & plan->by_operand[1][wl_operand_slot(pair->second, b)];
-			while (left) {
-				const struct wl_spacing_row *row = plan->rows[wl_take_bit(&left)];
-				if (counts_register(row, a, b))
-					judge_pair(search, row);
-			}
+			unsigned slot = wl_operand_slot(pair->second, b);
+			judge_operands(search, first_rows & plan->second.by_operand[slot]);
 		}
 	}
-}
-
-static uint8_t add_capped(unsigned a, unsigned b)
-{
-	return (uint8_t)(a + b < WL_LONGEST_WINDOW ? a + b : WL_LONGEST_WINDOW);
 }
 
 /* A guard that stands before the instruction `index` counts for its severity and those below. */
@@ -141,13 +185,14 @@ static void pass_assumed_guards(struct search *search, uint32_t index)
 }
 
 /* Whether any of `rows` is still open beyond the span. At most one of them follows its path. */
-static bool search_span(struct search *search, const struct wl_span *span, uint64_t rows)
+static bool search_span(struct search *search, const struct wl_span *span, wl_rows rows)
 {
 	const struct wl_spacing *spacing = search->spacing;
 	const struct wl_spacing_plan *plan = spacing->plan;
 	const struct wl_kind *const *kinds = spacing->analysis->classified.kinds;
+	wl_rows following = rows & plan->following;
 	const struct wl_spacing_row *follower =
-		rows & plan->following ? plan->rows[__builtin_ctzll(rows)] : NULL;
+		following ? plan->rows[wl_take_row(&following)] : NULL;
 	enum wl_lane lane = wl_first_lane(spacing->clock);
 	struct path *path = &search->path;
 
@@ -156,7 +201,7 @@ static bool search_span(struct search *search, const struct wl_span *span, uint6
 		search->pair.first = inst;
 		search->pair.distance = path->distance;
 		search->pair.path = path->followed;
-		uint64_t matching = kinds[i]->rows[lane] & rows & plan->open_at[path->distance];
+		wl_rows matching = kinds[i]->rows[lane] & rows & plan->open_at[path->distance];
 		if (matching)
 			judge_rows(search, matching);
 
@@ -171,20 +216,15 @@ static bool search_span(struct search *search, const struct wl_span *span, uint6
 				return false;
 			path->followed = (uint16_t)followed;
 		}
-		if (inst->classes & WL_XDL && rows & plan->crediting) {
-			path->credit = (uint8_t)credit_after(search, inst);
-			path->since_matrix = 1;
-		} else if (path->since_matrix) {
-			path->since_matrix = add_capped(path->since_matrix, ticks);
-		}
+		pass_matrix_pipe(path, inst, ticks);
 	}
 	return true;
 }
 
-static void search_rows(struct search *search, struct wl_candidate candidate, uint64_t rows)
+static void search_rows(struct search *search, struct wl_candidate candidate, wl_rows rows)
 {
 	_Static_assert(sizeof(struct path) == sizeof(uint64_t), "a path is the state of a walk");
-	search->path = (struct path){ 0 };
+	search->path = (struct path){ .pipe = pipe_of(search->pair.second) & 3 };
 	search->via = WL_NONE;
 	pass_assumed_guards(search, candidate.inst);
 	if (candidate.earliest != WL_NONE) {
@@ -211,16 +251,17 @@ static void search_candidate(struct search *search, struct wl_spacing *spacing,
 {
 	const struct wl_code *code = spacing->analysis->code;
 	search->spacing = spacing;
-	search->pair.code = code;
-	search->pair.second = &code->insts[candidate.inst];
+	search->pair = (struct wl_pair){ .code = code, .second = &code->insts[candidate.inst] };
+	candidate.rows = wl_passing_rows(spacing->plan, &spacing->plan->second, search->pair.second,
+					 candidate.rows);
 	for (unsigned severity = 0; severity < SEVERITIES; severity++)
 		search->worst[severity].shortfall = 0;
 
-	uint64_t following = candidate.rows & spacing->plan->following;
+	wl_rows following = candidate.rows & spacing->plan->following;
 	if (candidate.rows != following)
 		search_rows(search, candidate, candidate.rows & ~following);
 	while (following)
-		search_rows(search, candidate, UINT64_C(1) << wl_take_bit(&following));
+		search_rows(search, candidate, wl_row_bit(wl_take_row(&following)));
 }
 
 unsigned wl_spacing_shortfall(struct wl_spacing *spacing, struct wl_candidate candidate)
@@ -234,9 +275,9 @@ unsigned wl_spacing_shortfall(struct wl_spacing *spacing, struct wl_candidate ca
 	return shortfall;
 }
 
-static bool has_own_cure(const struct wl_spacing_row *row)
+static bool has_own_guard(const struct wl_spacing_row *row)
 {
-	return row->cure.drains || row->cure.valu_slots;
+	return row->guard.drains || row->guard.valu_slots;
 }
 
 static void describe_cause(struct wl_arena *arena, struct wl_hazard *hazard,
@@ -248,8 +289,10 @@ static void describe_cause(struct wl_arena *arena, struct wl_hazard *hazard,
 		return;
 	hazard->reg = wl_intersection(*a, *b).reg;
 	hazard->count = wl_intersection(*a, *b).count;
-	hazard->cause_label =
-		a < pair->first->operands + pair->first->defs ? "writes it" : "reads it";
+	bool is_c = pair->first->classes & (WL_MFMA | WL_WMMA) && a->role == WL_SRC2;
+	hazard->cause_label = a < pair->first->operands + pair->first->defs ? "writes it"
+			      : is_c					    ? "reads it as C"
+									    : "reads it";
 	if (pair->first->classes & WL_MFMA)
 		hazard->cause_label = wl_arena_printf(arena, "%s (%u passes)", hazard->cause_label,
 						      pair->first->passes);
@@ -260,17 +303,18 @@ static void report(struct wl_spacing *spacing, const struct breach *breach, unsi
 	struct wl_analysis *analysis = spacing->analysis;
 	const struct wl_pair *pair = &breach->pair;
 	uint32_t inst = (uint32_t)(pair->second - analysis->code->insts);
-	struct wl_hazard *hazard = wl_add_hazard(analysis, pair->rule, inst,
+	struct wl_hazard *hazard = wl_add_hazard(analysis, &breach->row->rule, inst,
 						 (uint32_t)(pair->first - analysis->code->insts));
 	hazard->severity = pair->severity;
 	hazard->via = breach->via;
-	hazard->message = pair->rule == &breach->row->rule
-				  ? breach->row->message
-				  : "LLVM would wait $n more before $r is used";
+	hazard->message = breach->row->message;
+	if (pair->excuse)
+		hazard->message = wl_arena_printf(analysis->arena, "by the count, %s; but %s",
+						  hazard->message, pair->excuse);
 	describe_cause(analysis->arena, hazard, pair);
 
-	if (has_own_cure(breach->row)) {
-		hazard->guard = wl_guard_of(breach->row->cure);
+	if (has_own_guard(breach->row)) {
+		hazard->guard = wl_guard_of(breach->row->guard);
 	} else {
 		*(spacing->clock == WL_WAIT_STATES ? &hazard->guard.wait_states
 						   : &hazard->guard.valu_slots) = (uint8_t)missing;
@@ -284,15 +328,31 @@ static void report(struct wl_spacing *spacing, const struct breach *breach, unsi
 		add_capped(spacing->assumed[inst][pair->severity], missing);
 }
 
-struct wl_spacing wl_spacing(struct wl_analysis *analysis, enum wl_clock clock)
+/* A milder rule is reported too where it needs more than the graver one's guard. */
+static void check_candidate(struct wl_spacing *spacing, struct wl_candidate candidate)
 {
-	const struct wl_spacing_plan *plan = &analysis->plan->spacing[clock];
-	uint64_t rows = analysis->classified.present[wl_first_lane(clock)] &
-			analysis->classified.present[wl_second_lane(clock)];
-	for (uint64_t left = rows; left;) {
-		unsigned row = wl_take_bit(&left);
+	struct search search;
+	search_candidate(&search, spacing, candidate);
+	const struct breach *graver = NULL;
+	for (int severity = WL_ERROR; severity >= WL_NOTE; severity--) {
+		const struct breach *worst = &search.worst[severity];
+		unsigned covered = graver ? graver->shortfall : 0;
+		if (worst->shortfall > covered && !(graver && graver->row == worst->row)) {
+			report(spacing, worst, worst->shortfall - covered);
+			graver = worst;
+		}
+	}
+}
+
+struct wl_spacing wl_start_spacing(struct wl_analysis *analysis, const struct wl_spacing_plan *plan,
+				   enum wl_clock clock)
+{
+	wl_rows rows = analysis->classified.present[wl_first_lane(clock)] &
+		       analysis->classified.present[wl_second_lane(clock)];
+	for (wl_rows left = rows; left;) {
+		unsigned row = wl_take_row(&left);
 		if (plan->rows[row]->can_occur && !plan->rows[row]->can_occur(analysis->code))
-			rows &= ~(UINT64_C(1) << row);
+			rows &= ~wl_row_bit(row);
 	}
 	return (struct wl_spacing){ .analysis = analysis,
 				    .plan = plan,
@@ -322,29 +382,36 @@ static void inherit_candidates(struct wl_spacing *spacing)
 	}
 }
 
-void wl_check_spacing(struct wl_analysis *analysis, enum wl_clock clock)
+/* One copy of a block may have a note where another has an error, and the two must not add up. */
+static void drop_outranked_notes(const struct wl_spacing *spacing, size_t first)
 {
-	struct wl_spacing spacing = wl_spacing(analysis, clock);
-	if (!spacing.rows)
+	struct wl_analysis *analysis = spacing->analysis;
+	size_t count = first;
+	for (size_t n = first; n < analysis->hazards.count; n++) {
+		const struct wl_hazard *hazard = &analysis->hazards.items[n];
+		const uint8_t *assumed = spacing->assumed[hazard->inst];
+		if (hazard->severity > WL_NOTE || hazard->rule->severity == WL_NOTE ||
+		    !(assumed[WL_ERROR] || assumed[WL_WARNING]))
+			analysis->hazards.items[count++] = *hazard;
+	}
+	analysis->hazards.count = count;
+}
+
+void wl_run_spacing_rows(struct wl_spacing *spacing)
+{
+	struct wl_analysis *analysis = spacing->analysis;
+	if (!spacing->rows)
 		return;
 	if (analysis->code->unpruned) {
-		inherit_candidates(&spacing);
+		inherit_candidates(spacing);
 	} else {
-		wl_filter_spacing(&spacing);
-		analysis->candidates = spacing.candidates.items;
-		analysis->candidate_count = spacing.candidates.count;
+		wl_filter_spacing(spacing);
+		analysis->candidates = spacing->candidates.items;
+		analysis->candidate_count = spacing->candidates.count;
 	}
-	for (size_t n = 0; n < spacing.candidates.count; n++) {
-		struct search search;
-		search_candidate(&search, &spacing, spacing.candidates.items[n]);
-		/* A milder rule is reported too where it needs more than the graver one's guard. */
-		unsigned covered = 0;
-		for (int severity = WL_ERROR; severity >= WL_NOTE; severity--) {
-			const struct breach *worst = &search.worst[severity];
-			if (worst->shortfall > covered) {
-				report(&spacing, worst, worst->shortfall - covered);
-				covered = worst->shortfall;
-			}
-		}
-	}
+	size_t first = analysis->hazards.count;
+	for (size_t n = 0; n < spacing->candidates.count; n++)
+		check_candidate(spacing, spacing->candidates.items[n]);
+	if (analysis->code->unpruned)
+		drop_outranked_notes(spacing, first);
 }

@@ -11,9 +11,10 @@ enum wl_clock {
 	WL_CLOCK_COUNT,
 };
 
-/* The longest distance that any rule asks for. */
+/* A row's distance has so many bits, and the compiler objects to one that does not fit. */
 enum {
-	WL_LONGEST_WINDOW = 20
+	WL_DISTANCE_BITS = 5,
+	WL_LONGEST_WINDOW = (1 << WL_DISTANCE_BITS) - 1
 };
 
 /* Two instructions that match a row, along one path. */
@@ -23,70 +24,95 @@ struct wl_pair {
 	/* The operands that overlap. Null if the row's patterns name none. */
 	const struct wl_operand *first_operand, *second_operand;
 	unsigned distance;
-	unsigned window; /* the row's distance */
+	unsigned window; /* what the row asks for after this first instruction */
 	unsigned path;	 /* what the row's `follow` made of the instructions between them */
-	/* The row's rule and its severity. `need` may hand the pair to another, or lower it. */
-	const struct wl_rule *rule;
-	enum wl_severity severity;
+	enum wl_severity severity; /* the rule's. `need` may lower it, or call wl_excuse() */
+	const char *excuse;
 };
+
+/* Makes a note of a pair that is too close by the count, but cannot go wrong. */
+static inline void wl_excuse(struct wl_pair *pair, const char *reason)
+{
+	pair->severity = WL_NOTE;
+	pair->excuse = reason;
+}
 
 enum {
 	WL_PATH_ENDS = -1
 };
 
+/*
+ * The search applies every field, and the filter only those that it understands. So whatever a row
+ * says, the filter can let too many pairs through, but never too few.
+ */
 struct wl_spacing_row {
 	struct wl_rule rule;
-	enum wl_clock clock;
 	struct wl_pattern first, second;
+	/* If set, further tests of the two, for what a pattern cannot say. */
+	bool (*is_first)(const struct wl_inst *inst);
+	bool (*is_second)(const struct wl_inst *inst);
 	/* The registers that count, if not all. */
 	uint16_t lowest_register, register_end;
-	/* Matrix instructions between the two keep the pipe busy. See wl_matrix_credit_rule. */
-	bool earns_matrix_credit;
-	/*
-	 * The distance needed; with `need`, the most that it ever returns. The filter also relies
-	 * on at most 4 more than the passes of an MFMA that does not work on doubles.
-	 */
-	uint8_t distance;
+	/* The row does not apply where wl_is_accumulating_onto() holds. */
+	bool spares_accumulation;
+	/* The distance needed. Each of the next two, if set, can only shorten it. */
+	unsigned distance : WL_DISTANCE_BITS;
+	wl_window_after *window;
 	unsigned (*need)(struct wl_pair *pair);
 	/*
 	 * For a rule that depends on what lies between. It is shown each such instruction as
 	 * `pair->first`, nearest to the second first, and returns the next `path` (below 2^16).
 	 */
 	int (*follow)(const struct wl_pair *pair);
-	/* If set, it spares the search those first instructions for which `need` would give 0. */
-	bool (*opens)(const struct wl_inst *first);
-	/* Likewise for second instructions. */
-	bool (*meets)(const struct wl_inst *second);
 	/* If set, the row is only tried in functions for which this holds. */
 	bool (*can_occur)(const struct wl_code *code);
-	struct wl_cure cure; /* if not as many s_nop or v_nop as are missing */
-	const char *message; /* see wl_hazard */
+	struct wl_cure guard; /* if not as many s_nop or v_nop as are missing */
+	const char *message;  /* see wl_hazard */
 };
 
-extern const struct wl_rule_table wl_scalar_spacing_rows, wl_vector_spacing_rows,
-	wl_matrix_spacing_rows, wl_gfx908_spacing_rows, wl_rdna_spacing_rows, wl_wmma_spacing_rows;
-extern const struct wl_rule wl_matrix_credit_rule;
+/* In wait states. */
+extern const struct wl_rule_table wl_hwreg_spacing_rows, wl_scalar_spacing_rows, wl_m0_spacing_rows,
+	wl_vector_spacing_rows, wl_matrix_spacing_rows, wl_gfx908_spacing_rows,
+	wl_rdna_spacing_rows;
+/* In VALU slots. */
+extern const struct wl_rule_table wl_valu_slot_rows, wl_wmma_spacing_rows;
 
-/*
- * If the operand is the result or C of an MFMA, its operation, else 0. No row objects where two
- * with the same operation meet in the same registers, except for f64 and the shortest ones.
- */
-static inline unsigned wl_accumulation(const struct wl_inst *inst, struct wl_operand operand)
+/* Whether the second takes the first one's whole result as C, with the same operation. */
+static inline bool wl_is_accumulating_onto(const struct wl_inst *first, struct wl_operand result,
+					   const struct wl_inst *second, struct wl_operand c)
 {
-	bool forwards = (inst->classes & (WL_MFMA | WL_DGEMM)) == WL_MFMA && inst->passes > 2;
-	return forwards && (operand.role == WL_DST || operand.role == WL_SRC2) ? inst->op : 0;
+	return first->op == second->op && result.role == WL_DST && c.role == WL_SRC2 &&
+	       wl_registers_of(result) == wl_registers_of(c);
 }
+
+/* Rows by what they ask of one of their two instructions. */
+struct wl_spacing_side {
+	wl_rows by_operand[64]; /* by wl_operand_slot() */
+	wl_rows tested;		/* those with `is_first`, or with `is_second` */
+};
 
 /* The rows of one clock that apply to a processor, with their bits laid out for the engine. */
 struct wl_spacing_plan {
 	const struct wl_spacing_row *rows[WL_LANE_WIDTH];
 	unsigned row_count;
-	uint64_t open_at[WL_LONGEST_WINDOW + 1]; /* rows that can be broken at each distance */
-	uint64_t by_operand[2][64];		 /* of the first and second, by WL_USE and WL_DEF */
-	uint64_t without_operands, by_first_source;
-	uint64_t following, crediting;
-	uint64_t selective[2]; /* rows with `opens`, and with `meets` */
+	wl_rows open_at[WL_LONGEST_WINDOW + 1]; /* rows that can be broken at each distance */
+	struct wl_spacing_side first, second;
+	wl_rows without_operands, following, sparing_accumulation;
 };
+
+/* Those of `rows` whose own test `inst` passes, as their first or second instruction. */
+static inline wl_rows wl_passing_rows(const struct wl_spacing_plan *plan,
+				      const struct wl_spacing_side *side,
+				      const struct wl_inst *inst, wl_rows rows)
+{
+	for (wl_rows left = rows & side->tested; left;) {
+		unsigned index = wl_take_row(&left);
+		const struct wl_spacing_row *row = plan->rows[index];
+		if (!(side == &plan->first ? row->is_first : row->is_second)(inst))
+			rows &= ~wl_row_bit(index);
+	}
+	return rows;
+}
 
 void wl_plan_spacing(struct wl_spacing_plan *plan, enum wl_clock clock,
 		     const struct wl_processor *processor, const struct wl_check_options *options,
@@ -97,14 +123,14 @@ struct wl_candidate {
 	uint32_t block, inst;
 	uint32_t earliest; /* first instruction that it can be paired with, or WL_NONE if outside
 			      the block */
-	uint64_t rows;
+	wl_rows rows;
 };
 
 struct wl_spacing {
 	struct wl_analysis *analysis;
 	const struct wl_spacing_plan *plan;
 	enum wl_clock clock;
-	uint64_t rows; /* those that can occur in the function */
+	wl_rows rows; /* those that can occur in the function */
 	struct wl_path_walk walk;
 	/* Distance that a reported guard adds before each instruction, by severity. */
 	uint8_t (*assumed)[WL_ERROR + 1];
@@ -113,12 +139,13 @@ struct wl_spacing {
 	WL_LIST(struct wl_candidate) candidates;
 };
 
-struct wl_spacing wl_spacing(struct wl_analysis *analysis, enum wl_clock clock);
+struct wl_spacing wl_start_spacing(struct wl_analysis *analysis, const struct wl_spacing_plan *plan,
+				   enum wl_clock clock);
 /* Lists, by block and address, every instruction that breaks a rule, and few others. */
 void wl_filter_spacing(struct wl_spacing *spacing);
 /* By how much `candidate` falls short of the strictest rule, at any severity. */
 unsigned wl_spacing_shortfall(struct wl_spacing *spacing, struct wl_candidate candidate);
-void wl_check_spacing(struct wl_analysis *analysis, enum wl_clock clock);
+void wl_run_spacing_rows(struct wl_spacing *spacing);
 
 static inline enum wl_lane wl_first_lane(enum wl_clock clock)
 {
@@ -143,7 +170,7 @@ static inline unsigned wl_ticks(const struct wl_spacing *spacing, enum wl_clock 
 	return spacing->removed ? states - spacing->removed[inst - code->insts] : states;
 }
 
-/* The place of an operand in wl_spacing_plan.by_operand. */
+/* The place of an operand in wl_spacing_side.by_operand. */
 static inline unsigned wl_operand_slot(const struct wl_inst *inst, const struct wl_operand *operand)
 {
 	return operand->role + (operand < inst->operands + inst->defs ? 32U : 0U);

@@ -58,7 +58,7 @@ static const struct distance wait_states[] = {
 	{ "gfx950", XDL_2, DGEMM_OVER, "mfma-overlap-c", 3 },
 	{ "gfx950", XDL_4, READ, "mfma-valu-read", 8 },
 	{ "gfx950", XDL_4, DGEMM_OVER, "mfma-overlap-c", 6 },
-	{ "gfx950", XDL_16, STORE, "mfma-last-state", 20 },
+	{ "gfx950", XDL_16, STORE, "mfma-memory-read", 20 },
 	{ "gfx950", FP4, READ, "mfma-valu-read", 8 },
 	{ "gfx950", FP8, READ, "mfma-valu-read", 12 },
 	{ "gfx950", DGEMM_LARGE, READ, "mfma-valu-read", 19 },
@@ -80,13 +80,16 @@ static const struct distance valu_slots[] = {
 	{ "gfx1250", WMMA("f32_16x16x32_bf16"), WRITE, "wmma-coexec-valu", 4 },
 	{ "gfx1250", WMMA("i32_16x16x64_iu8"), READ, "wmma-coexec-valu", 8 },
 	{ "gfx1250", SWMMAC, "v_mov_b32 v24, 0", "wmma-coexec-valu", 2 },
-	{ "gfx1251", WMMA("i32_16x16x64_iu8"), READ, "wmma-coexec-gfx1251", 16 },
+	{ "gfx1251", WMMA("i32_16x16x64_iu8"), READ, "wmma-coexec-valu", 16 },
 };
 
 static void expect_distance(const struct distance *distance, const char *filler)
 {
 	const char *format = "%s\n.rept %u\n%s\n.endr\n%s";
 	char body[512];
+	/* The name of a finding does not depend on how much is missing. */
+	snprintf(body, sizeof(body), format, distance->first, 0U, filler, distance->second);
+	expect_finding(distance->target, distance->rule, NULL, body);
 	snprintf(body, sizeof(body), format, distance->first, distance->needed - 1, filler,
 		 distance->second);
 	expect_finding(distance->target, distance->rule, filler, body);

@@ -1,4 +1,5 @@
-/* Every rule's example fails by that rule as written, and is clean once cured. */
+/* Every rule's example fails by that rule as written, and is clean once guarded. */
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -25,13 +26,13 @@ static void example_holds(void **state)
 {
 	const struct wl_rule *rule = *state;
 	char *failing = form_of(rule->example.code, '-', '+');
-	char *cured = form_of(rule->example.code, '+', '-');
+	char *guarded = form_of(rule->example.code, '+', '-');
 	const struct found *found = expect_finding(rule->example.target, rule->name, NULL, failing);
 	assert_true(found->severity <= rule->severity);
 	assert_null(strchr(found->message, '$'));
-	expect_clean(rule->example.target, cured);
+	expect_clean(rule->example.target, guarded);
 	free(failing);
-	free(cured);
+	free(guarded);
 }
 
 static void rules_are_named_once_and_documented(void **state)
@@ -45,16 +46,37 @@ static void rules_are_named_once_and_documented(void **state)
 	}
 }
 
+/* A thread by its number, a part of a guide, a function, or a file or folder. */
+static void every_source_can_be_looked_up(void **state)
+{
+	(void)state;
+	regex_t place;
+	assert_int_equal(regcomp(&place,
+				 "(#|pull request |issue |/pull/|/issues/)[0-9]+|section "
+				 "[0-9]|guide, table|::|"
+				 "[A-Za-z0-9]\\.(cpp|td|ll|md|rst)|, [a-z]+/[a-z]+",
+				 REG_EXTENDED | REG_NOSUB),
+			 0);
+	for (size_t n = 0; n < wl_rule_count(); n++) {
+		const struct wl_rule *rule = wl_rule_at(n);
+		for (size_t s = 0; s < WL_COUNT_OF(rule->sources) && rule->sources[s]; s++)
+			if (regexec(&place, rule->sources[s], 0, NULL, 0))
+				fail_msg("%s: \"%s\" names no place", rule->name, rule->sources[s]);
+	}
+	regfree(&place);
+}
+
 int main(void)
 {
 	size_t count = wl_rule_count();
-	struct CMUnitTest *tests = calloc(count + 1, sizeof(*tests));
+	struct CMUnitTest *tests = calloc(count + 2, sizeof(*tests));
 	for (size_t n = 0; n < count; n++)
 		tests[n] = (struct CMUnitTest){ .name = wl_rule_at(n)->name,
 						.test_func = example_holds,
 						.initial_state = (void *)wl_rule_at(n) };
 	tests[count] = (struct CMUnitTest)cmocka_unit_test(rules_are_named_once_and_documented);
-	int failed = _cmocka_run_group_tests("examples", tests, count + 1, NULL, NULL);
+	tests[count + 1] = (struct CMUnitTest)cmocka_unit_test(every_source_can_be_looked_up);
+	int failed = _cmocka_run_group_tests("examples", tests, count + 2, NULL, NULL);
 	free(tests);
 	return failed != 0;
 }

@@ -1,4 +1,13 @@
-foreach name : ['cases', 'counters', 'distances', 'examples', 'lds', 'properties']
+foreach name : [
+  'cases',
+  'counters',
+  'distances',
+  'examples',
+  'former_names',
+  'lds',
+  'properties',
+  'severities',
+]
   test(
     name,
     executable('test-' + name, name + '.c', dependencies: test_support, build_by_default: false),

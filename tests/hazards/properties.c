@@ -39,6 +39,8 @@ static const char *const cdna[] = {
 	"v_mfma_f64_4x4x4f64 v[@:@+1], v[@:@+1], v[0:1], v[@:@+1]",
 	"v_dot2_f32_f16 v@, v@, v@, v@",
 	"v_cmpx_eq_u32 vcc, v@, v@",
+	"s_mov_b64 exec, -1",
+	"v_fma_mixhi_f16 v@, v@, v@, v@",
 	"v_cndmask_b32 v@, v@, v@, vcc",
 	"v_cvt_f16_f32_sdwa v@, v@ dst_sel:WORD_1",
 };
@@ -64,6 +66,7 @@ static const char *const rdna3[] = {
 	"v_dual_mul_f32 v0, v4, v1 :: v_dual_mul_f32 v1, v2, v2",
 	"v_cmpx_eq_u32 v@, v@",
 	"v_permlane16_b32 v@, v@, 0, 0",
+	"s_delay_alu instid0(VALU_DEP_2)",
 	"s_waitcnt_depctr depctr_va_vdst(0)",
 };
 static const char *const gfx1250[] = {
@@ -221,7 +224,7 @@ static uint64_t first_offset(const struct run *run)
 	return finding->address - finding->function_address;
 }
 
-/* A guard can uncover an error that an assumed one had cured, so errors are not just counted. */
+/* A guard can uncover an error that an assumed one had removed, so errors are not just counted. */
 static void a_guard_never_adds_an_error(void **state)
 {
 	(void)state;
