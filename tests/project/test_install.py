@@ -10,7 +10,8 @@ from harness import BUILD, ROOT, SAMPLES, ScratchTestCase, code_blocks, run
 
 SOUND = SAMPLES / "gemm.hsaco"
 FAULTY = SAMPLES / "gemm-early-read.hsaco"
-FORBIDDEN_IMPORTS = r"^(stdout|stderr|(__)?v?printf(_chk)?|puts|perror|_?exit|system|popen)$"
+# Not _exit, which ends the child process if an assembler cannot be started.
+FORBIDDEN_IMPORTS = r"^(stdout|stderr|(__)?v?printf(_chk)?|puts|perror|exit|system|popen)$"
 
 
 class Installed(ScratchTestCase):
