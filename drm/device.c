@@ -11,6 +11,12 @@
 
 #define NODE_DIRECTORY "/dev/dri"
 
+/* AMDGPU_IDS_FLAGS_MODE_*, which older headers lack. */
+enum {
+	MODE_MASK = 0x300,
+	MODE_VIRTUAL_FUNCTION = 0x100,
+};
+
 /* The last part of a link under the node's device in sysfs, or "". */
 static void read_sysfs_link(const char *path, const char *link, char name[NAME_MAX + 1])
 {
@@ -69,6 +75,10 @@ static bool describe_chip(const struct wl_node *node, const struct drm_amdgpu_in
 	if (wl_is(target.processor, WL_GFX12_5))
 		return wl_fail(obstacle, "kernels can be timed on gfx9 to gfx12.0, not on %s",
 			       chip);
+	/* Mesa, ac_gpu_info.c, which does not use it either. */
+	if (strcmp(chip, "gfx1013") == 0)
+		return wl_fail(obstacle, "the compute queue of gfx1013 is known to be broken, so "
+					 "kernels cannot be timed on it");
 	if (!compute->available_rings)
 		return wl_fail(obstacle, "the driver offers no compute ring; load amdgpu without "
 					 "the options num_kcq=0 and user_queue=2");
@@ -99,6 +109,7 @@ static bool describe_node(const struct wl_node *node, struct wl_device *device)
 		return false;
 
 	device->integrated = info.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
+	device->is_virtual_function = (info.ids_flags & MODE_MASK) == MODE_VIRTUAL_FUNCTION;
 	device->compute_units = info.cu_active_number;
 	device->shader_engines = info.num_shader_engines;
 	device->max_clock_mhz = (uint32_t)(info.max_engine_clock / 1000);
@@ -185,6 +196,16 @@ bool wl_list_device_at(const char *path, struct wl_devices *devices, struct wl_e
 	devices->count = 1;
 	describe(&drm, path, devices->items);
 	return true;
+}
+
+/* Linux, smu_v13_0_0_ppt.c, smu_v14_0_2_ppt.c and smu_v13_0_6_ppt.c. */
+const char *wl_clock_sensor_flaw(const struct wl_device *device)
+{
+	if (wl_is(device->processor, WL_GFX11 | WL_GFX12))
+		return "gives an average that includes sleep";
+	if (wl_is(device->processor, WL_GFX942_UP))
+		return "reads the first XCC, and the kernel may have run on another";
+	return NULL;
 }
 
 /*

@@ -14,7 +14,8 @@ struct wl_device {
 	char bus_address[NAME_MAX + 1]; /* "" if unknown */
 	const struct wl_processor *processor;
 	bool sramecc;
-	bool integrated; /* shares the host's memory */
+	bool integrated;	  /* shares the host's memory */
+	bool is_virtual_function; /* SR-IOV, as in most virtual machines */
 
 	uint32_t compute_units;
 	/* Those that one submission reaches: on gfx942 and gfx950, the units of one XCC. */
@@ -40,6 +41,9 @@ static inline bool wl_is_usable(const struct wl_device *device)
 {
 	return !device->obstacle.message[0];
 }
+
+/* Why the clock sensor may not show the clock that a kernel runs at, or null if it does. */
+const char *wl_clock_sensor_flaw(const struct wl_device *device);
 
 /* 0 if code for `target` cannot run on the device. Of two code objects, take the higher. */
 unsigned wl_target_fit(const struct wl_device *device, const struct wl_target *target);

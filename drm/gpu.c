@@ -32,8 +32,9 @@ struct buffer {
 };
 
 struct wl_gpu {
+	const struct wl_device *device;
+	bool lacks_fault_query;
 	struct wl_node node;
-	bool integrated;
 	amdgpu_context_handle context;
 	struct buffer *buffers;
 	uint32_t buffer_count;
@@ -52,7 +53,7 @@ struct wl_gpu *wl_gpu_open(const struct wl_device *device, struct wl_error *erro
 		wl_fail(error, "out of memory");
 		return NULL;
 	}
-	*gpu = (struct wl_gpu){ .node = node, .integrated = device->integrated };
+	*gpu = (struct wl_gpu){ .node = node, .device = device };
 	if (wl_drm_ok(drm.amdgpu_cs_ctx_create(node.handle, &gpu->context), "create a context",
 		      error))
 		return gpu;
@@ -105,7 +106,7 @@ static struct amdgpu_bo_alloc_request request_for(const struct wl_gpu *gpu,
 	if (kind == WL_MEMORY_HOST)
 		return request;
 	/* Beside a discrete GPU, system memory would time the PCIe link. */
-	if (!gpu->integrated)
+	if (!gpu->device->integrated)
 		request.preferred_heap = 0;
 	request.preferred_heap |= AMDGPU_GEM_DOMAIN_VRAM;
 	request.flags = AMDGPU_GEM_CREATE_VRAM_CLEARED |
@@ -178,6 +179,12 @@ bool wl_gpu_hold_clock(struct wl_gpu *gpu, enum wl_gpu_clock clock, struct wl_er
 		gpu->context, AMDGPU_CTX_OP_SET_STABLE_PSTATE, state, NULL);
 	if (status == -EBUSY)
 		return wl_fail(error, "cannot hold the clocks: another program holds them");
+	/* Linux, smu_v13_0_6_set_performance_level(). */
+	if ((status == -EINVAL || status == -EOPNOTSUPP) &&
+	    wl_is(gpu->device->processor, WL_GFX942_UP))
+		return wl_fail(error,
+			       "cannot hold the clocks: %s has no `peak` or `standard` level",
+			       gpu->device->processor->name);
 	return wl_drm_ok(status, "hold the clocks", error);
 }
 
@@ -208,12 +215,13 @@ static int submit(const struct wl_gpu *gpu, const struct wl_submission *submissi
 }
 
 /* A fault may end in a hang or pass unnoticed, so this is asked whatever the fence said. */
-static bool check_faults(const struct wl_gpu *gpu, struct wl_error *error)
+static bool check_faults(struct wl_gpu *gpu, struct wl_error *error)
 {
 	struct last_fault fault = { 0 };
 	int status = gpu->node.drm.amdgpu_query_info(gpu->node.handle, INFO_LAST_FAULT,
 						     sizeof(fault), &fault);
-	if (status == -EINVAL) /* the kernel is too old to know */
+	gpu->lacks_fault_query = status == -EINVAL;
+	if (gpu->lacks_fault_query)
 		return true;
 	if (fault.status)
 		return wl_fail(error,
@@ -269,4 +277,12 @@ bool wl_gpu_run(struct wl_gpu *gpu, struct wl_submission *submission, struct wl_
 		       "hang: the kernel has not finished after %u s, and runs on until "
 		       "the driver resets the GPU; check the arguments and the grid",
 		       submission->timeout_seconds);
+}
+
+const char *wl_why_faults_are_unseen(const struct wl_gpu *gpu)
+{
+	/* Linux, gmc_v9_0_process_interrupt() and its successors. */
+	if (gpu->device->is_virtual_function)
+		return "the driver records none on a virtual function";
+	return gpu->lacks_fault_query ? "this driver is too old to report them" : NULL;
 }

@@ -22,6 +22,7 @@ enum wl_gpu_clock {
 	WL_CLOCK_PEAK
 };
 
+/* `device` must outlive it. */
 struct wl_gpu *wl_gpu_open(const struct wl_device *device, struct wl_error *error);
 /* Releases all its memory too, and lets the clocks go. */
 void wl_gpu_close(struct wl_gpu *gpu);
@@ -42,5 +43,7 @@ struct wl_submission {
 
 /* Submits and waits. A hang, a reset and a page fault each fail with a message of their own. */
 bool wl_gpu_run(struct wl_gpu *gpu, struct wl_submission *submission, struct wl_error *error);
+/* After a run: null if a page fault would have made it fail. */
+const char *wl_why_faults_are_unseen(const struct wl_gpu *gpu);
 
 #endif

@@ -12,6 +12,7 @@ core_sources += files(
   'chips.c',
   'device.c',
   'fill.c',
+  'fp8.c',
   'gpu.c',
   'image.c',
   'kernarg.c',

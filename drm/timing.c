@@ -5,14 +5,14 @@
 
 /* A twentieth of the driver's limit, which leaves room for a kernel that slows down. */
 #define SUBMISSION_NS 1e8
-#define WARMUP_NS 1e8 /* for the clocks to rise */
+#define WARMUP_NS 1e8	      /* for the clocks to rise */
+#define LEAST_DISPATCH_NS 2e3 /* even if the timestamps show less */
 #define MEASUREMENT_NS 1e9
 
 enum {
 	MAX_BATCH = 64,
 	/* A batch is at most this many times the one before, as one dispatch says little. */
 	BATCH_GROWTH = 4,
-	MAX_WARMUPS = 2000,
 	MIN_REPEATS = 5,
 	MAX_REPEATS = 100,
 	EMPTY_REPEATS = 21,
@@ -30,6 +30,7 @@ struct timer {
 struct series {
 	const struct wl_dispatch *dispatch;
 	uint32_t batch; /* the size of the next */
+	double busy_ns;
 	uint64_t clock_sum, clock_count;
 };
 
@@ -91,6 +92,7 @@ static bool run(const struct timer *timer, struct series *series, uint32_t count
 			if (!read_time(timer, i, &ns))
 				return false;
 			longest = MAX(longest, ns);
+			series->busy_ns += MAX(ns, LEAST_DISPATCH_NS);
 			if (samples && i >= lead)
 				*samples++ = ns;
 		}
@@ -133,11 +135,27 @@ static void choose_counts(const struct wl_timing_options *options, struct wl_mea
 	timing->too_long = timing->first_ns > WL_LONGEST_DISPATCH_NS && !options->repeat_long;
 	timing->warmups = timing->too_long ? 0 : options->warmups;
 	timing->repeats = timing->too_long ? 1 : options->repeats;
-	if (timing->warmups == WL_AUTOMATIC)
-		timing->warmups = count_within(WARMUP_NS, timing->first_ns, 0, MAX_WARMUPS);
 	if (timing->repeats == WL_AUTOMATIC)
 		timing->repeats =
 			count_within(MEASUREMENT_NS, timing->first_ns, MIN_REPEATS, MAX_REPEATS);
+}
+
+/* By the time that the dispatches really take: the first, with cold caches, says too little. */
+static bool warm_up(const struct timer *timer, struct series *series, struct wl_measurement *timing)
+{
+	if (timing->warmups != WL_AUTOMATIC)
+		return run(timer, series, timing->warmups, NULL);
+	double each_ns = series->busy_ns;
+	series->busy_ns = 0;
+	timing->warmups = 0;
+	while (series->busy_ns + each_ns <= WARMUP_NS) {
+		uint32_t count = count_within(WARMUP_NS - series->busy_ns, each_ns, 1, MAX_BATCH);
+		if (!run(timer, series, count, NULL))
+			return false;
+		timing->warmups += count;
+		each_ns = series->busy_ns / timing->warmups;
+	}
+	return true;
 }
 
 static bool time_kernel(const struct timer *timer, const struct wl_dispatch *dispatch,
@@ -157,7 +175,7 @@ static bool time_kernel(const struct timer *timer, const struct wl_dispatch *dis
 		return wl_fail(timer->error, "out of memory");
 	timing->samples[0] = timing->first_ns;
 	if (!timing->too_long) {
-		if (!run(timer, &series, timing->warmups, NULL))
+		if (!warm_up(timer, &series, timing))
 			return false;
 		series.clock_sum = series.clock_count = 0;
 		if (!run(timer, &series, timing->repeats, timing->samples))
@@ -190,6 +208,7 @@ bool wl_time_launch(struct wl_gpu *gpu, const struct wl_device *device,
 	struct series empty = { .dispatch = &launch->empty, .batch = MAX_BATCH };
 	if (!run(&timer, &empty, EMPTY_REPEATS, samples))
 		return false;
+	timing->why_faults_are_unseen = wl_why_faults_are_unseen(gpu);
 	timing->empty = wl_statistics_of(samples, EMPTY_REPEATS);
 	return true;
 }

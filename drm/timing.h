@@ -9,7 +9,7 @@
 #define WL_AUTOMATIC UINT32_MAX
 
 struct wl_timing_options {
-	uint32_t warmups, repeats; /* or WL_AUTOMATIC, to go by the first dispatch */
+	uint32_t warmups, repeats; /* or WL_AUTOMATIC, to go by time */
 	uint32_t timeout_seconds;  /* for each submission */
 	bool cold;		   /* flush every cache before each dispatch */
 	bool repeat_long;	   /* repeat even past WL_LONGEST_DISPATCH_NS */
@@ -29,8 +29,9 @@ struct wl_measurement {
 	uint32_t repeats;
 	double *samples; /* the repeats, in order; release with free() even after a failure */
 	struct wl_statistics kernel, empty;
-	uint32_t clock_mhz; /* the mean of samples taken during the repeats, or 0 */
-	bool too_long;	    /* the first dispatch is the only sample */
+	uint32_t clock_mhz;		   /* the mean of samples taken during the repeats, or 0 */
+	bool too_long;			   /* the first dispatch is the only sample */
+	const char *why_faults_are_unseen; /* null if the kernel is known to have made none */
 };
 
 bool wl_time_launch(struct wl_gpu *gpu, const struct wl_device *device,

@@ -11,6 +11,7 @@ STAND_IN = os.environ.get("STAND_IN", str(ROOT / "build/tests/drm/libstand-in-dr
 
 # Besides these, a GPU may have:
 #   integrated, sramecc, other_driver   1 or 0
+#   virtual                             1 for a virtual function
 #   pci_id, pci_revision                from which libdrm knows its name
 #   open_error, power_error             an errno for opening the node, or for holding the clocks
 #   fail_at                             the request that fails, counted from 1

@@ -52,12 +52,16 @@ class Timing(MachineTest):
         self.assertEqual([each["cold"] for each in self.dispatches()], [True] * 201)
 
     def test_submissions_stay_short(self):
-        for milliseconds, warmups, repeats in [(1, 100, 100), (30, 3, 33), (600, 0, 5)]:
+        for milliseconds, warmups, repeats in [(1, 99, 100), (30, 3, 33), (600, 0, 5)]:
             self.prepare("gfx90a", kernel_ns=milliseconds * 10**6)
             time = self.timed(*AXPY)["time"]
             self.assertEqual((time["warmups"], time["repeats"]), (warmups, repeats))
             longest = max(each["ns"] for each in self.events("submission"))
             self.assertLess(longest, (max(milliseconds, 100) + 1) * 10**6)
+
+    def test_a_short_kernel_warms_up_for_as_long(self):
+        self.prepare("gfx90a", kernel_ns=20000, step_ns=0)
+        self.assertEqual(self.timed(*AXPY)["time"]["warmups"], 5000)
 
     def test_a_dispatch_near_the_limit_is_not_repeated(self):
         self.prepare("gfx90a", kernel_ns=1200 * 10**6)
@@ -68,7 +72,7 @@ class Timing(MachineTest):
 
     def test_a_kernel_faster_than_a_tick(self):
         self.prepare("gfx1201", kernel_ns=0, step_ns=0)
-        time = self.timed(*AXPY)["time"]
+        time = self.timed(*AXPY, "--warmup", "10")["time"]
         self.assertEqual((time["median_ns"], time["spread"], time["repeats"]), (0, 0, 100))
 
     def test_clocks_are_held_only_if_asked(self):
@@ -83,3 +87,13 @@ class Timing(MachineTest):
         self.assertEqual(report["clock"], {"mode": "auto", "mhz": None, "median_cycles": None})
         self.assertIn("another program holds them", report["notes"][0])
         self.assertIn("not reported", self.time(*AXPY, *BRIEFLY).stdout)
+
+    def test_mi300_has_no_steady_clocks(self):
+        for number in (errno.EINVAL, errno.EOPNOTSUPP):
+            self.prepare("gfx942", power_error=number)
+            notes = self.timed(*AXPY, *BRIEFLY, "--clock", "peak")["notes"]
+            self.assertIn("gfx942 has no `peak` or `standard` level", notes[0])
+
+    def test_gfx1013_is_refused(self):
+        self.prepare("gfx1010", gc_version=10 << 16 | 1 << 8 | 3)
+        self.assert_not_run("gfx1013 is known to be broken", *AXPY)

@@ -15,6 +15,7 @@
 enum {
 	CONTEXT_ID = 3,
 	INFO_GPUVM_FAULT = 0x23,
+	IDS_FLAGS_MODE_VF = 1 << 8,
 	MIB = 1 << 20
 };
 
@@ -58,7 +59,8 @@ static void describe_device(struct drm_amdgpu_info_device *device)
 		.gpu_counter_freq = (uint32_t)setting("counter_khz"),
 		.max_engine_clock = 2100000,
 		.cu_active_number = (uint32_t)(setting("units") * setting("xccs")),
-		.ids_flags = setting("integrated") ? AMDGPU_IDS_FLAGS_FUSION : 0,
+		.ids_flags = (setting("integrated") ? AMDGPU_IDS_FLAGS_FUSION : 0) |
+			     (setting("virtual") ? IDS_FLAGS_MODE_VF : 0),
 		.virtual_address_offset = 2 * MIB,
 		.virtual_address_max = UINT64_C(1) << 47,
 		.virtual_address_alignment = 4096,
