@@ -51,11 +51,6 @@ struct wl_object {
 	struct wl_object_state *state;	    /* private to the loader */
 };
 
-/* As in open.h, which new code includes for them. */
-struct wl_object *wl_object_open(struct wl_bytes image, const char *path, const char *member,
-				 const struct wl_target *target, struct wl_error *error);
-void wl_object_close(struct wl_object *object);
-
 /* The function that starts at `address` in `section`, or null. */
 const struct wl_function *wl_function_at(const struct wl_object *object,
 					 const struct wl_section *section, uint64_t address);

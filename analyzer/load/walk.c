@@ -264,18 +264,20 @@ void wl_walk_embedded(const struct wl_place *place, struct wl_bytes data, unsign
 	size_t next[WL_MAX_FORMATS] = { 0 };
 	size_t from = 0;
 	while (!wl_walk_done(place)) {
-		size_t nearest = 0;
+		const struct wl_format *nearest = NULL;
+		size_t start = data.size;
 		for (size_t i = 0; formats[i]; i++) {
 			if (next[i] <= from)
 				next[i] = find_header(formats[i], data, from);
-			if (next[i] < next[nearest])
-				nearest = i;
+			if (next[i] < start) {
+				start = next[i];
+				nearest = formats[i];
+			}
 		}
-		from = next[nearest];
-		if (from == data.size)
+		if (!nearest)
 			return;
-		size_t size = walk_numbered(formats[nearest], place, wl_after(data, from), counter);
-		from += size ? size : 1;
+		size_t size = walk_numbered(nearest, place, wl_after(data, start), counter);
+		from = start + (size ? size : 1);
 	}
 }
 

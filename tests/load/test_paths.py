@@ -87,6 +87,27 @@ class Directories(ContainerTest):
         problems = self.report("list", "d.zip", status=2)["problems"]
         self.assertEqual([item["member"] for item in problems], list(files))
 
+    def test_what_is_named_like_assembly_is_not_passed_over_in_silence(self) -> None:
+        self.write("d/k.co", self.code())
+        self.write("d/macros.s", ".macro finish\ns_endpgm\n.endm\n")
+        self.write("d/x86.S", "ENTRY(main)\nret\n")
+        self.write("d/notes.txt", "text\n")
+        os.mkfifo(self.home / "d/pipe.s")
+        self.assertEqual([item["path"] for item in self.report("check", "d")["passed_over"]],
+                         ["d/macros.s", "d/pipe.s", "d/x86.S"])
+
+    def test_triton_json_gives_the_launch(self) -> None:
+        json = '{"name": "k", "shared": 4096, "num_warps": 4, "warp_size": 64}'
+        for stem in ("d/a", "d/b"):
+            self.write(stem + ".json", json.encode("utf-16" if stem == "d/b" else "utf-8"))
+        self.write("d/a.hsaco", self.code())
+        self.write("d/b.amdgcn", source(kernel("", lds=16)))
+        self.write("d/c.zip", zip_file({"x/a.hsaco": self.code(), "x/a.json": json.encode()}))
+        self.write("d/d.hsaco", self.code())
+        self.assertEqual([item["functions"][0]["lds_bytes"]
+                          for item in self.report("list", "d", "--lds", "8")["objects"]],
+                         [4096, 4112, 4096, 8])
+
     def test_malformed_triton_json_is_a_problem(self) -> None:
         self.write("d/k.hsaco", self.code())
         for text in ("", '{"shared": 1', '{"shared": 1} x', '{"shared": "1"}', '{"shared": -1}',

@@ -105,7 +105,7 @@ static size_t choose_features(const struct job *job, unsigned mode, const char *
 }
 
 /* Text in a container must not read the disk, whatever it makes the assembler do. */
-static bool run_confined(struct wl_command command, const char **output_argument,
+static bool run_confined(struct wl_tool_command command, const char **output_argument,
 			 struct wl_run *run, struct wl_error *error)
 {
 	char path[64];
@@ -160,7 +160,7 @@ static bool run_assembler(const struct job *job, unsigned mode, struct wl_run *r
 	}
 	argv[count++] = "-o";
 	argv[count] = "-";
-	struct wl_command command = { .argv = argv, .input = fileno(job->input) };
+	struct wl_tool_command command = { .argv = argv, .input = fileno(job->input) };
 	return job->text.files.on_disk ? wl_run_tool(&command, run, error)
 				       : run_confined(command, &argv[count], run, error);
 }

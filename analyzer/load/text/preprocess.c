@@ -162,7 +162,7 @@ static bool run(void *context, struct wl_error *error)
 		return false;
 	make_command(job, overlay);
 
-	struct wl_command command = {
+	struct wl_tool_command command = {
 		.argv = job->argv.items,
 		.input = input,
 		.passed_files = job->files.items,

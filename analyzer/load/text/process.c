@@ -52,7 +52,7 @@ static bool lower_limit(int resource, rlim_t value)
 }
 
 struct start {
-	const struct wl_command *command;
+	const struct wl_tool_command *command;
 	const int *files; /* its standard input, output and error */
 	pid_t parent;
 	sigset_t signal_mask;
@@ -62,7 +62,7 @@ struct start {
 /* The child shares our memory until it has started the tool, so it only makes system calls. */
 static bool prepare_child(const struct start *start)
 {
-	const struct wl_command *command = start->command;
+	const struct wl_tool_command *command = start->command;
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != start->parent)
 		return false;
 	for (int i = 0; i < 3; i++)
@@ -125,8 +125,8 @@ static void limit_memory(pid_t child)
 	}
 }
 
-static bool run_to_end(const struct wl_command *command, const int files[3], struct wl_run *run,
-		       struct wl_error *error)
+static bool run_to_end(const struct wl_tool_command *command, const int files[3],
+		       struct wl_run *run, struct wl_error *error)
 {
 	const char *tool = command->argv[0];
 	struct start start = { .command = command, .files = files, .parent = getpid() };
@@ -149,7 +149,7 @@ static bool run_to_end(const struct wl_command *command, const int files[3], str
 		       tool, WTERMSIG(status));
 }
 
-bool wl_run_tool(const struct wl_command *command, struct wl_run *run, struct wl_error *error)
+bool wl_run_tool(const struct wl_tool_command *command, struct wl_run *run, struct wl_error *error)
 {
 	int files[3] = { command->input, wl_memory_file(error), wl_memory_file(error) };
 	struct stat status;

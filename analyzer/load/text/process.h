@@ -7,7 +7,7 @@
 /* The tool's path for the descriptor of a memory file that it was given. */
 #define WL_PASSED_FILE "/proc/self/fd/%d"
 
-struct wl_command {
+struct wl_tool_command {
 	const char *const *argv;
 	int input;
 	const int *passed_files; /* further ones that it inherits */
@@ -30,7 +30,7 @@ int wl_memory_file(struct wl_error *error);
 int wl_memory_file_of(struct wl_bytes contents, struct wl_error *error);
 
 /* False if it did not run to an exit of its own. */
-bool wl_run_tool(const struct wl_command *command, struct wl_run *run, struct wl_error *error);
+bool wl_run_tool(const struct wl_tool_command *command, struct wl_run *run, struct wl_error *error);
 void wl_run_release(struct wl_run *run);
 
 #endif
