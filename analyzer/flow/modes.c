@@ -3,7 +3,6 @@
 #include "analyzer/flow/trace.h"
 #include "analyzer/isa/hwreg.h"
 #include "analyzer/isa/operands.h"
-#include "analyzer/load/descriptor.h"
 
 /* The tracked bits, in one word. */
 enum {
@@ -26,10 +25,6 @@ enum {
 	MODE_BANKS_SHIFT = 12,
 	MODE_REPLAY_BIT = 25,
 	MODE_INDEXING_BIT = 27
-};
-
-enum {
-	RSRC1_FLOAT_MODE_SHIFT = 12 /* where the descriptor's COMPUTE_PGM_RSRC1 has WL_FLOAT_MODE */
 };
 
 /* The values that each bit can have. Paths join by union, so all zeros means "not reached". */
@@ -261,11 +256,8 @@ static struct modes modes_at_entry(const struct wl_code *code)
 
 	struct wl_mode_write initial = { .mask = WL_FLOAT_MODE };
 	const struct wl_kernel *kernel = code->function->kernel;
-	if (kernel && kernel->descriptor.size) {
-		uint32_t rsrc1 = wl_le32(kernel->descriptor.data + WL_DESCRIPTOR_RSRC1);
-		initial.bits =
-			(struct wl_mode_bits){ WL_FLOAT_MODE, rsrc1 >> RSRC1_FLOAT_MODE_SHIFT };
-	}
+	if (kernel && kernel->descriptor.size)
+		initial.bits = (struct wl_mode_bits){ WL_FLOAT_MODE, kernel->float_mode };
 	write_float_mode(&modes, initial);
 	return modes;
 }

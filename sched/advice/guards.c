@@ -52,10 +52,12 @@ static uint32_t stall_at_stake(const struct wl_adviser *adviser,
 		return 0;
 	struct wl_waits asked =
 		wl_waits_of(adviser->code->processor, &adviser->code->insts[guard->inst]);
-	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
-		if (steps[wait->cause].cost.counters >> counter & 1 &&
-		    guard->waits.count[counter] > asked.count[counter])
+	for (uint32_t queues = steps[wait->cause].cost.queues; queues; queues &= queues - 1) {
+		enum wl_counter counter = wl_counter_of(adviser->code->processor,
+							(enum wl_queue)__builtin_ctz(queues));
+		if (guard->waits.count[counter] > asked.count[counter])
 			return wait->stall;
+	}
 	return 0;
 }
 

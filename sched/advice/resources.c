@@ -2,7 +2,6 @@
 #include <sys/param.h>
 
 #include "analyzer/isa/decode.h"
-#include "analyzer/load/descriptor.h"
 #include "analyzer/load/metadata.h"
 #include "sched/advice/adviser.h"
 #include "sched/model/summary.h"
@@ -25,37 +24,23 @@ struct tally {
 	uint64_t cycles;
 };
 
-struct spill_signs {
-	bool buffer; /* s[0:3] holds the scratch buffer, as LLVM's convention has it */
-	bool lanes;  /* the metadata says that SGPRs are spilled, which is to lanes of VGPRs */
-};
-
-static struct spill_signs spill_signs_of(const struct wl_code *code)
+/* Whether the metadata says that SGPRs are spilled, which is to lanes of VGPRs. */
+static bool spills_to_lanes(const struct wl_code *code)
 {
-	const struct wl_kernel *kernel = code->function->kernel;
 	const struct wl_metadata *metadata = wl_metadata_of(code->object, code->function);
-	return (struct spill_signs){
-		.buffer = kernel && kernel->scratch_bytes && kernel->descriptor.size &&
-			  kernel->descriptor.data[WL_DESCRIPTOR_PROPERTIES] &
-				  WL_WANTS_SCRATCH_RESOURCE,
-		.lanes = metadata && metadata->sgpr_spills,
-	};
+	return metadata && metadata->sgpr_spills;
 }
 
-static bool is_spill(const struct wl_inst *inst, struct spill_signs signs)
+static bool is_spill(const struct wl_code *code, const struct wl_inst *inst, bool to_lanes)
 {
 	uint64_t lane;
-	if (inst->classes & WL_BUFFER && signs.buffer) {
-		const struct wl_operand *resource = wl_operand(inst, WL_RESOURCE);
-		return resource && resource->reg == WL_SGPR0;
-	}
 	if (inst->op == WL_OP_V_READLANE_B32 || inst->op == WL_OP_V_WRITELANE_B32)
-		return signs.lanes && wl_constant(inst, WL_SRC1, &lane);
-	return inst->classes & WL_SCRATCH;
+		return to_lanes && wl_constant(inst, WL_SRC1, &lane);
+	return inst->classes & WL_VMEM && wl_is_scratch(code, inst);
 }
 
-static enum habit habit_of(const struct wl_inst *inst, const struct wl_step *step,
-			   struct spill_signs signs)
+static enum habit habit_of(const struct wl_code *code, const struct wl_inst *inst,
+			   const struct wl_step *step, bool to_lanes)
 {
 	uint64_t constant;
 	if (step->stall && step->reason == WL_STALL_PACKED)
@@ -64,7 +49,7 @@ static enum habit habit_of(const struct wl_inst *inst, const struct wl_step *ste
 		return NO_HABIT;
 	if (inst->classes & WL_ACCVGPR)
 		return wl_constant(inst, WL_SRC0, &constant) ? NO_HABIT : AGPR_COPY;
-	return is_spill(inst, signs) ? SPILL : NO_HABIT;
+	return is_spill(code, inst, to_lanes) ? SPILL : NO_HABIT;
 }
 
 static void offer_habit(struct wl_adviser *adviser, enum habit habit, const struct tally *tally)
@@ -100,19 +85,19 @@ static void advise_on_habits(struct wl_adviser *adviser)
 {
 	const struct wl_schedule *schedule = adviser->schedule;
 	const struct wl_code *code = adviser->code;
-	struct spill_signs signs = spill_signs_of(code);
-	if (!(code->classes & (WL_SCRATCH | WL_ACCVGPR | WL_MFMA)) && !signs.buffer && !signs.lanes)
+	bool to_lanes = spills_to_lanes(code);
+	if (!(code->classes & (WL_SCRATCH | WL_ACCVGPR | WL_MFMA | WL_BUFFER)) && !to_lanes)
 		return;
 
 	size_t scopes = (size_t)schedule->loops.count + 1;
 	struct tally *tallies = WL_ZEROED(adviser->arena, struct tally, scopes * HABIT_COUNT);
 	for (uint32_t inst = 0; inst < code->inst_count; inst++) {
 		const struct wl_step *step = &schedule->steps[inst];
-		enum habit habit = habit_of(&code->insts[inst], step, signs);
+		enum habit habit = habit_of(code, &code->insts[inst], step, to_lanes);
 		size_t scope = MIN(step->loop, schedule->loops.count);
 		/* The wait for a reload is a part of its price. */
 		if (step->stall && step->reason == WL_STALL_VMEM_LATENCY &&
-		    is_spill(&code->insts[step->cause], signs))
+		    is_spill(code, &code->insts[step->cause], to_lanes))
 			tallies[scope * HABIT_COUNT + SPILL].cycles += step->stall;
 		if (habit == NO_HABIT)
 			continue;
@@ -137,7 +122,7 @@ static void advise_on_occupancy(struct wl_adviser *adviser)
 
 	/* One more wave gets the same work done sooner, as far as the busiest unit has room. */
 	const struct wl_totals *summary = &schedule->function->summary;
-	uint64_t busy = summary->busy[wl_busiest_unit(summary)] * occupancy->waves;
+	uint64_t busy = (uint64_t)summary->work.busy[wl_busiest_unit(summary)] * occupancy->waves;
 	uint64_t idle = summary->cycles - MIN(busy, summary->cycles);
 	uint64_t gain = MIN(idle, summary->cycles / (occupancy->waves + 1));
 	if (!gain)

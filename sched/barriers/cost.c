@@ -73,8 +73,9 @@ static bool is_held_back(const struct estimate *estimate, uint32_t inst)
 
 static bool can_fill(const struct wl_step *stalled, const struct wl_step *filler)
 {
-	if (filler->cost.avoids_matrix && (stalled->reason == WL_STALL_PACKED ||
-					   stalled->reason == WL_STALL_UNIT + WL_UNIT_MATRIX))
+	if (filler->cost.port == WL_PORT_PACKED &&
+	    (stalled->reason == WL_STALL_PACKED ||
+	     stalled->reason == WL_STALL_UNIT + WL_UNIT_MATRIX))
 		return false;
 	if (stalled->reason == WL_STALL_HANDOVER)
 		return filler->cost.unit == WL_UNIT_SALU && stalled->cost.unit != WL_UNIT_SALU;
@@ -102,7 +103,7 @@ static uint32_t fill_stall(struct estimate *estimate, uint32_t stalled)
 		/* What is stalled on, and any other load, must not come later than it does. */
 		bool may_move = hoists ? inst >= estimate->at
 				       : inst < estimate->at && inst != steps[stalled].cause &&
-						 !steps[inst].cost.counters;
+						 !steps[inst].cost.queues;
 		*moved = may_move && is_held_back(estimate, inst) &&
 			 can_fill(&steps[stalled], &steps[inst]) &&
 			 is_independent(estimate, &obstacles, &insts[inst]);
@@ -141,7 +142,7 @@ void wl_price_barriers(const struct wl_schedule *schedule, const struct wl_block
 {
 	struct wl_registers loaded = { 0 };
 	for (uint32_t inst = block->first; inst < block->end; inst++)
-		if (schedule->steps[inst].cost.counters)
+		if (schedule->steps[inst].cost.queues)
 			WL_FOR_DEFS(operand, &schedule->code->insts[inst])
 				wl_put_operand(&loaded, *operand, true);
 

@@ -80,6 +80,6 @@ void wl_price_bank_conflicts(struct wl_arena *arena, const struct wl_schedule *s
 		if (ways < 2)
 			continue;
 		cost->bank_ways = (uint8_t)ways;
-		cost->busy = (uint16_t)(cost->busy * ways);
+		cost->busy = (uint16_t)((cost->busy - cost->address_cycles) * ways);
 	}
 }

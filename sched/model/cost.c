@@ -1,10 +1,13 @@
 /* Sorts instructions into the model's classes. The tags of evidence are those of model.c. */
 #include "sched/model/cost.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "analyzer/isa/counters.h"
 #include "analyzer/isa/decode.h"
+#include "analyzer/isa/print.h"
 
 enum {
 	CYCLES_PER_PASS = 4,
@@ -13,14 +16,15 @@ enum {
 };
 
 enum trait {
-	CLASS_BITS = 0xf,      /* an enum wl_alu_class */
-	PACKED_F32 = 1 << 4,   /* it cannot run beneath an MFMA [pyhip] [flydsl] */
-	F32_INPUTS = 1 << 5,   /* an MFMA that runs on the VALU's multipliers on gfx942 [amd] */
-	WIDE_INPUTS = 1 << 6,  /* a gfx950 MFMA that reads its sources for two slots [flydsl] */
-	SCALED_INPUTS = 1 << 7 /* an MFMA with a prefix that takes a slot of its own [flydsl] */
+	CLASS_BITS = 0xf,	/* an enum wl_alu_class */
+	PACKED_F32 = 1 << 4,	/* it cannot run beneath an MFMA [pyhip] [flydsl] */
+	F32_INPUTS = 1 << 5,	/* an MFMA that runs on the VALU's multipliers on gfx942 [amd] */
+	WIDE_INPUTS = 1 << 6,	/* a gfx950 MFMA that reads its sources for two slots [flydsl] */
+	SCALED_INPUTS = 1 << 7, /* an MFMA with a prefix that takes a slot of its own [flydsl] */
+	NARROW_BF16 = 1 << 8,	/* gfx908's bf16 shapes */
 };
 
-static const uint8_t traits[WL_OP_COUNT] = {
+static const uint16_t traits[WL_OP_COUNT] = {
 	[WL_OP_V_CVT_F32_I32] = WL_ALU_CONVERT,
 	[WL_OP_V_CVT_F32_U32] = WL_ALU_CONVERT,
 	[WL_OP_V_CVT_I32_F32] = WL_ALU_CONVERT,
@@ -64,6 +68,12 @@ static const uint8_t traits[WL_OP_COUNT] = {
 	[WL_OP_V_MFMA_F32_32X32X1F32] = F32_INPUTS,
 	[WL_OP_V_MFMA_F32_32X32X2F32] = F32_INPUTS,
 
+	[WL_OP_V_MFMA_F32_4X4X2BF16] = NARROW_BF16,
+	[WL_OP_V_MFMA_F32_16X16X2BF16] = NARROW_BF16,
+	[WL_OP_V_MFMA_F32_16X16X8BF16] = NARROW_BF16,
+	[WL_OP_V_MFMA_F32_32X32X2BF16] = NARROW_BF16,
+	[WL_OP_V_MFMA_F32_32X32X4BF16] = NARROW_BF16,
+
 	[WL_OP_V_MFMA_F32_16X16X32_F16] = WIDE_INPUTS,
 	[WL_OP_V_MFMA_F32_16X16X32_BF16] = WIDE_INPUTS,
 	[WL_OP_V_MFMA_F32_32X32X16_F16] = WIDE_INPUTS,
@@ -76,6 +86,44 @@ static const uint8_t traits[WL_OP_COUNT] = {
 	[WL_OP_V_MFMA_SCALE_F32_32X32X64_F8F6F4] = WIDE_INPUTS | SCALED_INPUTS,
 };
 
+static unsigned lanes(const struct wl_timing *timing)
+{
+	return timing->code->wave32 ? 32 : 64;
+}
+
+/* The shape is in the name, as in "v_mfma_f32_32x32x8f16". A sparse one counts its zeros too. */
+static uint32_t matrix_flops(const struct wl_timing *timing, const struct wl_inst *inst)
+{
+	const char *name = wl_op_name(inst->op);
+	const char *shape = strchr(name, 'x');
+	if (!shape || !inst->defs)
+		return 0;
+	while (shape[-1] != '_')
+		shape--;
+	char *rest = NULL;
+	unsigned long results = strtoul(shape, &rest, 10);
+	results *= strtoul(rest + 1, &rest, 10);
+	/* An MFMA with more results than that multiplies several blocks. */
+	if (inst->classes & WL_MFMA)
+		results = inst->operands[0].count * lanes(timing) /
+			  (inst->classes & WL_DGEMM ? 2 : 1);
+	return (uint32_t)(2 * results * strtoul(rest + 1, NULL, 10));
+}
+
+/* Shapes that a later generation has kept beside ones of twice the rate [amd] [llvm]. */
+static bool is_half_rate(const struct wl_processor *processor, const struct wl_inst *inst)
+{
+	if (!(inst->classes & WL_MFMA) || traits[inst->op] & (F32_INPUTS | WIDE_INPUTS))
+		return false;
+	if (inst->classes & WL_DGEMM)
+		return inst->op == WL_OP_V_MFMA_F64_4X4X4F64;
+	if (wl_is(processor, WL_GFX90A))
+		return traits[inst->op] & NARROW_BF16;
+	const struct wl_operand *b = wl_operand(inst, WL_SRC1);
+	bool is_wide_sparse = inst->classes & WL_SPARSE && b && b->count == 8;
+	return wl_is(processor, WL_GFX950) && !is_wide_sparse;
+}
+
 static void price_matrix(const struct wl_timing *timing, const struct wl_inst *inst,
 			 struct wl_cost *cost)
 {
@@ -85,6 +133,10 @@ static void price_matrix(const struct wl_timing *timing, const struct wl_inst *i
 
 	cost->kind = inst->classes & WL_MFMA ? WL_KIND_MAI : WL_KIND_WMMA;
 	cost->unit = WL_UNIT_MATRIX;
+	cost->port = WL_PORT_MATRIX;
+	cost->amount = matrix_flops(timing, inst);
+	cost->is_half_rate = is_half_rate(timing->code->processor, inst);
+	cost->waits_in_alu = timing->model->issue->exposes_latency;
 	cost->latency = cost->busy = (uint16_t)(inst->passes * CYCLES_PER_PASS);
 
 	if (!blocked || inst->classes & WL_DGEMM ||
@@ -127,6 +179,11 @@ static void price_alu(const struct wl_timing *timing, const struct wl_inst *inst
 
 	cost->kind = alu_kind(inst->classes);
 	cost->unit = WL_UNIT_VALU;
+	cost->port = WL_PORT_VALU;
+	cost->writes_sgpr = inst->classes & WL_WRITES_SGPR;
+	cost->amount = (inst->classes & (WL_READS_MODE | WL_DOT)) != 0;
+	if (inst->classes & WL_VOPD || traits[inst->op] & PACKED_F32)
+		cost->amount *= 2;
 	cost->busy = model->interval[class];
 	if (!model->issue->exposes_latency) {
 		/* Only some products have the fast f64 unit, and LLVM's model has the slow one. */
@@ -136,13 +193,17 @@ static void price_alu(const struct wl_timing *timing, const struct wl_inst *inst
 		cost->latency = cost->busy;
 		cost->memory_gap =
 			(uint8_t)(cost->busy - model->issue->slot + model->issue->valu_to_memory);
-		cost->avoids_matrix = traits[inst->op] & PACKED_F32;
+		if (traits[inst->op] & PACKED_F32)
+			cost->port = WL_PORT_PACKED;
 		return;
 	}
 
+	/* From gfx11, only s_delay_alu holds a wave back until its sources are ready. */
+	cost->waits_in_alu = !wl_is(timing->code->processor, WL_GFX10);
 	uint8_t passes = timing->code->wave32 ? 1 : 2; /* [aco] */
 	if (class == WL_ALU_TRANS) {
 		cost->unit = WL_UNIT_TRANS;
+		cost->port = WL_PORT_TRANS;
 		cost->valu = passes;
 		/* v_s_rcp_f32 and its kin compute one lane [tiny]. */
 		if (inst->classes & WL_WRITES_SGPR)
@@ -151,11 +212,6 @@ static void price_alu(const struct wl_timing *timing, const struct wl_inst *inst
 	cost->latency = (uint16_t)(model->alu_latency[class] + (passes - 1) * cost->busy);
 	cost->issue = passes;
 	cost->busy = (uint16_t)(cost->busy * passes);
-}
-
-static unsigned lanes(const struct wl_timing *timing)
-{
-	return timing->code->wave32 ? 32 : 64;
 }
 
 /* Dwords that a lane loads or stores. Anything narrower still takes one. */
@@ -174,6 +230,13 @@ static unsigned dwords_moved(const struct wl_inst *inst, unsigned *stored)
 	return MAX(1, MAX(loaded, *stored));
 }
 
+static uint32_t bytes_moved(const struct wl_timing *timing, const struct wl_inst *inst,
+			    unsigned dwords)
+{
+	unsigned bytes = wl_access_bytes(inst);
+	return lanes(timing) * (bytes && bytes < 4 ? bytes : 4 * dwords);
+}
+
 static void price_lds(const struct wl_timing *timing, const struct wl_inst *inst,
 		      struct wl_cost *cost)
 {
@@ -184,11 +247,29 @@ static void price_lds(const struct wl_timing *timing, const struct wl_inst *inst
 
 	cost->kind = WL_KIND_LDS;
 	cost->unit = WL_UNIT_LDS;
+	cost->port = stored ? WL_PORT_LDS_WRITE : WL_PORT_LDS_READ;
+	cost->amount = bytes_moved(timing, inst, dwords);
 	/* Each dword of data takes a slot after the address [flydsl] [rocm]. */
 	cost->issue = (uint8_t)(slot * (1 + MIN(stored, 4)));
-	cost->busy = (uint16_t)(4 * dwords * lanes(timing) / model->lds_bandwidth);
+	/* A write's address takes the same bus as its data; a read's goes the other way [gluon]
+	 * [hk]. */
+	unsigned dword_cycles = 4 * lanes(timing) / model->lds_bandwidth;
+	if (inst->classes & WL_STORE && !model->issue->exposes_latency)
+		cost->address_cycles = (uint8_t)dword_cycles;
+	cost->busy = (uint16_t)(dwords * dword_cycles + cost->address_cycles);
 	cost->latency = (uint16_t)(timing->latency[WL_LDS_LATENCY] + cost->issue - slot +
 				   model->lds_b128_latency * (dwords - 1) / 3);
+}
+
+bool wl_is_scratch(const struct wl_code *code, const struct wl_inst *inst)
+{
+	const struct wl_kernel *kernel = code->function->kernel;
+	if (!(inst->classes & WL_BUFFER) || !kernel || !kernel->scratch_bytes)
+		return inst->classes & WL_SCRATCH;
+	/* s[0:3] holds the scratch buffer, as LLVM's convention has it. */
+	const struct wl_operand *resource = wl_operand(inst, WL_RESOURCE);
+	return kernel->initial[WL_SGPRS_SCRATCH_RESOURCE].count && resource &&
+	       resource->reg == WL_SGPR0;
 }
 
 static void price_vmem(const struct wl_timing *timing, const struct wl_inst *inst,
@@ -199,8 +280,16 @@ static void price_vmem(const struct wl_timing *timing, const struct wl_inst *ins
 
 	cost->kind = WL_KIND_VMEM;
 	cost->unit = WL_UNIT_VMEM;
+	cost->port = WL_PORT_VMEM;
+	cost->stores = stored;
 	cost->busy = (uint16_t)(4 * dwords * lanes(timing) / timing->model->vmem_bandwidth);
+	if (wl_is_scratch(timing->code, inst)) {
+		cost->latency = timing->scratch_latency;
+		return;
+	}
 	cost->latency = timing->latency[WL_VMEM_LATENCY];
+	if (!(inst->classes & WL_CACHE_CONTROL))
+		cost->amount = bytes_moved(timing, inst, dwords);
 }
 
 static void price_scalar(const struct wl_timing *timing, const struct wl_inst *inst,
@@ -218,8 +307,6 @@ static void price_scalar(const struct wl_timing *timing, const struct wl_inst *i
 		cost->issue = 0;
 	} else if (inst->classes & WL_BARRIER) {
 		cost->kind = WL_KIND_BARRIER;
-		if (inst->op == WL_OP_S_BARRIER || inst->op == WL_OP_S_BARRIER_WAIT)
-			cost->latency = timing->latency[WL_BARRIER_LATENCY];
 	} else if (inst->op == WL_OP_S_NOP) {
 		cost->kind = WL_KIND_NOP;
 		cost->issue = 0;
@@ -235,18 +322,11 @@ static void price_scalar(const struct wl_timing *timing, const struct wl_inst *i
 	} else {
 		cost->kind = WL_KIND_SALU;
 		cost->unit = WL_UNIT_SALU;
+		cost->sets_priority = inst->op == WL_OP_S_SETPRIO;
+		cost->port = cost->sets_priority ? WL_NO_PORT : WL_PORT_SALU;
 		cost->busy = issue->slot;
 		cost->latency = issue->scalar_latency;
 	}
-}
-
-static uint16_t counters_of(const struct wl_processor *processor, const struct wl_inst *inst)
-{
-	unsigned counters = 0;
-	for (unsigned queues = wl_queues_of(processor, inst); queues; queues &= queues - 1)
-		counters |= 1U << wl_counter_of(processor, (enum wl_queue)__builtin_ctz(queues));
-	/* expcnt falls when the sources have been read, long before the operation ends. */
-	return (uint16_t)(counters & ~(1U << WL_EXPCNT));
 }
 
 /* Four 8-byte instructions in a row, of which the last crosses into the next fetch. */
@@ -272,12 +352,13 @@ struct wl_cost wl_cost_of(const struct wl_timing *timing, const struct wl_inst *
 	} else if (inst->classes & WL_SALU) {
 		price_scalar(timing, inst, &cost);
 	} else if (inst->classes & (WL_DS | WL_SMEM | WL_VMEM | WL_TENSOR)) {
-		cost.counters = counters_of(timing->code->processor, inst);
+		cost.queues = wl_queues_of(timing->code->processor, inst);
 		if (inst->classes & WL_DS) {
 			price_lds(timing, inst, &cost);
 		} else if (inst->classes & WL_SMEM) {
 			cost.kind = WL_KIND_SMEM;
 			cost.unit = WL_UNIT_SALU;
+			cost.port = WL_PORT_SALU;
 			cost.busy = slot;
 			cost.latency = timing->latency[WL_SMEM_LATENCY];
 		} else {

@@ -39,17 +39,40 @@ enum wl_unit {
 	WL_NO_UNIT = WL_UNIT_COUNT,
 };
 
+/* Instructions that wait for the same thing to be free. */
+enum wl_port {
+	WL_NO_PORT,
+	WL_PORT_VALU,
+	WL_PORT_PACKED, /* packed f32, which cannot run beneath a matrix instruction */
+	WL_PORT_TRANS,
+	WL_PORT_MATRIX,
+	WL_PORT_SALU,
+	WL_PORT_LDS_READ,
+	WL_PORT_LDS_WRITE,
+	WL_PORT_VMEM,
+	WL_PORT_COUNT,
+};
+
 struct wl_cost {
-	uint8_t kind;	    /* enum wl_issue_kind */
-	uint8_t unit;	    /* enum wl_unit */
-	uint8_t issue;	    /* until the wave can go on */
-	uint8_t valu;	    /* for which TRANS or a matrix instruction also blocks the VALU */
-	uint16_t busy;	    /* for which it keeps its unit */
-	uint16_t latency;   /* until its result; of a nop, sleep or barrier, how long it idles */
-	uint16_t counters;  /* bits of the wl_counters that count it */
-	uint8_t memory_gap; /* until an LDS or VMEM instruction may follow */
-	uint8_t bank_ways;  /* of an LDS access whose bank conflicts are known; else 0 */
-	bool avoids_matrix; /* it cannot run beneath a matrix instruction */
+	uint8_t kind;		/* enum wl_issue_kind */
+	uint8_t unit;		/* enum wl_unit */
+	uint8_t port;		/* enum wl_port */
+	uint8_t issue;		/* until the wave can go on */
+	uint16_t busy;		/* for which it keeps its unit */
+	uint16_t latency;	/* until its result; of a nop or sleep, how long it idles */
+	uint32_t queues;	/* bits of the wl_queues that it takes a place in */
+	uint32_t amount;	/* of the work that its unit does: see wl_work */
+	uint16_t awaits;	/* of a wait: bits of the wl_counters for memory that it names */
+	uint8_t valu;		/* for which TRANS or a matrix instruction also blocks the VALU */
+	uint8_t memory_gap;	/* until an LDS or VMEM instruction may follow */
+	uint8_t bank_ways;	/* of an LDS access whose bank conflicts are known; else 0 */
+	uint8_t address_cycles; /* of an LDS write: the part of `busy` that no conflict repeats */
+	bool stores : 1;
+	bool writes_sgpr : 1;
+	bool sets_priority : 1;
+	bool waits_in_alu : 1; /* it issues before its sources are ready, and holds up other waves
+				*/
+	bool is_half_rate : 1; /* another matrix shape does the same work in half the time */
 };
 
 /* The model for one function, with the user's latencies. */
@@ -57,9 +80,15 @@ struct wl_timing {
 	const struct wl_code *code;
 	const struct wl_model *model;
 	uint16_t latency[WL_LATENCY_COUNT];
+	uint16_t scratch_latency;
+	uint16_t barrier_in_step; /* its latency where the waves have used no memory since the last
+				   */
 };
 
 struct wl_cost wl_cost_of(const struct wl_timing *timing, const struct wl_inst *inst);
+
+/* Whether it reads or writes the wave's private memory. */
+bool wl_is_scratch(const struct wl_code *code, const struct wl_inst *inst);
 
 static inline bool wl_is_vector_kind(enum wl_issue_kind kind)
 {

@@ -5,7 +5,9 @@ core_sources += files(
   'occupancy.c',
   'route.c',
   'schedule.c',
-  'share.c',
+  'simd.c',
   'summary.c',
   'wave.c',
+  'work.c',
+  'workgroup.c',
 )

@@ -5,6 +5,7 @@
  *	[rocm]    MI300, Navi 3 and Navi 4 traces, ROCm/rocm-systems
  *	[tiny]    gfx11 and gfx12 traces, tinygrad/tinygrad
  *	[pyhip]   gfx942 microbenchmarks, tingqli/pyhip
+ *	[hk]      MI325X traces of GEMMs with eight waves, HazyResearch/HipKittens
  *	[gluon]   LDS and VMEM throughput, ROCm/gfx950-gluon-tutorials
  *	[amd]     AMD's matrix instruction calculator and Compute Profiler manual
  *	[llvm]    LLVM 22's SISchedule.td
@@ -46,13 +47,17 @@ static const uint8_t gfx1250_latency[WL_ALU_CLASS_COUNT] = { 5, 5, 11, 7, 5, 7, 
  * show, so that a result is nearer a lower bound than an average. No barrier took less than 24
  * cycles [flydsl] [rocm]; for RDNA that is [assumed].
  */
+/* Three or four reads wait for the LDS, but only one write. The queue for VMEM is fitted [hk]. */
+#define GCN_QUEUES .lds_read_queue = 48, .lds_write_queue = 12, .vmem_queue = 1000
 /* The latency is gfx942's [pyhip]. A CU has 32 banks of 4 bytes [gluon]. */
 #define GCN_MEMORY                                                                                 \
-	.latency = { 500, 52, 40, 24 }, .lds_b128_latency = 12, .lds_banks = 32, .lds_bandwidth = 32
+	.latency = { 500, 52, 40, 24 }, .lds_b128_latency = 12, .lds_banks = 32,                   \
+	.lds_bandwidth = 32, GCN_QUEUES
 /* Latency [tiny] [rocm]. A CU of two SIMDs moves 128 bytes of LDS and 64 of VMEM [assumed]. */
 #define RDNA_MEMORY                                                                                \
 	.latency = { 500, 20, 20, 24 }, .lds_b128_latency = 12, .lds_banks = 32,                   \
-	.lds_bandwidth = 64, .vmem_bandwidth = 32
+	.lds_bandwidth = 64, .vmem_bandwidth = 32, .lds_read_queue = 64, .lds_write_queue = 64,    \
+	.vmem_queue = 1000
 
 /*
  * gfx11 and gfx12: intervals [aco] [tiny], with f64 at half gfx10's rate as its latency suggests.
@@ -91,7 +96,7 @@ static const struct wl_model models[] = {
 		.packed_after_matrix = 8,     /* [pyhip] */
 		.slow_unaligned_fetch = true, /* [pyhip] */
 		GCN_MEMORY,
-		.vmem_bandwidth = 8, /* what can be sustained [pyhip] */
+		.vmem_bandwidth = 6, /* the most that a trace of a GEMM sustains [hk] */
 	},
 	{
 		.archs = WL_GFX950,
@@ -105,6 +110,9 @@ static const struct wl_model models[] = {
 		.lds_banks = 64,			 /* these three [gluon] */
 		.lds_bandwidth = 64,
 		.vmem_bandwidth = 16,
+		.lds_read_queue = 48, /* one queue for both [gluon] */
+		.lds_write_queue = 48,
+		.vmem_queue = 1000, /* [assumed] */
 	},
 	{
 		.archs = WL_GFX10,

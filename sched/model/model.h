@@ -22,12 +22,14 @@ enum wl_latency {
 	WL_VMEM_LATENCY,
 	WL_LDS_LATENCY, /* of one dword */
 	WL_SMEM_LATENCY,
-	WL_BARRIER_LATENCY, /* the wait for the other waves of the workgroup */
+	WL_BARRIER_LATENCY, /* the wait for the workgroup's waves on the other SIMDs */
 	WL_LATENCY_COUNT,
 };
 
 enum {
-	WL_MAX_LATENCY = 10000
+	WL_MAX_LATENCY = 10000,
+	WL_SCRATCH_LATENCY = 180, /* a reload hits in the cache, as on gfx942 [hk] */
+	WL_BARRIER_IN_STEP = 4,	  /* between waves that have used no memory, as on gfx942 [hk] */
 };
 
 /* How a wave issues. There is one of these for GCN and CDNA, and one for RDNA. */
@@ -61,6 +63,8 @@ struct wl_model {
 	uint8_t lds_banks;
 	/* Bytes a cycle that fall to one SIMD when all that share the path are busy. */
 	uint8_t lds_bandwidth, vmem_bandwidth;
+	/* How many cycles of requests can wait for the unit before issue stalls. */
+	uint16_t lds_read_queue, lds_write_queue, vmem_queue;
 };
 
 /* A generic processor has the model of its oldest member. */

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <sys/param.h>
 
+#include "analyzer/load/launch.h"
 #include "analyzer/load/metadata.h"
 
 enum {
@@ -25,23 +26,36 @@ static unsigned vgpr_budget(const struct wl_processor *processor, bool wave32, u
 	return processor->vgpr_file / halves / waves / granule * granule;
 }
 
+/* RDNA has two SIMDs to a CU, and pools two CUs in workgroup processor mode. */
+static bool has_paired_simds(const struct wl_processor *processor)
+{
+	return wl_is(processor, WL_GFX10_UP & ~WL_GFX12_5);
+}
+
+unsigned wl_simds_of_workgroup(const struct wl_processor *processor,
+			       const struct wl_resources *resources)
+{
+	return has_paired_simds(processor) && !resources->workgroup_processor_mode ? 2 : 4;
+}
+
+unsigned wl_waves_of_workgroup(const struct wl_resources *resources)
+{
+	uint64_t size =
+		resources->workgroup_size ? resources->workgroup_size : USUAL_WORKGROUP_SIZE;
+	return (unsigned)howmany(size, resources->wave32 ? 32 : 64);
+}
+
 static unsigned waves_by_lds(const struct wl_processor *processor,
 			     const struct wl_resources *resources)
 {
 	if (!resources->lds_bytes)
 		return UINT_MAX;
-	/* RDNA has two SIMDs to a CU, and pools the LDS of two CUs in workgroup processor mode. */
-	bool rdna = wl_is(processor, WL_GFX10_UP & ~WL_GFX12_5);
-	bool pooled = rdna && resources->workgroup_processor_mode;
-	uint64_t simds = rdna && !pooled ? 2 : 4;
+	bool pooled = has_paired_simds(processor) && resources->workgroup_processor_mode;
 	uint64_t pool = (uint64_t)processor->max_lds_bytes * (pooled ? 2 : 1);
-
 	uint64_t granules = howmany((uint64_t)resources->lds_bytes, processor->lds_granule);
 	uint64_t groups = MAX(1, pool / (granules * processor->lds_granule));
-	uint64_t size =
-		resources->workgroup_size ? resources->workgroup_size : USUAL_WORKGROUP_SIZE;
-	uint64_t group_waves = howmany(size, resources->wave32 ? 32 : 64);
-	return (unsigned)MIN(UINT_MAX, howmany(groups * group_waves, simds));
+	return (unsigned)MIN(UINT_MAX, howmany(groups * wl_waves_of_workgroup(resources),
+					       wl_simds_of_workgroup(processor, resources)));
 }
 
 static unsigned excess(unsigned used, unsigned budget)
@@ -78,13 +92,6 @@ static uint32_t exact_count(uint32_t allocated, uint32_t stated, unsigned granul
 	return stated && stated <= allocated && allocated - stated < granule ? stated : allocated;
 }
 
-static uint32_t workgroup_size(const struct wl_metadata *metadata)
-{
-	const uint32_t *required = metadata->required_workgroup_size;
-	uint32_t size = required[0] * required[1] * required[2];
-	return size ? size : metadata->max_workgroup_size;
-}
-
 struct wl_occupancy wl_occupancy_of(const struct wl_object *object,
 				    const struct wl_function *function)
 {
@@ -93,10 +100,12 @@ struct wl_occupancy wl_occupancy_of(const struct wl_object *object,
 		return (struct wl_occupancy){ 0 };
 
 	const struct wl_processor *processor = object->target.processor;
+	struct wl_stated_launch launch = wl_launch_stated(object, function);
 	struct wl_resources resources = {
 		.vgprs = kernel->vgprs,
 		.sgprs = kernel->sgprs,
-		.lds_bytes = kernel->lds_bytes,
+		.lds_bytes = wl_launch_lds_bytes(&launch),
+		.workgroup_size = launch.max_size_from ? launch.max_size : 0,
 		.wave32 = function->wave_size == 32,
 		.workgroup_processor_mode = kernel->workgroup_processor_mode,
 	};
@@ -105,7 +114,6 @@ struct wl_occupancy wl_occupancy_of(const struct wl_object *object,
 		resources.vgprs =
 			exact_count(kernel->vgprs, metadata->vgprs, processor->vgpr_granule);
 		resources.sgprs = exact_count(kernel->sgprs, metadata->sgprs, 16);
-		resources.workgroup_size = workgroup_size(metadata);
 	}
 	return wl_occupancy(processor, &resources);
 }

@@ -28,10 +28,15 @@ struct wl_occupancy {
 	struct wl_resources resources; /* what it was worked out from */
 };
 
+/* Over how many SIMDs the waves of a workgroup are spread, and how many waves those are. */
+unsigned wl_simds_of_workgroup(const struct wl_processor *processor,
+			       const struct wl_resources *resources);
+unsigned wl_waves_of_workgroup(const struct wl_resources *resources);
+
 struct wl_occupancy wl_occupancy(const struct wl_processor *processor,
 				 const struct wl_resources *resources);
 
-/* By the descriptor and the metadata. LDS that a dispatch adds is unknown, and not counted. */
+/* By the descriptor, the metadata and the launch, as far as that is stated. */
 struct wl_occupancy wl_occupancy_of(const struct wl_object *object,
 				    const struct wl_function *function);
 

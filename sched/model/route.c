@@ -13,6 +13,7 @@ struct node {
 	uint32_t weight;   /* instructions */
 	uint32_t distance; /* of the longest path that ends with it; 0 if there is none */
 	uint32_t previous; /* on that path */
+	uint32_t barriers, barriers_before; /* in it, and on that path; none of inner loops */
 	bool on_route;
 };
 
@@ -20,6 +21,7 @@ struct finder {
 	struct wl_arena *arena;
 	const struct wl_code *code;
 	const struct wl_loops *loops;
+	const bool *reaches;
 	struct node *nodes;	 /* by block */
 	struct wl_leg *next_leg; /* of one pool for all routes */
 };
@@ -102,6 +104,19 @@ static uint32_t best_predecessor(const struct finder *finder, uint32_t scope, ui
 	return best;
 }
 
+static void extend_path(const struct finder *finder, uint32_t scope, uint32_t block, bool may_start)
+{
+	struct node *node = &finder->nodes[block];
+	node->previous = best_predecessor(finder, scope, block);
+	if (node->previous != WL_NONE) {
+		const struct node *previous = &finder->nodes[node->previous];
+		node->distance = previous->distance + node->weight;
+		node->barriers_before = previous->barriers_before + previous->barriers;
+	} else if (may_start) {
+		node->distance = node->weight;
+	}
+}
+
 /* Returns the last node of the scope's longest path. */
 static uint32_t find_longest_path(const struct finder *finder, uint32_t scope,
 				  const uint32_t *members, uint32_t count)
@@ -109,13 +124,13 @@ static uint32_t find_longest_path(const struct finder *finder, uint32_t scope,
 	bool is_loop = scope < finder->loops->count;
 	struct node *nodes = finder->nodes;
 	uint32_t farthest = members[0];
+	/* A loop that the wave never runs is routed as for any wave. */
+	bool runs_scope = finder->reaches && finder->reaches[members[0]];
 	for (uint32_t i = 0; i < count; i++) {
 		struct node *node = &nodes[members[i]];
-		node->previous = best_predecessor(finder, scope, members[i]);
-		if (node->previous != WL_NONE)
-			node->distance = nodes[node->previous].distance + node->weight;
-		else if (i == 0 || !is_loop)
-			node->distance = node->weight;
+		node->previous = WL_NONE;
+		if (!runs_scope || finder->reaches[members[i]])
+			extend_path(finder, scope, members[i], i == 0 || !is_loop);
 		if (node->distance > nodes[farthest].distance)
 			farthest = members[i];
 	}
@@ -148,7 +163,8 @@ static struct wl_route main_route(struct finder *finder, uint32_t last, uint32_t
 	for (uint32_t block = last; block != WL_NONE; block = nodes[block].previous)
 		count++;
 
-	struct wl_route route = { finder->next_leg, count };
+	struct wl_route route = { finder->next_leg, count,
+				  nodes[last].barriers_before + nodes[last].barriers };
 	finder->next_leg += count;
 	struct wl_leg *leg = finder->next_leg;
 	for (uint32_t block = last; block != WL_NONE; block = nodes[block].previous) {
@@ -161,7 +177,7 @@ static struct wl_route main_route(struct finder *finder, uint32_t last, uint32_t
 
 static struct wl_route side_route(struct finder *finder, const uint32_t *members, uint32_t count)
 {
-	struct wl_route route = { finder->next_leg, 0 };
+	struct wl_route route = { .legs = finder->next_leg };
 	uint32_t before = WL_NONE;
 	for (uint32_t i = 0; i < count; i++) {
 		const struct node *node = &finder->nodes[members[i]];
@@ -185,12 +201,15 @@ static void route_scope(struct finder *finder, struct wl_scope_routes *scopes, u
 	uint32_t last = find_longest_path(finder, scope, members, count);
 
 	scopes[scope].main = main_route(finder, last, header);
+	scopes[scope].length = nodes[last].distance;
 	scopes[scope].aside = side_route(finder, members, count);
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t inner = nodes[members[i]].loop;
 		uint32_t end =
 			inner != WL_NONE ? scopes[inner].end : finder->code->blocks[members[i]].end;
 		scopes[scope].end = MAX(scopes[scope].end, end);
+		if (inner != WL_NONE)
+			scopes[inner].barriers_before = nodes[members[i]].barriers_before;
 	}
 	if (header == WL_NONE)
 		return;
@@ -205,13 +224,22 @@ static void route_scope(struct finder *finder, struct wl_scope_routes *scopes, u
 	};
 }
 
+static uint32_t barriers_in(const struct wl_code *code, const struct wl_block *block)
+{
+	uint32_t count = 0;
+	for (uint32_t inst = block->first; inst < block->end && code->classes & WL_BARRIER; inst++)
+		count += wl_arrives_at_barrier(&code->insts[inst]);
+	return count;
+}
+
 struct wl_routes wl_find_routes(struct wl_arena *arena, const struct wl_code *code,
-				const struct wl_loops *loops)
+				const struct wl_loops *loops, const bool *reaches)
 {
 	struct finder finder = {
 		.arena = arena,
 		.code = code,
 		.loops = loops,
+		.reaches = reaches,
 		.nodes = WL_NEW(arena, struct node, code->block_count),
 		.next_leg = WL_NEW(arena, struct wl_leg, code->block_count + loops->count),
 	};
@@ -221,6 +249,7 @@ struct wl_routes wl_find_routes(struct wl_arena *arena, const struct wl_code *co
 			.scope = scope_of(loops, loops->innermost[block]),
 			.loop = WL_NONE,
 			.weight = code->blocks[block].end - code->blocks[block].first,
+			.barriers = barriers_in(code, &code->blocks[block]),
 		};
 
 	struct buckets members = group_members(&finder);
@@ -233,6 +262,11 @@ struct wl_routes wl_find_routes(struct wl_arena *arena, const struct wl_code *co
 		uint32_t start = members.starts[scope];
 		route_scope(&finder, routes.scopes, scope, members.items + start,
 			    members.starts[scope + 1] - start);
+	}
+	for (uint32_t i = loops->count; i--;) {
+		uint32_t loop = routes.inside_out[i];
+		routes.scopes[loop].barriers_before +=
+			routes.scopes[scope_of(loops, loops->loops[loop].parent)].barriers_before;
 	}
 	return routes;
 }

@@ -18,6 +18,7 @@ struct wl_leg {
 struct wl_route {
 	const struct wl_leg *legs;
 	uint32_t count;
+	uint32_t barriers; /* at which a wave arrives, without those of inner loops */
 };
 
 #define WL_FOR_LEGS(leg, route)                                                                    \
@@ -30,9 +31,11 @@ struct wl_route {
 
 /* Every block is in one scope: its innermost loop, or else the function. */
 struct wl_scope_routes {
-	struct wl_route main;  /* of a loop, from its header to its back edge */
-	struct wl_route aside; /* the scope's other blocks */
-	uint32_t end;	       /* one past its last instruction, inner loops included */
+	struct wl_route main;	  /* of a loop, from its header to its back edge */
+	struct wl_route aside;	  /* the scope's other blocks */
+	uint32_t length;	  /* of `main`, in instructions, with each inner loop once */
+	uint32_t barriers_before; /* on the way from the function's entry */
+	uint32_t end;		  /* one past its last instruction, inner loops included */
 };
 
 struct wl_routes {
@@ -40,7 +43,14 @@ struct wl_routes {
 	const uint32_t *inside_out;	/* all scopes, each after those in it */
 };
 
+/* `reaches` says of each block whether the wave can get there, and is null if it always can. */
 struct wl_routes wl_find_routes(struct wl_arena *arena, const struct wl_code *code,
-				const struct wl_loops *loops);
+				const struct wl_loops *loops, const bool *reaches);
+
+static inline bool wl_arrives_at_barrier(const struct wl_inst *inst)
+{
+	return inst->op == WL_OP_S_BARRIER || inst->op == WL_OP_S_BARRIER_SIGNAL ||
+	       inst->op == WL_OP_S_BARRIER_SIGNAL_ISFIRST;
+}
 
 #endif

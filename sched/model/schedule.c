@@ -8,9 +8,8 @@
 
 #include "sched/model/banks.h"
 #include "sched/model/estimate.h"
-#include "sched/model/share.h"
 #include "sched/model/summary.h"
-#include "sched/model/wave.h"
+#include "sched/model/workgroup.h"
 
 struct wl_timing wl_timing_for(const struct wl_processor *processor,
 			       const struct wl_sched_options *options)
@@ -20,6 +19,10 @@ struct wl_timing wl_timing_for(const struct wl_processor *processor,
 		timing.latency[which] = options->latency[which].given
 						? options->latency[which].cycles
 						: timing.model->latency[which];
+	timing.scratch_latency = MIN(timing.latency[WL_VMEM_LATENCY], WL_SCRATCH_LATENCY);
+	timing.barrier_in_step = options->latency[WL_BARRIER_LATENCY].given
+					 ? timing.latency[WL_BARRIER_LATENCY]
+					 : WL_BARRIER_IN_STEP;
 	return timing;
 }
 
@@ -49,48 +52,179 @@ static uint64_t cycles_alone(const struct wl_schedule *schedule, struct wl_route
 	return cycles;
 }
 
-static void summarize(const struct wl_schedule *schedule, struct wl_scope *scope)
+/* For how long the step keeps other work out of `unit`. */
+static uint32_t hold_on(const struct wl_step *step, enum wl_unit unit)
 {
-	struct wl_route route = scope->route;
-	WL_FOR_LEGS(leg, route) {
-		if (leg->loop != WL_NONE)
-			wl_add_loop(&scope->summary, schedule->steps, &schedule->scopes[leg->loop]);
-		else
-			wl_add_steps(&scope->summary, schedule->steps, leg->first, leg->end);
+	uint32_t cycles = step->cost.unit == unit ? step->cost.busy : 0;
+	if (unit == WL_UNIT_VALU)
+		return cycles + step->cost.valu + step->valu_stall;
+	/* Packed f32 does not run beneath another wave's MFMA either (tingqli/pyhip). */
+	return unit == WL_UNIT_MATRIX && step->cost.port == WL_PORT_PACKED ? step->cost.busy
+									   : cycles;
+}
+
+/*
+ * In a steady state no unit is more than fully busy. A few laps can fall short of that while a
+ * queue fills. What is missing goes to the instructions that use the unit.
+ */
+static void enforce_throughput(const struct wl_schedule *schedule, struct wl_route route,
+			       unsigned waves)
+{
+	uint64_t held[WL_UNIT_COUNT + 1] = { 0 };
+	uint64_t taken = 0;
+	WL_FOR_ROUTE(inst, route) {
+		const struct wl_step *step = &schedule->steps[inst];
+		taken += wl_step_cycles(step);
+		held[WL_UNIT_MATRIX] += hold_on(step, WL_UNIT_MATRIX);
+		held[WL_UNIT_VALU] += hold_on(step, WL_UNIT_VALU);
+		held[step->cost.unit] += step->cost.unit > WL_UNIT_VALU ? step->cost.busy : 0;
+	}
+	enum wl_unit busiest = WL_UNIT_MATRIX;
+	for (enum wl_unit unit = busiest; unit < WL_UNIT_COUNT; unit++)
+		busiest = held[unit] > held[busiest] ? unit : busiest;
+	if (held[busiest] * waves <= taken)
+		return;
+
+	double share = (double)(held[busiest] * waves - taken) / (double)held[busiest];
+	double owed = 0.5;
+	WL_FOR_ROUTE(inst, route) {
+		struct wl_step *step = &schedule->steps[inst];
+		owed += share * hold_on(step, busiest);
+		uint32_t part = (uint32_t)owed;
+		owed -= part;
+		if (waves == 1 && part > step->stall) {
+			step->reason = (uint8_t)(WL_STALL_UNIT + busiest);
+			step->cause = inst;
+		}
+		*(waves == 1 ? &step->stall : &step->contention) += part;
 	}
 }
 
-static void set_aside(const struct wl_schedule *schedule, struct wl_route route)
+/* What the waves that are not timed, or not there, do more or less than the timed ones. */
+static void add_other_paths(const struct wl_schedule *schedule, struct wl_scope *scope,
+			    const struct wl_assignment *waves, unsigned count)
 {
+	struct wl_work *other = &scope->summary.other_paths;
+	int64_t not_timed = schedule->waves;
+	for (unsigned i = 0; i < count; i++) {
+		not_timed -= waves[i].is_timed;
+		if (waves[i].is_timed)
+			continue;
+		struct wl_work work = { 0 };
+		WL_FOR_ROUTE(inst, waves[i].route)
+			wl_add_work(&work, &schedule->steps[inst]);
+		/* Barriers make the two keep pace, also where one loop is unrolled further. */
+		bool keep_pace = scope->route.barriers && waves[i].route.barriers;
+		wl_add_scaled_work(other, &work, keep_pace ? scope->route.barriers : 1,
+				   keep_pace ? waves[i].route.barriers : 1);
+	}
+	if (!not_timed)
+		return;
+	struct wl_work own = { 0 };
+	WL_FOR_ROUTE(inst, scope->route)
+		wl_add_work(&own, &schedule->steps[inst]);
+	wl_add_scaled_work(other, &own, -not_timed, 1);
+}
+
+struct simulation {
+	const struct wl_schedule *schedule;
+	const struct wl_workgroup_paths *paths;
+	struct wl_simd *simd;
+	bool timelines;
+};
+
+static void time_loop(const struct simulation *simulation, uint32_t loop)
+{
+	const struct wl_schedule *schedule = simulation->schedule;
+	struct wl_scope *scope = &schedule->scopes[loop];
+	struct wl_timeline *timeline = simulation->timelines ? &scope->timeline : NULL;
+	struct wl_assignment waves[WL_MAX_SIMD_WAVES] = { { .route = scope->route,
+							    .is_timed = true } };
+	scope->first = schedule->code->blocks[schedule->loops.loops[loop].header].first;
+	wl_run_loop(simulation->simd, loop, waves, 1, timeline);
+	enforce_throughput(schedule, scope->route, 1);
+	scope->cycles_alone = cycles_alone(schedule, scope->route);
+	if (schedule->waves == 1)
+		return;
+
+	uint64_t period = 0;
+	WL_FOR_ROUTE(inst, scope->route)
+		period += wl_step_cycles(&schedule->steps[inst]);
+	unsigned count = wl_assign_waves(simulation->paths, loop, schedule->waves, period, waves);
+	if (count > 1)
+		wl_run_loop(simulation->simd, loop, waves, count, timeline);
+	unsigned timed = 0;
+	for (unsigned i = 0; i < count; i++) {
+		timed += waves[i].is_timed;
+		scope->is_staggered |= waves[i].behind > 0;
+	}
+	enforce_throughput(schedule, scope->route, timed);
+	add_other_paths(schedule, scope, waves, count);
+}
+
+/* Code that runs once is simulated for one workgroup. The others only take their share of it. */
+static void time_function(const struct simulation *simulation)
+{
+	const struct wl_schedule *schedule = simulation->schedule;
+	uint32_t index = schedule->loops.count;
+	struct wl_scope *scope = &schedule->scopes[index];
+	struct wl_timeline *timeline = simulation->timelines ? &scope->timeline : NULL;
+	struct wl_assignment waves[WL_MAX_SIMD_WAVES] = { { .route = scope->route,
+							    .is_timed = true } };
+	wl_run_once(simulation->simd, waves, 1, timeline);
+	scope->cycles_alone = cycles_alone(schedule, scope->route);
+	if (schedule->mates > 1 && scope->route.barriers) {
+		unsigned count =
+			wl_assign_waves(simulation->paths, index, schedule->mates, 0, waves);
+		wl_run_once(simulation->simd, waves, count, timeline);
+	}
+	if (schedule->waves > 1)
+		enforce_throughput(schedule, scope->route, schedule->waves);
+}
+
+static void time_aside(const struct simulation *simulation, struct wl_route route)
+{
+	const struct wl_schedule *schedule = simulation->schedule;
+	wl_run_once(simulation->simd, &(struct wl_assignment){ .route = route, .is_timed = true },
+		    1, NULL);
+	if (schedule->waves > 1)
+		enforce_throughput(schedule, route, schedule->waves);
 	WL_FOR_ROUTE(inst, route)
 		schedule->steps[inst].aside = true;
 }
 
-static void time_scopes(struct wl_arena *arena, const struct wl_schedule *schedule)
+static void time_scopes(struct wl_arena *arena, struct wl_schedule *schedule, bool timelines)
 {
 	const struct wl_loops *loops = &schedule->loops;
-	struct wl_routes routes = wl_find_routes(arena, schedule->code, loops);
-	struct wl_wave *wave = wl_new_wave(arena, schedule);
-	struct wl_simd *simd = wl_new_simd(arena, schedule);
-
+	const struct simulation simulation = {
+		.schedule = schedule,
+		.paths = wl_find_paths(arena, schedule->code, loops, &schedule->occupancy.resources,
+				       schedule->waves),
+		.simd = wl_new_simd(arena, &schedule->timing, schedule->steps, schedule->scopes,
+				    loops->count),
+		.timelines = timelines,
+	};
+	schedule->mates = simulation.paths->mates;
 	for (uint32_t i = 0; i <= loops->count; i++) {
-		uint32_t index = routes.inside_out[i];
-		const struct wl_scope_routes *found = &routes.scopes[index];
+		uint32_t index = simulation.paths->roles->routes.inside_out[i];
+		const struct wl_scope_routes *routes = wl_timed_routes(simulation.paths, index);
 		struct wl_scope *scope = &schedule->scopes[index];
-		scope->route = found->main;
-		scope->end = found->end;
-		if (index < loops->count) {
-			scope->first = schedule->code->blocks[loops->loops[index].header].first;
-			wl_run_loop(wave, index);
-		} else {
-			wl_run_once(wave, found->main);
+		scope->route = routes->main;
+		scope->end = routes->end;
+		if (routes->aside.count)
+			time_aside(&simulation, routes->aside);
+		if (index < loops->count)
+			time_loop(&simulation, index);
+		else
+			time_function(&simulation);
+		WL_FOR_LEGS(leg, scope->route) {
+			if (leg->loop != WL_NONE)
+				wl_add_loop(&scope->summary, schedule->steps,
+					    &schedule->scopes[leg->loop]);
+			else
+				wl_add_steps(&scope->summary, schedule->steps, leg->first,
+					     leg->end);
 		}
-		scope->cycles_alone = cycles_alone(schedule, found->main);
-		wl_run_once(wave, found->aside);
-		set_aside(schedule, found->aside);
-		wl_share_simd(simd, found->main);
-		wl_share_simd(simd, found->aside);
-		summarize(schedule, scope);
 	}
 }
 
@@ -121,7 +255,7 @@ const struct wl_schedule *wl_schedule(struct wl_arena *arena, const struct wl_co
 	schedule->waves = MAX(1, MIN(waves, WL_MAX_SIMD_WAVES));
 	price_steps(schedule);
 	wl_price_bank_conflicts(arena, schedule);
-	time_scopes(arena, schedule);
+	time_scopes(arena, schedule, options->timelines);
 	return schedule;
 }
 

@@ -27,11 +27,7 @@ void wl_add_steps(struct wl_totals *summary, const struct wl_step *steps, uint32
 		summary->cycles += wl_step_cycles(step);
 		summary->contention += step->contention;
 		summary->mix[step->cost.kind]++;
-		if (step->cost.unit != WL_NO_UNIT)
-			summary->busy[step->cost.unit] += step->cost.busy;
-		/* A matrix instruction's hold on the VALU is shown as its own time. */
-		if (step->cost.unit != WL_UNIT_MATRIX)
-			summary->busy[WL_UNIT_VALU] += (unsigned)step->cost.valu + step->valu_stall;
+		wl_add_work(&summary->work, step);
 		if (!step->stall)
 			continue;
 		summary->stalled[step->reason] += step->stall;
@@ -50,8 +46,8 @@ void wl_add_loop(struct wl_totals *summary, const struct wl_step *steps,
 	summary->stalled[loop->entry_reason] += loop->entry_stall;
 	summary->contention += part->contention;
 	summary->instructions += part->instructions;
-	for (unsigned unit = 0; unit < WL_UNIT_COUNT; unit++)
-		summary->busy[unit] += part->busy[unit];
+	wl_add_scaled_work(&summary->work, &part->work, 1, 1);
+	wl_add_scaled_work(&summary->other_paths, &part->other_paths, 1, 1);
 	for (unsigned reason = 0; reason < WL_STALL_COUNT; reason++)
 		summary->stalled[reason] += part->stalled[reason];
 	for (unsigned kind = 0; kind < WL_KIND_COUNT; kind++)
@@ -60,29 +56,54 @@ void wl_add_loop(struct wl_totals *summary, const struct wl_step *steps,
 		offer_stall(summary, steps, part->worst[i]);
 }
 
+struct wl_work wl_simd_work(const struct wl_schedule *schedule, const struct wl_totals *summary)
+{
+	struct wl_work work = summary->other_paths;
+	wl_add_scaled_work(&work, &summary->work, schedule->waves, 1);
+	return work;
+}
+
+static uint64_t busy_cycles(const struct wl_schedule *schedule, const struct wl_totals *summary,
+			    enum wl_unit unit)
+{
+	return (uint64_t)(summary->work.busy[unit] * schedule->waves +
+			  summary->other_paths.busy[unit]);
+}
+
+/* Work that a region starts may outlast it. */
+static unsigned percent_of(const struct wl_totals *summary, uint64_t cycles)
+{
+	if (!summary->cycles)
+		return 0;
+	return (unsigned)((100 * MIN(cycles, summary->cycles) + summary->cycles / 2) /
+			  summary->cycles);
+}
+
+unsigned wl_percent_of_peak(const struct wl_schedule *schedule, const struct wl_totals *summary)
+{
+	return percent_of(summary, (uint64_t)wl_simd_work(schedule, summary).cycles_at_peak);
+}
+
 unsigned wl_percent_busy(const struct wl_schedule *schedule, const struct wl_totals *summary,
 			 enum wl_unit unit)
 {
-	if (!summary->cycles || !summary->busy[unit])
-		return 0;
-	/* Work that a region starts may outlast it. */
-	uint64_t busy = MIN(summary->busy[unit] * schedule->waves, summary->cycles);
-	return (unsigned)((100 * busy + summary->cycles / 2) / summary->cycles);
+	return percent_of(summary, busy_cycles(schedule, summary, unit));
 }
 
 /* A region can queue more memory work than fits in it, and not be held up by that. */
 static bool only_queues(const struct wl_totals *summary, enum wl_unit unit)
 {
 	return (unit == WL_UNIT_LDS || unit == WL_UNIT_VMEM) &&
-	       summary->busy[unit] > summary->cycles && !summary->stalled[WL_STALL_UNIT + unit] &&
-	       !summary->contention;
+	       (uint64_t)summary->work.busy[unit] > summary->cycles &&
+	       !summary->stalled[WL_STALL_UNIT + unit] && !summary->contention;
 }
 
 enum wl_unit wl_busiest_unit(const struct wl_totals *summary)
 {
 	enum wl_unit busiest = WL_UNIT_MATRIX;
 	for (enum wl_unit unit = busiest; unit < WL_UNIT_COUNT; unit++)
-		if (summary->busy[unit] > summary->busy[busiest] && !only_queues(summary, unit))
+		if (summary->work.busy[unit] > summary->work.busy[busiest] &&
+		    !only_queues(summary, unit))
 			busiest = unit;
 	return busiest;
 }
@@ -90,7 +111,7 @@ enum wl_unit wl_busiest_unit(const struct wl_totals *summary)
 const char *wl_bound(const struct wl_schedule *schedule, const struct wl_totals *summary)
 {
 	enum wl_unit unit = wl_busiest_unit(summary);
-	uint64_t most = summary->busy[unit] * schedule->waves;
+	uint64_t most = busy_cycles(schedule, summary, unit);
 	const char *bound = most ? wl_unit_name(unit) : "issue";
 	if (100 * most >= SATURATED_PERCENT * summary->cycles)
 		return bound;

@@ -87,7 +87,7 @@ class LoneWave(SchedTest):
 
     def test_a_queue_that_fills_slowly_still_sets_the_pace(self) -> None:
         found = self.iteration("global_store_dwordx4 v0, v[8:11], s[4:5]\n" + ADD * 25)
-        self.assertEqual((found["cycles"], found["bound"]), (128, "vmem"))
+        self.assertEqual((found["cycles"], found["bound"]), (170, "vmem"))
 
     def test_work_that_is_only_queued_is_not_the_limit(self) -> None:
         self.assertEqual(self.study((LOAD + MFMA) * 4)["bound"], "mai")

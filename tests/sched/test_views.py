@@ -10,7 +10,7 @@ class Views(SchedTest):
     def test_the_summary_of_a_loop(self) -> None:
         text = self.wavelint("sched", "--waves=1", self.program(BODY)).stdout
         self.assertIn("  loop 0x0-0x1c (k.s:8), depth 1: 528 cycles, bound by vmem-latency\n"
-                      "    busy:  mai 3%, valu 1%, vmem 6%\n"
+                      "    busy:  mai 3%, valu 1%, vmem 8%\n"
                       "    mix:   1 valu, 1 mai, 1 vmem, 1 wait, 1 branch\n"
                       "    stall: 492 cycles (vmem-latency) at 0x10 s_waitcnt vmcnt(0)\n"
                       f"           waits for 0x0 {LOAD}", text)

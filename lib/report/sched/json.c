@@ -90,7 +90,7 @@ static void put_scope(struct wl_json *json, const struct wl_study *study,
 	wl_json_uint(json, "instructions", summary->instructions);
 	wl_json_object(json, "busy_percent");
 	for (enum wl_unit unit = 0; unit < WL_UNIT_COUNT; unit++)
-		if (summary->busy[unit])
+		if (summary->work.busy[unit])
 			wl_json_uint(json, wl_unit_name(unit),
 				     wl_percent_busy(study->schedule, summary, unit));
 	wl_json_end(json);

@@ -51,7 +51,7 @@ static void put_busy_and_mix(struct wl_text *text, const struct wl_study *study,
 {
 	const char *separator = "\n    busy:  ";
 	for (enum wl_unit unit = 0; unit < WL_UNIT_COUNT; unit++) {
-		if (!summary->busy[unit])
+		if (!summary->work.busy[unit])
 			continue;
 		wl_put(text, separator);
 		wl_put(text, wl_unit_name(unit));
@@ -191,7 +191,7 @@ void wl_put_region_figures(struct wl_text *text, const struct wl_study *study,
 	wl_add_steps(&summary, study->schedule->steps, region.first, region.end);
 	wl_put_count(text, summary.cycles, "cycle");
 	wl_printf(text, ", bound by %s", wl_bound(study->schedule, &summary));
-	if (summary.busy[WL_UNIT_MATRIX])
+	if (summary.work.busy[WL_UNIT_MATRIX])
 		wl_printf(text, ", mai %u%%",
 			  wl_percent_busy(study->schedule, &summary, WL_UNIT_MATRIX));
 	if (study->schedule->steps[region.first].aside)
