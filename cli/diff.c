@@ -28,12 +28,12 @@ const struct wl_command wl_diff_command = {
 	.min_operands = 2,
 	.max_operands = 2,
 	.summary = "compare two builds: findings, registers, occupancy and cycles",
-	.details =
-		"OLD and NEW are anything that `check` reads. Kernels are paired by name and "
-		"processor. Speed is compared as cycles divided by the waves that share a SIMD, so "
-		"a loss of occupancy counts as far as it costs time, and as a lone wave's cycles. "
-		"The exit status is 1 if a kernel has a new finding at --fail-on or above, or is "
-		"slower by more than --threshold.",
+	.details = "OLD and NEW are anything that `check` reads. Kernels are paired by name and "
+		   "processor. Speed is compared as a SIMD's cycles for the same work, so a loss "
+		   "of occupancy counts as far as it costs time, and a larger tile or a deeper "
+		   "unroll is not slower. "
+		   "The exit status is 1 if a kernel has a new finding at --fail-on or above, is "
+		   "slower by more than --threshold, or has a loop that the other build has not.",
 	.shared_options =
 		WL_SWEEP_OPTIONS | WL_OPTION_SEVERITY | WL_OPTION_DISABLE | WL_OPTION_CONFIG,
 	.formats = (const char *const[]){ "text", "json", NULL },

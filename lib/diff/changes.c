@@ -37,34 +37,6 @@ static void put_findings(struct wl_text *text, const struct wl_version *version,
 	}
 }
 
-static void put_cycles(struct wl_text *text, const struct wl_change *change,
-		       const struct wl_cycle_change *cycles)
-{
-	if (cycles->after->depth)
-		wl_printf(text, "  loop at 0x%" PRIx64 ", depth %u: ", cycles->after->address,
-			  cycles->after->depth);
-	else
-		wl_put(text, "  one pass: ");
-	wl_printf(text, "%" PRIu64 " -> %" PRIu64 " cycles (%+.1f%%%s)", cycles->before->cycles,
-		  cycles->after->cycles, cycles->percent,
-		  change->before->waves != change->after->waves ? " for the same work" : "");
-	if (change->before->waves > 1 || change->after->waves > 1)
-		wl_printf(text, ", %" PRIu64 " -> %" PRIu64 " alone (%+.1f%%)",
-			  cycles->before->cycles_alone, cycles->after->cycles_alone,
-			  cycles->percent_alone);
-	if (cycles->fails)
-		wl_put_styled(text, WL_RED, ", over the threshold");
-	wl_put_char(text, '\n');
-}
-
-static void put_loop_list(struct wl_text *text, const struct wl_version *version)
-{
-	for (size_t i = 1; i < version->scope_count; i++)
-		wl_printf(text, "%s%" PRIu64, i > 1 ? ", " : "", version->scopes[i].cycles);
-	if (version->scope_count < 2)
-		wl_put(text, "none");
-}
-
 static void put_differences(struct wl_text *text, const struct wl_change *change)
 {
 	const uint64_t *before = change->before->figures;
@@ -73,15 +45,7 @@ static void put_differences(struct wl_text *text, const struct wl_change *change
 		if (before[figure] != after[figure])
 			wl_printf(text, "  %s: %" PRIu64 " -> %" PRIu64 "\n",
 				  figure_names[figure].label, before[figure], after[figure]);
-	for (size_t i = 0; i < change->cycle_count; i++)
-		put_cycles(text, change, &change->cycles[i]);
-	if (!change->same_loops) {
-		wl_put(text, "  the loops differ, so only the whole is compared; their cycles: ");
-		put_loop_list(text, change->before);
-		wl_put(text, " -> ");
-		put_loop_list(text, change->after);
-		wl_put_char(text, '\n');
-	}
+	wl_put_cycle_changes(text, &change->cycles);
 	put_findings(text, change->before, "gone");
 }
 
@@ -125,17 +89,7 @@ static void json_version(struct wl_json *json, const char *key, const struct wl_
 	for (unsigned figure = 0; figure < WL_FIGURE_COUNT; figure++)
 		wl_json_uint(json, figure_names[figure].key, version->figures[figure]);
 	wl_json_uint(json, "waves_per_simd", version->waves);
-	if (version->scope_count)
-		wl_json_uint(json, "cycles", version->scopes[0].cycles);
-	wl_json_array(json, "loops");
-	for (size_t i = 1; i < version->scope_count; i++) {
-		wl_json_object(json, NULL);
-		wl_json_uint(json, "begin", version->scopes[i].address);
-		wl_json_uint(json, "depth", version->scopes[i].depth);
-		wl_json_uint(json, "cycles", version->scopes[i].cycles);
-		wl_json_end(json);
-	}
-	wl_json_end(json);
+	wl_json_timed_scopes(json, version->scopes);
 	wl_json_end(json);
 }
 
@@ -167,20 +121,7 @@ void wl_json_change(struct wl_json *json, const struct wl_change *change)
 	wl_json_bool(json, "fails", change->fails);
 	json_version(json, "old", change->before);
 	json_version(json, "new", change->after);
-	wl_json_array(json, "cycle_changes");
-	for (size_t i = 0; i < change->cycle_count; i++) {
-		const struct wl_cycle_change *cycles = &change->cycles[i];
-		wl_json_object(json, NULL);
-		wl_json_uint(json, "begin", cycles->after->address);
-		wl_json_uint(json, "depth", cycles->after->depth);
-		wl_json_uint(json, "old", cycles->before->cycles);
-		wl_json_uint(json, "new", cycles->after->cycles);
-		wl_json_double(json, "percent", cycles->percent);
-		wl_json_double(json, "percent_alone", cycles->percent_alone);
-		wl_json_bool(json, "fails", cycles->fails);
-		wl_json_end(json);
-	}
-	wl_json_end(json);
+	wl_json_cycle_changes(json, &change->cycles);
 	json_findings(json, "new_findings", change->after);
 	json_findings(json, "gone_findings", change->before);
 	wl_json_end(json);

@@ -2,21 +2,13 @@
 #ifndef WL_LIB_DIFF_CHANGES_H
 #define WL_LIB_DIFF_CHANGES_H
 
+#include "lib/diff/cycles.h"
 #include "lib/diff/versions.h"
-
-struct wl_cycle_change {
-	const struct wl_timed_scope *before, *after;
-	double percent; /* in the SIMD's time for one wave's work: the cycles over the waves */
-	double percent_alone;
-	bool fails;
-};
 
 /* A kernel that differs. It was added if it has no `before`, and removed if it has no `after`. */
 struct wl_change {
 	const struct wl_version *before, *after;
-	bool same_loops; /* else no loop can be told to be the same, and none is compared */
-	struct wl_cycle_change *cycles;
-	size_t cycle_count;
+	struct wl_cycle_changes cycles;
 	bool fails;
 };
 

@@ -1,6 +1,5 @@
 /* wl_lint_diff(): pairs the kernels of two builds, and says what changed. */
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "lib/diff/changes.h"
 #include "lib/report/json.h"
@@ -70,57 +69,6 @@ static bool match_findings(struct wl_version *before, struct wl_version *after)
 	return matches == before->finding_count && matches == after->finding_count;
 }
 
-static bool have_same_loops(const struct wl_version *a, const struct wl_version *b)
-{
-	if (a->scope_count != b->scope_count)
-		return false;
-	for (size_t i = 0; i < a->scope_count; i++)
-		if (a->scopes[i].depth != b->scopes[i].depth)
-			return false;
-	return true;
-}
-
-static double growth(uint64_t before, uint64_t after)
-{
-	return 100 * ((double)after - (double)before) / (double)MAX(1, before);
-}
-
-/*
- * More waves make each one slower and the SIMD no slower, so the cycles are divided among them.
- * A lone wave's time counts too, for grids that do not fill the GPU, unless it bought occupancy.
- */
-static void compare_cycles(const struct diff *diff, struct wl_change *change)
-{
-	const struct wl_version *before = change->before;
-	const struct wl_version *after = change->after;
-	change->same_loops = have_same_loops(before, after);
-	size_t count = change->same_loops ? after->scope_count
-					  : MIN(1, MIN(before->scope_count, after->scope_count));
-	change->cycles = calloc(count + 1, sizeof(*change->cycles));
-	if (!change->cycles) {
-		diff->request->text.failed = true;
-		return;
-	}
-	for (size_t i = 0; i < count; i++) {
-		const struct wl_timed_scope *was = &before->scopes[i];
-		const struct wl_timed_scope *is = &after->scopes[i];
-		if (was->cycles == is->cycles && was->cycles_alone == is->cycles_alone &&
-		    before->waves == after->waves)
-			continue;
-		struct wl_cycle_change *cycles = &change->cycles[change->cycle_count++];
-		*cycles = (struct wl_cycle_change){
-			.before = was,
-			.after = is,
-			.percent = growth(was->cycles * after->waves, is->cycles * before->waves),
-			.percent_alone = growth(was->cycles_alone, is->cycles_alone),
-		};
-		cycles->fails = cycles->percent > diff->options->threshold ||
-				(cycles->percent_alone > diff->options->threshold &&
-				 after->waves <= before->waves);
-		change->fails |= cycles->fails;
-	}
-}
-
 static void report(struct diff *diff, struct wl_change *change)
 {
 	const struct wl_version *after = change->after;
@@ -141,13 +89,16 @@ static void compare_pair(struct diff *diff, struct wl_version *before, struct wl
 {
 	struct wl_change change = { .before = before, .after = after };
 	bool same_findings = match_findings(before, after);
-	compare_cycles(diff, &change);
-	if (same_findings && change.same_loops && !change.cycle_count &&
+	if (!wl_compare_cycles(before->scopes, after->scopes, diff->options->threshold,
+			       &change.cycles))
+		diff->request->text.failed = true;
+	change.fails = change.cycles.fails;
+	if (same_findings && !change.cycles.count &&
 	    memcmp(before->figures, after->figures, sizeof(after->figures)) == 0)
 		diff->totals.unchanged++;
 	else
 		report(diff, &change);
-	free(change.cycles);
+	free(change.cycles.items);
 }
 
 /* Returns whether all of it is for one processor. */

@@ -36,23 +36,6 @@ static void read_figures(const struct wl_schedule *schedule, uint64_t *figures)
 	figures[WL_FIGURE_INSTRUCTIONS] = code->inst_count;
 }
 
-static void put_scopes(struct wl_text *text, const struct wl_schedule *schedule)
-{
-	const struct wl_code *code = schedule->code;
-	struct wl_timed_scope scope = { code->function->address, schedule->function->summary.cycles,
-					schedule->function->cycles_alone, 0 };
-	wl_put_bytes(text, &scope, sizeof(scope));
-	for (uint32_t loop = 0; loop < schedule->loops.count; loop++) {
-		scope = (struct wl_timed_scope){
-			.address = wl_address(code, &code->insts[schedule->scopes[loop].first]),
-			.cycles = schedule->scopes[loop].summary.cycles,
-			.cycles_alone = schedule->scopes[loop].cycles_alone,
-			.depth = wl_loop_depth(schedule, loop),
-		};
-		wl_put_bytes(text, &scope, sizeof(scope));
-	}
-}
-
 static void read_function(struct wl_task *task)
 {
 	const struct reader *reader = task->context;
@@ -67,12 +50,12 @@ static void read_function(struct wl_task *task)
 	if (schedule) {
 		read_figures(schedule, version.figures);
 		version.waves = schedule->waves;
-		version.scope_count = (size_t)schedule->loops.count + 1;
+		version.scopes.count = (size_t)schedule->loops.count + 1;
 	}
 	wl_put_bytes(task->result, &(struct result){ false }, sizeof(struct result));
 	wl_put_bytes(task->result, &version, sizeof(version));
 	if (schedule)
-		put_scopes(task->result, schedule);
+		wl_put_timed_scopes(task->result, schedule);
 
 	for (const struct wl_finding *finding; (finding = wl_take_finding(task->check));) {
 		wl_task_send(task);
@@ -86,8 +69,9 @@ static void keep_version(struct wl_side *side, const struct wl_version *sent)
 	struct wl_version version = *sent;
 	version.name = wl_arena_printf(&side->arena, "%s", sent->name);
 	version.order = side->versions.count;
-	version.scopes = WL_NEW(&side->arena, struct wl_timed_scope, sent->scope_count);
-	memcpy(version.scopes, sent + 1, sent->scope_count * sizeof(*version.scopes));
+	struct wl_timed_scope *scopes =
+		WL_NEW(&side->arena, struct wl_timed_scope, sent->scopes.count);
+	version.scopes.items = memcpy(scopes, sent + 1, sent->scopes.count * sizeof(*scopes));
 	version.findings = WL_NEW(&side->arena, struct wl_diff_finding, sent->finding_count);
 	version.finding_count = 0;
 	*WL_APPEND(&side->arena, &side->versions) = version;

@@ -2,6 +2,7 @@
 #ifndef WL_LIB_DIFF_VERSIONS_H
 #define WL_LIB_DIFF_VERSIONS_H
 
+#include "lib/diff/loops.h"
 #include "lib/report/json_writer.h"
 #include "lib/request.h"
 
@@ -16,13 +17,6 @@ enum wl_figure {
 	WL_FIGURE_COUNT,
 };
 
-/* A loop, or the whole function at depth 0. */
-struct wl_timed_scope {
-	uint64_t address;
-	uint64_t cycles, cycles_alone;
-	uint32_t depth;
-};
-
 struct wl_diff_finding {
 	const struct wl_finding *finding;
 	bool matched; /* the other side has it too */
@@ -34,9 +28,8 @@ struct wl_version {
 	const struct wl_processor *processor;
 	size_t order; /* in the input */
 	uint64_t figures[WL_FIGURE_COUNT];
-	unsigned waves;		       /* that it was timed with */
-	struct wl_timed_scope *scopes; /* the function, then its loops by address */
-	size_t scope_count;	       /* 0 if it could not be timed */
+	unsigned waves; /* that it was timed with */
+	struct wl_timed_scopes scopes;
 	struct wl_diff_finding *findings;
 	size_t finding_count;
 };

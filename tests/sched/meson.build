@@ -4,7 +4,7 @@ test(
   suite: 'sched',
 )
 
-foreach name : ['advice', 'barriers', 'diff', 'guards', 'model', 'page', 'views']
+foreach name : ['advice', 'barriers', 'diff', 'diff_cycles', 'guards', 'model', 'page', 'views']
   test(
     name, python,
     args: ['-m', 'unittest', 'test_' + name],

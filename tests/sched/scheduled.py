@@ -10,6 +10,13 @@ LOAD = "global_load_dword v1, v0, s[4:5]\n"
 TAKEN_BRANCH = 20  # before gfx10
 
 
+def ping_pong(body: str, name: str = "k", staggered: bool = True) -> str:
+    """Eight waves run the loop, the last four one barrier behind. Needs --block 512."""
+    stagger = ("v_readfirstlane_b32 s20, v0\ns_cmp_lt_u32 s20, 256\n"
+               "s_cbranch_scc1 1f\ns_barrier\n1:\n")
+    return kernel((stagger if staggered else "") + loop(body, name), name, lds=65536)
+
+
 def loop(body: str, label: str = "loop") -> str:
     return f".L{label}:\n{body}s_cbranch_scc1 .L{label}\n"
 
@@ -26,3 +33,8 @@ class SchedTest(ProgramTest):
 
     def iteration(self, body: str, target: str = "gfx942", *options: str) -> Any:
         return self.study(loop(body), target, *options)["loops"][0]
+
+    def compare(self, old: str, new: str, *options: str, status: int = 0) -> Any:
+        """`old` and `new` are kernels for gfx942."""
+        return self.report("diff", *options, self.write("old.s", source(old)),
+                           self.write("new.s", source(new)), status=status)
