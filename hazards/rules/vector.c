@@ -64,15 +64,20 @@ static unsigned store_data_by_load(struct wl_pair *pair)
 	return !has_scalar_offset(pair->first);
 }
 
+static bool is_mix(const struct wl_inst *inst)
+{
+	return inst->op == WL_OP_V_FMA_MIXLO_F16 || inst->op == WL_OP_V_FMA_MIXHI_F16;
+}
+
 /* Whether the result is shifted into a part of its register after the forwarding point. */
 static bool places_result_late(const struct wl_inst *inst)
 {
 	if (inst->classes & WL_SDWA)
 		return wl_field(inst, WL_FIELD_DST_SEL, SDWA_DWORD) != SDWA_DWORD;
+	if (is_mix(inst) || inst->classes & WL_PACKED)
+		return is_mix(inst);
 	int64_t op_sel = wl_field(inst, WL_FIELD_OP_SEL, 0);
 	switch (inst->op) {
-	case WL_OP_V_FMA_MIXLO_F16:
-	case WL_OP_V_FMA_MIXHI_F16:
 	case WL_OP_V_CVT_SCALEF32_PK_FP4_F32:
 	case WL_OP_V_CVT_SCALEF32_PK_FP4_F16:
 	case WL_OP_V_CVT_SCALEF32_PK_FP4_BF16:
@@ -90,7 +95,7 @@ static bool places_result_late(const struct wl_inst *inst)
 	case WL_OP_V_CVT_SCALEF32_SR_BF8_BF16:
 		return op_sel & (OP_SEL_RESULT | OP_SEL_SOURCE2);
 	default:
-		return !(inst->classes & WL_PACKED) && op_sel & OP_SEL_RESULT;
+		return op_sel & OP_SEL_RESULT;
 	}
 }
 
@@ -99,11 +104,6 @@ static bool second_needs_old_value(const struct wl_pair *pair)
 {
 	const struct wl_operand *operand = pair->second_operand;
 	return operand->role != WL_DST || operand->flags & WL_PARTIAL;
-}
-
-static bool is_mix(const struct wl_inst *inst)
-{
-	return inst->op == WL_OP_V_FMA_MIXLO_F16 || inst->op == WL_OP_V_FMA_MIXHI_F16;
 }
 
 static unsigned late_result_used(struct wl_pair *pair)

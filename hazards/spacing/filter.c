@@ -2,6 +2,8 @@
  * Finds the few instructions that are worth a search. One pass over each block keeps the windows
  * that are still open, and picks out the instructions that fall into one. What is open at a block's
  * end is then carried along the edges, as rows and a rough set of registers.
+ *
+ * It takes 64 rows at a time, which fit a machine word. Nearly always that is all of them.
  */
 #include <stdlib.h>
 
@@ -14,19 +16,25 @@ enum {
 
 /* The long rows that an instruction is the first of. `since` is the time just after it. */
 struct window {
-	wl_rows rows;
+	uint64_t rows;
 	uint32_t inst, since, until;
+};
+
+/* An operand of such an instruction, with the rows that are about it. */
+struct watched_operand {
+	struct window window;
+	struct wl_operand operand;
 };
 
 /* The short rows that are open at a distance of 0 and 1, and their first instructions. */
 struct recent {
-	wl_rows rows[SHORT_WINDOW];
+	uint64_t rows[SHORT_WINDOW];
 	uint32_t inst[SHORT_WINDOW];
 };
 
 /* What is open where a block ends or begins. */
 struct tail {
-	wl_rows rows;
+	uint64_t rows;
 	uint64_t registers; /* their numbers modulo 64 */
 	uint32_t length;
 };
@@ -38,105 +46,183 @@ struct filter {
 	const struct wl_code *code;
 	const struct wl_kind *const *kinds;
 	enum wl_lane first_lane, second_lane;
+	unsigned word; /* which 64 rows */
 
-	WL_LIST(struct window) windows; /* of this block, oldest first; some may have closed */
-	/* The registers of the first so many of them. The rest are added when someone asks. */
-	struct wl_registers watched;
-	size_t watched_count;
+	WL_LIST(struct window) windows; /* of this block, oldest first */
+	uint32_t longest_window;
+	/* The operands of the first so many windows. The rest are added when someone asks. */
+	size_t watched_windows;
+	WL_LIST(struct watched_operand) watched;
+	struct wl_registers
+		registers; /* of those; it may still hold some whose window has closed */
 
 	struct tail *entering;	   /* for each block */
 	WL_LIST(uint32_t) pending; /* blocks whose tail has grown */
 	bool sorted;
 };
 
-static wl_rows still_open(const struct filter *filter, const struct window *window, uint32_t now)
+static inline uint64_t word_of(const struct filter *filter, const wl_rows *rows)
 {
-	return window->until > now ? window->rows & filter->plan->open_at[now - window->since] : 0;
+	uint64_t word = 0;
+	memcpy(&word, (const char *)rows + filter->word * sizeof(word), sizeof(word));
+	return word;
 }
 
-/* Adds those of `rows` in which the operands of `first` and the candidate meet. */
-static inline void pair_with(const struct filter *filter, uint32_t first_index, wl_rows rows,
+static inline wl_rows widened(const struct filter *filter, uint64_t rows)
+{
+	return filter->word ? (wl_rows)rows << 64 : rows;
+}
+
+static inline uint64_t rows_about(const struct filter *filter, const struct wl_spacing_side *side,
+				  const struct wl_inst *inst, const struct wl_operand *operand)
+{
+	return word_of(filter, &side->by_operand[wl_operand_slot(inst, operand)]);
+}
+
+static inline uint64_t passing(const struct filter *filter, const struct wl_spacing_side *side,
+			       const struct wl_inst *inst, uint64_t rows)
+{
+	if (!(rows & word_of(filter, &side->tested)))
+		return rows;
+	wl_rows passed = wl_passing_rows(filter->plan, side, inst, widened(filter, rows));
+	return word_of(filter, &passed);
+}
+
+static uint64_t still_open(const struct filter *filter, const struct window *window, uint32_t now)
+{
+	if (window->until <= now)
+		return 0;
+	return window->rows & word_of(filter, &filter->plan->open_at[now - window->since]);
+}
+
+static inline void add_pair(const struct filter *filter, uint32_t first, uint64_t rows,
+			    struct wl_candidate *candidate)
+{
+	if (!rows)
+		return;
+	candidate->rows |= widened(filter, rows);
+	candidate->earliest = first < candidate->earliest ? first : candidate->earliest;
+}
+
+static void pair_with_recent(const struct filter *filter, uint32_t index, uint64_t rows,
 			     struct wl_candidate *candidate)
 {
 	const struct wl_spacing_plan *plan = filter->plan;
-	const struct wl_inst *first = &filter->code->insts[first_index];
+	const struct wl_inst *first = &filter->code->insts[index];
 	const struct wl_inst *second = &filter->code->insts[candidate->inst];
-	wl_rows met = rows & plan->without_operands;
+	uint64_t met = rows & word_of(filter, &plan->without_operands);
 	WL_FOR_OPERANDS(a, first) {
-		wl_rows of_a = rows & plan->first.by_operand[wl_operand_slot(first, a)];
+		uint64_t of_a = rows & rows_about(filter, &plan->first, first, a);
 		if (!of_a || !wl_may_touch(second, a->reg, a->count))
 			continue;
-		WL_FOR_OPERANDS(b, second) {
-			if (!wl_overlaps(b, a->reg, a->count))
-				continue;
-			wl_rows of_both =
-				of_a & plan->second.by_operand[wl_operand_slot(second, b)];
-			if (wl_is_accumulating_onto(first, *a, second, *b))
-				of_both &= ~plan->sparing_accumulation;
-			met |= of_both;
-		}
+		WL_FOR_OPERANDS(b, second)
+			if (wl_overlaps(b, a->reg, a->count))
+				met |= of_a & rows_about(filter, &plan->second, second, b);
 	}
-	candidate->rows |= met;
-	if (met && first_index < candidate->earliest)
-		candidate->earliest = first_index;
+	add_pair(filter, index, met, candidate);
 }
 
 static void watch_new_windows(struct filter *filter, uint32_t now)
 {
-	for (size_t n = filter->watched_count; n < filter->windows.count; n++) {
-		const struct window *window = &filter->windows.items[n];
-		const struct wl_inst *inst = &filter->code->insts[window->inst];
-		if (window->until <= now)
+	for (size_t n = filter->watched_windows; n < filter->windows.count; n++) {
+		struct window window = filter->windows.items[n];
+		if (window.until <= now)
 			continue;
-		WL_FOR_OPERANDS(operand, inst)
-			if (window->rows &
-			    filter->plan->first.by_operand[wl_operand_slot(inst, operand)])
-				wl_put_operand(&filter->watched, *operand, true);
+		const struct wl_inst *inst = &filter->code->insts[window.inst];
+		struct watched_operand *result = NULL;
+		WL_FOR_OPERANDS(operand, inst) {
+			uint64_t rows = window.rows &
+					rows_about(filter, &filter->plan->first, inst, operand);
+			if (!rows)
+				continue;
+			/* An MFMA's C is mostly its result as well, and one entry serves for both.
+			 */
+			if (operand->role == WL_SRC2 && result &&
+			    wl_registers_of(*operand) == wl_registers_of(result->operand)) {
+				result->window.rows |= rows;
+				continue;
+			}
+			struct watched_operand *watched =
+				WL_APPEND(filter->arena, &filter->watched);
+			*watched = (struct watched_operand){ window, *operand };
+			watched->window.rows = rows;
+			result = operand->role == WL_DST ? watched : NULL;
+			wl_put_operand(&filter->registers, *operand, true);
+		}
 	}
-	filter->watched_count = filter->windows.count;
+	filter->watched_windows = filter->windows.count;
 }
 
-static void forget_watched(struct filter *filter)
+static void forget_closed(struct filter *filter, uint32_t now)
 {
-	if (filter->watched_count)
-		filter->watched = (struct wl_registers){ 0 };
-	filter->watched_count = 0;
+	struct watched_operand *watched = filter->watched.items;
+	size_t kept = 0;
+	filter->registers = (struct wl_registers){ 0 };
+	for (size_t n = 0; n < filter->watched.count; n++) {
+		if (watched[n].window.until <= now)
+			continue;
+		wl_put_operand(&filter->registers, watched[n].operand, true);
+		watched[kept++] = watched[n];
+	}
+	filter->watched.count = kept;
 }
 
-static void pair_with_windows(struct filter *filter, wl_rows rows, uint32_t now,
+static void pair_with_watched(struct filter *filter, struct wl_operand operand, uint64_t rows,
+			      uint32_t now, struct wl_candidate *candidate)
+{
+	const struct wl_inst *insts = filter->code->insts;
+	const struct watched_operand *oldest = filter->watched.items;
+	bool is_open = false;
+	for (const struct watched_operand *watched = oldest + filter->watched.count;
+	     watched != oldest && now - (--watched)->window.since < filter->longest_window;) {
+		if (!wl_overlaps(&watched->operand, operand.reg, operand.count))
+			continue;
+		is_open = true;
+		uint64_t met = rows & still_open(filter, &watched->window, now);
+		if (met && wl_is_accumulating_onto(&insts[watched->window.inst], watched->operand,
+						   &insts[candidate->inst], operand))
+			met &= ~word_of(filter, &filter->plan->sparing_accumulation);
+		add_pair(filter, watched->window.inst, met, candidate);
+	}
+	if (!is_open)
+		forget_closed(filter, now);
+}
+
+static void pair_with_windows(struct filter *filter, uint64_t rows, uint32_t now,
 			      struct wl_candidate *candidate)
 {
-	watch_new_windows(filter, now);
 	const struct wl_inst *second = &filter->code->insts[candidate->inst];
-	bool is_watched = wl_holds_any_operand(&filter->watched, second);
-	if (!is_watched && !(rows &= filter->plan->without_operands))
-		return;
-	struct window *windows = filter->windows.items;
-	size_t kept = 0;
-	for (size_t n = 0; n < filter->windows.count; n++) {
-		wl_rows open = still_open(filter, &windows[n], now);
-		if (open & rows)
-			pair_with(filter, windows[n].inst, open & rows, candidate);
-		if (open)
-			windows[kept++] = windows[n];
+	watch_new_windows(filter, now);
+	WL_FOR_OPERANDS(operand, second) {
+		if (!wl_holds_operand(&filter->registers, *operand))
+			continue;
+		uint64_t about = rows & rows_about(filter, &filter->plan->second, second, operand);
+		if (about)
+			pair_with_watched(filter, *operand, about, now, candidate);
 	}
-	if (kept < filter->windows.count)
-		forget_watched(filter);
-	filter->windows.count = kept;
+	rows &= word_of(filter, &filter->plan->without_operands);
+	const struct window *windows = filter->windows.items;
+	for (size_t n = filter->windows.count;
+	     rows && n-- && now - windows[n].since < filter->longest_window;)
+		add_pair(filter, windows[n].inst, rows & still_open(filter, &windows[n], now),
+			 candidate);
 }
 
-static void examine(struct filter *filter, struct wl_candidate candidate,
-		    const struct recent *recent, wl_rows open_long, uint32_t now)
+/* Kept out of the loop over a block, so that the loop's own state stays in registers. */
+__attribute__((noinline)) static void examine(struct filter *filter, uint32_t block, uint32_t index,
+					      const struct recent *recent, uint64_t open_long,
+					      uint32_t now)
 {
-	wl_rows second = wl_passing_rows(filter->plan, &filter->plan->second,
-					 &filter->code->insts[candidate.inst],
-					 filter->kinds[candidate.inst]->rows[filter->second_lane]);
+	struct wl_candidate candidate = { block, index, index, 0 };
+	uint64_t second =
+		passing(filter, &filter->plan->second, &filter->code->insts[index],
+			word_of(filter, &filter->kinds[index]->rows[filter->second_lane]));
 	if (second & open_long)
 		pair_with_windows(filter, second & open_long, now, &candidate);
 	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
 		if (second & recent->rows[distance])
-			pair_with(filter, recent->inst[distance], second & recent->rows[distance],
-				  &candidate);
+			pair_with_recent(filter, recent->inst[distance],
+					 second & recent->rows[distance], &candidate);
 	if (candidate.rows)
 		*WL_APPEND(filter->arena, &filter->spacing->candidates) = candidate;
 }
@@ -161,87 +247,102 @@ static uint64_t modulo_64(struct wl_operand operand)
 	return run << operand.reg % 64 | run >> (-operand.reg & 63);
 }
 
-static void carry(const struct filter *filter, uint32_t index, wl_rows rows, struct tail *tail)
+static void carry(const struct filter *filter, uint32_t index, uint64_t rows, struct tail *tail)
 {
 	const struct wl_inst *inst = &filter->code->insts[index];
 	tail->rows |= rows;
 	WL_FOR_OPERANDS(operand, inst)
-		if (rows & filter->plan->first.by_operand[wl_operand_slot(inst, operand)])
+		if (rows & rows_about(filter, &filter->plan->first, inst, operand))
 			tail->registers |= modulo_64(*operand);
 }
 
-static void leave_block(struct filter *filter, const struct wl_block *block,
-			const struct recent *recent, uint32_t now)
+static void leave_block(struct filter *filter, const struct wl_block *block, struct recent recent,
+			uint32_t now)
 {
 	struct tail tail = { .length = SHORT_WINDOW };
 	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
-		if (recent->rows[distance])
-			carry(filter, recent->inst[distance], recent->rows[distance], &tail);
+		if (recent.rows[distance])
+			carry(filter, recent.inst[distance], recent.rows[distance], &tail);
 	const struct window *windows = filter->windows.items;
-	for (size_t n = filter->windows.count; n-- && now - windows[n].since < WL_LONGEST_WINDOW;) {
-		wl_rows rows = still_open(filter, &windows[n], now);
+	for (size_t n = filter->windows.count;
+	     n-- && now - windows[n].since < filter->longest_window;) {
+		uint64_t rows = still_open(filter, &windows[n], now);
 		if (!rows)
 			continue;
 		carry(filter, windows[n].inst, rows, &tail);
 		if (windows[n].until > now + tail.length)
 			tail.length = windows[n].until - now;
 	}
-	filter->windows.count = 0;
-	forget_watched(filter);
+	if (filter->watched.count)
+		filter->registers = (struct wl_registers){ 0 };
+	filter->windows.count = filter->watched_windows = filter->watched.count = 0;
+	filter->longest_window = 0;
 	if (tail.rows)
 		pass_on(filter, block, tail);
 }
 
-static void scan_block(struct filter *filter, uint32_t b)
+/* Says when the window closes. */
+static inline uint32_t open_window(struct filter *filter, uint32_t index, uint64_t rows,
+				   uint32_t now)
+{
+	uint32_t length = filter->kinds[index]->longest_window[filter->first_lane];
+	*WL_APPEND(filter->arena, &filter->windows) =
+		(struct window){ rows, index, now, now + length };
+	if (length > filter->longest_window)
+		filter->longest_window = length;
+	return now + length;
+}
+
+/* Inlined once for each clock. */
+static WL_ALWAYS_INLINE void scan_block(struct filter *filter, uint32_t b, enum wl_clock clock)
 {
 	const struct wl_block *block = &filter->code->blocks[b];
 	const struct wl_spacing_plan *plan = filter->plan;
-	const struct wl_spacing *spacing = filter->spacing;
+	const uint64_t all_rows = word_of(filter, &filter->spacing->rows);
+	const uint64_t long_rows = word_of(filter, &plan->open_at[SHORT_WINDOW]);
+	const uint64_t open_at_one = word_of(filter, &plan->open_at[1]);
+	const struct wl_kind *const *kinds = filter->kinds;
+	const struct wl_inst *inst = &filter->code->insts[block->first];
 	struct recent recent = { 0 };
-	wl_rows open_long = 0;
+	uint64_t open_long = 0;
 	uint32_t long_until = 0;
 	uint32_t now = 0;
 
-	for (uint32_t i = block->first; i < block->end; i++) {
-		const struct wl_inst *inst = &filter->code->insts[i];
-		const struct wl_kind *kind = filter->kinds[i];
-		if (kind->rows[filter->second_lane] & (recent.rows[0] | recent.rows[1] | open_long))
-			examine(filter, (struct wl_candidate){ b, i, i, 0 }, &recent, open_long,
-				now);
+	for (uint32_t i = block->first, end = block->end; i < end; i++, inst++) {
+		uint64_t first = word_of(filter, &kinds[i]->rows[wl_first_lane(clock)]) & all_rows;
+		uint64_t second = word_of(filter, &kinds[i]->rows[wl_second_lane(clock)]);
+		if (second & (recent.rows[0] | recent.rows[1] | open_long)) {
+			struct recent copy = recent;
+			examine(filter, b, i, &copy, open_long, now);
+		}
 
-		wl_rows first = kind->rows[filter->first_lane] & spacing->rows;
-		unsigned ticks = wl_ticks(spacing, spacing->clock, inst);
+		first = passing(filter, &plan->first, inst, first);
+		unsigned ticks = wl_ticks(filter->spacing, clock, inst);
 		now += ticks;
 		open_long = now < long_until ? open_long : 0;
-		if (first & plan->first.tested)
-			first = wl_passing_rows(plan, &plan->first, inst, first);
 		/* An instruction that does not move the clock cannot take a place in `recent`. */
-		wl_rows listed = ticks ? first & plan->open_at[SHORT_WINDOW] : first;
-		if (ticks) {
-			recent.rows[1] = ticks == 1 ? recent.rows[0] & plan->open_at[1] : 0;
-			recent.inst[1] = recent.inst[0];
-			recent.rows[0] = first ^ listed;
-			recent.inst[0] = i;
-		}
+		uint64_t listed = ticks ? first & long_rows : first;
+		if (ticks)
+			recent = (struct recent){ { first ^ listed,
+						    ticks == 1 ? recent.rows[0] & open_at_one : 0 },
+						  { i, recent.inst[0] } };
 		if (listed) {
-			uint32_t until = now + kind->longest_window[filter->first_lane];
-			*WL_APPEND(filter->arena, &filter->windows) =
-				(struct window){ listed, i, now, until };
+			uint32_t until = open_window(filter, i, listed, now);
 			long_until = long_until < until ? until : long_until;
 			open_long |= listed;
 		}
 	}
-	leave_block(filter, block, &recent, now);
+	leave_block(filter, block, recent, now);
 }
 
 /* The rows in which `inst` may meet what another block has left open. */
-static wl_rows rows_from_afar(const struct filter *filter, const struct tail *tail,
-			      const struct wl_inst *inst)
+static uint64_t rows_from_afar(const struct filter *filter, const struct tail *tail,
+			       const struct wl_inst *inst)
 {
-	wl_rows rows = filter->plan->without_operands;
+	uint64_t rows = word_of(filter, &filter->plan->without_operands);
 	WL_FOR_OPERANDS(operand, inst)
 		if (tail->registers & modulo_64(*operand))
-			rows |= filter->plan->second.by_operand[wl_operand_slot(inst, operand)];
+			rows |= rows_about(filter, &filter->plan->second, inst, operand);
 	return rows;
 }
 
@@ -252,14 +353,16 @@ static void scan_head(struct filter *filter, uint32_t b)
 	unsigned distance = 0;
 	for (uint32_t i = block->first; i < block->end; i++) {
 		const struct wl_inst *inst = &filter->code->insts[i];
-		wl_rows rows = filter->kinds[i]->rows[filter->second_lane] & tail.rows;
+		uint64_t rows =
+			word_of(filter, &filter->kinds[i]->rows[filter->second_lane]) & tail.rows;
 		if (rows && (rows &= rows_from_afar(filter, &tail, inst))) {
 			*WL_APPEND(filter->arena, &filter->spacing->candidates) =
-				(struct wl_candidate){ b, i, WL_NONE, rows };
+				(struct wl_candidate){ b, i, WL_NONE, widened(filter, rows) };
 			filter->sorted = false;
 		}
 		distance += wl_ticks(filter->spacing, filter->spacing->clock, inst);
-		if (distance >= tail.length || !(tail.rows &= filter->plan->open_at[distance]))
+		if (distance >= tail.length ||
+		    !(tail.rows &= word_of(filter, &filter->plan->open_at[distance])))
 			return;
 	}
 	tail.length -= distance;
@@ -304,6 +407,21 @@ static void list_everything(struct filter *filter)
 	}
 }
 
+static void scan_function(struct filter *filter)
+{
+	const struct wl_code *code = filter->code;
+	filter->sorted &= !filter->spacing->candidates.count;
+	filter->entering = WL_ZEROED(filter->arena, struct tail, code->block_count);
+	filter->pending.count = 0;
+	for (uint32_t b = 0; b < code->block_count; b++)
+		if (filter->spacing->clock == WL_WAIT_STATES)
+			scan_block(filter, b, WL_WAIT_STATES);
+		else
+			scan_block(filter, b, WL_VALU_SLOTS);
+	for (size_t n = 0; n < filter->pending.count; n++)
+		scan_head(filter, filter->pending.items[n]);
+}
+
 void wl_filter_spacing(struct wl_spacing *spacing)
 {
 	struct wl_analysis *analysis = spacing->analysis;
@@ -320,11 +438,9 @@ void wl_filter_spacing(struct wl_spacing *spacing)
 		list_everything(&filter);
 		return;
 	}
-	filter.entering = WL_ZEROED(analysis->arena, struct tail, code->block_count);
-	for (uint32_t b = 0; b < code->block_count; b++)
-		scan_block(&filter, b);
-	for (size_t n = 0; n < filter.pending.count; n++)
-		scan_head(&filter, filter.pending.items[n]);
+	for (; filter.word < WL_LANE_WIDTH / 64; filter.word++)
+		if (word_of(&filter, &spacing->rows))
+			scan_function(&filter);
 	if (!filter.sorted)
 		sort_and_merge(spacing);
 }
