@@ -40,14 +40,25 @@ union path {
 	uint64_t state;
 };
 
+/* An instruction that needs bits which may be pending. */
+struct suspect {
+	wl_bits at_stake[WL_PENDING_SETS];
+	uint32_t inst;
+};
+
+/* Where the suspects from a block's last visit stand in the list. */
+struct suspects {
+	uint32_t first, end;
+};
+
 struct engine {
 	struct wl_analysis *analysis;
 	const struct wl_code *code;
 	const struct wl_event_row *row;
 	wl_rows row_bit;
 	struct wl_event_state *entering; /* for each block */
-	bool *has_conflict;		 /* likewise */
-	bool reporting;
+	struct suspects *suspects_of;	 /* likewise */
+	WL_LIST(struct suspect) suspects;
 	struct wl_path_walk walk, spare_walk;
 	struct assumed_guards *guards; /* for each instruction, or null */
 
@@ -209,8 +220,7 @@ static void find_cause(struct engine *engine, uint32_t block, uint32_t index,
 		report(engine, index);
 }
 
-static void meet(struct engine *engine, uint32_t block, uint32_t index,
-		 struct wl_event_state *state)
+static void meet(struct engine *engine, uint32_t index, struct wl_event_state *state)
 {
 	wl_bits at_stake[WL_PENDING_SETS] = { 0 };
 	if (engine->row->needs)
@@ -219,9 +229,8 @@ static void meet(struct engine *engine, uint32_t block, uint32_t index,
 		memset(at_stake, 0xff, sizeof(at_stake));
 	if (!keep_common(at_stake, state->pending))
 		return;
-	engine->has_conflict[block] = true;
-	if (engine->reporting)
-		find_cause(engine, block, index, at_stake);
+	*WL_APPEND(engine->analysis->arena, &engine->suspects) =
+		(struct suspect){ { at_stake[0], at_stake[1], at_stake[2] }, index };
 	/* The guard for this instruction serves the later ones that meet the same bits. */
 	for (unsigned set = 0; set < WL_PENDING_SETS && !engine->row->assesses_each_pair; set++)
 		state->pending[set] &= ~at_stake[set];
@@ -232,17 +241,21 @@ static struct wl_event_state run_block(struct engine *engine, uint32_t b)
 	const struct wl_code *code = engine->code;
 	const struct wl_kind *const *kinds = engine->analysis->classified.kinds;
 	struct wl_event_state state = engine->entering[b];
-	bool is_pending = any_of(state.pending);
 	const wl_rows row_bit = engine->row_bit;
+	const uint64_t classes = engine->row->classes ? engine->row->classes : UINT64_MAX;
+	engine->suspects_of[b].first = (uint32_t)engine->suspects.count;
 	for (uint32_t i = code->blocks[b].first, end = code->blocks[b].end; i < end; i++) {
-		if (!is_pending &&
-		    (i = wl_next_matching(kinds, i, end, WL_EVENT_FIRST, row_bit)) == end)
-			break;
-		if (is_pending && kinds[i]->rows[WL_EVENT_SECOND] & row_bit)
-			meet(engine, b, i, &state);
+		if (!(kinds[i]->classes & classes))
+			continue;
+		if (!any_of(state.pending)) {
+			if ((i = wl_next_matching(kinds, i, end, WL_EVENT_FIRST, row_bit)) == end)
+				break;
+		} else if (kinds[i]->rows[WL_EVENT_SECOND] & row_bit) {
+			meet(engine, i, &state);
+		}
 		engine->row->step(code, &code->insts[i], &state);
-		is_pending = any_of(state.pending);
 	}
+	engine->suspects_of[b].end = (uint32_t)engine->suspects.count;
 	return state;
 }
 
@@ -262,7 +275,7 @@ static void run_row(struct engine *engine, bool has_first)
 	const struct wl_code *code = engine->code;
 	struct wl_arena *arena = engine->analysis->arena;
 	engine->entering = WL_ZEROED(arena, struct wl_event_state, code->block_count);
-	engine->has_conflict = WL_ZEROED(arena, bool, code->block_count);
+	engine->suspects_of = WL_ZEROED(arena, struct suspects, code->block_count);
 	for (uint32_t b = 0; engine->row->enter && b < code->block_count; b++)
 		if (code->blocks[b].is_entry)
 			engine->row->enter(code, &engine->entering[b]);
@@ -277,10 +290,12 @@ static void run_row(struct engine *engine, bool has_first)
 			if (join(&engine->entering[block->onward[n]], &state))
 				wl_revisit(&work, block->onward[n]);
 	}
-	engine->reporting = true;
-	for (uint32_t rank = 0; rank < code->block_count; rank++)
-		if (engine->has_conflict[code->order[rank]])
-			run_block(engine, code->order[rank]);
+	for (uint32_t rank = 0; engine->suspects.count && rank < code->block_count; rank++) {
+		uint32_t b = code->order[rank];
+		for (uint32_t n = engine->suspects_of[b].first; n < engine->suspects_of[b].end; n++)
+			find_cause(engine, b, engine->suspects.items[n].inst,
+				   engine->suspects.items[n].at_stake);
+	}
 }
 
 void wl_run_event_rows(struct wl_analysis *analysis, const struct wl_event_plan *plan)
