@@ -64,7 +64,7 @@ class OnDisk(IncludeTest):
         self.write("é/k.S", text('#include "bad.h"'))
         self.assert_refused("é/bad.h:2: invalid instruction", "list", "é/k.S")
         self.write("é/k.S", '\n#include "absent.h"\ns_endpgm\n')
-        self.assert_refused("é/k.S:2: 'absent.h' file not found", "list", "é/k.S")
+        self.assert_refused("é/k.S:2: 'absent.h' file not found in `#include", "list", "é/k.S")
 
     def test_a_file_that_a_macro_names_keeps_its_own_macros(self) -> None:
         self.write("d/a.inc", ".macro pad n\nat\\@:\ns_nop \\n\\()0\n.endm\ntake b\n")
@@ -75,7 +75,8 @@ class OnDisk(IncludeTest):
 
     def test_incbin(self) -> None:
         self.write('d"/n.bin', NOPS)
-        self.write('d"/k.s', text('.incbin "n.bin"\nx: .INCBIN "n.bin", 8\n.incbin "n.bin", 4, 2*2'))
+        self.write('d"/k.s',
+                   text('.incbin "n.bin"\nx: .INCBIN "n.bin", 8\n.incbin "n.bin", 4, 2*2'))
         self.assert_nops([1, 2, 3, 3, 2], 'd"/k.s')
 
     def test_pipes_and_devices_are_not_opened(self) -> None:

@@ -27,6 +27,13 @@ static struct wl_object *open_kernel(const char *target, const char *directives,
 	return object;
 }
 
+static void close_kernel(struct wl_object *object)
+{
+	void *image = (void *)object->image.data;
+	wl_object_close(object);
+	free(image);
+}
+
 static struct wl_stated_launch launch_of(const char *keys, struct wl_given_launch file,
 					 struct wl_given_launch option)
 {
@@ -34,7 +41,7 @@ static struct wl_stated_launch launch_of(const char *keys, struct wl_given_launc
 	object->launch_file = file;
 	object->launch_option = option;
 	struct wl_stated_launch launch = wl_launch_stated(object, object->functions);
-	wl_object_close(object);
+	close_kernel(object);
 	return launch;
 }
 
@@ -146,7 +153,7 @@ static void user_sgprs_are_packed_and_system_sgprs_follow(void **state)
 	assert_int_equal(kernel->preload_offset, 8);
 	assert_int_equal(kernel->float_mode, 0xc0);
 	assert_true(kernel->has_dynamic_stack && kernel->splits_workgroups && kernel->ieee_mode);
-	wl_object_close(object);
+	close_kernel(object);
 }
 
 static void gfx12_has_no_sgprs_for_ids_or_scratch(void **state)
@@ -157,7 +164,7 @@ static void gfx12_has_no_sgprs_for_ids_or_scratch(void **state)
 	assert_true(kernel->enables_scratch && kernel->enables_workgroup_id[0]);
 	assert_true(kernel->workgroup_ids_in_ttmps && kernel->packs_workitem_ids);
 	assert_int_equal(kernel->initial_sgprs, 0);
-	wl_object_close(object);
+	close_kernel(object);
 }
 
 int main(void)

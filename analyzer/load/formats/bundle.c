@@ -7,18 +7,11 @@
 #include "analyzer/load/limits.h"
 
 enum {
-	COUNT_AT = 24,
-	HEADER_SIZE = 32,
 	ENTRY_SIZE = 24, /* without the id */
 	LONGEST_ID = 1024,
 };
 
-struct entry {
-	uint64_t offset, size;
-	struct wl_bytes id;
-};
-
-static bool next_entry(struct wl_bytes bundle, size_t *cursor, struct entry *entry)
+bool wl_next_bundle_entry(struct wl_bytes bundle, size_t *cursor, struct wl_bundle_entry *entry)
 {
 	struct wl_bytes fields;
 	if (!wl_slice(bundle, *cursor, ENTRY_SIZE, &fields) ||
@@ -57,35 +50,35 @@ void wl_walk_bundle_entry(const struct wl_place *place, struct wl_bytes id, stru
 
 static bool is_plausible(struct wl_bytes data)
 {
-	size_t cursor = HEADER_SIZE;
-	struct entry first;
-	return next_entry(data, &cursor, &first) &&
-	       wl_le64(data.data + COUNT_AT) - 1 < UINT16_MAX && first.offset >= cursor &&
+	size_t cursor = WL_BUNDLE_HEADER_SIZE;
+	struct wl_bundle_entry first;
+	return wl_next_bundle_entry(data, &cursor, &first) &&
+	       wl_le64(data.data + WL_BUNDLE_COUNT_AT) - 1 < UINT16_MAX && first.offset >= cursor &&
 	       mentions(first.id, "-");
 }
 
 static uint64_t accounted(struct wl_bytes start)
 {
-	size_t cursor = HEADER_SIZE;
+	size_t cursor = WL_BUNDLE_HEADER_SIZE;
 	uint64_t end = 0;
-	struct entry entry;
-	for (uint64_t i = wl_le64(start.data + COUNT_AT); i && next_entry(start, &cursor, &entry);
-	     i--)
+	struct wl_bundle_entry entry;
+	for (uint64_t i = wl_le64(start.data + WL_BUNDLE_COUNT_AT);
+	     i && wl_next_bundle_entry(start, &cursor, &entry); i--)
 		end = MAX(end, entry.offset + entry.size);
 	return end;
 }
 
-static bool is_spirv(const struct entry *entry)
+static bool is_spirv(const struct wl_bundle_entry *entry)
 {
 	return mentions(entry->id, "spirv");
 }
 
 static bool has_machine_code(struct wl_bytes bundle, size_t table_end)
 {
-	struct entry entry;
+	struct wl_bundle_entry entry;
 	struct wl_bytes contents;
-	for (size_t cursor = HEADER_SIZE;
-	     cursor < table_end && next_entry(bundle, &cursor, &entry);)
+	for (size_t cursor = WL_BUNDLE_HEADER_SIZE;
+	     cursor < table_end && wl_next_bundle_entry(bundle, &cursor, &entry);)
 		if (wl_slice(bundle, entry.offset, entry.size, &contents) &&
 		    wl_code_object_format.is_plausible(contents))
 			return true;
@@ -94,13 +87,13 @@ static bool has_machine_code(struct wl_bytes bundle, size_t table_end)
 
 static size_t walk(const struct wl_place *place, struct wl_bytes data)
 {
-	if (data.size < HEADER_SIZE)
+	if (data.size < WL_BUNDLE_HEADER_SIZE)
 		return wl_report_problem(place, "truncated bundle: its header is cut off");
-	uint64_t count = wl_le64(data.data + COUNT_AT);
-	size_t table_end = HEADER_SIZE;
-	struct entry entry;
+	uint64_t count = wl_le64(data.data + WL_BUNDLE_COUNT_AT);
+	size_t table_end = WL_BUNDLE_HEADER_SIZE;
+	struct wl_bundle_entry entry;
 	for (uint64_t i = 0; i < count; i++)
-		if (i == WL_MAX_OBJECTS_PER_FILE || !next_entry(data, &table_end, &entry))
+		if (i == WL_MAX_OBJECTS_PER_FILE || !wl_next_bundle_entry(data, &table_end, &entry))
 			return wl_report_problem(place,
 						 "damaged bundle: its table does not hold the "
 						 "%" PRIu64 " entries that it claims",
@@ -111,9 +104,9 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 	bool beside_machine_code = has_machine_code(data, table_end);
 	size_t end = table_end;
 	uint64_t used = table_end;
-	for (size_t cursor = HEADER_SIZE; cursor < table_end && !wl_walk_done(place);) {
+	for (size_t cursor = WL_BUNDLE_HEADER_SIZE; cursor < table_end && !wl_walk_done(place);) {
 		struct wl_bytes contents;
-		next_entry(data, &cursor, &entry);
+		wl_next_bundle_entry(data, &cursor, &entry);
 		if (entry.size == 0)
 			continue;
 		if (!wl_slice(data, entry.offset, entry.size, &contents)) {

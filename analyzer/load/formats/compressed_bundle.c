@@ -1,4 +1,6 @@
 /* Clang's compressed offload bundle (CCOB). The hash in its header is not checked. */
+#include "analyzer/load/formats/compressed_bundle.h"
+
 #include "analyzer/load/unpack.h"
 
 enum {
@@ -12,7 +14,8 @@ enum {
 
 static const size_t header_sizes[NEWEST_VERSION + 1] = { [1] = 20, [2] = 24, [3] = 32 };
 
-static bool read_header(struct wl_bytes data, struct wl_compressed *packed, struct wl_error *error)
+bool wl_read_compressed_bundle(struct wl_bytes data, struct wl_compressed *packed,
+			       struct wl_error *error)
 {
 	if (data.size < header_sizes[NEWEST_VERSION])
 		return wl_fail(error, "truncated compressed bundle: its header is cut off");
@@ -61,7 +64,7 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 {
 	struct wl_compressed packed = { 0 };
 	struct wl_error error;
-	if (!read_header(data, &packed, &error))
+	if (!wl_read_compressed_bundle(data, &packed, &error))
 		return wl_report_problem(place, "%s", error.message);
 
 	struct wl_place inside = wl_place_inside(place, NULL);

@@ -69,6 +69,16 @@ static uint64_t input_line(struct wl_bytes line, struct wl_bytes rest)
 	return number;
 }
 
+/* From version 17, clang puts "LINE | " in front of the source that it shows. */
+static struct wl_bytes without_margin(struct wl_bytes statement)
+{
+	uint64_t number = 0;
+	struct wl_bytes first = wl_first_name(wl_trim(statement));
+	struct wl_bytes rest = wl_after(wl_trim(statement), first.size);
+	bool has_margin = wl_read_number(first, &number) && wl_starts_with(rest, " | ");
+	return wl_trim(has_margin ? wl_after(rest, strlen(" | ")) : statement);
+}
+
 static void print_part(FILE *output, const char *before, struct wl_bytes text, const char *after)
 {
 	fprintf(output, "%s%.*s%s", before, (int)MIN(text.size, LONGEST_PART),
@@ -92,7 +102,7 @@ static void print_error(FILE *output, struct wl_bytes line, struct wl_bytes rest
 	print_part(output, "", text, "");
 	if (number && next_line(&rest, &statement) && wl_trim(statement).size &&
 	    !wl_starts_with(statement, ".error"))
-		print_part(output, " in `", wl_trim(statement), "`");
+		print_part(output, " in `", without_margin(statement), "`");
 }
 
 bool wl_fail_with_messages(struct wl_error *error, const char *tool, struct wl_bytes messages,
