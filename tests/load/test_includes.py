@@ -79,6 +79,10 @@ class OnDisk(IncludeTest):
                    text('.incbin "n.bin"\nx: .INCBIN "n.bin", 8\n.incbin "n.bin", 4, 2*2'))
         self.assert_nops([1, 2, 3, 3, 2], 'd"/k.s')
 
+    def test_incbin_where_bare_words_are_substituted(self) -> None:
+        self.write("count", NOPS)
+        self.assert_nops([1], self.write("k.s", text('.altmacro\n.incbin "count", 0, 4')))
+
     def test_pipes_and_devices_are_not_opened(self) -> None:
         self.write("d/good.co", self.code())
         os.mkfifo(self.home / "d/pipe.inc")

@@ -29,9 +29,9 @@ static struct wl_object *open_kernel(const char *target, const char *directives,
 
 static void close_kernel(struct wl_object *object)
 {
-	void *image = (void *)object->image.data;
+	struct wl_bytes image = object->image;
 	wl_object_close(object);
-	free(image);
+	free_assembled(image);
 }
 
 static struct wl_stated_launch launch_of(const char *keys, struct wl_given_launch file,

@@ -348,10 +348,11 @@ static void write_incbin_of_file(struct lister *lister, const char *path)
 	char *quoted = WL_ZEROED(lister->arena, char, 4 * strlen(path) + 1);
 	for (size_t i = 0; path[i]; i++)
 		snprintf(quoted + 4 * i, 5, "\\%03o", (uint8_t)path[i]);
-	write_text(lister, wl_arena_printf(lister->arena,
-					   ".ifb \\count\n.INCBIN \"%s\", \\skip\n.else\n"
-					   ".INCBIN \"%s\", \\skip, \\count\n.endif",
-					   quoted, quoted));
+	write_text(lister,
+		   wl_arena_printf(lister->arena,
+				   ".ifb \\wavelint.count\n.INCBIN \"%s\", \\wavelint.skip\n.else\n"
+				   ".INCBIN \"%s\", \\wavelint.skip, \\wavelint.count\n.endif",
+				   quoted, quoted));
 }
 
 /* Only the assembler can work out `skip` and `count`, so it picks the bytes. */
@@ -362,15 +363,16 @@ static void write_incbin_of_bytes(struct lister *lister, const char *name, struc
 		write_refusal(lister, WL_CANNOT_INCBIN, name, ", which is over the limit of 4 MiB");
 		return;
 	}
-	write_text(lister, ".Lwavelint.at = -(\\skip)\n.Lwavelint.end = 0x7fffffff\n"
-			   ".ifnb \\count\n.Lwavelint.end = \\count\n.endif");
+	write_text(lister, ".Lwavelint.at = -(\\wavelint.skip)\n.Lwavelint.end = 0x7fffffff\n"
+			   ".ifnb \\wavelint.count\n.Lwavelint.end = \\wavelint.count\n.endif");
 	for (size_t at = 0; lister->output && at < bytes.size; at += bytes_per_line) {
-		fputs_unlocked(".irp byte", lister->output);
+		fputs_unlocked(".irp wavelint.byte", lister->output);
 		for (size_t i = at; i < bytes.size && i < at + bytes_per_line; i++)
 			fprintf(lister->output, ",%u", bytes.data[i]);
-		write_text(lister,
-			   "\n.if .Lwavelint.at >= 0 && .Lwavelint.at < .Lwavelint.end\n"
-			   ".byte \\byte\n.endif\n.Lwavelint.at = .Lwavelint.at + 1\n.endr");
+		write_text(
+			lister,
+			"\n.if .Lwavelint.at >= 0 && .Lwavelint.at < .Lwavelint.end\n"
+			".byte \\wavelint.byte\n.endif\n.Lwavelint.at = .Lwavelint.at + 1\n.endr");
 	}
 }
 
@@ -407,8 +409,9 @@ static void follow_text(struct lister *lister, const char *text)
 static bool write_file_macro(struct lister *lister, const struct file *main, bool is_binary,
 			     struct wl_error *error)
 {
-	write_text(lister, is_binary ? ".macro .incbin wavelint.name, skip=0, count"
-				     : ".macro .include wavelint.name");
+	write_text(lister, is_binary
+				   ? ".macro .incbin wavelint.name, wavelint.skip=0, wavelint.count"
+				   : ".macro .include wavelint.name");
 	follow_text(lister, ".macro wavelint.file");
 	for (size_t i = 0; i < main->text.requested_count; i++) {
 		const struct wl_requested_file *request = &main->text.requested[i];
