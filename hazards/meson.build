@@ -5,7 +5,7 @@ core_sources += files(
   'former_names.c',
   'kinds.c',
   'plan.c',
-  'rule.c',
+  'rule_list.c',
 )
 subdir('errata')
 subdir('events')

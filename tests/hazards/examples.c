@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "hazards/rule_list.h"
 #include "tests/support/checked.h"
 #include "tests/support/test.h"
 

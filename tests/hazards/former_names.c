@@ -2,6 +2,7 @@
 #include "hazards/former_names.h"
 
 #include "hazards/check.h"
+#include "hazards/rule_list.h"
 #include "tests/support/assemble.h"
 #include "tests/support/test.h"
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "hazards/check.h"
+#include "hazards/plan.h"
 #include "tests/support/assemble.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
@@ -191,6 +192,55 @@ static void the_filter_and_the_plain_search_agree(void **state)
 	}
 }
 
+/* Runs the wait-state rows again, numbered from `first_row`, and sums up what they find. */
+static uint64_t digest_from_row(const struct wl_analysis *whole, unsigned first_row)
+{
+	static const struct wl_pattern nothing = { .all = WL_VALU | WL_SALU };
+	struct wl_plan *plan = WL_ZEROED(whole->arena, struct wl_plan, 1);
+	plan->kinds.processor = whole->code->processor;
+	plan->spacing[WL_WAIT_STATES].row_count = first_row;
+	for (unsigned row = 0; row < first_row; row++) {
+		plan->kinds.lanes[WL_STATES_FIRST][row].pattern = &nothing;
+		plan->kinds.lanes[WL_STATES_SECOND][row].pattern = &nothing;
+	}
+	wl_plan_spacing(&plan->spacing[WL_WAIT_STATES], WL_WAIT_STATES, whole->code->processor,
+			whole->options, &plan->kinds);
+	struct wl_analysis analysis = *whole;
+	analysis.plan = plan;
+	analysis.classified = wl_classify(&plan->kinds, whole->arena, whole->arena, whole->code);
+	memset(&analysis.hazards, 0, sizeof(analysis.hazards));
+	wl_check_spacing(&analysis, WL_WAIT_STATES);
+
+	uint64_t digest = 0;
+	for (size_t n = 0; n < analysis.hazards.count; n++) {
+		const struct wl_hazard *hazard = &analysis.hazards.items[n];
+		digest = digest * 31 + (uintptr_t)hazard->rule * (hazard->inst + 1) +
+			 hazard->guard.wait_states;
+	}
+	return digest;
+}
+
+static size_t digests_compared;
+
+static void compare_numberings(struct wl_analysis *analysis)
+{
+	uint64_t digest = digest_from_row(analysis, 0);
+	assert_int_equal(digest_from_row(analysis, 40), digest);
+	assert_int_equal(digest_from_row(analysis, 64), digest);
+	digests_compared += digest != 0;
+}
+
+static void rows_past_the_64th_work_like_the_rest(void **state)
+{
+	(void)state;
+	struct run run = start(random_kernels(&flavours[1], LENGTH, NULL),
+			       (struct wl_check_options){ .more_rules = compare_numberings });
+	for (unsigned k = 0; k < KERNELS; k++)
+		check(&run, k);
+	assert_true(digests_compared > KERNELS / 2);
+	finish(&run);
+}
+
 static void notes_change_no_error_or_warning(void **state)
 {
 	(void)state;
@@ -258,6 +308,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_filter_and_the_plain_search_agree),
+		cmocka_unit_test(rows_past_the_64th_work_like_the_rest),
 		cmocka_unit_test(notes_change_no_error_or_warning),
 		cmocka_unit_test(a_guard_never_adds_an_error),
 	};

@@ -1,4 +1,5 @@
-/* The list of all hazard rules, in the order in which they are documented. */
+#include "hazards/rule_list.h"
+
 #include "hazards/lds/lds.h"
 #include "hazards/plan.h"
 #include "hazards/waits/claims.h"
