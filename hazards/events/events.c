@@ -242,11 +242,8 @@ static struct wl_event_state run_block(struct engine *engine, uint32_t b)
 	const struct wl_kind *const *kinds = engine->analysis->classified.kinds;
 	struct wl_event_state state = engine->entering[b];
 	const wl_rows row_bit = engine->row_bit;
-	const uint64_t classes = engine->row->classes ? engine->row->classes : UINT64_MAX;
 	engine->suspects_of[b].first = (uint32_t)engine->suspects.count;
 	for (uint32_t i = code->blocks[b].first, end = code->blocks[b].end; i < end; i++) {
-		if (!(kinds[i]->classes & classes))
-			continue;
 		if (!any_of(state.pending)) {
 			if ((i = wl_next_matching(kinds, i, end, WL_EVENT_FIRST, row_bit)) == end)
 				break;

@@ -41,8 +41,6 @@ struct wl_event_row {
 	struct wl_rule rule;
 	/* Instructions that can change `marked` or start the hazard, and those that it can hit. */
 	struct wl_pattern first, second;
-	/* If set, no instruction matters to the row unless it has one of these classes. */
-	uint64_t classes;
 	bool (*can_occur)(const struct wl_code *code);
 	void (*enter)(const struct wl_code *code, struct wl_event_state *state);
 	/* Called for every `first`, and for all instructions while anything is pending. */

@@ -305,8 +305,6 @@ static const struct wl_event_row rows[] = {
 		.needs = sources_at_risk,
 		.assess = assess_sgpr_read,
 		.pending_are_sgprs = true,
-		.classes = SCALAR_OPERANDS | WL_LEAVES | WL_WAIT | WL_SMEM | WL_BUFFER | WL_IMAGE |
-			   WL_DS,
 		.message = "$r is used before its write has landed, and a VALU has read it before",
 		.cause_label = "writes it",
 	},

@@ -95,31 +95,21 @@ static uint64_t still_open(const struct filter *filter, const struct window *win
 	return window->rows & word_of(filter, &filter->plan->open_at[now - window->since]);
 }
 
-static inline void add_pair(const struct filter *filter, uint32_t first, uint64_t rows,
-			    struct wl_candidate *candidate)
-{
-	if (!rows)
-		return;
-	candidate->rows |= widened(filter, rows);
-	candidate->earliest = first < candidate->earliest ? first : candidate->earliest;
-}
-
-static void pair_with_recent(const struct filter *filter, uint32_t index, uint64_t rows,
-			     struct wl_candidate *candidate)
+/* Those of `rows` in which the operands of the two meet. */
+static uint64_t met_between(const struct filter *filter, const struct wl_inst *first,
+			    const struct wl_inst *second, uint64_t rows)
 {
 	const struct wl_spacing_plan *plan = filter->plan;
-	const struct wl_inst *first = &filter->code->insts[index];
-	const struct wl_inst *second = &filter->code->insts[candidate->inst];
 	uint64_t met = rows & word_of(filter, &plan->without_operands);
 	WL_FOR_OPERANDS(a, first) {
 		uint64_t of_a = rows & rows_about(filter, &plan->first, first, a);
-		if (!of_a || !wl_may_touch(second, a->reg, a->count))
+		if (!of_a)
 			continue;
 		WL_FOR_OPERANDS(b, second)
 			if (wl_overlaps(b, a->reg, a->count))
 				met |= of_a & rows_about(filter, &plan->second, second, b);
 	}
-	add_pair(filter, index, met, candidate);
+	return met;
 }
 
 static void watch_new_windows(struct filter *filter, uint32_t now)
@@ -129,24 +119,15 @@ static void watch_new_windows(struct filter *filter, uint32_t now)
 		if (window.until <= now)
 			continue;
 		const struct wl_inst *inst = &filter->code->insts[window.inst];
-		struct watched_operand *result = NULL;
 		WL_FOR_OPERANDS(operand, inst) {
 			uint64_t rows = window.rows &
 					rows_about(filter, &filter->plan->first, inst, operand);
 			if (!rows)
 				continue;
-			/* An MFMA's C is mostly its result as well, and one entry serves for both.
-			 */
-			if (operand->role == WL_SRC2 && result &&
-			    wl_registers_of(*operand) == wl_registers_of(result->operand)) {
-				result->window.rows |= rows;
-				continue;
-			}
 			struct watched_operand *watched =
 				WL_APPEND(filter->arena, &filter->watched);
 			*watched = (struct watched_operand){ window, *operand };
 			watched->window.rows = rows;
-			result = operand->role == WL_DST ? watched : NULL;
 			wl_put_operand(&filter->registers, *operand, true);
 		}
 	}
@@ -167,64 +148,70 @@ static void forget_closed(struct filter *filter, uint32_t now)
 	filter->watched.count = kept;
 }
 
-static void pair_with_watched(struct filter *filter, struct wl_operand operand, uint64_t rows,
-			      uint32_t now, struct wl_candidate *candidate)
+/* The rows that are open for the registers of an operand of `second`. */
+static uint64_t open_for(struct filter *filter, const struct wl_inst *second,
+			 struct wl_operand operand, uint32_t now)
 {
-	const struct wl_inst *insts = filter->code->insts;
-	const struct watched_operand *oldest = filter->watched.items;
-	bool is_open = false;
-	for (const struct watched_operand *watched = oldest + filter->watched.count;
-	     watched != oldest && now - (--watched)->window.since < filter->longest_window;) {
-		if (!wl_overlaps(&watched->operand, operand.reg, operand.count))
+	const struct watched_operand *watched = filter->watched.items;
+	bool is_recent = false;
+	uint64_t open = 0;
+	for (size_t n = filter->watched.count;
+	     n-- && now - watched[n].window.since < filter->longest_window;) {
+		if (!wl_overlaps(&watched[n].operand, operand.reg, operand.count))
 			continue;
-		is_open = true;
-		uint64_t met = rows & still_open(filter, &watched->window, now);
-		if (met && wl_is_accumulating_onto(&insts[watched->window.inst], watched->operand,
-						   &insts[candidate->inst], operand))
-			met &= ~word_of(filter, &filter->plan->sparing_accumulation);
-		add_pair(filter, watched->window.inst, met, candidate);
+		is_recent = true;
+		uint64_t rows = still_open(filter, &watched[n].window, now);
+		const struct wl_inst *first = &filter->code->insts[watched[n].window.inst];
+		if (wl_is_accumulating_onto(first, watched[n].operand, second, operand))
+			rows &= ~word_of(filter, &filter->plan->sparing_accumulation);
+		open |= rows;
 	}
-	if (!is_open)
+	if (!is_recent)
 		forget_closed(filter, now);
+	return open;
 }
 
-static void pair_with_windows(struct filter *filter, uint64_t rows, uint32_t now,
-			      struct wl_candidate *candidate)
+/* Those of `rows` in which `second` falls into a window. */
+static uint64_t met_in_windows(struct filter *filter, const struct wl_inst *second, uint64_t rows,
+			       uint32_t now)
 {
-	const struct wl_inst *second = &filter->code->insts[candidate->inst];
+	uint64_t met = 0;
 	watch_new_windows(filter, now);
 	WL_FOR_OPERANDS(operand, second) {
 		if (!wl_holds_operand(&filter->registers, *operand))
 			continue;
 		uint64_t about = rows & rows_about(filter, &filter->plan->second, second, operand);
 		if (about)
-			pair_with_watched(filter, *operand, about, now, candidate);
+			met |= about & open_for(filter, second, *operand, now);
 	}
 	rows &= word_of(filter, &filter->plan->without_operands);
 	const struct window *windows = filter->windows.items;
 	for (size_t n = filter->windows.count;
 	     rows && n-- && now - windows[n].since < filter->longest_window;)
-		add_pair(filter, windows[n].inst, rows & still_open(filter, &windows[n], now),
-			 candidate);
+		met |= rows & still_open(filter, &windows[n], now);
+	return met;
 }
 
-/* Kept out of the loop over a block, so that the loop's own state stays in registers. */
-__attribute__((noinline)) static void examine(struct filter *filter, uint32_t block, uint32_t index,
-					      const struct recent *recent, uint64_t open_long,
-					      uint32_t now)
+static void add_candidate(struct filter *filter, uint32_t block, uint32_t inst, wl_rows rows)
 {
-	struct wl_candidate candidate = { block, index, index, 0 };
-	uint64_t second =
-		passing(filter, &filter->plan->second, &filter->code->insts[index],
-			word_of(filter, &filter->kinds[index]->rows[filter->second_lane]));
-	if (second & open_long)
-		pair_with_windows(filter, second & open_long, now, &candidate);
+	*WL_APPEND(filter->arena, &filter->spacing->candidates) =
+		(struct wl_candidate){ block, inst, rows };
+}
+
+static void examine(struct filter *filter, uint32_t block, uint32_t index, struct recent recent,
+		    uint64_t open_long, uint32_t now)
+{
+	const struct wl_inst *insts = filter->code->insts;
+	uint64_t rows = passing(filter, &filter->plan->second, &insts[index],
+				word_of(filter, &filter->kinds[index]->rows[filter->second_lane]));
+	uint64_t met =
+		rows & open_long ? met_in_windows(filter, &insts[index], rows & open_long, now) : 0;
 	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
-		if (second & recent->rows[distance])
-			pair_with_recent(filter, recent->inst[distance],
-					 second & recent->rows[distance], &candidate);
-	if (candidate.rows)
-		*WL_APPEND(filter->arena, &filter->spacing->candidates) = candidate;
+		if (rows & recent.rows[distance])
+			met |= met_between(filter, &insts[recent.inst[distance]], &insts[index],
+					   rows & recent.rows[distance]);
+	if (met)
+		add_candidate(filter, block, index, widened(filter, met));
 }
 
 static void pass_on(struct filter *filter, const struct wl_block *block, struct tail tail)
@@ -293,8 +280,7 @@ static inline uint32_t open_window(struct filter *filter, uint32_t index, uint64
 	return now + length;
 }
 
-/* Inlined once for each clock. */
-static WL_ALWAYS_INLINE void scan_block(struct filter *filter, uint32_t b, enum wl_clock clock)
+static void scan_block(struct filter *filter, uint32_t b)
 {
 	const struct wl_block *block = &filter->code->blocks[b];
 	const struct wl_spacing_plan *plan = filter->plan;
@@ -309,15 +295,13 @@ static WL_ALWAYS_INLINE void scan_block(struct filter *filter, uint32_t b, enum 
 	uint32_t now = 0;
 
 	for (uint32_t i = block->first, end = block->end; i < end; i++, inst++) {
-		uint64_t first = word_of(filter, &kinds[i]->rows[wl_first_lane(clock)]) & all_rows;
-		uint64_t second = word_of(filter, &kinds[i]->rows[wl_second_lane(clock)]);
-		if (second & (recent.rows[0] | recent.rows[1] | open_long)) {
-			struct recent copy = recent;
-			examine(filter, b, i, &copy, open_long, now);
-		}
+		uint64_t first = word_of(filter, &kinds[i]->rows[filter->first_lane]) & all_rows;
+		uint64_t second = word_of(filter, &kinds[i]->rows[filter->second_lane]);
+		if (second & (recent.rows[0] | recent.rows[1] | open_long))
+			examine(filter, b, i, recent, open_long, now);
 
 		first = passing(filter, &plan->first, inst, first);
-		unsigned ticks = wl_ticks(filter->spacing, clock, inst);
+		unsigned ticks = wl_ticks(filter->spacing, filter->spacing->clock, inst);
 		now += ticks;
 		open_long = now < long_until ? open_long : 0;
 		/* An instruction that does not move the clock cannot take a place in `recent`. */
@@ -356,8 +340,7 @@ static void scan_head(struct filter *filter, uint32_t b)
 		uint64_t rows =
 			word_of(filter, &filter->kinds[i]->rows[filter->second_lane]) & tail.rows;
 		if (rows && (rows &= rows_from_afar(filter, &tail, inst))) {
-			*WL_APPEND(filter->arena, &filter->spacing->candidates) =
-				(struct wl_candidate){ b, i, WL_NONE, widened(filter, rows) };
+			add_candidate(filter, b, i, widened(filter, rows));
 			filter->sorted = false;
 		}
 		distance += wl_ticks(filter->spacing, filter->spacing->clock, inst);
@@ -384,12 +367,10 @@ static void sort_and_merge(struct wl_spacing *spacing)
 	qsort(items, spacing->candidates.count, sizeof(*items), by_block_and_address);
 	size_t count = 0;
 	for (size_t n = 0; n < spacing->candidates.count; n++) {
-		if (count && !by_block_and_address(&items[count - 1], &items[n])) {
+		if (count && !by_block_and_address(&items[count - 1], &items[n]))
 			items[count - 1].rows |= items[n].rows;
-			items[count - 1].earliest = WL_NONE;
-		} else {
+		else
 			items[count++] = items[n];
-		}
 	}
 	spacing->candidates.count = count;
 }
@@ -400,9 +381,7 @@ static void list_everything(struct filter *filter)
 	for (uint32_t b = 0; b < code->block_count; b++) {
 		for (uint32_t i = code->blocks[b].first; i < code->blocks[b].end; i++) {
 			wl_rows rows = filter->kinds[i]->rows[filter->second_lane];
-			*WL_APPEND(filter->arena, &filter->spacing->candidates) =
-				(struct wl_candidate){ b, i, WL_NONE,
-						       rows & filter->spacing->rows };
+			add_candidate(filter, b, i, rows & filter->spacing->rows);
 		}
 	}
 }
@@ -414,10 +393,7 @@ static void scan_function(struct filter *filter)
 	filter->entering = WL_ZEROED(filter->arena, struct tail, code->block_count);
 	filter->pending.count = 0;
 	for (uint32_t b = 0; b < code->block_count; b++)
-		if (filter->spacing->clock == WL_WAIT_STATES)
-			scan_block(filter, b, WL_WAIT_STATES);
-		else
-			scan_block(filter, b, WL_VALU_SLOTS);
+		scan_block(filter, b);
 	for (size_t n = 0; n < filter->pending.count; n++)
 		scan_head(filter, filter->pending.items[n]);
 }

@@ -227,12 +227,6 @@ static void search_rows(struct search *search, struct wl_candidate candidate, wl
 	search->path = (struct path){ .pipe = pipe_of(search->pair.second) & 3 };
 	search->via = WL_NONE;
 	pass_assumed_guards(search, candidate.inst);
-	if (candidate.earliest != WL_NONE) {
-		search_span(search,
-			    &(struct wl_span){ .first = candidate.earliest, .end = candidate.inst },
-			    rows);
-		return;
-	}
 	struct wl_path_walk *walk = &search->spacing->walk;
 	wl_start_walk(walk, candidate.block, candidate.inst);
 	for (struct wl_span span; wl_next_span(walk, &span);) {

@@ -77,12 +77,12 @@ extern const struct wl_rule_table wl_hwreg_spacing_rows, wl_scalar_spacing_rows,
 /* In VALU slots. */
 extern const struct wl_rule_table wl_valu_slot_rows, wl_wmma_spacing_rows;
 
-/* Whether the second takes as C what the same operation has as its whole result, or as its C. */
-static inline bool wl_is_accumulating_onto(const struct wl_inst *first, struct wl_operand earlier,
+/* Whether the second takes the first one's whole result as C, with the same operation. */
+static inline bool wl_is_accumulating_onto(const struct wl_inst *first, struct wl_operand result,
 					   const struct wl_inst *second, struct wl_operand c)
 {
-	return first->op == second->op && (earlier.role == WL_DST || earlier.role == WL_SRC2) &&
-	       c.role == WL_SRC2 && wl_registers_of(earlier) == wl_registers_of(c);
+	return first->op == second->op && result.role == WL_DST && c.role == WL_SRC2 &&
+	       wl_registers_of(result) == wl_registers_of(c);
 }
 
 /* Rows by what they ask of one of their two instructions. */
@@ -121,8 +121,6 @@ void wl_plan_spacing(struct wl_spacing_plan *plan, enum wl_clock clock,
 /* An instruction that may break one of `rows`. */
 struct wl_candidate {
 	uint32_t block, inst;
-	uint32_t earliest; /* first instruction that it can be paired with, or WL_NONE if outside
-			      the block */
 	wl_rows rows;
 };
 
