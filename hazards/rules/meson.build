@@ -1,5 +1,6 @@
 core_sources += files(
   'clauses.c',
+  'completion.c',
   'gfx10.c',
   'gfx908.c',
   'hwreg.c',

@@ -1,5 +1,6 @@
 /* Distances in VALU instructions, from gfx11 on, apart from WMMA. */
 #include "analyzer/isa/decode.h"
+#include "hazards/rules/completion.h"
 #include "hazards/rules/llvm22.h"
 #include "hazards/rules/sources.h"
 #include "hazards/spacing/spacing.h"
@@ -109,72 +110,14 @@ static bool has_shared_port(const struct wl_inst *inst)
 	return false;
 }
 
-/*
- * The results that s_delay_alu has had the wave wait for, read backward. For plain VALUs and for
- * transcendentals, 1 stands for the next one back and all before it, and NO_DELAY for none.
- */
-struct delays {
-	unsigned valu, trans;
-};
-
-enum {
-	NO_DELAY = 7,
-	DELAY_BITS = 3,
-	LAST_VALU_DEP = 4,  /* the codes from 1 are VALU_DEP_1 and so on */
-	LAST_TRANS_DEP = 7, /* and the next three TRANS32_DEP_1 and so on */
-	FARTHEST_DELAYED = 6
-};
-
-static void add_delay(struct delays *delays, unsigned code)
+static int follow_completion(const struct wl_pair *pair)
 {
-	if (code && code <= LAST_VALU_DEP && code < delays->valu)
-		delays->valu = code;
-	if (code > LAST_VALU_DEP && code <= LAST_TRANS_DEP && code - LAST_VALU_DEP < delays->trans)
-		delays->trans = code - LAST_VALU_DEP;
-}
-
-/* An s_delay_alu holds up the next instruction, and one more at the distance that it gives. */
-static void add_delays_of(const struct wl_code *code, const struct wl_inst *inst,
-			  struct delays *delays)
-{
-	for (ptrdiff_t back = 1; back <= FARTHEST_DELAYED && back <= inst - code->insts; back++) {
-		if (inst[-back].op != WL_OP_S_DELAY_ALU)
-			continue;
-		unsigned fields = (unsigned)wl_field(inst - back, WL_FIELD_SIMM16, 0);
-		if (back == 1)
-			add_delay(delays, fields & 15);
-		if (back == 1 + (fields >> 4 & 7))
-			add_delay(delays, fields >> 7 & 15);
-		return;
-	}
-}
-
-static struct delays delays_so_far(const struct wl_pair *pair)
-{
-	if (pair->path)
-		return (struct delays){ pair->path & NO_DELAY, pair->path >> DELAY_BITS };
-	struct delays delays = { NO_DELAY, NO_DELAY };
-	add_delays_of(pair->code, pair->second, &delays);
-	return delays;
-}
-
-static int follow_delays(const struct wl_pair *pair)
-{
-	if (drains_valu(pair))
-		return WL_PATH_ENDS;
-	struct delays delays = delays_so_far(pair);
-	unsigned *own = pair->first->classes & WL_TRANS ? &delays.trans : &delays.valu;
-	if (pair->first->classes & WL_VALU && *own > 1 && *own != NO_DELAY)
-		--*own;
-	add_delays_of(pair->code, pair->first, &delays);
-	return (int)(delays.valu | delays.trans << DELAY_BITS);
+	return drains_valu(pair) ? WL_PATH_ENDS : wl_follow_completion(pair);
 }
 
 static unsigned shares_parity(struct wl_pair *pair)
 {
-	struct delays delays = delays_so_far(pair);
-	if ((pair->first->classes & WL_TRANS ? delays.trans : delays.valu) == 1)
-		wl_excuse(pair, "an s_delay_alu waits for it");
+	wl_excuse_if_complete(pair);
 	return shares_port(pair->second, pair->second_operand) ? pair->window : 0;
 }
 
@@ -279,13 +222,14 @@ static const struct wl_spacing_row rows[] = {
 		.rule.in_llvm22 = false,
 		.rule.summary = "both halves of a VOPD pair read VGPRs of one parity, and one is "
 				"still in flight",
-		.rule.why =
-			"Two different VGPRs of equal parity as source 0, or as source 1, can lose "
-			"the interlock on one of them. The sources give no distance; a result "
-			"counts as in flight for the 4 VALUs that s_delay_alu can span. Where an "
-			"s_delay_alu waits for the result, the pair does not rest on the "
-			"interlock, and this is a note. LLVM first mended the fault that way, but "
-			"now avoids such pairs because the pass that adds s_delay_alu is optional.",
+		.rule.why = "Two different VGPRs of equal parity as source 0, or as source 1, can "
+			    "lose the interlock on one of them. The sources give no distance; a "
+			    "result counts as in flight for the 4 VALUs that s_delay_alu can span. "
+			    "Where an s_delay_alu waits for the result, or four instructions of "
+			    "any kind cover the latency of a plain 32-bit VALU, the pair does not "
+			    "rest on the interlock, and this is a note. LLVM's review turned down "
+			    "s_delay_alu as the workaround because the pass that adds it is "
+			    "optional; versions after 22 avoid such pairs.",
 		.rule.sources = { LLVM_THREAD(220348), "ROCm/aotriton issue 183" },
 		.rule.example = { "gfx1100",
 				  "v_mul_f32 v2, v0, v0\n"
@@ -297,7 +241,7 @@ static const struct wl_spacing_row rows[] = {
 		.distance = 4,
 		.need = shares_parity,
 		.is_second = has_shared_port,
-		.follow = follow_delays,
+		.follow = follow_completion,
 		.guard = DRAIN_VALU,
 		.message =
 			"$r may be read early, because the other half reads a VGPR of its parity",

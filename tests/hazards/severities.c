@@ -120,7 +120,7 @@ static void vcc_is_tracked_like_the_low_sgprs(void **state)
 	       "v0, vcc_lo");
 }
 
-static void s_delay_alu_stands_in_for_the_lost_interlock(void **state)
+static void a_finished_result_needs_no_interlock(void **state)
 {
 	(void)state;
 #define RESULT "v_mul_f32 v2, v0, v0\n"
@@ -131,6 +131,11 @@ static void s_delay_alu_stands_in_for_the_lost_interlock(void **state)
 	expect(WL_NOTE, "gfx1100", "vopd-parity",
 	       "s_delay_alu instskip(SKIP_1) | instid1(VALU_DEP_2)\n" RESULT
 	       "v_mov_b32 v9, 0\n" PAIR);
+#define SALUS(count) ".rept " #count "\ns_mov_b32 s0, 0\n.endr\n"
+	expect(WL_NOTE, "gfx1100", "vopd-parity", RESULT SALUS(4) PAIR);
+	expect(WL_WARNING, "gfx1100", "vopd-parity", RESULT SALUS(3) PAIR);
+	expect(WL_WARNING, "gfx1100", "vopd-parity",
+	       "v_mov_b32_dpp v2, v0 row_shr:1\n" SALUS(4) PAIR);
 	expect(WL_WARNING, "gfx1100", "vopd-parity",
 	       RESULT "v_exp_f32 v9, v0\ns_delay_alu instid0(VALU_DEP_2)\n" PAIR);
 }
@@ -162,7 +167,7 @@ int main(void)
 		cmocka_unit_test(only_the_last_valu_to_use_a_register_counts),
 		cmocka_unit_test(a_former_mask_stays_one),
 		cmocka_unit_test(vcc_is_tracked_like_the_low_sgprs),
-		cmocka_unit_test(s_delay_alu_stands_in_for_the_lost_interlock),
+		cmocka_unit_test(a_finished_result_needs_no_interlock),
 		cmocka_unit_test(a_multiply_add_may_overlap_what_it_does_not_need),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
