@@ -38,10 +38,13 @@ bool wl_client_sink(void *context, enum wl_lint_stream stream, const char *data,
 		wl_output_write(client->baseline, data, size); /* closing it tells of a failure */
 		break;
 	case WL_LINT_MESSAGE:
+	case WL_LINT_NOTE:
 		wl_complain("%s", data);
 		break;
 	case WL_LINT_PASSED_OVER:
 		wl_complain("note: %s", data);
+		break;
+	case WL_LINT_PATH:
 		break;
 	case WL_LINT_UNFIXED:
 		fwrite(data, 1, size, stderr);

@@ -1,9 +1,7 @@
 #include "cli/extract.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "cli/overwrite.h"
 
@@ -15,24 +13,7 @@ bool wl_extraction_start(struct wl_extraction *extraction, const struct wl_argum
 			 const char *directory)
 {
 	*extraction = (struct wl_extraction){ .arguments = arguments, .directory = directory };
-	struct wl_text path = { 0 };
-	wl_printf(&path, "%s%s", directory, *directory ? "/" : "");
-	if (path.failed)
-		wl_out_of_memory();
-	for (size_t i = 1; i < path.size; i++) {
-		if (path.data[i] != '/')
-			continue;
-		path.data[i] = '\0';
-		mkdir(path.data, 0777); /* a failure that matters shows below */
-		path.data[i] = '/';
-	}
-	struct stat status;
-	const char *whole = wl_text_string(&path);
-	bool exists = stat(whole, &status) == 0 || (errno == ENOENT && mkdir(whole, 0777) == 0);
-	if (!exists)
-		wl_complain("cannot make the directory %s: %s", directory, strerror(errno));
-	wl_text_free(&path);
-	return exists;
+	return wl_make_directory(directory);
 }
 
 /* Only characters that need no quoting in any shell or file system. */

@@ -214,3 +214,25 @@ bool wl_write_file(const char *path, const void *data, size_t size)
 	wl_put_block(&output.text, data, size);
 	return wl_output_close(&output);
 }
+
+bool wl_make_directory(const char *directory)
+{
+	struct wl_text path = { 0 };
+	wl_printf(&path, "%s%s", directory, *directory ? "/" : "");
+	if (path.failed)
+		wl_out_of_memory();
+	for (size_t i = 1; i < path.size; i++) {
+		if (path.data[i] != '/')
+			continue;
+		path.data[i] = '\0';
+		mkdir(path.data, 0777); /* a failure that matters shows below */
+		path.data[i] = '/';
+	}
+	struct stat status;
+	const char *whole = wl_text_string(&path);
+	bool exists = stat(whole, &status) == 0 || (errno == ENOENT && mkdir(whole, 0777) == 0);
+	if (!exists)
+		wl_complain("cannot make the directory %s: %s", directory, strerror(errno));
+	wl_text_free(&path);
+	return exists;
+}

@@ -45,5 +45,7 @@ static inline bool wl_same_file(const struct stat *a, const struct stat *b)
 
 /* Opens, writes and closes. */
 bool wl_write_file(const char *path, const void *data, size_t size);
+/* With its parents. On failure it complains. */
+bool wl_make_directory(const char *directory);
 
 #endif

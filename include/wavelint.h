@@ -109,6 +109,8 @@ enum wl_lint_stream {
 	WL_LINT_BASELINE, /* the next bytes of the baseline that "record-baseline" asks for */
 	WL_LINT_UNFIXED,  /* the findings that wl_lint_fix() left, as text, each with the reason */
 	WL_LINT_PASSED_OVER, /* as a message: what looks like GPU code, and has none to check */
+	WL_LINT_NOTE, /* as a message: what the guards of wl_lint_fix() cost, or made it drop */
+	WL_LINT_PATH, /* a file that wl_lint_find() has found, with a NUL after it */
 };
 
 /*
@@ -169,6 +171,10 @@ WL_API struct wl_lint_report *wl_lint_diff(const struct wl_lint_input *before,
 WL_API struct wl_lint_report *wl_lint_fix(const struct wl_lint_input *input,
 					  const struct wl_lint_options *options, wl_lint_sink *sink,
 					  void *context);
+/* Tells the sink the files below `directory` that hold GPU code, to give to wl_lint_fix(). */
+WL_API struct wl_lint_report *wl_lint_find(const char *directory,
+					   const struct wl_lint_options *options,
+					   wl_lint_sink *sink, void *context);
 /* wl_lint_check() of one buffer, without a sink. `name` may be null. */
 WL_API struct wl_lint_report *wl_lint_buffer(const void *data, size_t size, const char *name,
 					     const struct wl_lint_options *options);

@@ -4,7 +4,10 @@
 #include <unistd.h>
 
 #include "analyzer/load/limits.h"
-#include "lib/fix/rounds.h"
+#include "analyzer/load/text/encoding.h"
+#include "lib/fix/binary/bundle.h"
+#include "lib/fix/text/source.h"
+#include "lib/names.h"
 #include "lib/request.h"
 
 enum {
@@ -13,16 +16,20 @@ enum {
 
 struct fix {
 	struct wl_request *request;
-	struct wl_text input;
+	struct wl_text input, result;
 	struct wl_repair repair;
 };
 
-static bool check_is_text(const void *data, size_t size, size_t total, struct wl_error *error)
+/* `data` is what has been read so far, so that an endless file of zeros ends soon. */
+static bool check_input(struct wl_bytes data, struct wl_error *error)
 {
-	if (memchr(data, '\0', size))
-		return wl_fail(error, "fix needs assembly text, and this is binary or UTF-16; "
-				      "a compiler writes assembly with -S");
-	return total <= WL_MAX_ASSEMBLY_BYTES ||
+	if (wl_is_fixable_binary(data))
+		return data.size <= WL_MAX_OBJECT_BYTES ||
+		       wl_fail(error, "a binary is limited to %d GiB",
+			       (int)(WL_MAX_OBJECT_BYTES >> 30));
+	if (data.size >= READ_SIZE && memchr(data.data, '\0', READ_SIZE) && !wl_is_utf16(data))
+		return wl_fail(error, WL_NOT_FIXABLE);
+	return data.size <= WL_MAX_ASSEMBLY_BYTES ||
 	       wl_fail(error, "assembly text is limited to %d MiB",
 		       (int)(WL_MAX_ASSEMBLY_BYTES >> 20));
 }
@@ -39,7 +46,8 @@ static bool read_to_end(int file, struct wl_text *text, struct wl_error *error)
 		if (size <= 0)
 			return !size || wl_fail(error, "%s", strerror(errno));
 		text->size += (size_t)size;
-		if (!check_is_text(room, (size_t)size, text->size, error))
+		if (!check_input((struct wl_bytes){ (const uint8_t *)text->data, text->size },
+				 error))
 			return false;
 	}
 }
@@ -61,19 +69,40 @@ static bool read_input(struct fix *fix, struct wl_bytes *bytes, struct wl_error 
 	const struct wl_lint_input *input = fix->request->inputs;
 	*bytes = (struct wl_bytes){ input->data, input->size };
 	if (input->data)
-		return check_is_text(input->data, input->size, input->size, error);
+		return check_input(*bytes, error);
 	bool done = read_file(fix->repair.path, &fix->input, error);
 	*bytes = (struct wl_bytes){ (const uint8_t *)fix->input.data, fix->input.size };
 	return done;
 }
 
-static void write_result(struct wl_request *request, const struct wl_repair *repair)
+static void send_notes(struct wl_request *request, const struct wl_text *notes)
 {
+	for (size_t at = 0; !notes->failed && at < notes->size;
+	     at += strlen(notes->data + at) + 1) {
+		struct wl_text line = { 0 };
+		wl_put(&line, notes->data + at);
+		wl_send(request, WL_LINT_NOTE, &line);
+	}
+}
+
+static void write_result(struct fix *fix, bool is_binary)
+{
+	struct wl_request *request = fix->request;
+	struct wl_repair *repair = &fix->repair;
 	bool patch = request->options->patch;
-	if (patch)
-		wl_put_diff(&request->text, repair->path, &repair->original, &repair->result);
-	else
-		wl_put_lines(&request->text, &repair->result);
+	if (repair->findings.size)
+		wl_send(request, WL_LINT_UNFIXED, &repair->findings);
+	for (size_t i = 0; i < repair->problems.count; i++)
+		wl_report_unchecked(request, &repair->problems.items[i]);
+	send_notes(request, &repair->notes);
+
+	if (patch && is_binary && repair->guarded) {
+		wl_put(&request->text, "Binary file ");
+		wl_put_safe(&request->text, repair->path);
+		wl_put(&request->text, " would change\n");
+	} else if (fix->result.size && !fix->result.failed && !(patch && is_binary)) {
+		wl_put_block(&request->text, fix->result.data, fix->result.size);
+	}
 	request->report->summary.guarded = repair->guarded;
 	request->report->summary.unfixed = repair->left;
 	request->report->fails = repair->left || (patch && repair->guarded);
@@ -82,19 +111,14 @@ static void write_result(struct wl_request *request, const struct wl_repair *rep
 static bool fix_input(void *context, struct wl_error *error)
 {
 	struct fix *fix = context;
-	struct wl_repair *repair = &fix->repair;
 	struct wl_bytes bytes;
 	if (!read_input(fix, &bytes, error))
 		return false;
-	repair->original = wl_split_lines(repair->arena, bytes);
-	bool has_result = wl_repair(repair);
-
-	if (repair->findings.size)
-		wl_send(fix->request, WL_LINT_UNFIXED, &repair->findings);
-	for (size_t i = 0; i < repair->problems.count; i++)
-		wl_report_unchecked(fix->request, &repair->problems.items[i]);
-	if (has_result)
-		write_result(fix->request, repair);
+	bool is_binary = wl_is_fixable_binary(bytes);
+	fix->result.colour = fix->request->text.colour;
+	if (!(is_binary ? wl_fix_binary : wl_fix_text)(&fix->repair, bytes, &fix->result, error))
+		return false;
+	write_result(fix, is_binary);
 	return true;
 }
 
@@ -112,6 +136,8 @@ static void run(struct wl_request *request)
 									.member = "",
 									.message = error.message });
 	wl_text_free_part(&fix.repair.findings, &request->text);
+	wl_text_free_part(&fix.repair.notes, &request->text);
+	wl_text_free_part(&fix.result, &request->text);
 	wl_text_free(&fix.input);
 	wl_arena_free(&arena);
 }

@@ -1,361 +1,364 @@
 #include "lib/fix/rounds.h"
 
-#include <ctype.h>
+#include <sys/param.h>
 
-#include "analyzer/load/source.h"
 #include "lib/checker.h"
-#include "lib/fix/guard.h"
+#include "lib/fix/cost.h"
+#include "lib/fix/pins.h"
+#include "lib/fix/plan.h"
 #include "lib/report/diagnostic.h"
 
 enum {
 	/* An instruction takes at most one guard a round, and none needs nearly this many. */
 	MOST_TRIES = 6,
-	HOPELESS = UINT8_MAX,
 	/* Then it only reports. Three or four rounds are usual. */
 	MOST_ROUNDS = 40,
 };
 
-/* What is remembered of a function from round to round. */
-struct history {
-	uint64_t offsets; /* wl_survey_offsets() of the file as it was read */
-	bool is_rigid;	  /* an insertion has changed that, so there must be none */
+/* An instruction of the original that has had guards. */
+struct tried {
+	struct wl_position at;
+	unsigned count; /* above MOST_TRIES, it is given up */
 };
 
 struct rounds {
 	struct wl_repair *repair;
+	struct wl_draft *draft;
 	struct wl_check check;
 	unsigned number;
-	WL_LIST(struct history) functions;
-	uint8_t *tries; /* by line of the file as it was read */
-	bool all_rigid;
-
-	/* What the loader has found. It is kept here so that a lack of memory does not lose it. */
-	struct wl_text source;
-	struct wl_found *found;
-	struct wl_object *object;
-	struct wl_error load_error; /* empty if there is none */
-	const char *function;	    /* that is being checked */
+	WL_LIST(struct wl_moves) history; /* of the rounds that have made the draft */
+	WL_LIST(struct tried) tried;	  /* by position */
+	struct wl_pins pins;
+	bool *changed; /* by function */
+	bool has_edits;
+	struct wl_repair before; /* what earlier code objects have left in the repair */
 
 	/* Of the current round. */
-	struct wl_round round;
-	bool *guarded; /* by line */
-	bool opened, edited;
-	bool must_restart; /* an earlier edit has turned out wrong, and will not be made again */
+	struct wl_arena arena;
+	struct wl_encoder encoder;
+	struct wl_attempt attempt;
+	WL_LIST(struct wl_position) guarded; /* in the original */
+	WL_LIST(size_t) edited_functions;
+	const char *function;
+	bool must_restart; /* some guards have turned out useless */
 };
-
-static void add_problem(struct rounds *rounds, const char *function, const char *message)
-{
-	struct wl_repair *repair = rounds->repair;
-	struct wl_lint_problem problem = {
-		.path = repair->path,
-		.member = "",
-		.function = function ? wl_arena_printf(repair->arena, "%s", function) : NULL,
-		.message = wl_arena_printf(repair->arena, "%s", message),
-	};
-	*WL_APPEND(repair->arena, &repair->problems) = problem;
-}
 
 static void note_check_problem(void *context, const char *message)
 {
 	struct rounds *rounds = context;
-	add_problem(rounds, rounds->function, message);
+	wl_add_repair_problem(rounds->repair, rounds->draft->object->member, rounds->function,
+			      message);
 }
 
-static const struct wl_written *locate(const struct rounds *rounds, const struct wl_code *code)
+static struct wl_position origin_of(const struct rounds *rounds, const struct wl_code *code,
+				    uint32_t inst)
 {
-	const struct wl_lines *listing = &rounds->round.listing;
-	struct wl_written *written =
-		WL_ZEROED(rounds->round.arena, struct wl_written, code->inst_count);
-	for (uint32_t at = 0; at < code->inst_count; at++) {
-		struct wl_source_line source;
-		if (!wl_source_lines(code->object, code->function->section,
-				     wl_address(code, &code->insts[at]), &source, 1) ||
-		    strcmp(source.file, code->object->path) != 0 || source.line > listing->count)
-			continue;
-		struct wl_parts parts = wl_parts_of(&listing->lines[source.line]);
-		written[at] = (struct wl_written){
-			.line = source.line,
-			.in_macro = source.in_macro,
-			.is_alone = !source.in_macro && parts.start < parts.end &&
-				    isalpha((uint8_t)parts.text[parts.start]) &&
-				    (at == 0 || written[at - 1].line != source.line),
-		};
-	}
-	return written;
+	struct wl_position at = wl_position_of(code, &code->insts[inst]);
+	for (size_t round = rounds->history.count; round-- > 0;)
+		at = wl_origin_of_inst(&rounds->history.items[round], at);
+	return at;
 }
 
-static const bool *block_starts(struct wl_arena *arena, const struct wl_code *code)
+static struct tried *find_tried(const struct rounds *rounds, struct wl_position at, size_t count)
 {
-	bool *starts = WL_ZEROED(arena, bool, (size_t)code->inst_count + 1);
-	starts[0] = true;
-	for (uint32_t i = 0; i < code->block_count; i++)
-		starts[code->blocks[i].first] = true;
-	return starts;
+	return count ? bsearch(&at, rounds->tried.items, count, sizeof(struct tried),
+			       wl_compare_positions)
+		     : NULL;
 }
 
-/* Whether the function may still grow. */
-static bool compare_offsets(struct rounds *rounds, size_t function, uint64_t offsets)
-{
-	if (rounds->number == 0)
-		*WL_APPEND(rounds->round.arena, &rounds->functions) =
-			(struct history){ .offsets = offsets };
-	struct history *history = &rounds->functions.items[function];
-	if (history->offsets != offsets) {
-		/* If it has not grown itself, it reaches over a function that has. */
-		rounds->all_rigid |= history->is_rigid;
-		history->is_rigid = rounds->must_restart = true;
-	}
-	return !history->is_rigid && !rounds->all_rigid;
-}
-
-static void leave(struct rounds *rounds, const struct wl_draft *draft, uint32_t inst,
-		  struct wl_finding finding, const char *reason)
+static void leave(struct rounds *rounds, struct wl_finding finding, const char *reason)
 {
 	struct wl_repair *repair = rounds->repair;
+	const struct wl_draft *draft = rounds->draft;
 	struct wl_location location;
-	uint32_t line = draft->written[inst].line;
-	if (line && finding.source_count && !repair->options->in_place) {
+	if (finding.source_count && draft->form->line_for_user) {
 		location = finding.source[0];
-		location.line = rounds->round.listing.lines[line].origin;
+		location.line = draft->form->line_for_user(draft, &location);
 		finding.source = &location;
 		finding.source_count = 1;
+		if (finding.cause_source.file)
+			finding.cause_source.line =
+				draft->form->line_for_user(draft, &finding.cause_source);
 	}
 	wl_put_finding(&repair->findings, &finding);
 	wl_printf(&repair->findings, "  not fixed: %s\n\n", reason);
 	repair->left++;
 }
 
-static uint8_t *tries_of(const struct rounds *rounds, const struct wl_draft *draft, uint32_t inst)
+static const char *obstacle_to(struct rounds *rounds, struct wl_planner *planner,
+			       const struct wl_missing_guard *missing)
 {
-	return &rounds->tries[rounds->round.listing.lines[draft->written[inst].line].origin];
-}
-
-static const char *obstacle_to(const struct rounds *rounds, const struct wl_draft *draft,
-			       const struct wl_missing_guard *missing, bool may_insert)
-{
-	const char *obstacle = wl_obstacle_to(draft, missing, may_insert);
-	if (!obstacle &&
-	    (*tries_of(rounds, draft, missing->inst) == HOPELESS || rounds->number >= MOST_ROUNDS))
-		return "the guard did not cure it";
-	return obstacle;
+	const char *obstacle = wl_obstacle_to(planner, missing);
+	if (obstacle)
+		return obstacle;
+	struct tried *tried = find_tried(rounds, origin_of(rounds, planner->code, missing->inst),
+					 rounds->tried.count);
+	if (tried && tried->count == MOST_TRIES) {
+		tried->count++;
+		rounds->must_restart = true;
+	}
+	return (tried && tried->count > MOST_TRIES) || rounds->number >= MOST_ROUNDS
+		       ? "it is still there with its guard"
+		       : NULL;
 }
 
 /* Two guards of one instruction as one. What is left out here comes up again in the next round. */
 static void combine(struct wl_missing_guard *kept, const struct wl_missing_guard *other)
 {
-	if (wl_form_of_guard(other) > wl_form_of_guard(kept)) {
+	enum wl_guard_kind kind = wl_kind_of_guard(&kept->guard);
+	if (wl_kind_of_guard(&other->guard) > kind) {
 		*kept = *other;
-	} else if (wl_form_of_guard(other) == WL_WAIT_GUARD &&
-		   wl_form_of_guard(kept) == WL_WAIT_GUARD) {
-		for (size_t counter = 0; counter < WL_COUNTER_COUNT; counter++)
-			if (other->guard.waits.count[counter] < kept->guard.waits.count[counter])
-				kept->guard.waits.count[counter] =
-					other->guard.waits.count[counter];
+	} else if (kind == WL_WAIT_GUARD && wl_kind_of_guard(&other->guard) == kind) {
+		wl_tighten_waits(&kept->guard.waits, &other->guard.waits);
 		kept->has_cause &= other->has_cause;
 	}
 }
 
-static void apply(struct rounds *rounds, const struct wl_draft *draft,
-		  const struct wl_missing_guard *missing, size_t count)
+static void plan_guards(struct rounds *rounds, struct wl_planner *planner,
+			const struct wl_missing_guard *missing, size_t count)
 {
 	/* Every other guard is a wait state too, so nops wait for a round without any. */
 	bool only_nops = true;
 	for (size_t i = 0; i < count; i++)
-		only_nops &= wl_form_of_guard(&missing[i]) == WL_NOP_GUARD;
+		only_nops &= wl_kind_of_guard(&missing[i].guard) == WL_NOP_GUARD;
 
 	for (size_t i = 0; i < count; i++) {
-		uint8_t *tries = tries_of(rounds, draft, missing[i].inst);
-		bool *guarded = &rounds->guarded[draft->written[missing[i].inst].line];
-		if (*guarded || (!only_nops && wl_form_of_guard(&missing[i]) == WL_NOP_GUARD))
+		if (!only_nops && wl_kind_of_guard(&missing[i].guard) == WL_NOP_GUARD)
 			continue;
-		if (*tries >= MOST_TRIES) {
-			*tries = HOPELESS;
-			rounds->must_restart = true;
-			continue;
-		}
-		rounds->repair->guarded += *tries == 0;
-		++*tries;
-		*guarded = rounds->edited = true;
-		wl_add_guard(draft, &missing[i]);
+		wl_plan_guard(planner, &missing[i]);
+		*WL_APPEND(&rounds->arena, &rounds->guarded) =
+			origin_of(rounds, planner->code, missing[i].inst);
 	}
+	wl_plan_counts(planner);
 }
 
-static void guard_findings(struct rounds *rounds, const struct wl_draft *draft, size_t count,
-			   bool may_insert)
+static bool pad_branch(struct rounds *rounds, struct wl_planner *planner, uint32_t inst)
 {
-	struct wl_arena *arena = rounds->round.arena;
-	struct wl_missing_guard *missing = WL_NEW(arena, struct wl_missing_guard, count);
-	size_t missing_count = 0;
+	return rounds->number < MOST_ROUNDS &&
+	       wl_has_bad_offset(planner->code, &planner->code->insts[inst]) &&
+	       wl_plan_branch_padding(planner, inst);
+}
 
+static void guard_findings(struct rounds *rounds, struct wl_planner *planner)
+{
+	const struct wl_code *code = planner->code;
+	WL_LIST(struct wl_missing_guard) all = { 0 };
 	for (const struct wl_finding *finding; (finding = wl_take_finding(&rounds->check));) {
-		struct wl_missing_guard next = {
-			.inst = wl_inst_at(draft->code, finding->address),
+		struct wl_missing_guard missing = {
+			.inst = wl_inst_at(code, finding->address),
 			.guard = *wl_needed_guard(&rounds->check),
-			.text = finding->fix ? wl_arena_printf(arena, "%s", finding->fix) : NULL,
 			.has_cause = finding->cause_instruction != NULL,
 		};
-		const char *obstacle = obstacle_to(rounds, draft, &next, may_insert);
+		if (!finding->fix && !missing.has_cause &&
+		    pad_branch(rounds, planner, missing.inst)) {
+			*WL_APPEND(&rounds->arena, &rounds->guarded) =
+				origin_of(rounds, code, missing.inst);
+			continue;
+		}
+		if (!finding->fix)
+			missing.guard = (struct wl_guard){ .waits = wl_no_waits() };
+		else if (missing.guard.text)
+			missing.guard.text =
+				wl_arena_printf(&rounds->arena, "%s", missing.guard.text);
+		const char *obstacle = obstacle_to(rounds, planner, &missing);
 		if (obstacle)
-			leave(rounds, draft, next.inst, *finding, obstacle);
-		else if (missing_count && missing[missing_count - 1].inst == next.inst)
-			combine(&missing[missing_count - 1], &next);
+			leave(rounds, *finding, obstacle);
+		else if (all.count && all.items[all.count - 1].inst == missing.inst)
+			combine(&all.items[all.count - 1], &missing);
 		else
-			missing[missing_count++] = next;
+			*WL_APPEND(&rounds->arena, &all) = missing;
 	}
-	apply(rounds, draft, missing, missing_count);
+	plan_guards(rounds, planner, all.items, all.count);
 }
 
-static void work_on_function(struct rounds *rounds, const struct wl_object *object, size_t index)
+static void plan_function(struct rounds *rounds, size_t index)
 {
-	const struct wl_function *function = &object->functions[index];
-	rounds->function = function->name;
+	const struct wl_object *object = rounds->draft->object;
+	rounds->function = object->functions[index].name;
 	struct wl_result result =
-		wl_start_check(&rounds->check, rounds->round.arena, object, function);
-	if (!result.code) {
-		compare_offsets(rounds, index, 0);
+		wl_start_check(&rounds->check, &rounds->arena, object, &object->functions[index]);
+	if (!result.code)
 		return;
-	}
-	struct wl_draft draft = {
-		.round = &rounds->round,
-		.code = result.code,
-		.written = locate(rounds, result.code),
-		.starts_block = block_starts(rounds->round.arena, result.code),
+	struct wl_planner planner = {
+		.draft = rounds->draft,
+		.code = result.code->unpruned ? result.code->unpruned : result.code,
+		.encoder = &rounds->encoder,
+		.edits = &rounds->attempt.edits,
+		.pins = &rounds->pins,
 	};
-	bool may_insert = compare_offsets(rounds, index, wl_survey_offsets(&draft));
-	guard_findings(rounds, &draft, result.finding_count, may_insert);
+	size_t edits_before = planner.edits->count;
+	guard_findings(rounds, &planner);
+	/* An offset that the guards have made bad is mended even if its rule is off. */
+	if (rounds->has_edits && planner.edits->count == edits_before &&
+	    wl_is(object->target.processor, WL_GFX10_1))
+		for (uint32_t inst = 0; inst < planner.code->inst_count; inst++)
+			pad_branch(rounds, &planner, inst);
+	if (planner.edits->count > edits_before)
+		*WL_APPEND(&rounds->arena, &rounds->edited_functions) = index;
 }
 
-static void work_on_object(struct rounds *rounds, const struct wl_object *object)
+static int compare_edits(const void *left, const void *right)
 {
-	rounds->opened = true;
-	if (rounds->number > 0 && object->function_count != rounds->functions.count) {
-		rounds->all_rigid = rounds->must_restart = true;
-		return;
+	const struct wl_edit *a = left;
+	const struct wl_edit *b = right;
+	int order = wl_compare_positions(a, b);
+	if (order || a->kind != b->kind)
+		return order ? order : (int)a->kind - (int)b->kind;
+	if (a->words.count != b->words.count || !a->words.count)
+		return (int)a->words.count - (int)b->words.count;
+	return memcmp(a->words.items, b->words.items, a->words.count * sizeof(uint32_t));
+}
+
+/* Functions may share code. Of two edits at one place, the other comes up in the next round. */
+static void sort_edits(struct wl_edits *edits)
+{
+	size_t kept = 0;
+	WL_SORT(edits, compare_edits);
+	for (size_t i = 0; i < edits->count; i++) {
+		const struct wl_edit *edit = &edits->items[i];
+		const struct wl_edit *last = kept ? &edits->items[kept - 1] : NULL;
+		if (!last || wl_compare_positions(last, edit) || last->kind != edit->kind)
+			edits->items[kept++] = *edit;
 	}
+	edits->count = kept;
+}
+
+static void plan_round(struct rounds *rounds)
+{
+	struct wl_repair *repair = rounds->repair;
+	const struct wl_object *object = rounds->draft->object;
+	wl_arena_reset(&rounds->arena);
+	rounds->encoder = (struct wl_encoder){ .arena = &rounds->arena,
+					       .processor = object->target.processor };
+	rounds->attempt = (struct wl_attempt){ .arena = &rounds->arena };
+	memset(&rounds->guarded, 0, sizeof(rounds->guarded));
+	memset(&rounds->edited_functions, 0, sizeof(rounds->edited_functions));
+	rounds->must_restart = false;
+	repair->left = rounds->before.left;
+	repair->findings.size = rounds->before.findings.size;
+	repair->problems.count = rounds->before.problems.count;
+
 	for (size_t i = 0; i < object->function_count; i++)
-		work_on_function(rounds, object, i);
+		plan_function(rounds, i);
+	sort_edits(&rounds->attempt.edits);
 }
 
-/* The loader's callbacks take nothing from the arena, so that running out never jumps over it. */
-static void visit_problem(void *context, const char *path, const char *member, const char *message)
+static void remember_round(struct rounds *rounds)
 {
-	struct rounds *rounds = context;
-	(void)path;
-	(void)member;
-	if (!rounds->load_error.message[0])
-		wl_fail(&rounds->load_error, "%s", message);
-}
+	struct wl_arena *arena = rounds->repair->arena;
+	const struct wl_moves *moves = &rounds->attempt.moves;
+	struct wl_moves *kept = WL_APPEND(arena, &rounds->history);
+	*kept = (struct wl_moves){ 0 };
+	for (size_t i = 0; i < moves->count; i++)
+		*WL_APPEND(arena, kept) = moves->items[i];
+	wl_move_pins(&rounds->pins, moves);
 
-static bool visit_object(void *context, struct wl_found *found)
-{
-	struct rounds *rounds = context;
-	struct wl_error error;
-	rounds->found = found;
-	rounds->object = wl_found_open(found, &error);
-	if (!rounds->object)
-		visit_problem(rounds, NULL, NULL, error.message);
-	return false;
-}
-
-static void assemble(struct rounds *rounds)
-{
-	struct wl_repair *repair = rounds->repair;
-	rounds->load_error.message[0] = '\0';
-	rounds->source.size = 0;
-	wl_put_lines(&rounds->source, &repair->result);
-	struct wl_bytes bytes = { (const uint8_t *)wl_text_string(&rounds->source),
-				  rounds->source.size };
-	struct wl_visitor visitor = { .found = visit_object,
-				      .problem = visit_problem,
-				      .context = rounds };
-	if (!rounds->source.failed)
-		wl_walk_buffer(bytes, repair->path, &repair->options->load, &visitor);
-	if (rounds->load_error.message[0])
-		add_problem(rounds, NULL,
-			    wl_arena_printf(repair->arena, "%s%s",
-					    rounds->number ? "with the guards added: " : "",
-					    rounds->load_error.message));
-}
-
-static void close_object(struct rounds *rounds)
-{
-	wl_object_close(rounds->object);
-	wl_found_free(rounds->found);
-	rounds->object = NULL;
-	rounds->found = NULL;
-}
-
-static void run_round(struct rounds *rounds)
-{
-	struct wl_repair *repair = rounds->repair;
-	size_t slots = (size_t)repair->result.count + 1;
-	rounds->round = (struct wl_round){
-		.arena = repair->arena,
-		.listing = wl_copy_lines(repair->arena, &repair->result),
-		.growth = WL_ZEROED(repair->arena, int32_t, slots),
-	};
-	rounds->guarded = WL_ZEROED(repair->arena, bool, slots);
-	rounds->opened = rounds->edited = rounds->must_restart = false;
-	repair->left = repair->findings.size = repair->problems.count = 0;
-
-	assemble(rounds);
-	const struct wl_object *object = rounds->object;
-	if (object && (!object->assembly || object->member[0]))
-		add_problem(rounds, NULL, "fix needs a plain assembly file, not a container");
-	else if (object)
-		work_on_object(rounds, object);
-	close_object(rounds);
+	size_t sorted = rounds->tried.count;
+	WL_SORT(&rounds->guarded, wl_compare_positions);
+	for (size_t i = 0; i < rounds->guarded.count; i++) {
+		struct wl_position at = rounds->guarded.items[i];
+		struct tried *tried = find_tried(rounds, at, sorted);
+		if (i && wl_compare_positions(&at, &rounds->guarded.items[i - 1]) == 0)
+			continue;
+		if (tried)
+			tried->count++;
+		else
+			*WL_APPEND(arena, &rounds->tried) = (struct tried){ at, 1 };
+	}
+	WL_SORT(&rounds->tried, wl_compare_positions);
+	for (size_t i = 0; i < rounds->edited_functions.count; i++)
+		if (rounds->edited_functions.items[i] < rounds->draft->original->function_count)
+			rounds->changed[rounds->edited_functions.items[i]] = true;
+	rounds->has_edits = true;
 }
 
 static void restart(struct rounds *rounds)
 {
-	struct wl_repair *repair = rounds->repair;
-	repair->result = repair->original;
-	repair->guarded = 0;
-	for (uint32_t line = 0; line <= repair->original.count; line++)
-		if (rounds->tries[line] != HOPELESS)
-			rounds->tries[line] = 0;
+	size_t kept = 0;
+	for (size_t i = 0; i < rounds->tried.count; i++)
+		if (rounds->tried.items[i].count > MOST_TRIES)
+			rounds->tried.items[kept++] = rounds->tried.items[i];
+	rounds->tried.count = kept;
+	rounds->history.count = 0;
+	rounds->pins = (struct wl_pins){ 0 };
+	rounds->has_edits = false;
+	memset(rounds->changed, 0, rounds->draft->original->function_count);
+	rounds->draft->form->restart(rounds->draft);
+}
+
+static bool changes_sizes(const struct wl_edits *edits)
+{
+	for (size_t i = 0; i < edits->count; i++)
+		if (edits->items[i].kind != WL_REPLACE || edits->items[i].words.count != 1)
+			return true;
+	return false;
+}
+
+static bool make_edits(struct rounds *rounds, struct wl_error *error)
+{
+	struct wl_attempt *attempt = &rounds->attempt;
+	struct wl_draft *draft = rounds->draft;
+	struct wl_survey survey;
+	if (changes_sizes(&attempt->edits)) {
+		attempt->survey = &survey;
+		attempt->obstacle = wl_survey(&rounds->arena, draft->object, &survey, error)
+					    ? survey.obstacle
+					    : wl_arena_printf(&rounds->arena, "%s", error->message);
+	}
+	if (!attempt->obstacle && !draft->form->edit(draft, attempt, error))
+		return false;
+	if (attempt->obstacle || attempt->pins.count)
+		wl_add_pins(rounds->repair->arena, &rounds->pins, draft->object, attempt);
+	else
+		remember_round(rounds);
+	attempt->survey = NULL;
+	return true;
 }
 
 static bool run_rounds(void *context, struct wl_error *error)
 {
-	(void)error;
 	struct rounds *rounds = context;
 	struct wl_repair *repair = rounds->repair;
-	rounds->tries = WL_ZEROED(repair->arena, uint8_t, (size_t)repair->original.count + 1);
-	repair->result = repair->original;
+	rounds->changed = WL_ZEROED(repair->arena, bool, rounds->draft->original->function_count);
 	for (;; rounds->number++) {
-		run_round(rounds);
-		/* Code that could not be followed may still run, so it must not be broken. */
-		if (rounds->edited && repair->problems.count && !rounds->all_rigid &&
-		    wl_has_unsurveyed_branch(&rounds->round)) {
-			rounds->all_rigid = true;
+		plan_round(rounds);
+		if (rounds->must_restart)
 			restart(rounds);
-		} else if (rounds->must_restart && repair->result.lines != repair->original.lines) {
-			restart(rounds);
-		} else if (rounds->edited) {
-			wl_adjust_offsets(&rounds->round);
-			repair->result = wl_settle_lines(repair->arena, &rounds->round.listing);
-		} else {
+		else if (!rounds->attempt.edits.count)
 			break;
-		}
+		else if (!make_edits(rounds, error))
+			return false;
 	}
+	for (size_t i = 0; i < rounds->tried.count; i++)
+		repair->guarded += rounds->tried.items[i].count <= MOST_TRIES;
+	if (rounds->has_edits)
+		wl_put_cost(&repair->notes, &rounds->arena, rounds->draft, rounds->changed,
+			    &repair->options->model);
 	return true;
 }
 
-bool wl_repair(struct wl_repair *repair)
+static bool run_in_own_arena(void *context, struct wl_error *error)
 {
-	struct rounds rounds = { .repair = repair, .check = wl_check_for(repair->options) };
+	struct rounds *rounds = context;
+	return wl_arena_run(&rounds->arena, run_rounds, rounds, error);
+}
+
+bool wl_guard_draft(struct wl_repair *repair, struct wl_draft *draft, struct wl_error *error)
+{
+	struct rounds rounds = {
+		.repair = repair,
+		.draft = draft,
+		.check = wl_check_for(repair->options),
+		.before = *repair,
+	};
 	/* One wait for all uses would hold up the first for results that it does not need. */
 	rounds.check.options.wait_for_each_use = true;
 	rounds.check.options.more_rules = NULL;
 	rounds.check.problem = note_check_problem;
 	rounds.check.context = &rounds;
 
-	struct wl_error error;
-	repair->findings.failed |= !wl_arena_run(repair->arena, run_rounds, &rounds, &error);
-	close_object(&rounds);
+	bool done = wl_arena_run(repair->arena, run_in_own_arena, &rounds, error);
 	wl_check_free(&rounds.check);
-	wl_text_free_part(&rounds.source, &repair->findings);
-	return rounds.opened && !repair->findings.failed;
+	wl_arena_free(&rounds.arena);
+	return done;
 }

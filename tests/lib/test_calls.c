@@ -14,8 +14,8 @@
 
 /* What a sink was given, by stream. */
 struct written {
-	char text[WL_LINT_PASSED_OVER + 1][1 << 14];
-	size_t size[WL_LINT_PASSED_OVER + 1];
+	char text[WL_LINT_PATH + 1][1 << 14];
+	size_t size[WL_LINT_PATH + 1];
 };
 
 /* It refuses what does not fit. */

@@ -210,7 +210,7 @@ class Neighbours(FixTest):
 
     def test_leaves_a_function_whose_distances_it_cannot_adjust(self):
         for start in [".set HOP, 3\n  s_cbranch_scc0 HOP",
-                      "s_getpc_b64 s[2:3]\n  s_add_u32 s2, s2, 24"]:
+                      "s_getpc_b64 s[2:3]\n  s_load_dword s4, s[2:3], 12 + 16"]:
             with self.subTest(start):
                 self.expect_left("would move", f"  {start}\n  {MFMA}\n  {READ}\n  v_nop")
 
@@ -226,8 +226,8 @@ class Neighbours(FixTest):
               s_setpc_b64 s[2:3]
               there:""")
 
-    def test_leaves_a_number_that_spans_an_alignment(self):
-        self.expect_left("would move", f"  s_cbranch_scc0 7\n  {MFMA}\n  {READ}\n  .p2align 5")
+    def test_keeps_a_number_that_an_alignment_makes_up_for(self):
+        self.expect(f"  s_cbranch_scc0 7\n  {MFMA}\n+ s_nop 6\n  {READ}\n  .p2align 5")
 
     def test_a_number_in_a_macro_is_no_guard_to_tighten(self):
         self.expect(f"""
@@ -337,7 +337,7 @@ class Files(FixTest):
         self.write("out.s", "precious")
         self.assert_refused("v_nonsense", "fix", self.write("a.s", source("v_nonsense\n")),
                             "-o", "out.s")
-        self.assert_refused("with -S", "fix", self.assemble("k.o", self.BROKEN), "-o", "out.s")
+        self.assert_refused("out.s", "fix", self.assemble("k.o", self.BROKEN), "-o", "out.s")
         self.assert_refused("empty.s", "fix", self.write("empty.s", ""), "-o", "out.s")
         self.assertEqual(self.read("out.s"), "precious")
 

@@ -1,4 +1,4 @@
-#include "lib/fix/lines.h"
+#include "lib/fix/text/lines.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -59,12 +59,6 @@ struct wl_parts wl_parts_of(const struct wl_line *line)
 	return parts;
 }
 
-bool wl_operands_contain(const struct wl_parts *parts, const char *part)
-{
-	return memmem(parts->text + parts->operands, parts->end - parts->operands, part,
-		      strlen(part)) != NULL;
-}
-
 bool wl_operands_are_literal(const struct wl_parts *parts)
 {
 	struct wl_bytes rest =
@@ -75,32 +69,52 @@ bool wl_operands_are_literal(const struct wl_parts *parts)
 		rest = wl_after(rest, name.size ? name.size : 1);
 		if (name.size ? !isdigit(first) && !wl_word_is(name, "null") &&
 					!wl_starts_with(rest, "(")
-			      : !strchr("()&, \t", first))
+			      : !strchr("()&|, \t", first))
 			return false;
 	}
 	/* Any other word is one that the preprocessor replaces. */
 	return !parts->ends_in_comment && strncasecmp(parts->text + parts->start, "s_", 2) == 0;
 }
 
-bool wl_last_number(const struct wl_parts *parts, struct wl_number *number)
+/* Whether what lies between the last comma and a number leaves that number by itself. */
+static bool introduces_number(struct wl_bytes before)
+{
+	static const char offset[] = "offset:";
+	const size_t length = strlen(offset);
+	before = wl_trim(before);
+	return !before.size ||
+	       (before.size >= length &&
+		wl_starts_with(wl_after(before, before.size - length), offset)) ||
+	       (before.data[before.size - 1] == '+' && memchr(before.data, '@', before.size));
+}
+
+bool wl_next_number(const struct wl_parts *parts, struct wl_number *number)
 {
 	const char *text = parts->text;
-	size_t start = parts->end;
-	while (start > parts->operands && wl_first_name(bytes_of(text + start - 1, 1)).size)
-		start--;
-	uint64_t value = 0;
-	if (!wl_read_number(bytes_of(text + start, parts->end - start), &value) ||
-	    value > UINT32_MAX)
-		return false;
-	bool negative = text[start - 1] == '-';
-	*number = (struct wl_number){
-		.start = start - negative,
-		.end = parts->end,
-		.value = negative ? -(int64_t)value : (int64_t)value,
-		.hexadecimal = parts->end - start > 2 && tolower((uint8_t)text[start + 1]) == 'x',
-		.is_alone = start - negative == parts->operands,
-	};
-	return true;
+	size_t operand = parts->operands;
+	for (size_t at = operand, size = 0; at < parts->end; at += size ? size : 1) {
+		struct wl_bytes name = wl_first_name(bytes_of(text + at, parts->end - at));
+		struct wl_bytes rest =
+			wl_trim(bytes_of(text + at + name.size, parts->end - at - name.size));
+		bool negative = text[at - 1] == '-';
+		uint64_t value = 0;
+		size = name.size;
+		if (text[at] == ',')
+			operand = at + 1;
+		if (at < number->end || !size || !wl_read_number(name, &value) ||
+		    value > UINT32_MAX ||
+		    (rest.size && rest.data[0] != ',' && !isalpha(rest.data[0])) ||
+		    !introduces_number(bytes_of(text + operand, at - negative - operand)))
+			continue;
+		*number = (struct wl_number){
+			.start = at - negative,
+			.end = at + size,
+			.value = negative ? -(int64_t)value : (int64_t)value,
+			.hexadecimal = size > 2 && tolower((uint8_t)text[at + 1]) == 'x',
+		};
+		return true;
+	}
+	return false;
 }
 
 /* As for the assembler, a line ends in LF, CRLF or CR. */
@@ -152,7 +166,7 @@ struct wl_lines wl_copy_lines(struct wl_arena *arena, const struct wl_lines *lis
 }
 
 /* What `line` becomes. Only counts the lines if `lines` is null. */
-static uint32_t settle(const struct wl_line *line, struct wl_line *lines)
+static uint32_t settle(const struct wl_line *line, uint32_t number, struct wl_line *lines)
 {
 	struct wl_line model = { .origin = line->origin,
 				 .added = true,
@@ -161,6 +175,7 @@ static uint32_t settle(const struct wl_line *line, struct wl_line *lines)
 	if (line->size && lines) {
 		lines[count] = *line;
 		lines[count].above = NULL;
+		lines[count].previous = number;
 		lines[count].in_comment = line->in_comment && !line->above;
 	}
 	return count + (line->size > 0);
@@ -170,11 +185,12 @@ struct wl_lines wl_settle_lines(struct wl_arena *arena, const struct wl_lines *l
 {
 	size_t count = 0;
 	for (uint32_t number = 1; number <= listing->count; number++)
-		count += settle(&listing->lines[number], NULL);
+		count += settle(&listing->lines[number], number, NULL);
 	struct wl_lines settled = { .lines = WL_ZEROED(arena, struct wl_line, count + 1) };
 	settled.lines[0] = listing->lines[0];
 	for (uint32_t number = 1; number <= listing->count; number++)
-		settled.count += settle(&listing->lines[number], settled.lines + settled.count + 1);
+		settled.count +=
+			settle(&listing->lines[number], number, settled.lines + settled.count + 1);
 	return settled;
 }
 
@@ -241,7 +257,8 @@ void wl_insert_before(struct wl_arena *arena, struct wl_lines *listing, uint32_t
 	bool splits = parts.has_label || line->in_comment || after_byte_order_mark(line);
 	const char *front =
 		splits ? wl_arena_printf(arena, "%.*s", (int)parts.start, line->text) : indent;
-	const char *lines = "";
+	const char **above = &listing->lines[splits ? number : top].above;
+	const char *lines = *above ? *above : "";
 	for (const char *next = instructions; *next; front = indent) {
 		size_t size = strcspn(next, "\n");
 		lines = wl_arena_printf(arena, "%s%s%.*s%s", lines, front, (int)size, next, ending);
@@ -249,5 +266,14 @@ void wl_insert_before(struct wl_arena *arena, struct wl_lines *listing, uint32_t
 	}
 	if (splits)
 		wl_replace_in_line(arena, line, 0, parts.start, indent);
-	listing->lines[splits ? number : top].above = lines;
+	*above = lines;
+}
+
+void wl_insert_after(struct wl_arena *arena, struct wl_lines *listing, uint32_t number,
+		     const char *instruction)
+{
+	const struct wl_line *line = &listing->lines[number];
+	listing->lines[number + 1].above =
+		wl_arena_printf(arena, "%s%s%s", indentation(arena, line, wl_parts_of(line).start),
+				instruction, line_ending(listing, number));
 }

@@ -1,15 +1,16 @@
 /* An assembly file as lines that can be edited, with every other byte kept. */
-#ifndef WL_LIB_FIX_LINES_H
-#define WL_LIB_FIX_LINES_H
+#ifndef WL_LIB_FIX_TEXT_LINES_H
+#define WL_LIB_FIX_TEXT_LINES_H
 
 #include "analyzer/base/arena.h"
 #include "analyzer/base/bytes.h"
 #include "analyzer/base/text.h"
 
 struct wl_line {
-	const char *text; /* with its line ending, if it has one */
-	size_t size;	  /* 0 if it is to be removed */
-	uint32_t origin;  /* its number in the input; if added, that of the next line */
+	const char *text;  /* with its line ending, if it has one */
+	size_t size;	   /* 0 if it is to be removed */
+	uint32_t origin;   /* its number in the input; if added, that of the next line */
+	uint32_t previous; /* its number before the lines were last settled, or 0 */
 	bool added;
 	bool in_comment;   /* it starts inside a block comment */
 	const char *above; /* whole lines that are to be inserted before it, or null */
@@ -35,7 +36,6 @@ struct wl_number {
 	size_t start, end;
 	int64_t value;
 	bool hexadecimal;
-	bool is_alone; /* the operands are nothing else */
 };
 
 struct wl_lines wl_split_lines(struct wl_arena *arena, struct wl_bytes file);
@@ -49,11 +49,13 @@ void wl_put_diff(struct wl_text *text, const char *path, const struct wl_lines *
 		 const struct wl_lines *edited);
 
 struct wl_parts wl_parts_of(const struct wl_line *line);
-bool wl_operands_contain(const struct wl_parts *parts, const char *part);
 /* Whether the operands are only numbers and NAME(number), so that no symbol is lost with them. */
 bool wl_operands_are_literal(const struct wl_parts *parts);
-/* The decimal or hexadecimal number, with any minus sign, that ends the operands. */
-bool wl_last_number(const struct wl_parts *parts, struct wl_number *number);
+/*
+ * The next number from `number->end` on that stands by itself: as an operand, as `offset:N`, or as
+ * the N of `symbol@rel32@lo+N`. Start with zeros.
+ */
+bool wl_next_number(const struct wl_parts *parts, struct wl_number *number);
 
 /* Replaces the bytes from `start` to `end`. If that leaves the line blank, it is removed. */
 void wl_replace_in_line(struct wl_arena *arena, struct wl_line *line, size_t start, size_t end,
@@ -68,5 +70,8 @@ void wl_replace_number(struct wl_arena *arena, struct wl_line *line, const struc
  */
 void wl_insert_before(struct wl_arena *arena, struct wl_lines *listing, uint32_t number,
 		      uint32_t top, const char *instructions);
+/* Puts an instruction directly behind the one on line `number`, which is not the last. */
+void wl_insert_after(struct wl_arena *arena, struct wl_lines *listing, uint32_t number,
+		     const char *instruction);
 
 #endif

@@ -1,7 +1,7 @@
 /* A unified diff. Each line knows where it came from, so there is nothing to search for. */
 #include <inttypes.h>
 
-#include "lib/fix/lines.h"
+#include "lib/fix/text/lines.h"
 #include "lib/names.h"
 
 enum {
