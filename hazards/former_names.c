@@ -14,10 +14,10 @@ enum scope {
 struct former_name {
 	const char *name;
 	const char *rules[12];
-	enum scope scope;
 	/* How the instruction, its cause and the target may start. */
 	const char *instructions[9], *causes[2], *targets[2];
 	bool (*applies)(const struct wl_finding *finding);
+	enum scope scope;
 	bool is_one_of_several; /* a later entry, or the rule's own name, may fit as well */
 };
 

@@ -74,7 +74,8 @@ static void pass_matrix_pipe(struct path *path, const struct wl_inst *inst, unsi
 		path->pipe = pipe_of(inst) & 3;
 		path->matrix_between = true;
 	} else if (path->pipe) {
-		path->since_matrix = add_capped(path->since_matrix, ticks) & WL_LONGEST_WINDOW;
+		path->since_matrix =
+			(unsigned)add_capped(path->since_matrix, ticks) & WL_LONGEST_WINDOW;
 	}
 }
 
