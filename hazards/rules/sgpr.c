@@ -84,7 +84,14 @@ static void step_mask_write(const struct wl_code *code, const struct wl_inst *in
 	apply_depctr(code, inst, state);
 	if (!(inst->classes & (WL_SALU | WL_VALU)))
 		return;
-	make_pending(inst, wl_sgprs_written(inst) & TRACKED_BITS & state->marked, state);
+	/* A read gets the newest write, and an SALU has waited for the VALU results that it reads.
+	 */
+	wl_bits written = wl_sgprs_written(inst) & TRACKED_BITS;
+	wl_bits landed = written | (inst->classes & WL_SALU ? wl_sgprs_read(inst) : 0);
+	state->pending[BY_SALU] &= ~written;
+	state->pending[BY_VALU] &= ~landed;
+	state->pending[VCC_BY_VALU] &= ~landed;
+	make_pending(inst, written & state->marked, state);
 	if (is_valu_reading_sgpr(inst))
 		state->marked = masks_read(inst);
 }

@@ -108,6 +108,9 @@ static void a_former_mask_stays_one(void **state)
 	expect(WL_ERROR, "gfx1100", "mask-write", MASK "s_mov_b32 s8, 0\n" WRITE_AND_READ);
 	expect(WL_WARNING, "gfx1100", "mask-write", MASK "s_mov_b32 s8, 0\n" WAIT WRITE_AND_READ);
 	expect_clean("gfx1100", MASK "s_mov_b32 s8, 0\n" WAIT "v_mov_b32 v2, s0\n" WRITE_AND_READ);
+	expect_clean("gfx1100", MASK "s_mov_b32 s8, 0\nv_mov_b32 v2, s0\n" WRITE_AND_READ);
+	expect_clean("gfx1100",
+		     MASK "v_cmp_eq_u32 s[8:9], 0, v0\ns_mov_b64 s[0:1], s[8:9]\nv_mov_b32 v2, s8");
 	expect(WL_NOTE, "gfx1100", "mask-write",
 	       MASK "v_cmp_eq_u32 s[8:9], s0, v0\nv_cndmask_b32 v2, 0, v0, s[8:9]");
 }
