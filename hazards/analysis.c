@@ -1,6 +1,6 @@
 #include "hazards/analysis.h"
 
-#include "analyzer/values/paths.h"
+#include "analyzer/values/values.h"
 
 static bool applies(const struct wl_processor *processor, const struct wl_check_options *options,
 		    const struct wl_rule *rule)
@@ -62,10 +62,15 @@ bool wl_hangs_on_path(const struct wl_code *code, uint32_t cause, uint32_t via, 
 	return cause >= use || via != WL_NONE || cause < wl_block_of(code, use)->first;
 }
 
-const struct wl_code *wl_pruned_code(struct wl_analysis *analysis)
+bool wl_retry_with_paths(struct wl_analysis *analysis)
 {
-	if (!analysis->tried_pruning)
-		analysis->pruned = wl_prune_paths(analysis->arena, analysis->code);
-	analysis->tried_pruning = true;
-	return analysis->pruned;
+	return analysis->wants_paths =
+		       !analysis->code->paths && analysis->code->classes & WL_CONDITIONAL;
+}
+
+const struct wl_values *wl_values_of(struct wl_analysis *analysis)
+{
+	if (!analysis->values)
+		analysis->values = wl_find_values(analysis->arena, analysis->code);
+	return analysis->values;
 }

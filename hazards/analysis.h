@@ -54,8 +54,9 @@ struct wl_analysis {
 	WL_LIST(struct wl_hazard) hazards;
 	const struct wl_plan *plan;
 	struct wl_classified classified;
-	const struct wl_code *pruned; /* see wl_pruned_code() */
-	bool tried_pruning;
+	bool wants_paths;		/* see wl_retry_with_paths() */
+	const struct wl_values *values; /* see wl_values_of() */
+	uint64_t undecided;		/* see wl_result */
 	/* What the last spacing filter found in a whole graph. It serves the pruned one too. */
 	const struct wl_candidate *candidates;
 	size_t candidate_count;
@@ -63,10 +64,13 @@ struct wl_analysis {
 };
 
 /*
- * The function without the paths that cannot run, or null if it has none. Ruling out paths costs
- * more than checking them all, so this is for when a finding hangs on one.
+ * Telling which paths can run costs more than checking them all, so it waits until a finding hangs
+ * on one. True if the engine is going to be run again with them, and may as well stop now.
  */
-const struct wl_code *wl_pruned_code(struct wl_analysis *analysis);
+bool wl_retry_with_paths(struct wl_analysis *analysis);
+
+/* The LDS addresses of the function, worked out on first use. */
+const struct wl_values *wl_values_of(struct wl_analysis *analysis);
 
 /* Whether a branch or a label lies between a cause and a use. `via` is as in wl_hazard. */
 bool wl_hangs_on_path(const struct wl_code *code, uint32_t cause, uint32_t via, uint32_t use);

@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+#include "analyzer/flow/callees.h"
+#include "analyzer/flow/unreached.h"
+#include "analyzer/values/paths.h"
 #include "hazards/describe.h"
 #include "hazards/lds/lds.h"
 #include "hazards/plan.h"
@@ -15,9 +18,10 @@ struct wl_checker {
 
 	const struct wl_object *object;
 	const struct wl_function *function;
-	struct wl_analysis analysis;
+	/* Of the function, then of the code in it that stands by itself. */
+	struct wl_analysis *analyses, *current;
 	struct wl_result result;
-	size_t next_hazard;
+	size_t next_hazard, findings_left;
 	struct wl_finding finding;
 };
 
@@ -72,25 +76,27 @@ static bool depends_on_paths(const struct wl_analysis *analysis, size_t first)
 static void run_engines(struct wl_analysis *analysis)
 {
 	static void (*const engines[])(struct wl_analysis *) = {
-		check_wait_states,
-		check_valu_slots,
-		wl_check_events,
+		wl_check_waits, wl_check_lds, check_wait_states, check_valu_slots, wl_check_events,
 	};
-	const struct wl_code *whole = analysis->code;
-	/* These turn to the pruned graph by themselves, without finishing the whole one. */
-	wl_check_waits(analysis);
-	wl_check_lds(analysis);
 	for (size_t n = 0; n < WL_COUNT_OF(engines); n++) {
 		size_t first = analysis->hazards.count;
 		engines[n](analysis);
-		if (!depends_on_paths(analysis, first) || !wl_pruned_code(analysis))
+		if (!analysis->wants_paths &&
+		    !(!analysis->code->paths && depends_on_paths(analysis, first) &&
+		      wl_retry_with_paths(analysis)))
 			continue;
 		analysis->hazards.count = first;
-		analysis->code = analysis->pruned;
+		analysis->wants_paths = false;
+		analysis->code = wl_with_paths(analysis->arena, analysis->code);
 		engines[n](analysis);
-		analysis->code = whole;
 	}
 	wl_check_errata(analysis);
+}
+
+/* What lies wholly in another function is reported when that is checked. */
+static bool is_own(const struct wl_code *code, const struct wl_hazard *hazard)
+{
+	return hazard->inst < code->own_inst_count || hazard->cause < code->own_inst_count;
 }
 
 static int by_place(const void *left, const void *right)
@@ -131,41 +137,66 @@ static void order_hazards(struct wl_analysis *analysis)
 		struct wl_hazard *last = count ? &hazards[count - 1] : NULL;
 		if (last && last->inst == hazards[n].inst && last->rule == hazards[n].rule)
 			merge_guard(last, &hazards[n]);
-		else if (hazards[n].severity >= analysis->options->severity)
+		else if (hazards[n].severity >= analysis->options->severity &&
+			 is_own(analysis->code, &hazards[n]))
 			hazards[count++] = hazards[n];
 	}
 	analysis->hazards.count = count;
+}
+
+static void check_code(struct wl_checker *checker, struct wl_code *code,
+		       struct wl_analysis *analysis)
+{
+	struct wl_plan *plan = plan_for(checker, code->processor);
+	const struct wl_code *with_callees = wl_attach_callees(&checker->working, code);
+	*analysis = (struct wl_analysis){
+		.arena = &checker->working,
+		.code = with_callees,
+		.options = &checker->options,
+		.plan = plan,
+		.classified = wl_classify(&plan->kinds, &checker->lasting, &checker->working,
+					  with_callees),
+	};
+	run_engines(analysis);
+	if (checker->options.more_rules) {
+		const struct wl_code *checked = analysis->code;
+		analysis->code = code;
+		checker->options.more_rules(analysis);
+		analysis->code = checked;
+	}
+	order_hazards(analysis);
+	if (analysis->unfinished)
+		wl_add_gap(&checker->working, code, WL_NONE, analysis->unfinished);
 }
 
 static bool analyse(void *context, struct wl_error *error)
 {
 	(void)error;
 	struct wl_checker *checker = context;
+	struct wl_arena *arena = &checker->working;
 	/* Running out of either kind of memory ends this function's analysis. */
-	checker->lasting.out_of_memory = checker->working.out_of_memory;
-	struct wl_plan *plan = plan_for(checker, checker->object->target.processor);
-	struct wl_code *code = wl_follow(&checker->working, checker->object, checker->function);
+	checker->lasting.out_of_memory = arena->out_of_memory;
+	struct wl_code *code = wl_follow(arena, checker->object, checker->function);
+	struct wl_unreached unreached = wl_find_unreached(arena, code);
+	struct wl_result result = { .code = code, .unreached_bytes = unreached.bytes };
+	WL_LIST(const char *) problems = { 0 };
 
-	struct wl_analysis *analysis = &checker->analysis;
-	*analysis = (struct wl_analysis){
-		.arena = &checker->working,
-		.code = code,
-		.options = &checker->options,
-		.plan = plan,
-		.classified = wl_classify(&plan->kinds, &checker->lasting, &checker->working, code),
-	};
-	run_engines(analysis);
-	if (checker->options.more_rules)
-		checker->options.more_rules(analysis);
-	order_hazards(analysis);
-
-	if (analysis->unfinished)
-		*WL_APPEND(&checker->working, &code->gaps) =
-			(struct wl_gap){ WL_NONE, analysis->unfinished };
-	struct wl_result *result = &checker->result;
-	result->problems = wl_describe_gaps(&checker->working, code, &result->problem_count);
-	result->code = code;
-	result->finding_count = analysis->hazards.count;
+	checker->analyses = checker->current =
+		WL_NEW(arena, struct wl_analysis, 1 + unreached.functions.count);
+	for (size_t n = 0; n <= unreached.functions.count; n++) {
+		struct wl_code *part = n ? unreached.functions.items[n - 1] : code;
+		check_code(checker, part, &checker->analyses[n]);
+		size_t count = 0;
+		for (const char *const *line = wl_describe_gaps(arena, part, &count); count--;
+		     line++)
+			*WL_APPEND(arena, &problems) = *line;
+		result.instructions += part->inst_count;
+		result.finding_count += checker->analyses[n].hazards.count;
+		result.undecided += checker->analyses[n].undecided;
+	}
+	result.problems = problems.items;
+	result.problem_count = problems.count;
+	checker->result = result;
 	return true;
 }
 
@@ -180,6 +211,7 @@ struct wl_result wl_check_function(struct wl_checker *checker, const struct wl_o
 	checker->next_hazard = 0;
 	if (!wl_arena_run(&checker->working, analyse, checker, &error))
 		checker->result = (struct wl_result){ .problems = no_memory, .problem_count = 1 };
+	checker->findings_left = checker->result.finding_count;
 	return checker->result;
 }
 
@@ -187,8 +219,11 @@ static bool describe_next(void *context, struct wl_error *error)
 {
 	(void)error;
 	struct wl_checker *checker = context;
-	wl_describe(&checker->wording, checker->result.code,
-		    &checker->analysis.hazards.items[checker->next_hazard++], &checker->finding);
+	for (; checker->next_hazard == checker->current->hazards.count; checker->current++)
+		checker->next_hazard = 0;
+	checker->findings_left--;
+	wl_describe(&checker->wording, checker->current->code,
+		    &checker->current->hazards.items[checker->next_hazard++], &checker->finding);
 	return true;
 }
 
@@ -196,7 +231,7 @@ const struct wl_finding *wl_next_finding(struct wl_checker *checker)
 {
 	struct wl_error error;
 	wl_arena_reset(&checker->wording);
-	if (checker->next_hazard == checker->result.finding_count ||
+	if (!checker->findings_left ||
 	    !wl_arena_run(&checker->wording, describe_next, checker, &error))
 		return NULL;
 	return &checker->finding;
@@ -204,5 +239,5 @@ const struct wl_finding *wl_next_finding(struct wl_checker *checker)
 
 const struct wl_guard *wl_last_guard(const struct wl_checker *checker)
 {
-	return &checker->analysis.hazards.items[checker->next_hazard - 1].guard;
+	return &checker->current->hazards.items[checker->next_hazard - 1].guard;
 }

@@ -24,6 +24,7 @@ struct wl_check_options {
 /* Valid until the checker is used again. */
 struct wl_result {
 	const struct wl_code *code; /* null if nothing could be decoded */
+	uint64_t instructions; /* of that, and of the code in the function that stands by itself */
 	size_t finding_count;
 	const char *const *problems; /* why parts of the function were not checked */
 	size_t problem_count;

@@ -212,6 +212,29 @@ static void fingerprint(const struct writer *writer, struct wl_finding *finding)
 	snprintf(finding->fingerprint, sizeof(finding->fingerprint), "%016" PRIx64, hash);
 }
 
+/* LLVM's passes see one function at a time, and take a call to wait for every load. */
+static bool crosses_call(const struct wl_code *code, const struct wl_hazard *hazard)
+{
+	if (hazard->cause == WL_NONE)
+		return false;
+	bool crosses =
+		hazard->inst >= code->own_inst_count || hazard->cause >= code->own_inst_count;
+	const struct wl_block *end = wl_block_of(code, hazard->inst);
+	for (const struct wl_block *block = wl_block_of(code, hazard->cause);
+	     hazard->distance >= 0 && code->calls_out.count && block < end && block->callee;
+	     block++)
+		crosses |= code->blocks[block->callee->entries[0]].first >= code->own_inst_count;
+	return crosses;
+}
+
+static bool is_in_llvm22(const struct writer *writer)
+{
+	const struct wl_rule *rule = writer->hazard->rule;
+	return rule->in_llvm22 && !crosses_call(writer->code, writer->hazard) &&
+	       !(rule->escapes_llvm22 &&
+		 rule->escapes_llvm22(writer->arena, writer->code, writer->hazard));
+}
+
 void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struct wl_hazard *hazard,
 		 struct wl_finding *finding)
 {
@@ -233,9 +256,7 @@ void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struc
 			expand(&writer, hazard->message ? hazard->message : hazard->rule->summary),
 		.fix = guard_text(&writer),
 		.distance = hazard->distance,
-		.in_llvm22 = hazard->rule->in_llvm22 &&
-			     !(hazard->rule->escapes_llvm22 &&
-			       hazard->rule->escapes_llvm22(arena, code, hazard)),
+		.in_llvm22 = is_in_llvm22(&writer),
 	};
 	finding->help = help_text(&writer, finding);
 	if (hazard->cause != WL_NONE) {

@@ -53,6 +53,14 @@ static inline void wl_put_run(struct wl_registers *set, unsigned reg, unsigned c
 	}
 }
 
+static inline bool wl_share_any(const struct wl_registers *a, const struct wl_registers *b)
+{
+	uint64_t shared = 0;
+	for (unsigned n = 0; n < WL_REGISTER_WORDS; n++)
+		shared |= a->words[n] & b->words[n];
+	return shared;
+}
+
 /* Says whether `set` grew. */
 static inline bool wl_include_all(struct wl_registers *set, const struct wl_registers *other)
 {

@@ -1,5 +1,6 @@
 #include "analyzer/flow/callers.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "analyzer/flow/trace.h"
@@ -43,12 +44,11 @@ static bool pass_to_callees(void *context, struct wl_error *error)
 	struct wl_code code = { .object = object,
 				.function = &object->functions[caller],
 				.processor = object->target.processor };
-	struct wl_callees callees = { 0 };
-	wl_trace(&survey->arena, &code, &callees);
+	wl_trace(&survey->arena, &code);
 
 	unsigned passed = WL_CALLED | own_wave_size(code.function) | survey->callers[caller];
-	for (size_t n = 0; n < callees.count; n++) {
-		size_t callee = (size_t)(callees.items[n] - object->functions);
+	for (size_t n = 0; n < code.calls_out.count; n++) {
+		size_t callee = (size_t)(code.calls_out.items[n].function - object->functions);
 		if (passed & ~survey->callers[callee])
 			survey->pending[survey->pending_count++] = (uint32_t)callee;
 		survey->callers[callee] |= (uint8_t)passed;
@@ -85,4 +85,60 @@ unsigned wl_callers_of(const struct wl_object *object, const struct wl_function 
 	/* Without memory to tell, claim both sizes: the function is then reported unchecked. */
 	return callers ? callers[function - object->functions]
 		       : WL_CALLED | WL_CALLED_IN_WAVE32 | WL_CALLED_IN_WAVE64;
+}
+
+/* Threads that race to fill one in write the same. */
+struct shared_endings {
+	_Atomic uint32_t offsets[WL_MOST_ENDINGS];
+	atomic_uint count; /* plus 1, once it is known */
+};
+
+static void *make_room_for_endings(const struct wl_object *object)
+{
+	return calloc(object->function_count, sizeof(struct shared_endings));
+}
+
+static struct wl_endings find_endings(struct wl_arena *arena, const struct wl_object *object,
+				      const struct wl_function *function)
+{
+	struct wl_code code = { .object = object,
+				.function = function,
+				.processor = object->target.processor,
+				.is_excerpt = true };
+	wl_trace(arena, &code);
+	struct wl_endings endings = { 0 };
+	for (uint32_t b = code.block_count; b-- && endings.count < WL_MOST_ENDINGS;) {
+		const struct wl_inst *last = &code.insts[code.blocks[b].end - 1];
+		const struct wl_inst *first = last;
+		if (!wl_is_return(last))
+			continue;
+		/* The way to a return does not come through the jump before it. */
+		while (first != code.insts &&
+		       last->bytes + last->size - first[-1].bytes <= WL_EXCERPT_BYTES &&
+		       wl_falls_through(first - 1))
+			first--;
+		endings.offsets[endings.count++] =
+			(uint32_t)(wl_address(&code, first) - function->address);
+	}
+	return endings;
+}
+
+struct wl_endings wl_endings_of(struct wl_arena *arena, const struct wl_object *object,
+				const struct wl_function *function)
+{
+	struct shared_endings *all =
+		(void *)wl_object_memo(object, WL_MEMO_ENDINGS, make_room_for_endings);
+	struct shared_endings *shared = all ? &all[function - object->functions] : NULL;
+	struct wl_endings endings = { .count = shared ? shared->count : 0 };
+	if (endings.count--) {
+		for (unsigned n = 0; n < endings.count; n++)
+			endings.offsets[n] = shared->offsets[n];
+		return endings;
+	}
+	endings = find_endings(arena, object, function);
+	for (unsigned n = 0; shared && n < endings.count; n++)
+		shared->offsets[n] = endings.offsets[n];
+	if (shared)
+		shared->count = endings.count + 1;
+	return endings;
 }

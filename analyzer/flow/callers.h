@@ -1,7 +1,8 @@
-/* What a function without a descriptor inherits from the kernels that call it. */
+/* What callers and callees need to know of each other, worked out once for an object. */
 #ifndef WL_FLOW_CALLERS_H
 #define WL_FLOW_CALLERS_H
 
+#include "analyzer/base/arena.h"
 #include "analyzer/load/object.h"
 
 enum wl_callers {
@@ -17,5 +18,20 @@ enum wl_callers {
 unsigned wl_common_wave_size(const struct wl_object *object);
 /* wl_callers bits. Calls through pointers from memory are not seen. */
 unsigned wl_callers_of(const struct wl_object *object, const struct wl_function *function);
+
+/* An excerpt this long holds the 20 instructions that the longest distance asks for. */
+enum {
+	WL_EXCERPT_BYTES = 256,
+	WL_MOST_ENDINGS = 4,
+};
+
+/* From the function's start: the instructions that begin an excerpt up to one of its returns. */
+struct wl_endings {
+	uint32_t offsets[WL_MOST_ENDINGS];
+	unsigned count;
+};
+
+struct wl_endings wl_endings_of(struct wl_arena *arena, const struct wl_object *object,
+				const struct wl_function *function);
 
 #endif

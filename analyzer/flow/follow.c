@@ -40,8 +40,7 @@ static bool runs_as_kernel(const struct wl_code *code)
 	if (!(code->classes & WL_END) && !code->function->is_snippet)
 		return false;
 	for (uint32_t b = 0; b < code->block_count; b++)
-		if (wl_is_return(&code->insts[code->blocks[b].end - 1]) &&
-		    !code->function->entry_count)
+		if (wl_is_return(&code->insts[code->blocks[b].end - 1]))
 			return false;
 	return !(wl_callers_of(code->object, code->function) & WL_CALLED);
 }
@@ -53,8 +52,7 @@ static struct wl_code trace(struct wl_arena *arena, const struct wl_object *obje
 				.function = function,
 				.processor = object->target.processor,
 				.wave32 = wave32 };
-	struct wl_callees callees = { 0 };
-	wl_trace(arena, &code, &callees);
+	wl_trace(arena, &code);
 	return code;
 }
 
@@ -71,6 +69,25 @@ struct wl_code *wl_follow(struct wl_arena *arena, const struct wl_object *object
 			   "both wave32 and wave64 kernels call it, and only wave64 was checked");
 	code->wave_size_guessed = !sizes;
 	code->is_kernel = runs_as_kernel(code);
+	wl_apply_modes(arena, code);
+	return code;
+}
+
+struct wl_code *wl_follow_excerpt(struct wl_arena *arena, const struct wl_code *like,
+				  const char *name, uint64_t address, uint64_t size)
+{
+	struct wl_function *function = WL_NEW(arena, struct wl_function, 1);
+	*function = (struct wl_function){
+		.name = name, .section = like->function->section, .address = address, .size = size
+	};
+	struct wl_code *code = WL_NEW(arena, struct wl_code, 1);
+	*code = (struct wl_code){ .object = like->object,
+				  .function = function,
+				  .processor = like->processor,
+				  .wave32 = like->wave32,
+				  .wave_size_guessed = like->wave_size_guessed,
+				  .is_excerpt = true };
+	wl_trace(arena, code);
 	wl_apply_modes(arena, code);
 	return code;
 }

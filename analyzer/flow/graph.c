@@ -2,32 +2,45 @@
 
 #include <stdlib.h>
 
-static void link_predecessors(struct wl_arena *arena, struct wl_code *code)
+void wl_link_backward(struct wl_arena *arena, struct wl_code *code)
 {
 	struct wl_block *blocks = code->blocks;
 	size_t edges = 0;
 	for (uint32_t b = 0; b < code->block_count; b++)
-		blocks[b].predecessor_count = 0;
+		blocks[b].backward_count = 0;
 	for (uint32_t b = 0; b < code->block_count; b++) {
-		edges += blocks[b].successor_count;
-		blocks[b].onward = blocks[b].successors;
-		blocks[b].onward_count = blocks[b].successor_count;
-		for (uint32_t s = 0; s < blocks[b].successor_count; s++)
-			blocks[blocks[b].successors[s]].predecessor_count++;
+		edges += blocks[b].onward_count;
+		for (uint32_t s = 0; s < blocks[b].onward_count; s++)
+			blocks[blocks[b].onward[s]].backward_count++;
 	}
 
 	uint32_t *pool = WL_NEW(arena, uint32_t, edges);
 	uint32_t *next = pool;
 	for (uint32_t b = 0; b < code->block_count; b++) {
-		blocks[b].predecessors = next;
-		next += blocks[b].predecessor_count;
-		blocks[b].predecessor_count = 0;
+		blocks[b].backward = next;
+		next += blocks[b].backward_count;
+		blocks[b].backward_count = 0;
 	}
 	for (uint32_t b = 0; b < code->block_count; b++) {
-		for (uint32_t s = 0; s < blocks[b].successor_count; s++) {
-			struct wl_block *to = &blocks[blocks[b].successors[s]];
-			pool[to->predecessors - pool + to->predecessor_count++] = b;
+		for (uint32_t s = 0; s < blocks[b].onward_count; s++) {
+			struct wl_block *to = &blocks[blocks[b].onward[s]];
+			pool[to->backward - pool + to->backward_count++] = b;
 		}
+	}
+}
+
+static void link_predecessors(struct wl_arena *arena, struct wl_code *code)
+{
+	for (struct wl_block *block = code->blocks; block != code->blocks + code->block_count;
+	     block++) {
+		block->onward = block->successors;
+		block->onward_count = block->successor_count;
+	}
+	wl_link_backward(arena, code);
+	for (struct wl_block *block = code->blocks; block != code->blocks + code->block_count;
+	     block++) {
+		block->predecessors = block->backward;
+		block->predecessor_count = block->backward_count;
 	}
 }
 
@@ -91,6 +104,7 @@ void wl_link_blocks(struct wl_arena *arena, struct wl_code *code)
 	for (uint32_t b = 0; b < code->block_count && unranked; b++)
 		if (blocks[b].is_entry && blocks[b].rank == UNSEEN)
 			unranked = rank_from(code, b, unranked, path);
+	code->main_rank = unranked;
 	for (uint32_t b = 0; b < code->block_count && unranked; b++)
 		if (blocks[b].rank == UNSEEN)
 			unranked = rank_from(code, b, unranked, path);
@@ -104,7 +118,7 @@ void wl_link_blocks(struct wl_arena *arena, struct wl_code *code)
 uint32_t wl_inst_at(const struct wl_code *code, uint64_t address)
 {
 	uint32_t low = 0;
-	uint32_t high = code->inst_count;
+	uint32_t high = code->own_inst_count;
 	while (low < high) {
 		uint32_t middle = low + (high - low) / 2;
 		if (wl_address(code, &code->insts[middle]) < address)
@@ -141,6 +155,19 @@ bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count)
 		}
 	}
 	return found;
+}
+
+uint32_t wl_end_of_loops(const struct wl_code *code, uint32_t first)
+{
+	uint32_t end = first;
+	for (uint32_t rank = first; code->has_cycle && (rank == first || rank < end); rank++) {
+		const struct wl_block *block = &code->blocks[code->order[rank]];
+		for (uint32_t p = 0; p < block->predecessor_count; p++) {
+			uint32_t from = code->blocks[block->predecessors[p]].rank;
+			end = from >= rank && from >= end ? from + 1 : end;
+		}
+	}
+	return end;
 }
 
 struct wl_worklist wl_worklist(struct wl_arena *arena, const struct wl_code *code)

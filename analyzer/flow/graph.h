@@ -6,8 +6,10 @@
 
 /*
  * Given each block's instructions, successors and is_entry, fills in predecessors, ranks, order
- * and has_cycle. Blocks that no entry reaches are ordered too.
+ * and has_cycle. Blocks that no entry reaches are ordered too. Calls are left to calls.h.
  */
 void wl_link_blocks(struct wl_arena *arena, struct wl_code *code);
+/* Fills in the edges `backward` from those `onward`. */
+void wl_link_backward(struct wl_arena *arena, struct wl_code *code);
 
 #endif

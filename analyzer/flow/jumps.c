@@ -1,7 +1,7 @@
 /*
  * LLVM reaches far code with s_getpc, an add, an add with carry and s_setpc. Tensile first puts
  * the distance in a register, and branches on its sign to an add or a subtraction. Running the
- * scalar instructions covers both, and whatever else is spelled the same way.
+ * scalar instructions covers both, and needs no graph.
  */
 #include "analyzer/flow/jumps.h"
 
@@ -12,22 +12,16 @@ enum {
 	MOST_STEPS = 32
 };
 
-struct machine {
-	const struct wl_code *code;
-	uint32_t value[WL_SCC + 1];
-	bool known[WL_SCC + 1];
-	bool from_pc[WL_SCC + 1];
+struct scalar {
+	uint32_t bits;
+	bool is_known, is_from_pc;
 };
 
-struct source {
-	uint64_t bits;
-	bool known, from_pc;
-};
-
-static bool is_relocated(const struct wl_code *code, const struct wl_inst *inst, unsigned offset)
+static bool is_relocated(const struct wl_code *code, const struct wl_inst *inst)
 {
-	return code->object->relocatable && wl_is_relocated(code->object, code->function->section,
-							    wl_address(code, inst) + offset);
+	return code->object->relocatable &&
+	       wl_is_relocated(code->object, code->function->section,
+			       wl_address(code, inst) + (inst->size > 4 ? 4 : 0));
 }
 
 bool wl_direct_target(const struct wl_code *code, const struct wl_inst *inst, uint64_t *target)
@@ -38,165 +32,94 @@ bool wl_direct_target(const struct wl_code *code, const struct wl_inst *inst, ui
 	else if (inst->op != WL_OP_S_ADD_PC_I64 || !wl_constant(inst, WL_SRC0, &distance))
 		return false;
 	*target = wl_address(code, inst) + inst->size + distance;
-	return !is_relocated(code, inst, inst->size > 4 ? 4 : 0);
+	return !is_relocated(code, inst);
 }
 
-static struct source read_source(const struct machine *machine, const struct wl_inst *inst,
-				 enum wl_role role)
+bool wl_linked_operation_of(const struct wl_code *code, const struct wl_inst *inst,
+			    struct wl_operation *operation)
 {
-	struct source source = { 0 };
-	const struct wl_operand *operand = wl_operand(inst, role);
-	if (!operand) {
-		source.known = wl_constant(inst, role, &source.bits) &&
-			       !(inst->size > 4 && is_relocated(machine->code, inst, 4));
-	} else if (operand->count <= 2 && operand->reg + operand->count <= WL_SGPR_END) {
-		unsigned last = operand->reg + operand->count - 1;
-		source.known = machine->known[operand->reg] && machine->known[last];
-		source.from_pc = machine->from_pc[operand->reg];
-		source.bits = machine->value[operand->reg];
-		if (operand->count == 2)
-			source.bits |= (uint64_t)machine->value[last] << 32;
-	}
-	return source;
+	return inst->classes & WL_SALU && wl_operation_of(inst, false, operation) &&
+	       !is_relocated(code, inst);
 }
 
-static void write_register(struct machine *machine, unsigned reg, struct source value)
+static struct scalar combine(const struct scalar *registers, enum wl_operator op, struct scalar a,
+			     const struct wl_source *source)
 {
-	if (reg > WL_SCC)
-		return;
-	machine->value[reg] = (uint32_t)value.bits;
-	machine->known[reg] = value.known;
-	machine->from_pc[reg] = value.from_pc;
-}
-
-/* The result of `inst`, and in `scc` its condition code. Either may be unknown. */
-static struct source evaluate(const struct machine *machine, const struct wl_inst *inst,
-			      struct source *scc)
-{
-	struct source a = read_source(machine, inst, WL_SRC0);
-	struct source b = read_source(machine, inst, WL_SRC1);
-	uint64_t x = (uint32_t)a.bits;
-	uint64_t y = (uint32_t)b.bits;
-	bool carries = inst->op == WL_OP_S_ADDC_U32 || inst->op == WL_OP_S_SUBB_U32;
-	uint64_t carry = carries ? machine->value[WL_SCC] : 0;
-	struct source result = {
-		.known = a.known && b.known && (!carries || machine->known[WL_SCC]),
-		.from_pc = a.from_pc || b.from_pc,
-	};
-	switch (inst->op) {
-	case WL_OP_S_GETPC_B64:
-		return (struct source){ wl_address(machine->code, inst) + inst->size, true, true };
-	case WL_OP_S_MOV_B32:
-	case WL_OP_S_MOV_B64:
+	struct scalar b = { (uint32_t)source->constant, source->reg == WL_IS_CONSTANT, false };
+	if (source->reg <= WL_SCC)
+		b = registers[source->reg];
+	if (op == WL_KEEP)
 		return a;
-	case WL_OP_S_SEXT_I32_I16: /* gfx12 extends the PC's upper half so */
-		a.bits = (uint64_t)(int16_t)x;
-		return a;
-	case WL_OP_S_ABS_I32:
-		a.bits = (int32_t)x < 0 ? -x : x;
-		return a;
-	case WL_OP_S_ADD_I32:
-	case WL_OP_S_ADD_U64:
-		result.bits = a.bits + b.bits;
-		return result;
-	case WL_OP_S_SUB_I32:
-	case WL_OP_S_SUB_U64:
-		result.bits = a.bits - b.bits;
-		return result;
-	case WL_OP_S_ADD_U32:
-	case WL_OP_S_ADDC_U32:
-		result.bits = x + y + carry;
-		break;
-	case WL_OP_S_SUB_U32:
-	case WL_OP_S_SUBB_U32:
-		result.bits = x - y - carry;
-		break;
-	case WL_OP_S_CMP_GE_I32:
-	case WL_OP_S_CMP_LT_I32:
-		result.bits =
-			(uint64_t)(((int32_t)x < (int32_t)y) == (inst->op == WL_OP_S_CMP_LT_I32))
-			<< 32;
-		break;
-	default:
-		return (struct source){ 0 };
-	}
-	*scc = (struct source){ result.bits >> 32 & 1, result.known, false };
-	return result;
+	return (struct scalar){ wl_fold(op, a.bits, b.bits), a.is_known && b.is_known,
+				a.is_from_pc || b.is_from_pc };
 }
 
-static void execute(struct machine *machine, const struct wl_inst *inst)
+static void execute(const struct wl_code *code, struct scalar *registers,
+		    const struct wl_inst *inst)
 {
-	struct source scc = { 0 };
-	struct source result = evaluate(machine, inst, &scc);
-	WL_FOR_DEFS(def, inst) {
-		struct source value = def->reg == WL_SCC ? scc : result;
-		for (unsigned n = 0; n < def->count; n++, value.bits >>= 32)
-			write_register(machine, def->reg + n, value);
+	struct wl_operation operation;
+	struct scalar result = { 0 };
+	if (inst->op == WL_OP_S_GETPC_B64) {
+		result = (struct scalar){ (uint32_t)wl_address(code, inst) + inst->size, true,
+					  true };
+	} else if (wl_linked_operation_of(code, inst, &operation) &&
+		   (operation.shape == WL_COMPUTES ||
+		    (operation.shape == WL_COMPARES && operation.words == 1 &&
+		     operation.second == WL_KEEP))) {
+		result.is_known = true;
+		result = combine(registers, WL_ADD, result, &operation.sources[0]);
+		result = combine(registers, operation.first, result, &operation.sources[1]);
+		result = combine(registers, operation.second, result, &operation.sources[2]);
 	}
-}
-
-static bool held_address(const struct machine *machine, unsigned pair, uint64_t *address)
-{
-	if (pair + 1 >= WL_SGPR_END || !machine->known[pair] || !machine->known[pair + 1] ||
-	    !machine->from_pc[pair])
-		return false;
-	*address = machine->value[pair] | (uint64_t)machine->value[pair + 1] << 32;
-	return true;
+	WL_FOR_DEFS(def, inst)
+		for (unsigned reg = def->reg; reg < def->reg + def->count && reg <= WL_SCC; reg++)
+			registers[reg].is_known = false;
+	/* An operation whose result is `null` has SCC in the first place too. */
+	unsigned main = inst->defs ? inst->operands[0].reg : WL_NONE;
+	if (result.is_known && (main < WL_SCC || (main == WL_SCC && inst->op != WL_OP_S_GETPC_B64 &&
+						  operation.shape == WL_COMPARES)))
+		registers[main] = result;
 }
 
 /* Moves `address` past `inst`. False where the way on is unknown. */
-static bool advance(struct machine *machine, const struct wl_inst *inst, uint64_t *address,
-		    struct wl_pc_facts *facts)
+static bool advance(const struct wl_code *code, struct scalar *registers,
+		    const struct wl_inst *inst, uint64_t *address, struct wl_long_jump *found)
 {
 	*address += inst->size;
 	if (!(inst->classes & (WL_BRANCH | WL_JUMP | WL_END | WL_UNKNOWN))) {
-		execute(machine, inst);
+		execute(code, registers, inst);
 		return true;
 	}
 	bool on_scc = inst->op == WL_OP_S_CBRANCH_SCC0 || inst->op == WL_OP_S_CBRANCH_SCC1;
-	if (!on_scc || !machine->known[WL_SCC] || facts->decided_branch)
+	if (!on_scc || !registers[WL_SCC].is_known || found->branch)
 		return false;
-	facts->decided_branch = inst->bytes;
-	facts->branch_taken = machine->value[WL_SCC] == (inst->op == WL_OP_S_CBRANCH_SCC1);
-	return !facts->branch_taken || wl_direct_target(machine->code, inst, address);
+	found->branch = inst->bytes;
+	found->is_taken = registers[WL_SCC].bits == (inst->op == WL_OP_S_CBRANCH_SCC1);
+	return !found->is_taken || wl_direct_target(code, inst, address);
 }
 
-void wl_compute_addresses(struct wl_arena *arena, const struct wl_code *code,
-			  const struct wl_inst *origin, struct wl_pc_facts *facts)
+bool wl_find_long_jump(const struct wl_code *code, const struct wl_inst *origin,
+		       struct wl_long_jump *found)
 {
 	const struct wl_section *section = code->function->section;
-	struct machine machine = { .code = code };
+	struct scalar registers[WL_SCC + 1] = { 0 };
 	struct wl_operand operands[WL_MAX_OPERANDS];
 	struct wl_inst inst = *origin;
 	uint64_t address = wl_address(code, origin);
-	facts->decided_branch = NULL;
+	*found = (struct wl_long_jump){ .origin = origin->bytes };
 
-	for (unsigned step = 0; step < MOST_STEPS && advance(&machine, &inst, &address, facts);
-	     step++) {
+	for (unsigned step = 0; advance(code, registers, &inst, &address, found); step++) {
 		uint64_t offset = address - section->address;
-		struct wl_inst next;
-		if (offset >= section->code.size ||
+		if (step == MOST_STEPS || offset >= section->code.size ||
 		    !wl_decode(code->processor, code->wave32, section->code.data + offset,
-			       section->code.size - offset, &next, operands) ||
-		    next.op == WL_OP_S_GETPC_B64)
-			break;
-		inst = next;
+			       section->code.size - offset, &inst, operands) ||
+		    inst.op == WL_OP_S_GETPC_B64)
+			return false;
 	}
-
-	const struct wl_operand *through =
-		inst.classes & WL_JUMP ? wl_operand(&inst, WL_SRC0) : NULL;
-	bool jumps = false;
-	for (unsigned pair = 0; pair < WL_SGPR_END; pair += 2) {
-		struct wl_computed_address found = { .pair = pair };
-		if (!held_address(&machine, pair, &found.target))
-			continue;
-		if (through && through->reg == pair) {
-			found.jump = inst.bytes;
-			jumps = true;
-		}
-		*WL_APPEND(arena, &facts->addresses) = found;
-	}
-	/* Other code could join before the branch with other values, except in that idiom. */
-	if (!jumps)
-		facts->decided_branch = NULL;
+	const struct wl_operand *through = wl_jump_register(&inst);
+	if (!through || !registers[through->reg].is_known || !registers[through->reg].is_from_pc)
+		return false;
+	found->jump = inst.bytes;
+	found->target = wl_address_near(address, registers[through->reg].bits);
+	return true;
 }

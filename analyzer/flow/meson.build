@@ -1,10 +1,16 @@
 core_sources += files(
+  'blocks.c',
+  'callees.c',
   'callers.c',
+  'calls.c',
   'follow.c',
   'graph.c',
   'jumps.c',
   'loops.c',
   'modes.c',
+  'targets.c',
   'trace.c',
+  'unreached.c',
+  'uses.c',
   'walk.c',
 )

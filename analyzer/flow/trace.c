@@ -2,97 +2,73 @@
  * Only code that control flow reaches is decoded, because padding and data lie between and
  * inside functions, and zeros are a valid instruction on gfx9.
  *
- * A call to another function leaves the graph, and that function is checked by itself. A call to
- * a mere label (a Tensile subroutine, or a local function of a stripped object) is followed, and
- * a jump through the link register then leads back behind every such call.
+ * Decoding and working out computed jumps take turns until no target is new. A call to a mere
+ * label (a Tensile subroutine, or a local function of a stripped object) is part of the graph. A
+ * call to another function leaves it, and that function is checked by itself.
  */
 #include "analyzer/flow/trace.h"
 
-#include <stdlib.h>
-
-#include "analyzer/flow/graph.h"
+#include "analyzer/flow/blocks.h"
+#include "analyzer/flow/calls.h"
 #include "analyzer/flow/jumps.h"
+#include "analyzer/flow/targets.h"
 #include "analyzer/isa/decode.h"
 
 enum {
 	MOST_FIRST_INSTS = 1 << 20,
 	BATCH_WORDS = 256,
 	OPERANDS_PER_POOL = 4 * BATCH_WORDS * WL_MAX_OPERANDS,
-	/* Unresolved jumps times their possible targets. Tensile has a few hundred. */
-	MOST_GUESSED_EDGES = 1 << 20,
+	/* Each takes linear time. The coroutines of MIOpen's Winograd Fury take under 40. */
+	MOST_ROUNDS = 128,
 };
 
 #define ENDS_BLOCK (WL_BRANCH | WL_JUMP | WL_END)
 
-/* Places are counted in words from the start of the window. */
-struct edge {
-	uint32_t from, to; /* `from` is the last instruction of a block */
-};
+static const char no_target[] = "its target cannot be worked out";
 
 struct trouble {
 	uint32_t place;
 	const char *reason;
 };
 
-/* A jump whose target is not computed just before it. */
-struct open_jump {
+/* A jump or call through a register. */
+struct computed_jump {
 	uint32_t place;
-	unsigned pair;
-	bool is_call;
-	bool has_target;
-	size_t addresses_tried;
-	struct wl_computed_address link; /* of a call: where it would return to */
+	uint32_t origin; /* the s_getpc of a long jump; WL_NONE if other paths may lead to it */
+	WL_LIST(uint64_t) followed;
+	bool stays_within;
+	struct wl_targets targets;
 };
 
 struct tracer {
 	struct wl_arena *arena;
 	struct wl_code *code;
-	struct wl_callees *callees;
+	struct wl_registers plain_links; /* see wl_find_targets() */
 
-	/* What the bitmaps cover: the function, or its section if control leaves it. */
-	struct wl_bytes window;
+	/* The window is the function, or its section if control leaves it. */
+	struct wl_traced traced;
 	uint64_t window_address;
 	bool window_too_small;
-	uint64_t *decoded, *leaders;
+	struct wl_numberings numbers;
 
 	uint32_t sweep;			/* leaders from here on are found in the bitmap */
 	WL_LIST(uint32_t) behind_sweep; /* and the others here */
 	uint32_t furthest;
-	bool out_of_order;
 
-	WL_LIST(struct wl_inst) insts;
-
-	WL_LIST(uint32_t) entries;
-	WL_LIST(struct edge) edges;
 	WL_LIST(struct trouble) troubles;
-	WL_LIST(struct open_jump) open_jumps;
-	size_t guesses;
-	struct wl_pc_facts pc;
+	WL_LIST(struct computed_jump) jumps;
+	WL_LIST(struct wl_long_jump) long_jumps;
+	bool takes_pc; /* so a register may hold an address in the code */
 };
-
-static bool test_bit(const uint64_t *bits, uint32_t n)
-{
-	return bits[n / 64] >> n % 64 & 1;
-}
-
-static void set_bit(uint64_t *bits, uint32_t n)
-{
-	bits[n / 64] |= UINT64_C(1) << n % 64;
-}
 
 static uint32_t place_count(const struct tracer *tracer)
 {
-	return (uint32_t)(tracer->window.size / 4);
+	return (uint32_t)(tracer->traced.window.size / 4);
 }
 
-static uint32_t place_of(const struct tracer *tracer, const struct wl_inst *inst)
+static uint32_t place_of(const struct tracer *tracer, const uint8_t *bytes)
 {
-	return (uint32_t)((inst->bytes - tracer->window.data) / 4);
-}
-
-static uint64_t address_of(const struct tracer *tracer, uint32_t place)
-{
-	return tracer->window_address + 4 * (uint64_t)place;
+	return (uint32_t)((bytes - tracer->traced.window.data) / 4);
 }
 
 static void add_trouble(struct tracer *tracer, uint32_t place, const char *reason)
@@ -102,8 +78,8 @@ static void add_trouble(struct tracer *tracer, uint32_t place, const char *reaso
 
 static void add_leader(struct tracer *tracer, uint32_t place)
 {
-	set_bit(tracer->leaders, place);
-	if (place < tracer->sweep && !test_bit(tracer->decoded, place))
+	tracer->traced.leaders[place / 64] |= UINT64_C(1) << place % 64;
+	if (place < tracer->sweep && !wl_has_place(tracer->traced.decoded, place))
 		*WL_APPEND(tracer->arena, &tracer->behind_sweep) = place;
 }
 
@@ -114,16 +90,19 @@ static bool is_in_section(const struct tracer *tracer, uint64_t address)
 	       (address - tracer->window_address) % 4 == 0;
 }
 
-static void add_edge(struct tracer *tracer, uint32_t from, uint64_t target)
+static void add_edge(struct tracer *tracer, uint32_t from, uint64_t target, enum wl_edge_kind kind)
 {
 	uint64_t place = (target - tracer->window_address) / 4;
-	if (!is_in_section(tracer, target)) {
+	if (place >= place_count(tracer) && tracer->code->is_excerpt) {
+		tracer->code->was_cut = true;
+	} else if (!is_in_section(tracer, target)) {
 		add_trouble(tracer, from, "it leads outside the code");
 	} else if (place >= place_count(tracer)) {
 		tracer->window_too_small = true;
 	} else {
 		add_leader(tracer, (uint32_t)place);
-		*WL_APPEND(tracer->arena, &tracer->edges) = (struct edge){ from, (uint32_t)place };
+		*WL_APPEND(tracer->arena, &tracer->traced.edges) =
+			(struct wl_traced_edge){ from, (uint32_t)place, kind };
 	}
 }
 
@@ -138,92 +117,94 @@ static void fall_through(struct tracer *tracer, const struct wl_inst *inst)
 	const struct wl_function *function = tracer->code->function;
 	uint64_t next = wl_address(tracer->code, inst) + inst->size;
 	bool at_end = next == function->address + function->size || !is_in_section(tracer, next);
-	if (!at_end)
-		add_edge(tracer, place_of(tracer, inst), next);
+	if (!at_end || tracer->code->is_excerpt)
+		add_edge(tracer, place_of(tracer, inst->bytes), next, WL_FLOWS_TO);
 	else if (!may_not_return(inst) && !function->is_snippet)
-		add_trouble(tracer, place_of(tracer, inst), "it runs past the end of the function");
+		add_trouble(tracer, place_of(tracer, inst->bytes),
+			    "it runs past the end of the function");
 }
 
-/* Whether control that goes to `target` passes to a function that is checked by itself. */
-static bool passes_to_function(struct tracer *tracer, uint64_t target, bool is_call)
+static bool is_call(const struct tracer *tracer, const struct wl_inst *inst)
 {
-	const struct wl_function *own = tracer->code->function;
-	if (target - own->address < own->size && (target != own->address || !is_call))
-		return false;
-	const struct wl_function *callee =
-		wl_function_at(tracer->code->object, own->section, target);
-	if (callee)
-		*WL_APPEND(tracer->arena, tracer->callees) = callee;
-	return callee || (is_call && !is_in_section(tracer, target));
+	return inst->classes & WL_CALL && !wl_holds(&tracer->plain_links, wl_link_register(inst));
 }
 
-static struct wl_computed_address return_address(const struct tracer *tracer,
-						 const struct wl_inst *call)
+/* False if control passes to other code than the function's. */
+static bool lead_to(struct tracer *tracer, const struct wl_inst *inst, uint64_t target)
 {
-	const struct wl_operand *link = wl_operand(call, WL_DST);
-	return (struct wl_computed_address){ .target = wl_address(tracer->code, call) + call->size,
-					     .pair = link ? link->reg : WL_NONE };
-}
-
-static void transfer(struct tracer *tracer, struct wl_inst *inst, uint64_t target)
-{
-	bool is_call = inst->classes & WL_CALL;
-	bool leaves = passes_to_function(tracer, target, is_call);
-	bool conditional = inst->classes & WL_CONDITIONAL;
-	bool decided = inst->bytes == tracer->pc.decided_branch;
-	if ((conditional && !(decided && tracer->pc.branch_taken)) || (is_call && leaves))
-		fall_through(tracer, inst);
-	if (decided && !tracer->pc.branch_taken)
-		return;
-	if (leaves && !conditional)
-		inst->classes |= WL_LEAVES;
-	if (leaves)
-		return;
-	add_edge(tracer, place_of(tracer, inst), target);
-	if (is_call)
-		*WL_APPEND(tracer->arena, &tracer->pc.addresses) = return_address(tracer, inst);
-}
-
-static bool computed_target(const struct tracer *tracer, const struct wl_inst *inst,
-			    uint64_t *target)
-{
-	/* Its s_getpc was decoded a moment ago, so the address is among the newest. */
-	size_t count = tracer->pc.addresses.count;
-	for (size_t n = count; n-- && count - n <= WL_SGPR_END / 2;) {
-		if (tracer->pc.addresses.items[n].jump == inst->bytes) {
-			*target = tracer->pc.addresses.items[n].target;
-			return true;
-		}
+	struct wl_code *code = tracer->code;
+	const struct wl_function *own = code->function;
+	uint32_t place = place_of(tracer, inst->bytes);
+	bool calls = is_call(tracer, inst);
+	if (target - own->address >= own->size || (target == own->address && calls)) {
+		const struct wl_function *other =
+			wl_function_at(code->object, own->section, target);
+		/* Until the instructions are numbered, its place stands for it. */
+		if (other)
+			*WL_APPEND(tracer->arena, &code->calls_out) =
+				(struct wl_call_out){ place, other };
+		if (other || (calls && !is_in_section(tracer, target)))
+			return false;
 	}
-	return false;
+	add_edge(tracer, place, target, calls ? WL_CALLS : WL_FLOWS_TO);
+	return true;
+}
+
+/* Its s_getpc was decoded a moment ago, unless a branch on the way has led far. */
+static const struct wl_long_jump *long_jump_with(const struct tracer *tracer,
+						 const struct wl_inst *inst)
+{
+	size_t count = tracer->long_jumps.count;
+	for (size_t n = count; n-- && count - n <= 2;) {
+		const struct wl_long_jump *found = &tracer->long_jumps.items[n];
+		if (found->jump == inst->bytes || found->branch == inst->bytes)
+			return found;
+	}
+	return NULL;
+}
+
+static void follow_target(struct tracer *tracer, struct computed_jump *jump,
+			  const struct wl_inst *inst, uint64_t target)
+{
+	for (size_t n = 0; n < jump->followed.count; n++)
+		if (jump->followed.items[n] == target)
+			return;
+	*WL_APPEND(tracer->arena, &jump->followed) = target;
+	jump->stays_within |= lead_to(tracer, inst, target);
 }
 
 static void end_block(struct tracer *tracer, struct wl_inst *inst)
 {
-	uint64_t target = 0;
 	if (inst->classes & WL_END || inst->op == WL_OP_S_RFE_B64 ||
 	    inst->op == WL_OP_S_RFE_RESTORE_B64)
 		return;
-	if (wl_direct_target(tracer->code, inst, &target) ||
-	    computed_target(tracer, inst, &target)) {
-		transfer(tracer, inst, target);
-		return;
-	}
-	const struct wl_operand *through = wl_operand(inst, WL_SRC0);
-	bool is_call = inst->classes & WL_CALL;
-	if (is_call || (inst->op == WL_OP_S_SETPC_B64 && through)) {
-		*WL_APPEND(tracer->arena, &tracer->open_jumps) =
-			(struct open_jump){ .place = place_of(tracer, inst),
-					    .pair = through ? through->reg : WL_SGPR_END,
-					    .is_call = is_call,
-					    .link = return_address(tracer, inst) };
-	} else {
-		add_trouble(tracer, place_of(tracer, inst),
-			    inst->classes & WL_BRANCH ? "the linker has yet to fill in its target"
-						      : "its target cannot be worked out");
-	}
-	if (is_call || inst->classes & WL_CONDITIONAL)
+	const struct wl_long_jump *known = long_jump_with(tracer, inst);
+	bool is_conditional = inst->classes & WL_CONDITIONAL;
+	tracer->takes_pc |= (inst->classes & WL_CALL) != 0;
+	if (is_call(tracer, inst) || (is_conditional && !(known && known->is_taken)))
 		fall_through(tracer, inst);
+	if (is_conditional && known && !known->is_taken)
+		return;
+
+	uint64_t target = 0;
+	uint32_t place = place_of(tracer, inst->bytes);
+	if (wl_direct_target(tracer->code, inst, &target)) {
+		if (!lead_to(tracer, inst, target) && !is_conditional)
+			inst->classes |= WL_LEAVES;
+	} else if (wl_jump_register(inst)) {
+		struct computed_jump *jump = WL_APPEND(tracer->arena, &tracer->jumps);
+		*jump = (struct computed_jump){ .place = place,
+						.origin = known ? place_of(tracer, known->origin)
+								: WL_NONE };
+		if (known)
+			follow_target(tracer, jump, inst, known->target);
+	} else if (is_call(tracer, inst)) {
+		inst->classes |= WL_LEAVES;
+	} else {
+		add_trouble(tracer, place,
+			    inst->classes & WL_BRANCH ? "the linker has yet to fill in its target"
+						      : no_target);
+	}
 }
 
 /* The next place after `place`, within a batch and up to `limit`, where a run has to stop. */
@@ -233,7 +214,8 @@ static uint32_t next_stop(const struct tracer *tracer, uint32_t place, uint32_t 
 		limit = place + BATCH_WORDS;
 	for (place++; place < limit; place = (place | 63) + 1) {
 		uint64_t ahead =
-			(tracer->leaders[place / 64] | tracer->decoded[place / 64]) >> place % 64;
+			(tracer->traced.leaders[place / 64] | tracer->traced.decoded[place / 64]) >>
+			place % 64;
 		if (ahead) {
 			place += (uint32_t)__builtin_ctzll(ahead);
 			break;
@@ -246,10 +228,10 @@ static struct wl_operand *room_for_batch(struct tracer *tracer)
 {
 	struct wl_arena *arena = tracer->arena;
 	struct wl_code *code = tracer->code;
-	while (tracer->insts.capacity - tracer->insts.count < BATCH_WORDS)
-		tracer->insts.items =
-			wl_arena_grow(arena, tracer->insts.items, &tracer->insts.capacity,
-				      sizeof(*tracer->insts.items));
+	while (tracer->traced.insts.capacity - tracer->traced.insts.count < BATCH_WORDS)
+		tracer->traced.insts.items = wl_arena_grow(arena, tracer->traced.insts.items,
+							   &tracer->traced.insts.capacity,
+							   sizeof(*tracer->traced.insts.items));
 	struct wl_operand_pool *pool =
 		code->pools.count ? &code->pools.items[code->pools.count - 1] : NULL;
 	if (!pool || OPERANDS_PER_POOL - pool->count < BATCH_WORDS * WL_MAX_OPERANDS) {
@@ -266,8 +248,8 @@ static struct wl_inst *decode_batch(struct tracer *tracer, uint32_t place, uint3
 {
 	struct wl_code *code = tracer->code;
 	struct wl_operand *operands = room_for_batch(tracer);
-	struct wl_inst *insts = tracer->insts.items + tracer->insts.count;
-	struct wl_bytes bytes = { tracer->window.data + 4 * (size_t)place,
+	struct wl_inst *insts = tracer->traced.insts.items + tracer->traced.insts.count;
+	struct wl_bytes bytes = { tracer->traced.window.data + 4 * (size_t)place,
 				  4 * (size_t)(stop - place) };
 	size_t count = wl_decode_run(code->processor, code->wave32, bytes,
 				     ENDS_BLOCK | WL_SETS_CONTEXT | WL_UNKNOWN, insts, BATCH_WORDS,
@@ -275,11 +257,11 @@ static struct wl_inst *decode_batch(struct tracer *tracer, uint32_t place, uint3
 	/* This one reaches across the stop. */
 	if (!count &&
 	    !wl_decode(code->processor, code->wave32, bytes.data,
-		       tracer->window.size - 4 * (size_t)place, &insts[count++], operands))
+		       tracer->traced.window.size - 4 * (size_t)place, &insts[count++], operands))
 		return NULL;
 
 	uint64_t classes = 0;
-	uint64_t *word = &tracer->decoded[place / 64];
+	uint64_t *word = &tracer->traced.decoded[place / 64];
 	uint64_t starts = 0;
 	unsigned bit = place % 64;
 	for (size_t n = 0; n < count; bit += insts[n++].size / 4) {
@@ -296,7 +278,7 @@ static struct wl_inst *decode_batch(struct tracer *tracer, uint32_t place, uint3
 	code->classes |= classes;
 	code->pools.items[code->pools.count - 1].count +=
 		(size_t)(wl_end_of_padding(last) - operands);
-	tracer->insts.count += count;
+	tracer->traced.insts.count += count;
 	return last;
 }
 
@@ -306,7 +288,7 @@ static void decode_run(struct tracer *tracer, uint32_t place)
 	const struct wl_function *function = tracer->code->function;
 	uint64_t function_end = (function->address + function->size - tracer->window_address) / 4;
 	uint32_t limit = place < function_end ? (uint32_t)function_end : place_count(tracer);
-	tracer->out_of_order |= place < tracer->furthest;
+	tracer->traced.is_out_of_order |= place < tracer->furthest;
 
 	for (bool goes_on = true; goes_on;) {
 		struct wl_inst *last = decode_batch(tracer, place, next_stop(tracer, place, limit));
@@ -314,16 +296,19 @@ static void decode_run(struct tracer *tracer, uint32_t place)
 			add_trouble(tracer, place, "its last instruction is cut short");
 			break;
 		}
-		if (last->op == WL_OP_S_GETPC_B64)
-			wl_compute_addresses(tracer->arena, tracer->code, last, &tracer->pc);
+		struct wl_long_jump found;
+		tracer->takes_pc |= last->op == WL_OP_S_GETPC_B64;
+		if (last->op == WL_OP_S_GETPC_B64 && wl_find_long_jump(tracer->code, last, &found))
+			*WL_APPEND(tracer->arena, &tracer->long_jumps) = found;
 		if (last->classes & WL_UNKNOWN)
-			add_trouble(tracer, place_of(tracer, last), "this is no known instruction");
-		place = place_of(tracer, last) + last->size / 4;
+			add_trouble(tracer, place_of(tracer, last->bytes),
+				    "this is no known instruction");
+		place = place_of(tracer, last->bytes) + last->size / 4;
 		goes_on = false;
 		if (last->classes & ENDS_BLOCK)
 			end_block(tracer, last);
-		else if (place >= limit || test_bit(tracer->leaders, place) ||
-			 test_bit(tracer->decoded, place))
+		else if (place >= limit || wl_has_place(tracer->traced.leaders, place) ||
+			 wl_has_place(tracer->traced.decoded, place))
 			fall_through(tracer, last);
 		else
 			goes_on = true;
@@ -339,7 +324,7 @@ static void decode_pending(struct tracer *tracer)
 		if (tracer->behind_sweep.count) {
 			place = tracer->behind_sweep.items[--tracer->behind_sweep.count];
 		} else if (place < place_count(tracer)) {
-			uint64_t ahead = tracer->leaders[place / 64] >> place % 64;
+			uint64_t ahead = tracer->traced.leaders[place / 64] >> place % 64;
 			if (!ahead) {
 				tracer->sweep = (place | 63) + 1;
 				continue;
@@ -349,220 +334,195 @@ static void decode_pending(struct tracer *tracer)
 		} else {
 			break;
 		}
-		if (!test_bit(tracer->decoded, place))
+		if (!wl_has_place(tracer->traced.decoded, place))
 			decode_run(tracer, place);
 	}
 }
 
-/* Sends each open jump to every address that its registers are given anywhere in the function. */
-static bool widen_open_jumps(struct tracer *tracer)
+static struct wl_inst *inst_at(const struct tracer *tracer, uint32_t place)
 {
-	size_t edges_before = tracer->edges.count;
-	for (size_t j = 0; j < tracer->open_jumps.count; j++) {
-		struct open_jump *jump = &tracer->open_jumps.items[j];
-		for (; jump->addresses_tried < tracer->pc.addresses.count;
-		     jump->addresses_tried++) {
-			struct wl_computed_address held =
-				tracer->pc.addresses.items[jump->addresses_tried];
-			if (tracer->guesses++ == MOST_GUESSED_EDGES)
-				add_trouble(tracer, jump->place,
-					    "it has too many possible targets");
-			if (tracer->guesses > MOST_GUESSED_EDGES)
-				return false;
-			if (held.pair != jump->pair || (held.jump && !jump->is_call) ||
-			    !is_in_section(tracer, held.target) ||
-			    passes_to_function(tracer, held.target, jump->is_call))
-				continue;
-			add_edge(tracer, jump->place, held.target);
-			/* After a call that leaves, a jump through the same pair is the function's
-			 * own return. */
-			if (jump->is_call && !jump->has_target)
-				*WL_APPEND(tracer->arena, &tracer->pc.addresses) = jump->link;
-			jump->has_target = true;
-		}
-	}
-	return tracer->edges.count > edges_before;
+	return &tracer->code->insts[wl_number_at(&tracer->numbers.insts, place)];
 }
 
-static void explore(struct tracer *tracer, uint64_t entry)
+/* Whether the only way to a long jump is from its s_getpc. */
+static bool comes_from_origin(const struct tracer *tracer, const struct computed_jump *jump)
+{
+	if (jump->origin == WL_NONE)
+		return false;
+	const struct wl_block *blocks = tracer->code->blocks;
+	uint32_t own = wl_block_at(&tracer->numbers, jump->place);
+	uint32_t origin = wl_block_at(&tracer->numbers, jump->origin);
+	return own == origin ||
+	       (blocks[own].backward_count == 1 && blocks[own].backward[0] == origin);
+}
+
+static void make_graph(struct tracer *tracer)
+{
+	tracer->numbers = wl_cut_blocks(tracer->arena, &tracer->traced, tracer->code);
+	if (!wl_link_calls(tracer->arena, tracer->code))
+		add_trouble(tracer, WL_NONE, "its calls have too many targets to follow");
+}
+
+/* Without a better answer, a jump that only calls lead to is taken to be their return. */
+static bool is_return(const struct tracer *tracer, const struct computed_jump *jump,
+		      struct wl_targets targets)
+{
+	const struct wl_block *block =
+		&tracer->code->blocks[wl_block_at(&tracer->numbers, jump->place)];
+	return !(inst_at(tracer, jump->place)->classes & WL_CALL) &&
+	       (targets.returns || (targets.may_be_any && block->rank < tracer->code->main_rank));
+}
+
+static void follow_targets(struct tracer *tracer, struct computed_jump *jump,
+			   struct wl_targets targets)
+{
+	targets.returns = is_return(tracer, jump, targets) || jump->targets.returns;
+	if (targets.returns && !jump->targets.returns)
+		*WL_APPEND(tracer->arena, &tracer->traced.edges) =
+			(struct wl_traced_edge){ jump->place, 0, WL_RETURNS };
+	for (size_t n = 0; n < targets.count; n++)
+		follow_target(tracer, jump, inst_at(tracer, jump->place), targets.addresses[n]);
+	jump->targets = targets;
+}
+
+/* False if calls that have been traced turn out to be plain jumps. */
+static bool follow_computed_jumps(struct tracer *tracer)
+{
+	struct computed_jump **open =
+		WL_NEW(tracer->arena, struct computed_jump *, tracer->jumps.count);
+	uint32_t *blocks = WL_NEW(tracer->arena, uint32_t, tracer->jumps.count);
+	size_t count = 0;
+	for (size_t n = 0; n < tracer->jumps.count; n++) {
+		struct computed_jump *jump = &tracer->jumps.items[n];
+		if (!tracer->takes_pc) {
+			jump->targets.may_be_any = true;
+		} else if (!comes_from_origin(tracer, jump)) {
+			blocks[count] = wl_block_at(&tracer->numbers, jump->place);
+			open[count++] = jump;
+		}
+	}
+	if (!count)
+		return true;
+	struct wl_registers plain_links = tracer->plain_links;
+	const struct wl_targets *targets =
+		wl_find_targets(tracer->arena, tracer->code, blocks, count, &plain_links);
+	if (wl_include_all(&tracer->plain_links, &plain_links))
+		return false;
+	for (size_t n = 0; n < count; n++)
+		follow_targets(tracer, open[n], targets[n]);
+	return true;
+}
+
+static void add_entry(struct tracer *tracer, uint64_t entry)
 {
 	uint64_t place = (entry - tracer->window_address) / 4;
-	if (place >= place_count(tracer) || test_bit(tracer->decoded, (uint32_t)place))
+	if (place >= place_count(tracer) || wl_has_place(tracer->traced.decoded, (uint32_t)place))
 		return;
-	*WL_APPEND(tracer->arena, &tracer->entries) = (uint32_t)place;
+	*WL_APPEND(tracer->arena, &tracer->traced.entries) = (uint32_t)place;
 	add_leader(tracer, (uint32_t)place);
-	do
-		decode_pending(tracer);
-	while (!tracer->window_too_small && widen_open_jumps(tracer));
+	decode_pending(tracer);
 }
 
-static void explore_window(struct tracer *tracer, uint64_t address, uint64_t size)
-{
-	const struct wl_function *function = tracer->code->function;
-	const struct wl_section *section = function->section;
-	*tracer = (struct tracer){ .arena = tracer->arena,
-				   .code = tracer->code,
-				   .callees = tracer->callees,
-				   .window = { section->code.data + (address - section->address),
-					       size },
-				   .window_address = address };
-	size_t words = place_count(tracer) / 64 + 1;
-	tracer->decoded = WL_ZEROED(tracer->arena, uint64_t, words);
-	tracer->leaders = WL_ZEROED(tracer->arena, uint64_t, words);
-	size_t expected = function->size / 4 + BATCH_WORDS;
-	tracer->insts.capacity = expected < MOST_FIRST_INSTS ? expected : MOST_FIRST_INSTS;
-	tracer->insts.items = WL_NEW(tracer->arena, struct wl_inst, tracer->insts.capacity);
-
-	explore(tracer, function->address);
-	for (size_t n = 0; n < function->entry_count; n++)
-		explore(tracer, function->entries[n]);
-}
-
-/* Counts the set bits below a place, which turns places into instruction and block numbers. */
-struct ranking {
-	const uint64_t *bits;
-	uint32_t *before_word;
-	uint32_t total;
-};
-
-static struct ranking rank_bits(const struct tracer *tracer, const uint64_t *bits)
-{
-	size_t words = place_count(tracer) / 64 + 1;
-	struct ranking ranking = { bits, WL_NEW(tracer->arena, uint32_t, words), 0 };
-	for (size_t w = 0; w < words; w++) {
-		ranking.before_word[w] = ranking.total;
-		if (bits[w])
-			ranking.total += (uint32_t)__builtin_popcountll(bits[w]);
-	}
-	return ranking;
-}
-
-static uint32_t rank_of(const struct ranking *ranking, uint32_t place)
-{
-	uint64_t below = ranking->bits[place / 64] & ((UINT64_C(1) << place % 64) - 1);
-	return ranking->before_word[place / 64] + (uint32_t)__builtin_popcountll(below);
-}
-
-static void sort_insts(struct tracer *tracer, const struct ranking *insts)
-{
-	struct wl_inst *sorted = WL_NEW(tracer->arena, struct wl_inst, tracer->insts.count);
-	for (size_t n = 0; n < tracer->insts.count; n++)
-		sorted[rank_of(insts, place_of(tracer, &tracer->insts.items[n]))] =
-			tracer->insts.items[n];
-	tracer->insts.items = sorted;
-	for (size_t n = 1; n < tracer->insts.count; n++)
-		if (sorted[n - 1].bytes + sorted[n - 1].size > sorted[n].bytes)
-			add_trouble(tracer, place_of(tracer, &sorted[n - 1]),
-				    "a branch leads into the middle of it");
-}
-
-static struct ranking cut_blocks(struct tracer *tracer, const struct ranking *insts)
-{
-	size_t words = place_count(tracer) / 64 + 1;
-	for (size_t w = 0; w < words; w++)
-		tracer->leaders[w] &= tracer->decoded[w];
-	struct ranking leaders = rank_bits(tracer, tracer->leaders);
-
-	struct wl_code *code = tracer->code;
-	code->blocks = WL_ZEROED(tracer->arena, struct wl_block, leaders.total);
-	for (size_t w = 0; w < words; w++)
-		for (uint64_t bits = tracer->leaders[w]; bits; bits &= bits - 1)
-			code->blocks[code->block_count++].first =
-				rank_of(insts, (uint32_t)(w * 64 + (size_t)__builtin_ctzll(bits)));
-	for (uint32_t b = 0; b < code->block_count; b++)
-		code->blocks[b].end =
-			b + 1 < code->block_count ? code->blocks[b + 1].first : code->inst_count;
-	for (size_t n = 0; n < tracer->entries.count; n++)
-		if (test_bit(tracer->leaders, tracer->entries.items[n]))
-			code->blocks[rank_of(&leaders, tracer->entries.items[n])].is_entry = true;
-	return leaders;
-}
-
-static void connect_blocks(struct tracer *tracer, const struct ranking *leaders)
+static void start(struct tracer *tracer, uint64_t address, uint64_t size)
 {
 	struct wl_code *code = tracer->code;
-	size_t count = 0;
-	for (size_t n = 0; n < tracer->edges.count; n++) {
-		struct edge edge = tracer->edges.items[n];
-		if (!test_bit(tracer->leaders, edge.to))
-			continue;
-		edge = (struct edge){ rank_of(leaders, edge.from + 1) - 1,
-				      rank_of(leaders, edge.to) };
-		code->blocks[edge.from].successor_count++;
-		tracer->edges.items[count++] = edge;
-	}
-	/* A backward branch can split a run that was decoded as one. */
-	for (uint32_t b = 0; b + 1 < code->block_count; b++) {
-		const struct wl_inst *last = &code->insts[code->blocks[b].end - 1];
-		if (!code->blocks[b].successor_count && !(last->classes & ENDS_BLOCK) &&
-		    last->bytes + last->size == last[1].bytes) {
-			code->blocks[b].successor_count++;
-			tracer->edges.count = count++;
-			*WL_APPEND(tracer->arena, &tracer->edges) = (struct edge){ b, b + 1 };
+	const struct wl_section *section = code->function->section;
+	*tracer = (struct tracer){
+		.arena = tracer->arena,
+		.code = code,
+		.plain_links = tracer->plain_links,
+		.traced.window = { section->code.data + (address - section->address), size },
+		.window_address = address,
+	};
+	code->classes = 0;
+	code->pools.count = code->calls_out.count = 0;
+	struct wl_traced *traced = &tracer->traced;
+	size_t words = place_count(tracer) / 64 + 1;
+	traced->decoded = WL_ZEROED(tracer->arena, uint64_t, words);
+	traced->leaders = WL_ZEROED(tracer->arena, uint64_t, words);
+	size_t expected = code->function->size / 4 + BATCH_WORDS;
+	traced->insts.capacity = expected < MOST_FIRST_INSTS ? expected : MOST_FIRST_INSTS;
+	traced->insts.items = WL_NEW(tracer->arena, struct wl_inst, traced->insts.capacity);
+
+	add_entry(tracer, code->function->address);
+	for (size_t n = 0; n < code->function->entry_count; n++)
+		add_entry(tracer, code->function->entries[n]);
+}
+
+/* False if it has to start again. */
+static bool explore(struct tracer *tracer)
+{
+	for (unsigned round = 1; !tracer->window_too_small; round++) {
+		make_graph(tracer);
+		if (round == MOST_ROUNDS) {
+			add_trouble(tracer, WL_NONE, "its computed jumps are too many to follow");
+			return true;
 		}
+		size_t edges = tracer->traced.edges.count;
+		if (!follow_computed_jumps(tracer))
+			return false;
+		if (tracer->traced.edges.count == edges && !tracer->window_too_small)
+			return true;
+		decode_pending(tracer);
 	}
-
-	uint32_t *pool = WL_NEW(tracer->arena, uint32_t, count);
-	uint32_t *next = pool;
-	for (uint32_t b = 0; b < code->block_count; b++) {
-		code->blocks[b].successors = next;
-		next += code->blocks[b].successor_count;
-		code->blocks[b].successor_count = 0;
-	}
-	for (size_t n = 0; n < count; n++) {
-		struct wl_block *from = &code->blocks[tracer->edges.items[n].from];
-		pool[from->successors - pool + from->successor_count++] = tracer->edges.items[n].to;
-	}
+	return false;
 }
 
-/* An open jump with no target here is a call or a return, which a kernel cannot make. */
-static void close_open_jumps(struct tracer *tracer, const struct ranking *insts)
+/* A kernel has nowhere to return to, and no function to end in. */
+static void close_jump(struct tracer *tracer, const struct computed_jump *jump)
 {
-	const struct wl_function *function = tracer->code->function;
-	for (size_t j = 0; j < tracer->open_jumps.count; j++) {
-		const struct open_jump *jump = &tracer->open_jumps.items[j];
-		bool in_label = function->entry_count &&
-				address_of(tracer, jump->place) >= function->entries[0];
-		if (jump->has_target)
-			continue;
-		if (function->kernel && !jump->is_call && !in_label)
-			add_trouble(tracer, jump->place, "its target cannot be worked out");
-		tracer->insts.items[rank_of(insts, jump->place)].classes |= WL_LEAVES;
-	}
+	struct wl_code *code = tracer->code;
+	struct wl_inst *inst = inst_at(tracer, jump->place);
+	bool is_in_main =
+		code->blocks[wl_block_at(&tracer->numbers, jump->place)].rank >= code->main_rank;
+	bool is_unknown = jump->targets.may_be_any && (is_in_main || !jump->targets.returns);
+	if (!jump->stays_within && (is_in_main || !jump->targets.returns))
+		inst->classes |= WL_LEAVES;
+	if (jump->targets.may_be_near || (code->function->kernel && !(inst->classes & WL_CALL) &&
+					  is_unknown && !jump->followed.count))
+		add_trouble(tracer, jump->place, no_target);
+	else if (is_unknown && !wl_is_return(inst))
+		code->blind_jump = (uint32_t)(inst - code->insts);
 }
 
-void wl_add_gap(struct wl_arena *arena, struct wl_code *code, uint32_t inst, const char *reason)
-{
-	*WL_APPEND(arena, &code->gaps) = (struct wl_gap){ inst, reason };
-}
-
-void wl_trace(struct wl_arena *arena, struct wl_code *code, struct wl_callees *callees)
+void wl_trace(struct wl_arena *arena, struct wl_code *code)
 {
 	const struct wl_function *function = code->function;
 	const struct wl_section *section = function->section;
-	struct tracer tracer = { .arena = arena, .code = code, .callees = callees };
-	explore_window(&tracer, function->address, function->size);
-	if (tracer.window_too_small) {
-		uint64_t skew = (function->address - section->address) % 4;
-		explore_window(&tracer, section->address + skew, section->code.size - skew);
+	struct tracer tracer = { .arena = arena, .code = code };
+	uint64_t skew = (function->address - section->address) % 4;
+	bool needs_section = false;
+	do {
+		needs_section |= tracer.window_too_small;
+		start(&tracer, needs_section ? section->address + skew : function->address,
+		      needs_section ? section->code.size - skew : function->size);
+	} while (!explore(&tracer));
+
+	code->blind_jump = WL_NONE;
+	for (size_t n = 0; n < tracer.jumps.count; n++)
+		close_jump(&tracer, &tracer.jumps.items[n]);
+	for (size_t n = 0; n < code->calls_out.count; n++)
+		code->calls_out.items[n].inst =
+			wl_number_at(&tracer.numbers.insts, code->calls_out.items[n].inst);
+	for (uint32_t b = 0; b < code->block_count; b++)
+		code->classes |= code->insts[code->blocks[b].end - 1].classes;
+	/* What a callee's own calls do is known only now. */
+	if (code->classes & WL_LEAVES)
+		wl_link_calls(arena, code);
+
+	for (uint32_t b = 1; b < code->block_count; b++) {
+		const struct wl_inst *before = &code->insts[code->blocks[b].first - 1];
+		if (before->bytes + before->size > before[1].bytes)
+			wl_add_gap(arena, code, code->blocks[b].first - 1,
+				   "a branch leads into the middle of it");
 	}
-
-	struct ranking insts = rank_bits(&tracer, tracer.decoded);
-	if (tracer.out_of_order)
-		sort_insts(&tracer, &insts);
-	close_open_jumps(&tracer, &insts);
-	code->insts = tracer.insts.items;
-	code->inst_count = (uint32_t)tracer.insts.count;
-	if (code->classes & (WL_JUMP | WL_CALL) || callees->count)
-		code->classes |= WL_LEAVES;
-	struct ranking leaders = cut_blocks(&tracer, &insts);
-	connect_blocks(&tracer, &leaders);
-	wl_link_blocks(arena, code);
-
 	for (size_t n = 0; n < tracer.troubles.count; n++) {
 		struct trouble trouble = tracer.troubles.items[n];
-		bool decoded = test_bit(tracer.decoded, trouble.place);
-		wl_add_gap(arena, code, decoded ? rank_of(&insts, trouble.place) : WL_NONE,
+		bool is_decoded = trouble.place != WL_NONE &&
+				  wl_has_place(tracer.traced.decoded, trouble.place);
+		wl_add_gap(arena, code,
+			   is_decoded ? wl_number_at(&tracer.numbers.insts, trouble.place)
+				      : WL_NONE,
 			   trouble.reason);
 	}
 }

@@ -132,6 +132,25 @@ struct wl_waits wl_no_waits(void)
 	return waits;
 }
 
+unsigned wl_counters_in(const struct wl_waits *waits)
+{
+	unsigned counters = 0;
+	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
+		counters |= waits->count[counter] == WL_NO_WAIT ? 0 : 1U << counter;
+	return counters;
+}
+
+unsigned wl_age_after(const struct wl_processor *processor, enum wl_queue queue, unsigned age,
+		      const struct wl_inst *inst)
+{
+	enum wl_counter counter = wl_counter_of(processor, queue);
+	if (inst->classes & WL_MAY_WAIT && wl_waits_of(processor, inst).count[counter] <= age)
+		return WL_COMPLETE;
+	if (!(inst->classes & WL_VALU) && !(WL_UNORDERED_QUEUES >> queue & 1))
+		age += wl_queues_of(processor, inst) >> queue & 1;
+	return age < wl_counter_limit(processor, counter) ? age : WL_COMPLETE;
+}
+
 void wl_tighten_waits(struct wl_waits *waits, const struct wl_waits *other)
 {
 	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)

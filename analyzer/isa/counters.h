@@ -75,8 +75,20 @@ const char *wl_counter_name(const struct wl_processor *processor, enum wl_counte
 /* What `inst` waits for, be it a wait instruction or one with a wait field. */
 struct wl_waits wl_waits_of(const struct wl_processor *processor, const struct wl_inst *inst);
 struct wl_waits wl_no_waits(void);
+/* The counters that `waits` asks anything of, as bits. */
+unsigned wl_counters_in(const struct wl_waits *waits);
 /* Makes `waits` ask for all that `other` does too. */
 void wl_tighten_waits(struct wl_waits *waits, const struct wl_waits *other);
+
+enum {
+	WL_COMPLETE = 0xff
+};
+/*
+ * An operation's age is the number of younger ones in its queue. This gives it after `inst`, or
+ * WL_COMPLETE if that has waited for it or filled its counter.
+ */
+unsigned wl_age_after(const struct wl_processor *processor, enum wl_queue queue, unsigned age,
+		      const struct wl_inst *inst);
 
 enum {
 	WL_WAITS_TEXT_SIZE = 512

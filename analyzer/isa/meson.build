@@ -21,7 +21,7 @@ isa_generated = custom_target(
 
 core_headers += [isa_generated[0], isa_generated[1]]
 core_sources += [isa_generated[2], isa_generated[3]]
-core_sources += files('counters.c', 'lds_access.c', 'operation.c')
+core_sources += files('counters.c', 'lds_access.c', 'operation.c', 'operator.c')
 core_sources += files(
   'constants.c', 'decode.c', 'fields.c', 'image.c', 'print.c', 'spell.c',
   'target.c',

@@ -16,6 +16,7 @@ enum layout {
 	FIELD_BY_SRC2,	  /* src0, src1, a mask as wide as the constant src2 says */
 	FIELD_BY_SRC1,	  /* src0, and position and mask from the constant src1 */
 	BY_SCC,		  /* src0, src1, SCC */
+	OR_OLD_BY_SCC,	  /* src0 or the signed immediate, the result's register, SCC */
 	BY_MASK,	  /* src1, src0, the lane mask */
 	SOURCE_THEN_EXEC, /* src0, EXEC */
 	EXEC_THEN_SOURCE, /* EXEC, src0 */
@@ -24,7 +25,8 @@ enum layout {
 enum {
 	WIDE = 1 << 0,
 	SETS_SCC = 1 << 1,
-	LOGIC = 1 << 2,
+	CARRIES = 1 << 2,
+	BORROWS = 1 << 3,
 };
 
 struct row {
@@ -35,13 +37,13 @@ struct row {
 #define BINARY(op, first, layout, flags) ROW(op, WL_COMPUTES, first, WL_KEEP, layout, flags, 0)
 #define TERNARY(op, first, second) ROW(op, WL_COMPUTES, first, second, IN_ORDER, 0, 0)
 #define BOTH_WIDTHS(op, shape, first, layout, flags)                                               \
-	ROW(op##_B32, shape, first, WL_KEEP, layout, LOGIC | (flags), 0),                          \
-		ROW(op##_B64, shape, first, WL_KEEP, layout, LOGIC | WIDE | (flags), 0)
+	ROW(op##_B32, shape, first, WL_KEEP, layout, (flags), 0),                                  \
+		ROW(op##_B64, shape, first, WL_KEEP, layout, WIDE | (flags), 0)
 #define BITWISE(op, first) BOTH_WIDTHS(op, WL_COMPUTES, first, IN_ORDER, SETS_SCC)
 #define SAVE_EXEC(op, first, layout) BOTH_WIDTHS(op, WL_SAVES_EXEC, first, layout, SETS_SCC)
 #define SHIFT_AND_ADD(by)                                                                          \
 	ROW(S_LSHL##by##_ADD_U32, WL_COMPUTES, WL_SHIFT_LEFT, WL_ADD, SCALED, 0, by)
-#define COMPARE(op, first, layout) ROW(op, WL_COMPARES, first, WL_KEEP, layout, LOGIC, 0)
+#define COMPARE(op, first, layout) ROW(op, WL_COMPARES, first, WL_KEEP, layout, 0, 0)
 #define RELATIONS(prefix, unequal, type, less, at_most, plain, swapped)                            \
 	COMPARE(prefix##_EQ_##type, WL_EQUAL, plain),                                              \
 		COMPARE(prefix##_##unequal##_##type, WL_UNEQUAL, plain),                           \
@@ -56,11 +58,14 @@ struct row {
 
 static const struct row rows[WL_OP_COUNT] = {
 	BOTH_WIDTHS(S_MOV, WL_COMPUTES, WL_KEEP, IN_ORDER, 0),
-	BINARY(S_MOVK_I32, WL_KEEP, SIMM16_FIRST, LOGIC),
-	BINARY(S_ADD_U32, WL_ADD, IN_ORDER, 0),
+	BINARY(S_MOVK_I32, WL_KEEP, SIMM16_FIRST, 0),
+	BINARY(S_ADD_U32, WL_ADD, IN_ORDER, CARRIES),
+	ROW(S_ADDC_U32, WL_COMPUTES, WL_ADD, WL_ADD, BY_SCC, 0, 0),
 	BINARY(S_ADD_I32, WL_ADD, IN_ORDER, 0),
 	BINARY(S_ADDK_I32, WL_ADD, WITH_SIMM16, 0),
-	BINARY(S_SUB_U32, WL_SUB, IN_ORDER, 0),
+	BINARY(S_SUB_U32, WL_SUB, IN_ORDER, BORROWS),
+	ROW(S_SUBB_U32, WL_COMPUTES, WL_SUB, WL_SUB, BY_SCC, 0, 0),
+	BINARY(S_ABS_I32, WL_ABS, WITH_ONES, SETS_SCC),
 	BINARY(S_SUB_I32, WL_SUB, IN_ORDER, 0),
 	BINARY(S_MUL_I32, WL_MUL, IN_ORDER, 0),
 	BINARY(S_MULK_I32, WL_MUL, WITH_SIMM16, 0),
@@ -84,6 +89,8 @@ static const struct row rows[WL_OP_COUNT] = {
 	BITWISE(S_ORN2, WL_OR_NOT),
 	BOTH_WIDTHS(S_NOT, WL_COMPUTES, WL_XOR, WITH_ONES, SETS_SCC),
 	BOTH_WIDTHS(S_CSELECT, WL_SELECTS, WL_KEEP, BY_SCC, 0),
+	BOTH_WIDTHS(S_CMOV, WL_SELECTS, WL_KEEP, OR_OLD_BY_SCC, 0),
+	ROW(S_CMOVK_I32, WL_SELECTS, WL_KEEP, WL_KEEP, OR_OLD_BY_SCC, 0, 0),
 	SAVE_EXEC(S_AND_SAVEEXEC, WL_AND, SOURCE_THEN_EXEC),
 	SAVE_EXEC(S_OR_SAVEEXEC, WL_OR, SOURCE_THEN_EXEC),
 	SAVE_EXEC(S_XOR_SAVEEXEC, WL_XOR, SOURCE_THEN_EXEC),
@@ -92,10 +99,10 @@ static const struct row rows[WL_OP_COUNT] = {
 	COMPARISONS(S_CMP, LG),
 	RELATIONS(S_CMPK, LG, U32, WL_LESS, WL_AT_MOST, WITH_UIMM16, UIMM16_FIRST),
 	RELATIONS(S_CMPK, LG, I32, WL_LESS_SIGNED, WL_AT_MOST_SIGNED, WITH_SIMM16, SIMM16_FIRST),
-	ROW(S_CMP_EQ_U64, WL_COMPARES, WL_EQUAL, WL_KEEP, IN_ORDER, LOGIC | WIDE, 0),
-	ROW(S_CMP_LG_U64, WL_COMPARES, WL_UNEQUAL, WL_KEEP, IN_ORDER, LOGIC | WIDE, 0),
-	ROW(S_BITCMP1_B32, WL_COMPARES, WL_SHIFT_RIGHT, WL_AND, ENDS_IN_CONSTANT, LOGIC, 1),
-	ROW(S_BITCMP0_B32, WL_COMPARES, WL_SHIFT_RIGHT, WL_AND_NOT, ENDS_IN_CONSTANT, LOGIC, 1),
+	ROW(S_CMP_EQ_U64, WL_COMPARES, WL_EQUAL, WL_KEEP, IN_ORDER, WIDE, 0),
+	ROW(S_CMP_LG_U64, WL_COMPARES, WL_UNEQUAL, WL_KEEP, IN_ORDER, WIDE, 0),
+	ROW(S_BITCMP1_B32, WL_COMPARES, WL_SHIFT_RIGHT, WL_AND, ENDS_IN_CONSTANT, 0, 1),
+	ROW(S_BITCMP0_B32, WL_COMPARES, WL_SHIFT_RIGHT, WL_AND_NOT, ENDS_IN_CONSTANT, 0, 1),
 
 	BOTH_WIDTHS(V_MOV, WL_COMPUTES, WL_KEEP, IN_ORDER, 0),
 	BINARY(V_ACCVGPR_READ_B32, WL_KEEP, IN_ORDER, 0),
@@ -125,6 +132,10 @@ static const struct row rows[WL_OP_COUNT] = {
 	BINARY(V_OR_B32, WL_OR, IN_ORDER, 0),
 	BINARY(V_XOR_B32, WL_XOR, IN_ORDER, 0),
 	BINARY(V_NOT_B32, WL_XOR, WITH_ONES, 0),
+	BINARY(V_CVT_F32_U32, WL_TO_FLOAT, WITH_ONES, 0),
+	BINARY(V_CVT_U32_F32, WL_FROM_FLOAT, WITH_ONES, 0),
+	BINARY(V_RCP_IFLAG_F32, WL_RECIPROCAL, WITH_ONES, 0),
+	BINARY(V_MUL_F32, WL_MUL_FLOAT, IN_ORDER, 0),
 	TERNARY(V_ADD3_U32, WL_ADD, WL_ADD),
 	TERNARY(V_OR3_B32, WL_OR, WL_OR),
 	TERNARY(V_XOR3_B32, WL_XOR, WL_XOR),
@@ -139,10 +150,11 @@ static const struct row rows[WL_OP_COUNT] = {
 	/* Of these only the low word, which is all that an LDS address takes. */
 	BINARY(V_ADD_U64, WL_ADD, IN_ORDER, 0),
 	BINARY(S_ADD_U64, WL_ADD, IN_ORDER, 0),
+	BINARY(S_SUB_U64, WL_SUB, IN_ORDER, 0),
 	TERNARY(V_MAD_U64_U32, WL_MUL, WL_ADD),
 	ROW(V_BFE_U32, WL_COMPUTES, WL_SHIFT_RIGHT, WL_AND, FIELD_BY_SRC2, 0, 0),
 	ROW(V_BITOP3_B32, WL_LOOKS_UP, WL_KEEP, WL_KEEP, IN_ORDER, 0, 0),
-	ROW(V_CNDMASK_B32, WL_SELECTS, WL_KEEP, WL_KEEP, BY_MASK, LOGIC, 0),
+	ROW(V_CNDMASK_B32, WL_SELECTS, WL_KEEP, WL_KEEP, BY_MASK, 0, 0),
 	ROW(V_READFIRSTLANE_B32, WL_FIRST_LANE, WL_KEEP, WL_KEEP, IN_ORDER, 0, 0),
 	ROW(V_MBCNT_LO_U32_B32, WL_LANES_BELOW, WL_KEEP, WL_KEEP, ENDS_IN_CONSTANT, 0, 0),
 	ROW(V_MBCNT_HI_U32_B32, WL_LANES_BELOW, WL_KEEP, WL_KEEP, ENDS_IN_CONSTANT, 0, 1),
@@ -171,11 +183,6 @@ static const struct row *row_of(const struct wl_inst *inst, bool second_half)
 bool wl_is_modelled(const struct wl_inst *inst)
 {
 	return row_of(inst, false)->shape || (inst->classes & WL_VOPD && row_of(inst, true)->shape);
-}
-
-bool wl_is_logic(const struct wl_inst *inst)
-{
-	return row_of(inst, false)->flags & LOGIC;
 }
 
 static const struct wl_operand *operand_of_half(const struct wl_inst *inst, enum wl_role role,
@@ -268,6 +275,12 @@ static void lay_out(const struct wl_inst *inst, const struct row *row, bool seco
 	case BY_SCC:
 		sources[2] = named(WL_SCC);
 		break;
+	case OR_OLD_BY_SCC:
+		if (inst->op == WL_OP_S_CMOVK_I32)
+			lay_out_immediate(inst, SIMM16_FIRST, sources);
+		sources[1] = source_in(inst, WL_DST, false);
+		sources[2] = named(WL_SCC);
+		break;
 	case BY_MASK:
 		sources[2] = source_in(inst, WL_LANE_MASK, second_half);
 		break;
@@ -284,8 +297,9 @@ static void lay_out(const struct wl_inst *inst, const struct row *row, bool seco
 static bool has_modifiers(const struct wl_inst *inst)
 {
 	return inst->classes & (WL_VOP3 | WL_VOPD3) && !(inst->classes & WL_ACCVGPR) &&
-	       (wl_field(inst, WL_FIELD_CLAMP, 0) || wl_field(inst, WL_FIELD_NEG, 0) ||
-		wl_field(inst, WL_FIELD_ABS, 0) || wl_field(inst, WL_FIELD_OP_SEL, 0));
+	       (wl_field(inst, WL_FIELD_CLAMP, 0) || wl_field(inst, WL_FIELD_OMOD, 0) ||
+		wl_field(inst, WL_FIELD_NEG, 0) || wl_field(inst, WL_FIELD_ABS, 0) ||
+		wl_field(inst, WL_FIELD_OP_SEL, 0));
 }
 
 bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_operation *operation)
@@ -298,7 +312,10 @@ bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_ope
 	operation->first = row->first;
 	operation->second = row->second;
 	operation->words = row->flags & WIDE ? 2 : 1;
-	operation->scc_if_set = row->flags & SETS_SCC;
+	operation->scc = row->flags & SETS_SCC	? WL_SCC_IF_SET
+			 : row->flags & CARRIES ? WL_SCC_CARRY
+			 : row->flags & BORROWS ? WL_SCC_BORROW
+						: WL_SCC_NOT_MODELLED;
 	operation->result = operand_of_half(inst, WL_DST, second_half);
 	operation->truth_table = row->shape == WL_LOOKS_UP ? wl_truth_table(inst) : 0;
 	lay_out(inst, row, second_half, operation->sources);

@@ -18,6 +18,14 @@ enum wl_shape_of_operation {
 	WL_LANES_BELOW, /* b + the number of lanes below this one in word c of the wave */
 };
 
+/* What an operation that computes leaves in SCC. */
+enum wl_scc_result {
+	WL_SCC_NOT_MODELLED,
+	WL_SCC_IF_SET, /* the result has any bit set */
+	WL_SCC_CARRY,  /* the result is below a */
+	WL_SCC_BORROW, /* a is below b */
+};
+
 enum {
 	WL_IS_CONSTANT = UINT16_MAX,
 	WL_NEVER_KNOWN = WL_VGPR0 - 2, /* a pair of numbers that no register has */
@@ -33,15 +41,13 @@ struct wl_operation {
 	enum wl_operator first, second;
 	unsigned words; /* of a, b and a computed result */
 	unsigned truth_table;
-	bool scc_if_set; /* SCC tells whether the result has any bit set */
+	enum wl_scc_result scc;
 	struct wl_source sources[3];
 	const struct wl_operand *result; /* null for a comparison into SCC or EXEC alone */
 };
 
 /* Whether wl_operation_of() may know a half of `inst`. */
 bool wl_is_modelled(const struct wl_inst *inst);
-/* The same, but only for what moves, combines or tests conditions. */
-bool wl_is_logic(const struct wl_inst *inst);
 
 /* `second_half` asks for the Y operation of a VOPD pair. False if it is not modelled. */
 bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_operation *operation);

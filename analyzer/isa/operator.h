@@ -13,6 +13,7 @@ enum wl_operator {
 	WL_MUL_U24,
 	WL_MUL_I24,
 	WL_MUL_HIGH,
+	WL_ABS, /* of the first operand */
 	WL_MIN,
 	WL_MAX,
 	WL_MIN_SIGNED,
@@ -25,6 +26,11 @@ enum wl_operator {
 	WL_XOR,
 	WL_AND_NOT,
 	WL_OR_NOT,
+	/* The steps of an integer division. */
+	WL_TO_FLOAT,
+	WL_FROM_FLOAT,
+	WL_RECIPROCAL,
+	WL_MUL_FLOAT,
 	/* Comparisons come last. They give 0 or 1. */
 	WL_EQUAL,
 	WL_UNEQUAL,
@@ -40,6 +46,19 @@ static inline bool wl_compares(enum wl_operator op)
 {
 	return op >= WL_EQUAL;
 }
+
+static inline uint32_t wl_common_divisor(uint32_t a, uint32_t b)
+{
+	return b ? wl_common_divisor(b, a % b) : a;
+}
+
+static inline bool wl_is_float_operator(enum wl_operator op)
+{
+	return op >= WL_TO_FLOAT && op <= WL_MUL_FLOAT;
+}
+
+/* The reciprocal may be 1 ULP from the hardware's, which a division's last steps correct. */
+uint32_t wl_fold_float(enum wl_operator op, uint32_t a, uint32_t b);
 
 static inline uint32_t wl_extend_24(uint32_t bits)
 {
@@ -63,6 +82,8 @@ static inline uint32_t wl_fold(enum wl_operator op, uint32_t a, uint32_t b)
 		return wl_extend_24(a) * wl_extend_24(b);
 	case WL_MUL_HIGH:
 		return (uint32_t)((uint64_t)a * b >> 32);
+	case WL_ABS:
+		return a & WL_SIGN_BIT ? -a : a;
 	case WL_MIN:
 		return a < b ? a : b;
 	case WL_MAX:
@@ -87,6 +108,11 @@ static inline uint32_t wl_fold(enum wl_operator op, uint32_t a, uint32_t b)
 		return a & ~b;
 	case WL_OR_NOT:
 		return a | ~b;
+	case WL_TO_FLOAT:
+	case WL_FROM_FLOAT:
+	case WL_RECIPROCAL:
+	case WL_MUL_FLOAT:
+		return wl_fold_float(op, a, b);
 	case WL_EQUAL:
 		return a == b;
 	case WL_UNEQUAL:

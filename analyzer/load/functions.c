@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "analyzer/load/descriptor.h"
+#include "analyzer/load/labels.h"
 #include "analyzer/load/limits.h"
 #include "analyzer/load/state.h"
 #include "analyzer/load/unnamed.h"
@@ -23,7 +24,6 @@ struct finder {
 	struct wl_object_state *state;
 	struct wl_arena *arena;
 	WL_LIST(struct start) starts;
-	WL_LIST(struct start) labels; /* untyped symbols; read only to name unnamed code */
 	uint64_t name_budget;
 };
 
@@ -176,36 +176,25 @@ static size_t merge_aliases(struct start *starts, size_t count)
 	return kept;
 }
 
-static int compare_addresses(const void *left, const void *right)
+static void add_preload_entry(struct finder *finder, struct wl_function *function)
 {
-	uint64_t a = *(const uint64_t *)left;
-	uint64_t b = *(const uint64_t *)right;
-	return (a > b) - (a < b);
-}
-
-static void set_entries(struct finder *finder, struct wl_function *function,
-			const struct start *inner, size_t count)
-{
-	uint64_t preload = function->address + WL_PRELOAD_ENTRY;
 	struct wl_bytes code = code_between(function->section, function->address,
 					    function->address + function->size);
-	bool add_preload =
-		function->kernel && wl_has_preload_entry(finder->state->object.target.processor,
-							 function->kernel, code);
-	if (!count && !add_preload)
+	if (!function->kernel ||
+	    !wl_has_preload_entry(finder->state->object.target.processor, function->kernel, code))
 		return;
+	uint64_t *entry = WL_NEW(finder->arena, uint64_t, 1);
+	*entry = function->address + WL_PRELOAD_ENTRY;
+	function->entries = entry;
+	function->entry_count = 1;
+}
 
-	uint64_t *entries = WL_NEW(finder->arena, uint64_t, count + 1);
-	for (size_t i = 0; i < count; i++) {
-		entries[i] = inner[i].at.address;
-		add_preload &= entries[i] != preload;
-	}
-	if (add_preload) {
-		entries[count++] = preload;
-		qsort(entries, count, sizeof(*entries), compare_addresses);
-	}
-	function->entries = entries;
-	function->entry_count = count;
+/* Generators also give the type of a function to labels that are only branched to. */
+static bool stands_alone(const struct wl_section *section, const struct start *start)
+{
+	return start->size ||
+	       (start->global &&
+		wl_follows_return(section->code, start->at.address - section->address));
 }
 
 /* Makes a function of the first of `starts`. Returns how many of them it covers. */
@@ -224,7 +213,7 @@ static size_t take_function(struct finder *finder, const struct start *starts, s
 		const struct start *next = &starts[taken];
 		if (next->at.section != first->at.section || next->at.address >= end)
 			break;
-		if (next->kernel || (next->size && !first->size)) {
+		if (next->kernel || (!first->size && stands_alone(section, next))) {
 			end = next->at.address;
 			break;
 		}
@@ -242,7 +231,7 @@ static size_t take_function(struct finder *finder, const struct start *starts, s
 		.is_snippet = first->is_snippet,
 		.wave_size = first->kernel ? first->wave_size : fixed_wave_size,
 	};
-	set_entries(finder, function, starts + 1, taken - 1);
+	add_preload_entry(finder, function);
 	return taken;
 }
 
@@ -261,28 +250,14 @@ static void make_functions(struct finder *finder)
 	state->object.function_count = made;
 }
 
-static void read_labels(struct finder *finder)
-{
-	for (size_t i = 1; i < finder->state->symbols.count; i++) {
-		struct wl_elf_symbol symbol = wl_elf_symbol(&finder->state->symbols, i);
-		const struct wl_load_region *region = wl_region_of(finder->state, &symbol);
-		if (region && region->executable && symbol.type == STT_NOTYPE && *symbol.name &&
-		    strncmp(symbol.name, WL_MARK_PREFIX, strlen(WL_MARK_PREFIX)) != 0 &&
-		    strnlen(symbol.name, WL_MAX_NAME_BYTES) < WL_MAX_NAME_BYTES)
-			*WL_APPEND(finder->arena, &finder->labels) = start_of(&symbol, region, i);
-	}
-	finder->labels.count = merge_aliases(finder->labels.items, finder->labels.count);
-}
-
 /* By a label at its start, or else by its place. */
 static const char *name_for(struct finder *finder, struct wl_position at)
 {
 	const struct wl_object_state *state = finder->state;
-	size_t index = wl_count_before(finder->labels.items, finder->labels.count,
-				       sizeof(struct start), at);
-	if (index < finder->labels.count &&
-	    wl_compare_positions(&finder->labels.items[index], &at) == 0)
-		return finder->labels.items[index].name;
+	const struct wl_label *label =
+		wl_label_from(&state->object, &state->regions[at.section].section, at.address);
+	if (label->name && label->address == at.address)
+		return label->name;
 
 	const char *section = wl_elf_section(&state->elf, at.section).name;
 	uint64_t offset = at.address - state->regions[at.section].section.address;
@@ -370,7 +345,6 @@ static void add_unnamed_functions(struct finder *finder)
 	if (finder->state->symbols.dynamic_only)
 		split_at_callees(finder, named);
 
-	read_labels(finder);
 	struct start *added = finder->starts.items + named;
 	size_t count = merge_aliases(added, finder->starts.count - named);
 	for (size_t i = 0; i < count; i++) {

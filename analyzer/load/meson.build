@@ -25,6 +25,7 @@ core_sources += files(
   'input.c',
   'launch.c',
   'members.c',
+  'labels.c',
   'metadata.c',
   'names.c',
   'object.c',

@@ -41,6 +41,14 @@ bool wl_is_padding(struct wl_bytes code)
 	return code.size >= 64 && leading_padding(code) == code.size;
 }
 
+size_t wl_bytes_without_padding(struct wl_bytes code)
+{
+	size_t bytes = 0;
+	for (size_t at = 0; at + 4 <= code.size; at += 4)
+		bytes += is_padding(wl_le32(code.data + at)) ? 0 : 4;
+	return bytes;
+}
+
 bool wl_find_unnamed_code(struct wl_bytes gap, size_t *offset)
 {
 	*offset = leading_padding(gap);

@@ -5,6 +5,7 @@
 #include "analyzer/base/bytes.h"
 
 bool wl_is_padding(struct wl_bytes code);
+size_t wl_bytes_without_padding(struct wl_bytes code);
 
 /* Where code starts in `gap`, past any padding. False if the gap holds only padding or data. */
 bool wl_find_unnamed_code(struct wl_bytes gap, size_t *offset);

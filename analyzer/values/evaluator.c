@@ -1,5 +1,6 @@
 #include "analyzer/values/evaluator.h"
 
+#include "analyzer/flow/calls.h"
 #include "analyzer/isa/operands.h"
 #include "analyzer/isa/operation.h"
 
@@ -222,6 +223,17 @@ static const void *word_of_result(struct wl_evaluator *evaluator, const struct w
 	}
 }
 
+static const void *condition_code(struct wl_evaluator *evaluator,
+				  const struct wl_operation *operation, const void *const value[2])
+{
+	if (operation->scc == WL_SCC_IF_SET)
+		return any_bit(evaluator, value, operation->words);
+	const void *a = read_source(evaluator, &operation->sources[0], 0);
+	if (operation->scc == WL_SCC_CARRY)
+		return apply(evaluator, WL_LESS, value[0], a);
+	return apply(evaluator, WL_LESS, a, read_source(evaluator, &operation->sources[1], 0));
+}
+
 static void run_operation(struct wl_evaluator *evaluator, const struct wl_inst *inst,
 			  const struct wl_operation *operation, struct results *results)
 {
@@ -241,9 +253,9 @@ static void run_operation(struct wl_evaluator *evaluator, const struct wl_inst *
 		give(results, operation->result->reg, saves_exec ? exec : value, operation->words);
 	if (saves_exec)
 		give(results, WL_EXEC, value, operation->words);
-	if (operation->scc_if_set) {
-		const void *is_set = any_bit(evaluator, value, operation->words);
-		give(results, WL_SCC, &is_set, 1);
+	if (operation->scc) {
+		const void *scc = condition_code(evaluator, operation, value);
+		give(results, WL_SCC, &scc, 1);
 	}
 
 	bool writes_whole_mask =
@@ -353,6 +365,21 @@ void wl_evaluator_run(struct wl_evaluator *evaluator, uint32_t end)
 		step(evaluator);
 		evaluator->at++;
 	}
+}
+
+void wl_evaluator_finish(struct wl_evaluator *evaluator, const struct wl_block *block)
+{
+	wl_evaluator_run(evaluator, block->end);
+	const struct wl_callee *callee = block->callee;
+	if (!wl_calls_within(evaluator->code, block))
+		return;
+	for (unsigned i = 0; i < WL_REGISTER_WORDS; i++)
+		forget_all_of(evaluator, i,
+			      evaluator->present.words[i] &
+				      (callee->classes & WL_CLOBBERS ? UINT64_MAX
+								     : callee->written.words[i]));
+	if (wl_holds_any(&callee->written, WL_EXEC, 2))
+		forget_partial_writes(evaluator);
 }
 
 void wl_evaluator_init(struct wl_evaluator *evaluator, struct wl_slice *slice,

@@ -49,6 +49,8 @@ void wl_evaluator_enter(struct wl_evaluator *evaluator, uint32_t block,
 void wl_evaluator_start(struct wl_evaluator *evaluator, uint32_t block);
 /* Runs up to instruction `end` of the block, without running that. */
 void wl_evaluator_run(struct wl_evaluator *evaluator, uint32_t end);
+/* Runs the rest of the block, and forgets what a call at its end may change. */
+void wl_evaluator_finish(struct wl_evaluator *evaluator, const struct wl_block *block);
 /* What is not zero if the two-way branch at the end of `block` is taken. */
 const void *wl_evaluator_branch(struct wl_evaluator *evaluator, const struct wl_block *block);
 /* What is not zero if the lane mask in `reg` has a bit set. */

@@ -1,277 +1,326 @@
 #include "analyzer/values/paths.h"
 
-#include "analyzer/flow/graph.h"
-#include "analyzer/isa/operation.h"
-#include "analyzer/values/terms.h"
-#include "analyzer/values/unfold.h"
+#include "analyzer/values/trip_counts.h"
 
-/* If the copies have not been sorted into classes after so many rounds, all of them are kept. */
-enum {
-	MAX_SORTING_ROUNDS = 16
+/* A set of facts, kept once. */
+struct stored {
+	const struct wl_fact *items;
+	uint32_t count, hash;
+	uint32_t next_in_bucket;
 };
 
-struct pruner {
-	struct wl_terms terms; /* first, as the context of the domain */
-	struct wl_unfolding unfolding;
-
-	/* The current state, beside the registers. */
-	struct wl_facts facts;
-	uint32_t latest_birth; /* younger terms do not cross the current edge */
+/* The answers to recent questions: across an edge, or with `to` WL_NONE, of two sets in common. */
+struct answer {
+	uint32_t facts, from, to, result;
 };
 
-static const struct wl_term *surviving(const struct pruner *pruner, const struct wl_term *term)
+struct finder {
+	struct wl_paths paths; /* first, as the context of its functions */
+	struct wl_arena *arena;
+	const struct wl_code *code;
+	struct wl_conditions *conditions;
+	WL_LIST(struct stored) sets;
+	uint32_t *buckets;
+	struct answer *answers;
+	uint32_t mask; /* of both */
+	bool knows_all_blocks;
+};
+
+static uint32_t mix(uint32_t hash, uint64_t word)
 {
-	return term && term->birth <= pruner->latest_birth ? term : NULL;
+	return (uint32_t)((hash ^ word) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
-static const struct wl_term *current_term(const struct pruner *pruner, unsigned reg)
+static bool is_same(const struct stored *set, const struct wl_facts *facts)
 {
-	return surviving(pruner, wl_live_value(&pruner->unfolding.evaluator, reg));
+	bool same = set->count == facts->count;
+	for (unsigned i = 0; same && i < facts->count; i++) {
+		const struct wl_fact *a = &set->items[i];
+		const struct wl_fact *b = &facts->items[i];
+		same = a->subject == b->subject && a->kind == b->kind && a->equal == b->equal &&
+		       wl_same_interval(a->interval, b->interval);
+	}
+	return same;
+}
+
+static uint32_t store(struct finder *finder, const struct wl_facts *facts)
+{
+	if (!facts->count)
+		return WL_NO_FACTS;
+	uint32_t hash = 0;
+	for (unsigned i = 0; i < facts->count; i++)
+		hash = mix(hash, (uintptr_t)facts->items[i].subject + facts->items[i].interval.low);
+	uint32_t *bucket = &finder->buckets[hash & finder->mask];
+	for (uint32_t n = *bucket; n; n = finder->sets.items[n].next_in_bucket)
+		if (finder->sets.items[n].hash == hash && is_same(&finder->sets.items[n], facts))
+			return n;
+	struct wl_fact *items = WL_NEW(finder->arena, struct wl_fact, facts->count);
+	memcpy(items, facts->items, facts->count * sizeof(*items));
+	*WL_APPEND(finder->arena, &finder->sets) =
+		(struct stored){ items, facts->count, hash, *bucket };
+	return *bucket = (uint32_t)finder->sets.count - 1;
+}
+
+static void load(const struct finder *finder, uint32_t number, struct wl_facts *facts)
+{
+	const struct stored *set = &finder->sets.items[number];
+	facts->count = set->count;
+	facts->presumed_set = NULL;
+	if (set->count)
+		memcpy(facts->items, set->items, set->count * sizeof(*set->items));
+}
+
+/* False if the branch at the end of `from` cannot go to `to`. */
+static bool take_branch(struct finder *finder, struct wl_facts *facts, uint32_t from, uint32_t to)
+{
+	const struct wl_block *block = &finder->code->blocks[from];
+	const struct wl_condition *condition = &finder->conditions->blocks[from];
+	if (!condition->tested || block->successors[0] == block->successors[1])
+		return true;
+	struct wl_interval outcome = block->successors[1] == to ? WL_NOT_ZERO : WL_ZERO;
+	const struct wl_term *on_path =
+		wl_on_this_path(&finder->conditions->terms, facts, condition->tested);
+	/* LLVM branches on `exec & mask` for a uniform mask, and only where some lane is active. */
+	facts->presumed_set = condition->any_lane;
+	if (wl_lies_in(facts, condition->tested, outcome) == WL_FALSE ||
+	    (on_path != condition->tested && wl_lies_in(facts, on_path, outcome) == WL_FALSE))
+		return false;
+	wl_learn(facts, condition->tested, outcome);
+	if (on_path != condition->tested)
+		wl_learn(facts, on_path, outcome);
+	facts->presumed_set = NULL;
+	return true;
+}
+
+static bool facts_on_edge(void *context, uint32_t from, uint32_t to, struct wl_facts *facts)
+{
+	struct finder *finder = context;
+	load(finder, finder->paths.facts_at[from], facts);
+	return finder->paths.facts_at[from] != WL_CANNOT_RUN &&
+	       take_branch(finder, facts, from, to);
+}
+
+/* Adds to `learned` what `facts` say of the value that comes to a phi. */
+static void pass_to_phi(struct finder *finder, const struct wl_facts *facts,
+			const struct wl_term *atom, const struct wl_term *incoming, bool goes_back,
+			struct wl_facts *learned)
+{
+	/* Round a loop only constants pass, or a counter would have new facts on every trip. */
+	if (!incoming || (goes_back && incoming->kind != WL_TERM_CONSTANT))
+		return;
+	struct wl_interval bounds = wl_bounds_of(facts, incoming);
+	if (bounds.span != UINT32_MAX)
+		wl_add_fact(learned, (struct wl_fact){ .subject = atom, .interval = bounds });
+	const struct wl_term *equal = wl_on_this_path(&finder->conditions->terms, facts, incoming);
+	if (bounds.span && equal)
+		wl_add_fact(
+			learned,
+			(struct wl_fact){ .kind = WL_STANDS_FOR, .subject = atom, .equal = equal });
 }
 
 /*
  * An atom stands for a new number when its instruction runs again, which takes an edge back to
- * its rank or an earlier one. And a fact is of no use once no live register leads to it.
+ * its rank or an earlier one. And a fact is of no use once no later branch depends on it.
  */
-static void prepare_to_cross(struct pruner *pruner, const struct wl_block *from, uint32_t to)
+static void enter_block(struct finder *finder, struct wl_facts *facts, uint32_t from, uint32_t to)
 {
-	const struct wl_evaluator *evaluator = &pruner->unfolding.evaluator;
-	uint32_t rank = evaluator->code->blocks[to].rank;
-	pruner->latest_birth = rank <= from->rank ? rank : UINT32_MAX;
-
-	uint64_t live_atoms = 0;
-	size_t count = 0;
-	const struct wl_live_register *live = wl_live_registers(evaluator->slice, to, &count);
-	for (size_t i = 0; i < count; i++) {
-		const struct wl_term *term = current_term(pruner, live[i].reg);
-		live_atoms |= term ? term->atoms : 0;
+	const struct wl_block *block = &finder->code->blocks[to];
+	const struct wl_condition *condition = &finder->conditions->blocks[to];
+	bool goes_back = block->rank <= finder->code->blocks[from].rank;
+	if (condition->gate)
+		wl_learn(facts, condition->gate,
+			 (from == block->predecessors[0]) == condition->is_gate_set_by_first
+				 ? WL_NOT_ZERO
+				 : WL_ZERO);
+	struct wl_facts learned;
+	learned.count = 0;
+	if (condition->phi_count) {
+		size_t place = wl_count_below(block->predecessors, block->predecessor_count,
+					      sizeof(uint32_t), from);
+		for (const struct wl_phi *phi = condition->phis;
+		     phi != condition->phis + condition->phi_count; phi++)
+			pass_to_phi(finder, facts, phi->atom, phi->incoming[place], goes_back,
+				    &learned);
 	}
-	struct wl_facts *facts = &pruner->facts;
+	uint64_t live = condition->live_atoms;
+	for (unsigned i = 0; i < learned.count; i++)
+		live |= learned.items[i].equal ? learned.items[i].equal->atoms : 0;
+	for (unsigned i = 0; i < facts->count; i++)
+		if (facts->items[i].equal && facts->items[i].subject->atoms & condition->live_atoms)
+			live |= facts->items[i].equal->atoms;
 	unsigned kept = 0;
 	for (unsigned i = 0; i < facts->count; i++) {
-		const struct wl_term *subject = surviving(pruner, facts->items[i].subject);
-		if (subject && !(subject->atoms & ~live_atoms))
+		const struct wl_term *subject = facts->items[i].subject;
+		if (subject->birth <= block->rank && !(subject->atoms & ~live))
 			facts->items[kept++] = facts->items[i];
 	}
 	facts->count = kept;
-	facts->presumed_set = NULL;
+	for (unsigned i = 0; i < learned.count; i++)
+		wl_add_fact(facts, learned.items[i]);
 }
 
-static void begin(void *context, uint32_t block)
+static bool is_successor(const struct wl_block *block, uint32_t from)
 {
-	(void)block;
-	struct pruner *pruner = context;
-	pruner->facts = (struct wl_facts){ 0 };
-	pruner->latest_birth = UINT32_MAX;
+	size_t place = wl_count_below(block->predecessors, block->predecessor_count,
+				      sizeof(uint32_t), from);
+	return place < block->predecessor_count && block->predecessors[place] == from;
 }
 
-static void visit(void *context, struct wl_copy *copy)
+static uint32_t cross(struct finder *finder, uint32_t number, uint32_t from, uint32_t to)
 {
-	struct pruner *pruner = context;
-	struct wl_evaluator *evaluator = &pruner->unfolding.evaluator;
-	const struct wl_block *block = &evaluator->code->blocks[copy->block];
-	pruner->terms.now = block->rank + 1;
-	wl_evaluator_run(evaluator, block->end);
-	const struct wl_term *taken = wl_evaluator_branch(evaluator, block);
+	/* A callee has atoms of its own, which are new at each call. */
+	if (!is_successor(&finder->code->blocks[to], from))
+		return finder->paths.facts_at[to];
+	struct wl_facts facts;
+	load(finder, number, &facts);
+	if (!take_branch(finder, &facts, from, to))
+		return WL_CANNOT_RUN;
+	if (finder->knows_all_blocks && finder->conditions->blocks[from].tested)
+		wl_learn_trip_count(&(struct wl_loop_knowledge){ finder->code, finder->conditions,
+								 facts_on_edge, finder },
+				    finder->conditions->blocks[from].tested, &facts);
+	enter_block(finder, &facts, from, to);
+	return store(finder, &facts);
+}
 
-	/* LLVM branches on `exec & mask` for a uniform mask, and only where some lane is active. */
-	struct wl_facts facts = *(const struct wl_facts *)copy->state;
-	if (wl_tested_register(evaluator->code, block) == WL_VCC) {
-		const struct wl_term *any_lane = wl_evaluator_any_lane(evaluator, WL_EXEC);
-		facts.presumed_set = any_lane ? any_lane->subject : NULL;
+static uint32_t intersect(struct finder *finder, uint32_t a, uint32_t b)
+{
+	struct wl_facts each[2];
+	struct wl_facts both = { .count = 0 };
+	load(finder, a, &each[0]);
+	load(finder, b, &each[1]);
+	for (unsigned i = 0; i < each[0].count; i++)
+		if (wl_implies(&each[1], &each[0].items[i]))
+			both.items[both.count++] = each[0].items[i];
+	if (both.count == each[0].count)
+		return a;
+	for (unsigned i = 0; i < each[1].count && both.count < each[0].count; i++)
+		if (wl_implies(&each[0], &each[1].items[i]) &&
+		    !wl_implies(&both, &each[1].items[i]))
+			both.items[both.count++] = each[1].items[i];
+	return store(finder, &both);
+}
+
+static uint32_t answer(struct finder *finder, uint32_t facts, uint32_t from, uint32_t to)
+{
+	struct answer *slot =
+		&finder->answers[mix(mix(facts, (uint64_t)from << 32), to) & finder->mask];
+	if (slot->facts != facts || slot->from != from || slot->to != to)
+		*slot = (struct answer){ facts, from, to,
+					 to == WL_NONE ? intersect(finder, facts, from)
+						       : cross(finder, facts, from, to) };
+	return slot->result;
+}
+
+static uint32_t across(struct wl_paths *paths, uint32_t facts, uint32_t from, uint32_t to)
+{
+	return facts == WL_CANNOT_RUN ? facts : answer((struct finder *)paths, facts, from, to);
+}
+
+static uint32_t common(struct wl_paths *paths, uint32_t a, uint32_t b)
+{
+	if (a == b || a == WL_NO_FACTS || b == WL_CANNOT_RUN)
+		return a;
+	return a == WL_CANNOT_RUN || b == WL_NO_FACTS
+		       ? b
+		       : answer((struct finder *)paths, a, b, WL_NONE);
+}
+
+/* What is known of atoms from before a loop stays true in it, so back edges need no visit. */
+static uint32_t facts_on_every_path(struct finder *finder, uint32_t index)
+{
+	const struct wl_block *blocks = finder->code->blocks;
+	const struct wl_block *block = &blocks[index];
+	if (block->is_entry || block->rank < finder->code->main_rank || block->is_called)
+		return WL_NO_FACTS;
+	uint32_t number = WL_CANNOT_RUN;
+	bool is_header = false;
+	for (uint32_t p = 0; p < block->predecessor_count; p++) {
+		uint32_t from = block->predecessors[p];
+		if (blocks[from].rank >= block->rank)
+			is_header = true;
+		else if (finder->paths.facts_at[from] != WL_CANNOT_RUN)
+			number = common(&finder->paths, number,
+					cross(finder, finder->paths.facts_at[from], from, index));
 	}
-	enum wl_truth truth = wl_truth_of(&facts, taken);
-	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
-		if (truth == (edge ? WL_FALSE : WL_TRUE))
-			continue;
-		pruner->facts = facts;
-		wl_learn(&pruner->facts, taken, edge == 1);
-		prepare_to_cross(pruner, block, block->successors[edge]);
-		wl_flow_on(&pruner->unfolding, copy, edge);
-	}
-}
-
-/* Two different unknowns are not worth a copy. */
-static bool can_decide_a_branch(const struct wl_term *term)
-{
-	return term && (term->kind == WL_TERM_CONSTANT || term->kind == WL_TERM_CHOICE);
-}
-
-static bool fits(void *context, const struct wl_copy *copy)
-{
-	const struct pruner *pruner = context;
-	const struct wl_facts *facts = copy->state;
-	if (facts->count != pruner->facts.count)
-		return false;
-	for (unsigned i = 0; i < facts->count; i++)
-		if (!wl_has_fact(&pruner->facts, &facts->items[i]))
-			return false;
-	size_t count = 0;
-	const struct wl_live_register *live =
-		wl_live_registers(pruner->unfolding.evaluator.slice, copy->block, &count);
-	for (size_t i = 0; i < count; i++) {
-		const struct wl_term *held = copy->cells[i].value;
-		const struct wl_term *arriving = current_term(pruner, live[i].reg);
-		if (held != arriving &&
-		    (can_decide_a_branch(held) || can_decide_a_branch(arriving)))
-			return false;
-	}
-	return true;
-}
-
-static bool merge(void *context, struct wl_copy *copy)
-{
-	const struct pruner *pruner = context;
-	struct wl_facts *facts = copy->state;
+	if (!is_header || number == WL_CANNOT_RUN)
+		return number;
+	struct wl_facts facts;
+	load(finder, number, &facts);
 	unsigned kept = 0;
-	for (unsigned i = 0; i < facts->count; i++)
-		if (wl_has_fact(&pruner->facts, &facts->items[i]))
-			facts->items[kept++] = facts->items[i];
-	bool changed = kept != facts->count;
-	facts->count = kept;
+	for (unsigned i = 0; i < facts.count; i++)
+		if (facts.items[i].subject->birth <= block->rank)
+			facts.items[kept++] = facts.items[i];
+	facts.count = kept;
+	return store(finder, &facts);
+}
 
-	size_t count = 0;
-	const struct wl_live_register *live =
-		wl_live_registers(pruner->unfolding.evaluator.slice, copy->block, &count);
-	for (size_t i = 0; i < count; i++)
-		if (copy->cells[i].value &&
-		    copy->cells[i].value != current_term(pruner, live[i].reg)) {
-			copy->cells[i] = (struct wl_cell){ 0 };
-			changed = true;
+/* A loop that is entered at its side may bring less to its header than was taken to hold there. */
+static bool weaken_headers(struct finder *finder, uint32_t *facts_at, bool *is_weak)
+{
+	const struct wl_code *code = finder->code;
+	bool any = false;
+	for (uint32_t b = 0; code->has_cycle && b < code->block_count; b++) {
+		for (uint32_t p = 0; p < code->blocks[b].predecessor_count; p++) {
+			uint32_t from = code->blocks[b].predecessors[p];
+			if (code->blocks[from].rank < code->blocks[b].rank ||
+			    facts_at[from] == WL_CANNOT_RUN)
+				continue;
+			struct wl_facts held;
+			struct wl_facts arriving;
+			load(finder, facts_at[b], &held);
+			load(finder, facts_at[from], &arriving);
+			bool holds = facts_at[b] != WL_CANNOT_RUN;
+			for (unsigned i = 0; i < held.count; i++)
+				holds &= wl_implies(&arriving, &held.items[i]) ||
+					 held.items[i].subject->atoms &
+						 ~finder->conditions->blocks[from].live_atoms;
+			any |= !holds;
+			is_weak[b] |= !holds;
 		}
-	return changed;
-}
-
-static void save(void *context, struct wl_copy *copy)
-{
-	const struct pruner *pruner = context;
-	struct wl_facts *facts = WL_NEW(pruner->terms.arena, struct wl_facts, 1);
-	*facts = pruner->facts;
-	copy->state = facts;
-	merge(context, copy); /* drops the terms that do not cross this edge */
-}
-
-static const struct wl_unfolder unfolder = { begin, visit, fits, save, merge };
-
-static uint32_t edge_count(const struct wl_unfolding *unfolding, const struct wl_copy *copy)
-{
-	return unfolding->evaluator.code->blocks[copy->block].successor_count;
-}
-
-static bool drops_an_edge(const struct wl_unfolding *unfolding)
-{
-	for (uint32_t i = 0; i < unfolding->copy_count; i++)
-		for (uint32_t edge = 0; edge < edge_count(unfolding, unfolding->copies[i]); edge++)
-			if (!unfolding->copies[i]->successors[edge])
-				return true;
-	return false;
-}
-
-static bool lead_the_same_way(const struct wl_unfolding *unfolding, const uint32_t *leaders,
-			      const struct wl_copy *a, const struct wl_copy *b)
-{
-	for (uint32_t edge = 0; edge < edge_count(unfolding, a); edge++) {
-		const struct wl_copy *after_a = a->successors[edge];
-		const struct wl_copy *after_b = b->successors[edge];
-		if (after_a != after_b &&
-		    (!after_a || !after_b || leaders[after_a->index] != leaders[after_b->index]))
-			return false;
 	}
-	return leaders[a->index] == leaders[b->index];
+	return any;
 }
 
-/* Splits the classes among the copies [first, end) of one block. */
-static bool split_classes(const struct wl_unfolding *unfolding, uint32_t *leaders, uint32_t first,
-			  uint32_t end)
+static void find_facts_at(struct finder *finder, uint32_t *facts_at)
 {
-	uint32_t chosen[WL_MAX_COPIES];
-	for (uint32_t i = first; i < end; i++) {
-		uint32_t like = first;
-		while (!lead_the_same_way(unfolding, leaders, unfolding->copies[like],
-					  unfolding->copies[i]))
-			like++;
-		chosen[i - first] = like;
+	enum {
+		MOST_PASSES = 3
+	};
+	const struct wl_code *code = finder->code;
+	bool *is_weak = WL_ZEROED(finder->arena, bool, code->block_count);
+	for (unsigned pass = 0; pass < MOST_PASSES; pass++) {
+		for (uint32_t rank = 0; rank < code->block_count; rank++) {
+			uint32_t b = code->order[rank];
+			facts_at[b] = is_weak[b] ? WL_NO_FACTS : facts_on_every_path(finder, b);
+		}
+		if (!weaken_headers(finder, facts_at, is_weak))
+			return;
 	}
-	bool changed = false;
-	for (uint32_t i = first; i < end; i++) {
-		changed |= leaders[i] != chosen[i - first];
-		leaders[i] = chosen[i - first];
-	}
-	return changed;
+	memset(facts_at, WL_NO_FACTS, code->block_count * sizeof(*facts_at));
 }
 
-/* For each copy, the first one from which the same paths lead on. Only those need be kept. */
-static const uint32_t *find_leaders(const struct wl_unfolding *unfolding)
+const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code *code)
 {
-	struct wl_copy *const *copies = unfolding->copies;
-	uint32_t *leaders = WL_NEW(unfolding->arena, uint32_t, unfolding->copy_count);
-	for (uint32_t i = 0; i < unfolding->copy_count; i++)
-		leaders[i] = i && copies[i - 1]->block == copies[i]->block ? leaders[i - 1] : i;
+	uint32_t *facts_at = WL_ZEROED(arena, uint32_t, code->block_count);
+	struct finder *finder = WL_NEW(arena, struct finder, 1);
+	*finder = (struct finder){
+		.paths = { facts_at, across, common },
+		.arena = arena,
+		.code = code,
+		.conditions = wl_find_conditions(arena, code),
+		.mask = UINT32_MAX >> __builtin_clz(2 * code->block_count + 64),
+	};
+	finder->buckets = WL_ZEROED(arena, uint32_t, (size_t)finder->mask + 1);
+	finder->answers = WL_NEW(arena, struct answer, (size_t)finder->mask + 1);
+	memset(finder->answers, 0xff, ((size_t)finder->mask + 1) * sizeof(*finder->answers));
+	while (finder->sets.count <= WL_CANNOT_RUN)
+		*WL_APPEND(arena, &finder->sets) = (struct stored){ 0 };
+	find_facts_at(finder, facts_at);
+	finder->knows_all_blocks = true;
 
-	for (unsigned round = 0; round < MAX_SORTING_ROUNDS; round++) {
-		bool changed = false;
-		for (uint32_t first = unfolding->copy_count, end = first; first--;)
-			if (!first || copies[first - 1]->block != copies[first]->block) {
-				changed |= split_classes(unfolding, leaders, first, end);
-				end = first;
-			}
-		if (!changed)
-			return leaders;
-	}
-	for (uint32_t i = 0; i < unfolding->copy_count; i++)
-		leaders[i] = i;
-	return leaders;
-}
-
-static const struct wl_code *build_graph(const struct wl_unfolding *unfolding,
-					 const uint32_t *leaders)
-{
-	struct wl_arena *arena = unfolding->arena;
-	const struct wl_code *code = unfolding->evaluator.code;
-	struct wl_code *pruned = WL_NEW(arena, struct wl_code, 1);
-	*pruned = *code;
-	pruned->unpruned = code;
-	pruned->blocks = WL_ZEROED(arena, struct wl_block, unfolding->copy_count);
-	pruned->block_count = 0;
-
-	uint32_t *numbers = WL_NEW(arena, uint32_t, unfolding->copy_count);
-	for (uint32_t block = 0; block < code->block_count; block++)
-		for (const struct wl_copy *copy = unfolding->copies_of_block[block]; copy;
-		     copy = copy->sibling)
-			if (copy->index != WL_NONE && leaders[copy->index] == copy->index)
-				numbers[copy->index] = pruned->block_count++;
-
-	for (uint32_t i = 0; i < unfolding->copy_count; i++) {
-		const struct wl_copy *copy = unfolding->copies[i];
-		struct wl_block *block = &pruned->blocks[numbers[leaders[i]]];
-		block->is_entry |= copy->is_entry;
-		if (leaders[i] != i)
-			continue;
-		block->first = code->blocks[copy->block].first;
-		block->end = code->blocks[copy->block].end;
-		uint32_t *successors = WL_NEW(arena, uint32_t, edge_count(unfolding, copy));
-		for (uint32_t edge = 0; edge < edge_count(unfolding, copy); edge++)
-			if (copy->successors[edge])
-				successors[block->successor_count++] =
-					numbers[leaders[copy->successors[edge]->index]];
-		block->successors = successors;
-	}
-	wl_link_blocks(arena, pruned);
-	return pruned;
-}
-
-const struct wl_code *wl_prune_paths(struct wl_arena *arena, const struct wl_code *code)
-{
-	if (!(code->classes & WL_CONDITIONAL))
-		return NULL;
-	struct wl_slice *slice = wl_slice_new(arena, code, wl_is_logic);
-	wl_slice_demand_branches(slice);
-
-	struct pruner *pruner = WL_NEW(arena, struct pruner, 1);
-	pruner->terms = wl_terms_new(arena, 4 * (size_t)code->block_count + code->inst_count / 16);
-	wl_evaluator_init(&pruner->unfolding.evaluator, slice, &wl_term_domain, pruner);
-	wl_unfold(&pruner->unfolding, arena, &unfolder);
-	if (!drops_an_edge(&pruner->unfolding))
-		return NULL;
-	return build_graph(&pruner->unfolding, find_leaders(&pruner->unfolding));
+	struct wl_code *copy = WL_NEW(arena, struct wl_code, 1);
+	*copy = *code;
+	copy->paths = &finder->paths;
+	return copy;
 }

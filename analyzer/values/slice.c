@@ -283,6 +283,11 @@ const struct wl_registers *wl_live_set(const struct wl_slice *slice, uint32_t bl
 	return &slice->blocks[block].live_in;
 }
 
+const struct wl_registers *wl_written_set(const struct wl_slice *slice, uint32_t block)
+{
+	return &slice->blocks[block].written;
+}
+
 void wl_list_live_registers(struct wl_slice *slice, uint32_t block)
 {
 	const struct wl_sliced_block *sliced = &slice->blocks[block];

@@ -52,6 +52,8 @@ uint32_t wl_close_slice(struct wl_slice *slice);
 /* The registers that are wanted where `block` starts. */
 const struct wl_registers *wl_live_set(const struct wl_slice *slice, uint32_t block);
 
+const struct wl_registers *wl_written_set(const struct wl_slice *slice, uint32_t block);
+
 void wl_list_live_registers(struct wl_slice *slice, uint32_t block);
 
 /* The same, in order. */

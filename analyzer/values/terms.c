@@ -2,12 +2,11 @@
 
 #include <string.h>
 
-/* Deeper terms are unknown. It bounds the work of every function here. */
+/* Larger terms are unknown. That bounds the work of every function here. A division takes 150. */
 enum {
-	MAX_DEPTH = 5
+	MAX_SIZE = 400,
+	MAX_FLAG_SIZE = 32,
 };
-
-static const struct wl_interval not_zero = { 1, UINT32_MAX - 1 };
 
 struct wl_terms wl_terms_new(struct wl_arena *arena, size_t expected_count)
 {
@@ -15,17 +14,12 @@ struct wl_terms wl_terms_new(struct wl_arena *arena, size_t expected_count)
 	while (size < expected_count)
 		size *= 2;
 	return (struct wl_terms){ arena, WL_ZEROED(arena, const struct wl_term *, size), size - 1,
-				  0 };
+				  0, NULL };
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
 	return (hash ^ hash >> 29 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-static bool same_interval(struct wl_interval a, struct wl_interval b)
-{
-	return a.low == b.low && a.span == b.span;
 }
 
 /* Inlined, because each caller leaves most fields empty. */
@@ -39,16 +33,16 @@ static WL_ALWAYS_INLINE const struct wl_term *intern(struct wl_terms *terms, str
 		hash = mix(hash, (uintptr_t)parts[i]);
 		term.atoms |= parts[i]->atoms;
 		term.birth = wl_fold(WL_MAX, term.birth, parts[i]->birth);
-		term.depth = wl_fold(WL_MAX, term.depth, parts[i]->depth + 1);
+		term.size += parts[i]->size;
 	}
-	if (term.depth > MAX_DEPTH)
+	if (++term.size > MAX_SIZE)
 		return NULL;
 
 	const struct wl_term **bucket = &terms->buckets[hash >> 32 & terms->bucket_mask];
 	for (const struct wl_term *old = *bucket; old; old = old->next_in_bucket)
 		if (old->kind == term.kind && old->op == term.op && old->number == term.number &&
 		    old->subject == term.subject && old->a == term.a && old->b == term.b &&
-		    same_interval(old->interval, term.interval))
+		    wl_same_interval(old->interval, term.interval))
 			return old;
 	struct wl_term *fresh = WL_NEW(terms->arena, struct wl_term, 1);
 	*fresh = term;
@@ -58,7 +52,8 @@ static WL_ALWAYS_INLINE const struct wl_term *intern(struct wl_terms *terms, str
 
 static const void *constant(void *context, uint32_t bits)
 {
-	return intern(context, (struct wl_term){ .kind = WL_TERM_CONSTANT, .number = bits });
+	return intern(context, (struct wl_term){
+				       .kind = WL_TERM_CONSTANT, .number = bits, .is_flag = true });
 }
 
 static const void *atom(void *context, uint64_t id)
@@ -75,47 +70,39 @@ static bool is_constant(const struct wl_term *term, uint32_t bits)
 	return term->kind == WL_TERM_CONSTANT && term->number == bits;
 }
 
-static bool holds(struct wl_interval interval, uint32_t number)
-{
-	return number - interval.low <= interval.span;
-}
-
-/* Of an interval that leaves something out. */
-static struct wl_interval complement(struct wl_interval interval)
-{
-	return (struct wl_interval){ interval.low + interval.span + 1, ~interval.span - 1 };
-}
-
-static const struct wl_term *choice(struct wl_terms *terms, const struct wl_term *subject,
-				    struct wl_interval interval, const struct wl_term *a,
-				    const struct wl_term *b)
+const struct wl_term *wl_choice_term(struct wl_terms *terms, const struct wl_term *subject,
+				     struct wl_interval interval, const struct wl_term *a,
+				     const struct wl_term *b)
 {
 	if (a == b || interval.span == UINT32_MAX)
 		return a;
 	if (!subject)
 		return NULL;
 	if (subject->kind == WL_TERM_CONSTANT)
-		return holds(interval, (uint32_t)subject->number) ? a : b;
+		return wl_interval_holds(interval, (uint32_t)subject->number) ? a : b;
 	if (!a || !b)
 		return NULL;
-	if (subject->kind == WL_TERM_CHOICE)
-		return choice(terms, subject->subject, subject->interval,
-			      choice(terms, subject->a, interval, a, b),
-			      choice(terms, subject->b, interval, a, b));
-	bool flips = holds(interval, 0);
-	return intern(terms, (struct wl_term){ .kind = WL_TERM_CHOICE,
-					       .subject = subject,
-					       .interval = flips ? complement(interval) : interval,
-					       .a = flips ? b : a,
-					       .b = flips ? a : b });
+	if (subject->is_flag)
+		return wl_choice_term(terms, subject->subject, subject->interval,
+				      wl_choice_term(terms, subject->a, interval, a, b),
+				      wl_choice_term(terms, subject->b, interval, a, b));
+	bool flips = wl_interval_holds(interval, 0);
+	bool is_small = a->size + b->size <= MAX_FLAG_SIZE;
+	return intern(terms,
+		      (struct wl_term){ .kind = WL_TERM_CHOICE,
+					.subject = subject,
+					.interval = flips ? wl_complement(interval) : interval,
+					.a = flips ? b : a,
+					.b = flips ? a : b,
+					.is_flag = a->is_flag && b->is_flag && is_small });
 }
 
 static const void *choose(void *context, const void *condition, const void *a, const void *b)
 {
-	return choice(context, condition, not_zero, a, b);
+	return wl_choice_term(context, condition, WL_NOT_ZERO, a, b);
 }
 
-/* Neither operand is a choice, and at most one is a constant. */
+/* At most one operand is a constant. */
 static const struct wl_term *compare(struct wl_terms *terms, enum wl_operator op,
 				     const struct wl_term *a, const struct wl_term *b)
 {
@@ -135,20 +122,22 @@ static const struct wl_term *compare(struct wl_terms *terms, enum wl_operator op
 	if (b->kind == WL_TERM_CONSTANT) {
 		uint32_t bound = (uint32_t)b->number;
 		return is_equality
-			       ? choice(terms, a, (struct wl_interval){ bound, 0 }, yes, no)
-			       : choice(terms, a, (struct wl_interval){ bound, least - 1 - bound },
-					no, yes);
+			       ? wl_choice_term(terms, a, (struct wl_interval){ bound, 0 }, yes, no)
+			       : wl_choice_term(terms, a,
+						(struct wl_interval){ bound, least - 1 - bound },
+						no, yes);
 	}
 	if (a->kind == WL_TERM_CONSTANT)
-		return choice(terms, b, (struct wl_interval){ least, (uint32_t)a->number - least },
-			      no, yes);
+		return wl_choice_term(terms, b,
+				      (struct wl_interval){ least, (uint32_t)a->number - least },
+				      no, yes);
 	enum wl_operator less = is_signed ? WL_LESS_SIGNED : WL_LESS;
 	bool swaps = is_equality && a->number > b->number;
 	struct wl_term relation = { .kind = WL_TERM_APPLIED,
 				    .op = is_equality ? WL_EQUAL : less,
 				    .a = swaps ? b : a,
 				    .b = swaps ? a : b };
-	return choice(terms, intern(terms, relation), not_zero, yes, no);
+	return wl_choice_term(terms, intern(terms, relation), WL_NOT_ZERO, yes, no);
 }
 
 /* The bitwise identities that make LLVM's mask arithmetic plain. Null if none applies. */
@@ -176,31 +165,74 @@ static const struct wl_term *simplify(struct wl_terms *terms, enum wl_operator o
 	return NULL;
 }
 
+static bool have_same_test(const struct wl_term *a, const struct wl_term *b)
+{
+	return a->kind == WL_TERM_CHOICE && b->kind == WL_TERM_CHOICE && a->subject == b->subject &&
+	       wl_same_interval(a->interval, b->interval);
+}
+
 /* What `term` is, given how the test of the choice `test` came out. */
 static const struct wl_term *arm_of(const struct wl_term *term, const struct wl_term *test,
 				    bool outcome)
 {
-	if (term->kind != WL_TERM_CHOICE || term->subject != test->subject ||
-	    !same_interval(term->interval, test->interval))
-		return term;
-	return outcome ? term->a : term->b;
+	return !have_same_test(term, test) ? term : outcome ? term->a : term->b;
+}
+
+/* A choice such as a uniform comparison leaves in a lane mask: all of EXEC, or nothing. */
+static bool is_mask(const struct wl_term *choice)
+{
+	return choice->is_flag || (is_constant(choice->a, 0) && choice->b->kind == WL_TERM_ATOM) ||
+	       (is_constant(choice->b, 0) && choice->a->kind == WL_TERM_ATOM);
+}
+
+/* The choice whose arms an operator is to be applied to, because that makes them simpler. */
+static const struct wl_term *choice_to_split(enum wl_operator op, const struct wl_term *a,
+					     const struct wl_term *b)
+{
+	bool is_bitwise = op >= WL_AND && op <= WL_OR_NOT;
+	if (have_same_test(a, b) && (is_bitwise || (a->is_flag && b->is_flag)))
+		return a;
+	if (a->kind == WL_TERM_CHOICE && (is_bitwise ? is_mask(a) : a->is_flag && b->is_flag))
+		return a;
+	return b->kind == WL_TERM_CHOICE && (is_bitwise ? is_mask(b) : a->is_flag && b->is_flag)
+		       ? b
+		       : NULL;
+}
+
+static bool commutes(enum wl_operator op)
+{
+	return op == WL_ADD || op == WL_MUL || op == WL_MIN || op == WL_AND || op == WL_OR ||
+	       op == WL_XOR;
 }
 
 static const void *apply(void *context, enum wl_operator op, const void *left, const void *right)
 {
 	const struct wl_term *a = left;
 	const struct wl_term *b = right;
-	if (!a || !b || a->depth + b->depth > MAX_DEPTH + 3)
+	if (!a || !b)
 		return NULL;
 	if (a->kind == WL_TERM_CONSTANT && b->kind == WL_TERM_CONSTANT)
 		return constant(context, wl_fold(op, (uint32_t)a->number, (uint32_t)b->number));
-	const struct wl_term *test = a->kind == WL_TERM_CHOICE ? a : b;
-	if (test->kind == WL_TERM_CHOICE)
-		return choice(context, test->subject, test->interval,
-			      apply(context, op, arm_of(a, test, true), arm_of(b, test, true)),
-			      apply(context, op, arm_of(a, test, false), arm_of(b, test, false)));
+	if (wl_is_float_operator(op) || a->size + b->size >= MAX_SIZE)
+		return NULL;
+	if (a->kind == WL_TERM_CONSTANT && commutes(op))
+		return apply(context, op, b, a);
+	const struct wl_term *test = choice_to_split(op, a, b);
+	if (test)
+		return wl_choice_term(
+			context, test->subject, test->interval,
+			apply(context, op, arm_of(a, test, true), arm_of(b, test, true)),
+			apply(context, op, arm_of(a, test, false), arm_of(b, test, false)));
 	if (wl_compares(op))
 		return a == b ? constant(context, wl_fold(op, 0, 0)) : compare(context, op, a, b);
+	if (b->kind == WL_TERM_CONSTANT && (op == WL_ADD || op == WL_SUB)) {
+		uint32_t offset = 0;
+		a = wl_base_of(a, &offset);
+		if (!(offset = wl_fold(op, offset, (uint32_t)b->number)))
+			return a;
+		b = constant(context, offset);
+		op = WL_ADD;
+	}
 	const struct wl_term *simpler = simplify(context, op, a, b);
 	if (simpler)
 		return simpler;
@@ -215,18 +247,36 @@ static const void *to_mask(void *context, const void *condition, unsigned word)
 	return choose(context, condition, constant(context, UINT32_MAX), constant(context, 0));
 }
 
-static bool is_all_or_nothing(const struct wl_term *term)
+/* Whether the active lanes have their bit in `mask`, if that is the same for all of them. */
+static const struct wl_term *in_active_lanes(struct wl_terms *terms, const struct wl_term *mask,
+					     const struct wl_term *exec)
 {
-	if (term->kind == WL_TERM_CHOICE)
-		return is_all_or_nothing(term->a) && is_all_or_nothing(term->b);
-	return is_constant(term, 0) || is_constant(term, UINT32_MAX);
+	if (!mask)
+		return NULL;
+	if (mask == exec || is_constant(mask, UINT32_MAX) || is_constant(mask, 0))
+		return constant(terms, !is_constant(mask, 0));
+	return mask->kind != WL_TERM_CHOICE ? NULL
+					    : wl_choice_term(terms, mask->subject, mask->interval,
+							     in_active_lanes(terms, mask->a, exec),
+							     in_active_lanes(terms, mask->b, exec));
 }
 
 static const void *from_mask(void *context, const void *const mask[2])
 {
+	const struct wl_evaluator *evaluator = ((struct wl_terms *)context)->evaluator;
+	const struct wl_term *words[2] = { NULL, NULL };
+	for (unsigned word = 0; word < 2; word++)
+		words[word] = in_active_lanes(
+			context, mask[word],
+			evaluator ? wl_evaluator_value(evaluator, WL_EXEC + word) : NULL);
+	return !mask[1] || words[0] == words[1] ? words[0] : NULL;
+}
+
+static const void *first_lane(void *context, const void *value, const void *const exec[2])
+{
 	(void)context;
-	return mask[0] && (!mask[1] || mask[1] == mask[0]) && is_all_or_nothing(mask[0]) ? mask[0]
-											 : NULL;
+	(void)exec;
+	return value;
 }
 
 const struct wl_domain wl_term_domain = {
@@ -236,102 +286,34 @@ const struct wl_domain wl_term_domain = {
 	.select = choose,
 	.to_mask = to_mask,
 	.from_mask = from_mask,
+	.first_lane = first_lane,
 };
 
-static bool lies_within(struct wl_interval inner, struct wl_interval outer)
+uint32_t wl_most_of(const struct wl_term *term)
 {
-	return (uint64_t)(inner.low - outer.low) + inner.span <= outer.span;
+	if (wl_compares(term->op))
+		return 1;
+	bool is_bound = term->b->kind == WL_TERM_CONSTANT &&
+			(term->op == WL_AND || term->op == WL_MIN || term->op == WL_SHIFT_RIGHT);
+	return is_bound ? wl_fold(term->op, UINT32_MAX, (uint32_t)term->b->number) : UINT32_MAX;
 }
 
-static enum wl_truth compare_intervals(struct wl_interval known, struct wl_interval asked)
+bool wl_term_value(const struct wl_term *term, const struct wl_term *given, uint32_t number,
+		   uint32_t *result)
 {
-	if (lies_within(known, asked))
-		return WL_TRUE;
-	return lies_within(known, complement(asked)) ? WL_FALSE : WL_EITHER;
-}
-
-static enum wl_truth is_in(const struct wl_facts *facts, const struct wl_term *subject,
-			   struct wl_interval interval)
-{
-	enum wl_truth truth = WL_EITHER;
-	for (unsigned i = 0; i < facts->count && truth == WL_EITHER; i++)
-		if (facts->items[i].subject == subject)
-			truth = compare_intervals(facts->items[i].interval, interval);
-	if (truth == WL_EITHER && subject == facts->presumed_set)
-		return compare_intervals(not_zero, interval);
-	return truth;
-}
-
-enum wl_truth wl_truth_of(const struct wl_facts *facts, const struct wl_term *term)
-{
-	if (!term)
-		return WL_EITHER;
-	if (term->kind == WL_TERM_CONSTANT)
-		return term->number ? WL_TRUE : WL_FALSE;
-	if (term->kind != WL_TERM_CHOICE)
-		return is_in(facts, term, not_zero);
-	enum wl_truth test = is_in(facts, term->subject, term->interval);
-	if (test != WL_EITHER)
-		return wl_truth_of(facts, test == WL_TRUE ? term->a : term->b);
-	enum wl_truth truth = wl_truth_of(facts, term->a);
-	return truth == wl_truth_of(facts, term->b) ? truth : WL_EITHER;
-}
-
-/* Narrows `known` to what it shares with `other`, unless that falls into two pieces. */
-static bool narrow(struct wl_interval *known, struct wl_interval other)
-{
-	bool holds_other = holds(*known, other.low);
-	bool is_held = holds(other, known->low);
-	if (holds_other == is_held && known->low != other.low)
-		return false;
-	struct wl_interval later = holds_other ? other : *known;
-	struct wl_interval earlier = holds_other ? *known : other;
-	uint32_t room = earlier.span - (later.low - earlier.low);
-	*known = (struct wl_interval){ later.low, wl_fold(WL_MIN, later.span, room) };
-	return true;
-}
-
-static void add_fact(struct wl_facts *facts, const struct wl_term *subject,
-		     struct wl_interval interval, bool is_inside)
-{
-	if (is_in(facts, subject, interval) != WL_EITHER)
-		return;
-	if (!is_inside)
-		interval = complement(interval);
-	for (unsigned i = 0; i < facts->count; i++)
-		if (facts->items[i].subject == subject &&
-		    narrow(&facts->items[i].interval, interval))
-			return;
-	if (facts->count == WL_MAX_FACTS)
-		memmove(facts->items, facts->items + 1, --facts->count * sizeof(*facts->items));
-	facts->items[facts->count++] = (struct wl_fact){ subject, interval };
-}
-
-void wl_learn(struct wl_facts *facts, const struct wl_term *term, bool truth)
-{
-	if (!term || term->kind == WL_TERM_CONSTANT)
-		return;
-	if (term->kind != WL_TERM_CHOICE) {
-		add_fact(facts, term, not_zero, truth);
-		return;
+	uint32_t a = 0;
+	uint32_t b = 0;
+	if (term == given || term->kind == WL_TERM_CONSTANT) {
+		*result = term == given ? number : (uint32_t)term->number;
+		return true;
 	}
-	enum wl_truth contrary = truth ? WL_FALSE : WL_TRUE;
-	enum wl_truth test = is_in(facts, term->subject, term->interval);
-	if (test == WL_EITHER && wl_truth_of(facts, term->a) == contrary)
-		test = WL_FALSE;
-	if (test == WL_EITHER && wl_truth_of(facts, term->b) == contrary)
-		test = WL_TRUE;
-	if (test == WL_EITHER)
-		return;
-	add_fact(facts, term->subject, term->interval, test == WL_TRUE);
-	wl_learn(facts, test == WL_TRUE ? term->a : term->b, truth);
-}
-
-bool wl_has_fact(const struct wl_facts *facts, const struct wl_fact *fact)
-{
-	for (unsigned i = 0; i < facts->count; i++)
-		if (facts->items[i].subject == fact->subject &&
-		    same_interval(facts->items[i].interval, fact->interval))
-			return true;
-	return false;
+	if (term->kind == WL_TERM_CHOICE)
+		return wl_term_value(term->subject, given, number, &a) &&
+		       wl_term_value(wl_interval_holds(term->interval, a) ? term->a : term->b,
+				     given, number, result);
+	if (term->kind == WL_TERM_ATOM || !wl_term_value(term->a, given, number, &a) ||
+	    !wl_term_value(term->b, given, number, &b))
+		return false;
+	*result = wl_fold(term->op, a, b);
+	return true;
 }

@@ -1,6 +1,6 @@
 /*
- * Symbolic scalars, and what the branches taken so far have shown about them. Equal terms are one
- * object, so a condition that is computed twice from unchanged registers is known to be the same.
+ * Symbolic scalars. Equal terms are one object, so a condition that is computed twice from
+ * unchanged registers is known to be the same.
  */
 #ifndef WL_VALUES_TERMS_H
 #define WL_VALUES_TERMS_H
@@ -11,6 +11,25 @@
 struct wl_interval {
 	uint32_t low, span;
 };
+
+#define WL_ZERO ((struct wl_interval){ 0, 0 })
+#define WL_NOT_ZERO ((struct wl_interval){ 1, UINT32_MAX - 1 })
+
+static inline bool wl_interval_holds(struct wl_interval interval, uint32_t number)
+{
+	return number - interval.low <= interval.span;
+}
+
+static inline bool wl_same_interval(struct wl_interval a, struct wl_interval b)
+{
+	return a.low == b.low && a.span == b.span;
+}
+
+/* Of an interval that leaves something out. */
+static inline struct wl_interval wl_complement(struct wl_interval interval)
+{
+	return (struct wl_interval){ interval.low + interval.span + 1, ~interval.span - 1 };
+}
 
 enum wl_term_kind {
 	WL_TERM_CONSTANT, /* number */
@@ -28,46 +47,43 @@ struct wl_term {
 
 	uint64_t atoms; /* a bit for each atom inside, chosen by hash */
 	uint32_t birth; /* the latest of theirs */
-	unsigned depth;
+	uint16_t size;	/* written out as a tree */
+	bool is_flag;	/* a constant, or a choice between flags */
 	const struct wl_term *next_in_bucket;
 };
 
-/* The context of wl_term_domain. It may begin a larger structure. */
+/* The context of wl_term_domain. */
 struct wl_terms {
 	struct wl_arena *arena;
 	const struct wl_term **buckets;
 	size_t bucket_mask;
-	uint32_t now; /* the birth of new atoms */
+	uint32_t now;			      /* the birth of new atoms */
+	const struct wl_evaluator *evaluator; /* that is computing with them, or null */
 };
 
 extern const struct wl_domain wl_term_domain;
 
 struct wl_terms wl_terms_new(struct wl_arena *arena, size_t expected_count);
 
-enum {
-	WL_MAX_FACTS = 6
-};
+/* Null if any part is, or if it would be too large. */
+const struct wl_term *wl_choice_term(struct wl_terms *terms, const struct wl_term *subject,
+				     struct wl_interval interval, const struct wl_term *a,
+				     const struct wl_term *b);
 
-struct wl_fact {
-	const struct wl_term *subject;
-	struct wl_interval interval;
-};
+/* `term` without the constant that is added to it last. */
+static inline const struct wl_term *wl_base_of(const struct wl_term *term, uint32_t *offset)
+{
+	bool is_sum = term->kind == WL_TERM_APPLIED && term->op == WL_ADD &&
+		      term->b->kind == WL_TERM_CONSTANT;
+	*offset = is_sum ? (uint32_t)term->b->number : 0;
+	return is_sum ? term->a : term;
+}
 
-struct wl_facts {
-	struct wl_fact items[WL_MAX_FACTS]; /* oldest first; the oldest gives way */
-	unsigned count;
-	const struct wl_term *presumed_set; /* taken not to be 0, unless a fact says that it is */
-};
+/* The greatest number that an applied term can be, by its last operator. */
+uint32_t wl_most_of(const struct wl_term *term);
 
-enum wl_truth {
-	WL_FALSE,
-	WL_TRUE,
-	WL_EITHER,
-};
-
-/* A term is true if it is not zero. Both take null. */
-enum wl_truth wl_truth_of(const struct wl_facts *facts, const struct wl_term *term);
-void wl_learn(struct wl_facts *facts, const struct wl_term *term, bool truth);
-bool wl_has_fact(const struct wl_facts *facts, const struct wl_fact *fact);
+/* What `term` is if its part `given` is `number`. False if it depends on anything else. */
+bool wl_term_value(const struct wl_term *term, const struct wl_term *given, uint32_t number,
+		   uint32_t *result);
 
 #endif

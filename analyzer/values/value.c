@@ -194,11 +194,6 @@ static uint32_t lowest_bit(uint32_t bits)
 	return bits & -bits;
 }
 
-static uint32_t common_divisor(uint32_t a, uint32_t b)
-{
-	return b ? common_divisor(b, a % b) : a;
-}
-
 /* Multiples of `stride` up to `extent`. If they wrap, only their alignment is left. */
 static struct spread spread_over(uint32_t stride, uint64_t extent)
 {
@@ -247,7 +242,7 @@ static const struct wl_value *add(const struct wl_workgroup *group, enum wl_oper
 		sum.offset -= (uint32_t)extent_of(b);
 	return keep_spread(
 		group, sum,
-		spread_over(common_divisor(a->stride, b->stride), extent_of(a) + extent_of(b)));
+		spread_over(wl_common_divisor(a->stride, b->stride), extent_of(a) + extent_of(b)));
 }
 
 static const struct wl_value *scale(const struct wl_workgroup *group, const struct wl_value *value,
@@ -470,7 +465,7 @@ const struct wl_value *wl_either(const struct wl_workgroup *group, const struct 
 	const struct wl_value *lower = a_is_lower ? a : b;
 	uint32_t distance = a_is_lower ? gap.offset : -gap.offset;
 	uint64_t extent = distance + extent_of(a_is_lower ? b : a);
-	uint32_t stride = common_divisor(common_divisor(a->stride, b->stride), distance);
+	uint32_t stride = wl_common_divisor(wl_common_divisor(a->stride, b->stride), distance);
 	return keep_spread(
 		group, *lower,
 		spread_over(stride, extent > extent_of(lower) ? extent : extent_of(lower)));

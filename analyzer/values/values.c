@@ -167,7 +167,7 @@ static void visit(void *context, struct wl_copy *copy)
 	finder->lanes.in_cycle = finder->repeats[block->rank];
 
 	sample_accesses(finder, block, state);
-	wl_evaluator_run(evaluator, block->end);
+	wl_evaluator_finish(evaluator, block);
 	const struct wl_value *taken = wl_evaluator_branch(evaluator, block);
 	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
 		finder->lanes.waves = waves_where(finder->group, taken, edge == 1, waves);
@@ -281,7 +281,7 @@ static void visit_once(void *context, struct wl_copy *copy)
 	struct finder *finder = context;
 	const struct wl_block *block = &finder->values->code->blocks[copy->block];
 	sample_accesses(finder, block, copy->state);
-	wl_evaluator_run(&finder->unfolding.evaluator, block->end);
+	wl_evaluator_finish(&finder->unfolding.evaluator, block);
 	for (uint32_t edge = 0; edge < block->successor_count; edge++)
 		wl_flow_on(&finder->unfolding, copy, edge);
 }
@@ -403,60 +403,6 @@ const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_c
 const struct wl_values *wl_find_first_values(struct wl_arena *arena, const struct wl_code *code)
 {
 	return find(arena, code, true);
-}
-
-/* Pairs `copy` with `block`. False if it already has another partner. */
-static bool pair(const struct wl_copy *copy, uint32_t block, uint32_t *partners, uint32_t **top)
-{
-	if (partners[copy->index] == WL_NONE) {
-		partners[copy->index] = block;
-		*(*top)++ = copy->index;
-	}
-	return partners[copy->index] == block;
-}
-
-static uint32_t successor_at(const struct wl_code *code, uint32_t block, uint32_t first)
-{
-	const struct wl_block *from = &code->blocks[block];
-	for (uint32_t edge = 0; edge < from->successor_count; edge++)
-		if (code->blocks[from->successors[edge]].first == first)
-			return from->successors[edge];
-	return WL_NONE;
-}
-
-bool wl_copies_refine(const struct wl_values *values, const struct wl_code *pruned)
-{
-	struct wl_arena *arena = values->launch.group.arena;
-	const struct wl_block *blocks = values->code->blocks;
-	uint32_t *partners = WL_NEW(arena, uint32_t, values->copy_count);
-	memset(partners, 0xff, values->copy_count * sizeof(*partners));
-	uint32_t *stack = WL_NEW(arena, uint32_t, values->copy_count);
-	uint32_t *top = stack;
-	uint32_t entry = 0;
-	for (uint32_t c = 0; c < values->copy_count; c++) {
-		const struct wl_copy *copy = values->copies[c];
-		if (!copy->is_entry)
-			continue;
-		while (entry < pruned->block_count && !pruned->blocks[entry].is_entry)
-			entry++;
-		if (entry == pruned->block_count ||
-		    pruned->blocks[entry].first != blocks[copy->block].first)
-			return false;
-		pair(copy, entry++, partners, &top);
-	}
-	while (top != stack) {
-		const struct wl_copy *copy = values->copies[*--top];
-		for (uint32_t edge = 0; edge < blocks[copy->block].successor_count; edge++) {
-			const struct wl_copy *next = copy->successors[edge];
-			if (!next)
-				continue;
-			uint32_t partner = successor_at(pruned, partners[copy->index],
-							blocks[next->block].first);
-			if (partner == WL_NONE || !pair(next, partner, partners, &top))
-				return false;
-		}
-	}
-	return true;
 }
 
 uint64_t wl_active_lanes(const struct wl_values *values, uint32_t inst)

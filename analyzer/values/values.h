@@ -43,9 +43,6 @@ const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_c
 /* Much faster, and good only for the two below: the first wave, on the first way to each block. */
 const struct wl_values *wl_find_first_values(struct wl_arena *arena, const struct wl_code *code);
 
-/* Whether the copies already leave out every path that `pruned` does, and keep apart as many. */
-bool wl_copies_refine(const struct wl_values *values, const struct wl_code *pruned);
-
 /*
  * For bank conflicts: the LDS address of each lane of the first wave, the first time that `inst`
  * runs. `which` is 1 for the second of two addresses. An unknown base that all lanes share counts

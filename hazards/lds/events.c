@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analyzer/isa/decode.h"
-#include "analyzer/values/tails.h"
 
 static const enum wl_queue route_queues[WL_ROUTE_COUNT] = {
 	[WL_ROUTE_DS] = WL_QUEUE_LDS,
@@ -243,7 +242,6 @@ void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *valu
 {
 	struct wl_arena *arena = values->launch.group.arena;
 	struct wl_stretch *stretches = WL_NEW(arena, struct wl_stretch, values->copy_count);
-	const bool *picks_tail = wl_find_tail_branches(arena, timeline->code);
 	for (uint32_t i = 0; i < values->copy_count; i++) {
 		const struct wl_copy *copy = values->copies[i];
 		const struct wl_copy_values *state = copy->state;
@@ -260,7 +258,6 @@ void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *valu
 			WL_NEW(arena, struct wl_footprint, stretch->end - stretch->first);
 		stretch->waves = state->waves;
 		stretch->is_entry = copy->is_entry;
-		stretch->picks_tail = picks_tail[block->end - 1];
 	}
 	timeline->stretches = stretches;
 	timeline->stretch_count = values->copy_count;

@@ -51,7 +51,6 @@ struct wl_stretch {
 	const uint32_t *successors; /* one for each of the block's; WL_NONE if it cannot be taken */
 	uint32_t waves;
 	bool is_entry;
-	bool picks_tail; /* see analyzer/values/tails.h */
 	/* For each event that has an effect, at its index less `first`. Null without addresses. */
 	struct wl_footprint *footprints;
 };

@@ -34,8 +34,7 @@ struct checker {
 	struct wl_search search;
 	bool is_active[WL_LDS_RULE_COUNT];
 
-	bool may_abandon; /* for the pruned graph, if a race hangs on a path */
-	bool is_abandoned;
+	bool is_abandoned; /* a race hangs on a path, so the paths are to be told apart first */
 
 	enum wl_severity severity; /* that is being looked for */
 	bool is_suspect;	   /* the last search has met a race, of any severity */
@@ -60,17 +59,6 @@ static bool stop_at_candidate(void *context, const struct wl_encounter *encounte
 	return checker->is_active[rule_of(checker, encounter)];
 }
 
-static void consider_pruning(struct checker *checker, const struct wl_encounter *encounter)
-{
-	const struct wl_event *events = checker->timeline.events;
-	if (!wl_hangs_on_path(checker->timeline.code, events[encounter->source.event].inst,
-			      encounter->via, events[encounter->site].inst))
-		return;
-	const struct wl_code *pruned = wl_pruned_code(checker->analysis);
-	checker->is_abandoned = pruned && !wl_copies_refine(checker->footprints.values, pruned);
-	checker->may_abandon = false;
-}
-
 static bool stop_at_race(void *context, const struct wl_encounter *encounter)
 {
 	struct checker *checker = context;
@@ -83,8 +71,11 @@ static bool stop_at_race(void *context, const struct wl_encounter *encounter)
 	if (verdict.overlap.kind == WL_DISJOINT)
 		return false;
 	checker->is_suspect |= verdict.severity >= checker->analysis->options->severity;
-	if (checker->may_abandon && verdict.severity >= WL_WARNING)
-		consider_pruning(checker, encounter);
+	const struct wl_event *events = checker->timeline.events;
+	if (verdict.severity >= WL_WARNING && !checker->analysis->code->paths &&
+	    wl_hangs_on_path(checker->timeline.code, events[encounter->source.event].inst,
+			     encounter->via, events[encounter->use.event].inst))
+		checker->is_abandoned = wl_retry_with_paths(checker->analysis);
 	if (verdict.severity < checker->severity && !checker->is_abandoned)
 		return false;
 	checker->found = (struct race){ .encounter = *encounter, .verdict = verdict };
@@ -360,16 +351,18 @@ static bool could_race(const struct wl_code *code)
 	return has_transfers;
 }
 
-/* False if it has to be repeated on the pruned graph. */
-static bool run_on(struct wl_analysis *analysis, const struct wl_code *code)
+void wl_check_lds(struct wl_analysis *analysis)
 {
-	struct checker checker = { .analysis = analysis, .may_abandon = !code->unpruned };
+	const struct wl_code *code = analysis->code;
+	if (!could_race(code))
+		return;
+	struct checker checker = { .analysis = analysis };
 	bool any_active = false;
 	for (unsigned rule = 0; rule < WL_LDS_RULE_COUNT; rule++)
 		any_active |= checker.is_active[rule] =
 			wl_rule_active(analysis, &wl_lds_rules[rule]);
 	if (!any_active)
-		return true;
+		return;
 
 	checker.timeline = wl_timeline_of(analysis->arena, code);
 	checker.blocks = checker.timeline.stretches;
@@ -384,8 +377,7 @@ static bool run_on(struct wl_analysis *analysis, const struct wl_code *code)
 	};
 	wl_prepare_search(&checker.search);
 	if (has_candidate(&checker)) {
-		wl_add_addresses(&checker.timeline, wl_find_values(analysis->arena, code),
-				 &checker.footprints);
+		wl_add_addresses(&checker.timeline, wl_values_of(analysis), &checker.footprints);
 		checker.evidence = wl_gather_evidence(&checker.timeline, &checker.footprints);
 		if (analysis->options->severity > WL_NOTE)
 			wl_mute_notes(&checker.evidence);
@@ -398,15 +390,8 @@ static bool run_on(struct wl_analysis *analysis, const struct wl_code *code)
 		find_races(&checker);
 	}
 	if (checker.is_abandoned)
-		return false;
+		return;
 	if (checker.search.work > checker.search.budget)
 		analysis->unfinished = "too many LDS operations are in flight to check their order";
 	report_all(&checker);
-	return true;
-}
-
-void wl_check_lds(struct wl_analysis *analysis)
-{
-	if (could_race(analysis->code) && !run_on(analysis, analysis->code))
-		run_on(analysis, analysis->pruned);
 }

@@ -22,9 +22,10 @@ struct wl_walker {
 	struct wl_spot at;
 	uint32_t inst; /* the first one that `distance` leaves out */
 	uint32_t distance, via;
+	uint32_t facts;
 	uint32_t waves; /* that can have issued it and come this way */
 	uint8_t age;	/* younger operations on its route, or COMPLETE */
-	bool was_counted, is_in_tail;
+	bool was_counted;
 	bool is_late;		   /* it has passed more barriers than the fewest that lead here */
 	bool is_elsewhere;	   /* it follows other waves, from the barrier where they met */
 	bool is_clear_of_ds;	   /* until the next barrier or stretch */
@@ -200,7 +201,6 @@ static bool report(const struct quest *quest, const struct wl_walker *walker, ui
 		.distance = walker->distance + search->timeline->events[event].inst - walker->inst,
 		.via = walker->via,
 		.was_counted = walker->was_counted,
-		.is_in_tail = walker->is_in_tail,
 		.is_elsewhere = walker->is_elsewhere,
 		.was_pushed_out = age == quest->limit,
 	};
@@ -225,6 +225,12 @@ static struct wl_walker *send(struct wl_search *search, const struct wl_walker *
 	return copy;
 }
 
+static uint32_t block_of(const struct wl_search *search, uint32_t stretch)
+{
+	return (uint32_t)(search->timeline->stretches[stretch].block -
+			  search->timeline->code->blocks);
+}
+
 /* Follows the waves that the barrier at event `index` lets go in other code. */
 static void send_elsewhere(struct wl_search *search, const struct wl_walker *walker, uint32_t index)
 {
@@ -244,6 +250,8 @@ static void send_elsewhere(struct wl_search *search, const struct wl_walker *wal
 		next->inst = events[other->spot.event].inst + 1;
 		next->age = COMPLETE;
 		next->is_elsewhere = true;
+		next->facts =
+			wl_facts_at(search->timeline->code, block_of(search, other->spot.stretch));
 	}
 }
 
@@ -372,9 +380,8 @@ static bool covers_crossing(const struct crossing *a, const struct crossing *b)
 static bool covers(const struct wl_walker *a, const struct wl_walker *b)
 {
 	return a->at.event == b->at.event && a->is_elsewhere <= b->is_elsewhere &&
-	       a->is_in_tail <= b->is_in_tail && a->is_late <= b->is_late && a->age <= b->age &&
-	       a->was_counted <= b->was_counted && !(b->waves & ~a->waves) &&
-	       covers_crossing(&a->signalled, &b->signalled) &&
+	       a->is_late <= b->is_late && a->age <= b->age && a->was_counted <= b->was_counted &&
+	       !(b->waves & ~a->waves) && covers_crossing(&a->signalled, &b->signalled) &&
 	       covers_crossing(&a->exposed, &b->exposed);
 }
 
@@ -388,7 +395,11 @@ static bool enter(struct wl_search *search, uint32_t index)
 	for (uint32_t other = visits->last_walker; other != WL_NONE;
 	     other = walkers[other].earlier) {
 		search->work++;
-		if (covers(&walkers[other], &walkers[index]))
+		if (!covers(&walkers[other], &walkers[index]))
+			continue;
+		walkers[index].facts = wl_common_facts(search->timeline->code, walkers[other].facts,
+						       walkers[index].facts);
+		if (walkers[index].facts == walkers[other].facts)
 			return false;
 	}
 	walkers[index].earlier = visits->last_walker;
@@ -404,7 +415,13 @@ static void send_on(struct wl_search *search, const struct wl_walker *walker)
 		if (from->successors[edge] == WL_NONE)
 			continue;
 		const struct wl_stretch *to = &stretches[from->successors[edge]];
+		uint32_t facts = wl_facts_across(search->timeline->code, walker->facts,
+						 block_of(search, walker->at.stretch),
+						 block_of(search, from->successors[edge]));
+		if (facts == WL_CANNOT_RUN)
+			continue;
 		struct wl_walker *next = send(search, walker, from->block->end - walker->inst);
+		next->facts = facts;
 		if (search->meetings)
 			next->is_late |=
 				search->meetings->first_turn[from->successors[edge]] !=
@@ -412,7 +429,6 @@ static void send_on(struct wl_search *search, const struct wl_walker *walker)
 					   (struct wl_spot){ walker->at.stretch, from->end });
 		next->at = (struct wl_spot){ from->successors[edge], to->first };
 		next->inst = to->block->first;
-		next->is_in_tail |= from->picks_tail;
 		next->waves &= to->waves;
 		if (!next->waves)
 			next->age = COMPLETE;
@@ -454,11 +470,14 @@ bool wl_search_from(struct wl_search *search, struct wl_spot source)
 		.at = { source.stretch, source.event + 1 },
 		.inst = event->inst + 1,
 		.via = WL_NONE,
+		.facts = wl_facts_at(search->timeline->code, block_of(search, source.stretch)),
 		.waves = stretch->waves,
 		.signalled.site = WL_NONE,
 		.exposed.site = WL_NONE,
 	};
 	search->passed[quest.kind].count = 0;
+	if (walker.facts == WL_CANNOT_RUN)
+		return false;
 	search->round++;
 	search->walkers.count = 0;
 	search->waiting.count = 0;

@@ -14,7 +14,6 @@ struct wl_encounter {
 	uint32_t distance;   /* instructions between the source and the use */
 	uint32_t via;	     /* the last branch taken on the way, or WL_NONE */
 	bool was_counted;    /* a wait on the way left the operation in flight, by its count */
-	bool is_in_tail;     /* the way depends on a trip count, and may not be able to run */
 	bool is_elsewhere;   /* the use is in other code, after a barrier taken to be the same */
 	bool was_pushed_out; /* so many others followed that the counter must have let it go */
 };

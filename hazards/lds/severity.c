@@ -48,7 +48,10 @@ static uint32_t first_wait(const struct wl_timeline *timeline, enum wl_lds_route
 struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
 				      struct wl_footprints *footprints)
 {
-	struct wl_evidence evidence = { .timeline = timeline, .footprints = footprints };
+	struct wl_evidence evidence = { .timeline = timeline,
+					.footprints = footprints,
+					.uses = wl_uses_in(footprints->values->launch.group.arena,
+							   timeline->code) };
 	if (!(timeline->code->classes & (WL_LDS_DMA | WL_TENSOR)))
 		return evidence;
 	evidence.has_several_buffers = has_several_buffers(&evidence);
@@ -161,8 +164,24 @@ static void doubt_workgroup_size(const struct wl_evidence *evidence,
 		      "the kernel does not say that its workgroup is so large");
 }
 
-struct wl_lds_verdict wl_weigh(const struct wl_evidence *evidence,
-			       const struct wl_encounter *encounter, enum wl_severity lowest)
+/* Such as the last prefetch of a pipelined loop: whichever side wins, nothing comes of it. */
+static bool is_unused_read(struct wl_evidence *evidence, const struct wl_encounter *encounter)
+{
+	const struct wl_timeline *timeline = evidence->timeline;
+	const struct wl_spot spots[] = { encounter->source, encounter->use };
+	for (size_t n = 0; n < WL_COUNT_OF(spots); n++) {
+		const struct wl_event *event = &timeline->events[spots[n].event];
+		uint32_t block = (uint32_t)(timeline->stretches[spots[n].stretch].block -
+					    timeline->code->blocks);
+		if (event->effect == WL_READS_LDS && event->route == WL_ROUTE_DS &&
+		    !wl_may_be_used(&evidence->uses, block, event->inst))
+			return true;
+	}
+	return false;
+}
+
+struct wl_lds_verdict wl_weigh(struct wl_evidence *evidence, const struct wl_encounter *encounter,
+			       enum wl_severity lowest)
 {
 	const struct wl_footprint *source = footprint_at(evidence->timeline, encounter->source);
 	const struct wl_footprint *use = footprint_at(evidence->timeline, encounter->use);
@@ -174,9 +193,6 @@ struct wl_lds_verdict wl_weigh(const struct wl_evidence *evidence,
 	if (!wl_are_comparable(source, use) && suggests_second_buffer(evidence, encounter))
 		doubt(&verdict, WL_NOTE,
 		      "the addresses are not known, and there seems to be a second buffer");
-	if (encounter->is_in_tail)
-		doubt(&verdict, WL_WARNING,
-		      "the path depends on a loop's trip count, and may not run");
 	if (encounter->is_elsewhere)
 		doubt(&verdict, WL_WARNING,
 		      "those waves are in other code, at a barrier that seems to match");
@@ -193,5 +209,8 @@ struct wl_lds_verdict wl_weigh(const struct wl_evidence *evidence,
 		doubt(&verdict, WL_WARNING, "the active lanes or the base address are not known");
 	if (verdict.overlap.kind >= WL_OVERLAP_LIKELY)
 		doubt_workgroup_size(evidence, encounter, &verdict);
+	if (verdict.overlap.kind != WL_DISJOINT && verdict.severity > WL_NOTE &&
+	    is_unused_read(evidence, encounter))
+		doubt(&verdict, WL_NOTE, "nothing uses what it reads");
 	return verdict;
 }

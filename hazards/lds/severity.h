@@ -2,6 +2,7 @@
 #ifndef WL_HAZARDS_LDS_SEVERITY_H
 #define WL_HAZARDS_LDS_SEVERITY_H
 
+#include "analyzer/flow/uses.h"
 #include "hazards/lds/search.h"
 #include "include/wavelint.h"
 
@@ -9,6 +10,7 @@
 struct wl_evidence {
 	const struct wl_timeline *timeline;
 	struct wl_footprints *footprints;
+	struct wl_uses uses;
 	bool has_several_buffers; /* transfers go to more than one place */
 	bool has_lds_barriers;	  /* which order accesses in ways that are not followed */
 	uint32_t first_wait[WL_ROUTE_COUNT]; /* instruction, or WL_NONE */
@@ -28,7 +30,7 @@ struct wl_lds_verdict {
 };
 
 /* A race that could only be below `lowest` may be given as none. */
-struct wl_lds_verdict wl_weigh(const struct wl_evidence *evidence,
-			       const struct wl_encounter *encounter, enum wl_severity lowest);
+struct wl_lds_verdict wl_weigh(struct wl_evidence *evidence, const struct wl_encounter *encounter,
+			       enum wl_severity lowest);
 
 #endif

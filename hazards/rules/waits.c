@@ -1,9 +1,42 @@
 /* The rules of the wait counters. claims.c decides which one an instruction breaks. */
+#include "analyzer/flow/walk.h"
+#include "hazards/analysis.h"
 #include "hazards/rules/sources.h"
 #include "hazards/waits/claims.h"
 
 #define EXPERT_MODE "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2\n"
 #define REPLAY_MODE "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1\n"
+
+/* It counts a global load into LDS on lgkmcnt, and so takes an earlier LDS read to be older. */
+static bool llvm22_miscounts(struct wl_arena *arena, const struct wl_code *code,
+			     const struct wl_hazard *hazard)
+{
+	if (!(code->classes & WL_LDS_DMA) || hazard->guard.waits.count[WL_DSCNT] == WL_NO_WAIT ||
+	    !(wl_queues_of(code->processor, &code->insts[hazard->cause]) >> WL_QUEUE_LDS & 1) ||
+	    hazard->guard.waits.count[WL_LOADCNT] != WL_NO_WAIT)
+		return false;
+	struct wl_path_walk walk = { .arena = arena, .code = code, .is_forward = true };
+	wl_start_walk(&walk, (uint32_t)(wl_block_of(code, hazard->cause) - code->blocks),
+		      hazard->cause);
+	bool passed_load = false;
+	for (struct wl_span span; wl_next_span(&walk, &span);) {
+		unsigned age = (unsigned)span.state;
+		for (uint32_t i = span.first; i < span.end && age != WL_COMPLETE; i++) {
+			const struct wl_inst *inst = &code->insts[i];
+			if (i == hazard->inst)
+				return false;
+			bool is_load =
+				(inst->classes & (WL_LDS_DMA | WL_BUFFER | WL_ASYNC | WL_TENSOR)) ==
+				WL_LDS_DMA;
+			passed_load |= is_load;
+			age = wl_age_after(code->processor, WL_QUEUE_LDS, age + is_load, inst);
+		}
+		span.state = age;
+		if (age != WL_COMPLETE)
+			wl_walk_on(&walk, &span);
+	}
+	return passed_load;
+}
 
 /* In the order of enum wl_wait_rule. */
 const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
@@ -13,13 +46,14 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.rule.severity = WL_ERROR,
 		.rule.targets = WL_ANY_ARCH,
 		.rule.in_llvm22 = true,
+		.rule.escapes_llvm22 = llvm22_miscounts,
 		.rule.summary =
 			"a register is read before the load that writes it has been waited for",
 		.rule.why = "The hardware does not stall for loads, returning atomics or messages. "
 			    "A wait for N completes an operation only if N younger ones of its own "
 			    "kind have issued on every path. Scalar loads return in any order and "
-			    "need 0, as do both counters of a generic flat load on gfx9.",
-		.rule.sources = { GUIDE_COUNTERS, LLVM_WAITS },
+			    "need 0, as do both counters of a generic flat load on gfx9. A global load into LDS counts on vmcnt alone; LLVM 22 counts it on lgkmcnt too, and so waits for too little.",
+		.rule.sources = { GUIDE_COUNTERS, LLVM_WAITS, LLVM_THREAD(179305) },
 		.rule.example = { "gfx942", "global_load_dword v1, v0, s[0:1]\n"
 					    "global_load_dword v2, v0, s[2:3]\n"
 					    "-s_waitcnt vmcnt(2)\n"
@@ -33,6 +67,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.rule.severity = WL_ERROR,
 		.rule.targets = WL_ANY_ARCH,
 		.rule.in_llvm22 = true,
+		.rule.escapes_llvm22 = llvm22_miscounts,
 		.rule.summary = "a register is written while a load into it is still in flight",
 		.rule.why = "The load can land later and replace the new value. An LDS "
 			    "read over an LDS read is safe, and before gfx12 so is a VMEM "
@@ -43,26 +78,6 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 					    "+s_waitcnt vmcnt(0)\n"
 					    "v_mov_b32 v1, 0" },
 		.message = "$r is written while an earlier write to it is still in flight",
-	},
-	[WL_WAIT_DMA_MISCOUNTED] = {
-		.rule.name = "wait-dma-miscounted",
-		.rule.group = "counters",
-		.rule.severity = WL_ERROR,
-		.rule.targets = WL_GFX9 | WL_GFX10,
-		.rule.in_llvm22 = false,
-		.rule.summary = "an lgkmcnt wait is enough only if a global load into LDS counted "
-				"on lgkmcnt",
-		.rule.why = "Such a load counts on vmcnt alone. LLVM 22 counts it on lgkmcnt too, "
-			    "and so emits waits that leave an earlier LDS read in flight. This is "
-			    "wait-raw or wait-waw for that case.",
-		.rule.sources = { LLVM_THREAD(179305) },
-		.rule.example = { "gfx942", "ds_bpermute_b32 v1, v0, v0\n"
-					    "global_load_lds_dword v0, s[0:1]\n"
-					    "-s_waitcnt lgkmcnt(1)\n"
-					    "+s_waitcnt lgkmcnt(0)\n"
-					    "v_mov_b32 v2, v1" },
-		.message =
-			"$r is used too early, because the load into LDS does not count on lgkmcnt",
 	},
 	[WL_WAIT_WAR_EXPORT] = {
 		.rule.name = "wait-war-export",
@@ -99,6 +114,24 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 					    "+s_waitcnt lgkmcnt(14)\n"
 					    "v_mov_b32 v2, v1" },
 		.message = "$r is ready only because its counter has filled up since",
+	},
+	[WL_WAIT_OTHER_LANES] = {
+		.rule.name = "wait-other-lanes",
+		.rule.group = "counters",
+		.rule.severity = WL_NOTE,
+		.rule.targets = WL_GFX8_9 | WL_GFX10,
+		.rule.in_llvm22 = true,
+		.rule.summary = "the else side of a branch uses a register that the then side is "
+				"still loading",
+		.rule.why = "A load writes only the lanes that were active as it issued. Before gfx11 "
+			    "ACO lets the other lanes go on without a wait; LLVM waits.",
+		.rule.sources = { "Mesa ACO, tests/test_insert_waitcnt.cpp, waw.vmem_ds_valu", LLVM_WAITS },
+		.rule.example = { "gfx900", "s_and_saveexec_b64 s[2:3], vcc\n"
+					    "global_load_dword v1, v0, s[0:1]\n"
+					    "s_andn2_b64 exec, s[2:3], exec\n"
+					    "+s_waitcnt vmcnt(0)\n"
+					    "v_mov_b32 v1, 0" },
+		.message = "LLVM would wait for the load into other lanes of $r",
 	},
 	[WL_WAIT_FLAT_LDS] = {
 		.rule.name = "wait-flat-lds",

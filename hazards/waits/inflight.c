@@ -40,9 +40,11 @@ void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *proce
 }
 
 void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
-		      const struct wl_queue_plan *plan, bool keeps_pushed_out)
+		      const struct wl_code *code, const struct wl_queue_plan *plan,
+		      bool keeps_pushed_out)
 {
 	*inflight = (struct wl_inflight){ .arena = arena,
+					  .code = code,
 					  .plan = plan,
 					  .forgetful_queues = ~(
 						  WL_ALL_UNORDERED_QUEUES | 1U << WL_NO_QUEUE |
@@ -148,13 +150,16 @@ static void sort_claims(struct wl_claim *claims, size_t count)
 }
 
 /* Both are in a snapshot's terms. The result is the worst of both; says whether `into` changed. */
-static bool join_claim(struct wl_claim *into, const struct wl_claim *other)
+static bool join_claim(struct wl_claim *into, const struct wl_claim *other,
+		       const struct wl_code *code)
 {
 	/* A wait may end the nearer operation, so the one named is the last to leave its queue. */
 	if (other->place[0] < into->place[0] ||
 	    (other->place[0] == into->place[0] && other->time < into->time))
 		into->cause = other->cause;
-	bool changed = false;
+	uint32_t facts = wl_common_facts(code, into->facts, other->facts);
+	bool changed = facts != into->facts;
+	into->facts = facts;
 	for (unsigned which = 0; which < 2; which++) {
 		changed |= other->place[which] < into->place[which];
 		if (other->place[which] < into->place[which])
@@ -190,6 +195,25 @@ static void put_in_snapshot_terms(const struct wl_inflight *inflight, const stru
 	aged->time = elapsed < FARTHEST ? elapsed : FARTHEST;
 	aged->key = claim->key;
 	aged->cause = claim->cause;
+	aged->facts = claim->facts;
+}
+
+void wl_tidy_snapshot(struct wl_snapshot *snapshot, const struct wl_code *code)
+{
+	struct wl_claim *items = snapshot->items;
+	for (size_t n = 0; code->paths && n < snapshot->count; n++)
+		if (!wl_is_probe(&items[n]))
+			items[n].flags = (uint16_t)(items[n].flags % (1 << WL_CLAIM_AGE_SHIFT) |
+						    items[n].place[0] << WL_CLAIM_AGE_SHIFT);
+	sort_claims(items, snapshot->count);
+	size_t count = snapshot->count != 0;
+	for (size_t n = 1; n < snapshot->count; n++) {
+		if (items[count - 1].key == items[n].key)
+			join_claim(&items[count - 1], &items[n], code);
+		else
+			items[count++] = items[n];
+	}
+	snapshot->count = count;
 }
 
 const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
@@ -209,16 +233,7 @@ const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
 						      &snapshot->items[count++]);
 		snapshot->count = count;
 	}
-	struct wl_claim *items = snapshot->items;
-	sort_claims(items, snapshot->count);
-	size_t count = snapshot->count != 0;
-	for (size_t n = 1; n < snapshot->count; n++) {
-		if (items[count - 1].key == items[n].key)
-			join_claim(&items[count - 1], &items[n]);
-		else
-			items[count++] = items[n];
-	}
-	snapshot->count = count;
+	wl_tidy_snapshot(snapshot, inflight->code);
 	return snapshot;
 }
 
@@ -244,7 +259,7 @@ void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snap
 }
 
 bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
-		       const struct wl_snapshot *other)
+		       const struct wl_snapshot *other, const struct wl_code *code)
 {
 	if (!into->count && other->count) {
 		reserve(arena, into, other->count);
@@ -258,7 +273,7 @@ bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
 		while (at < into->count && into->items[at].key < other->items[n].key)
 			at++;
 		if (at < into->count && into->items[at].key == other->items[n].key)
-			changed |= join_claim(&into->items[at], &other->items[n]);
+			changed |= join_claim(&into->items[at], &other->items[n], code);
 		else
 			added++;
 	}

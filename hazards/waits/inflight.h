@@ -4,6 +4,7 @@
 
 #include "analyzer/base/arena.h"
 #include "analyzer/base/bytes.h"
+#include "analyzer/flow/code.h"
 #include "analyzer/isa/counters.h"
 #include "analyzer/isa/operands.h"
 
@@ -48,7 +49,10 @@ enum wl_claim_flag {
 	WL_CLAIM_PLAIN = 1 << 5,
 	WL_CLAIM_SAMPLED = 1 << 6,
 	WL_CLAIM_TRACED = 1 << 7,
-	WL_CLAIM_NOTED = 1 << 8, /* it has had its note, but can still give something graver */
+	WL_CLAIM_NOTED = 1 << 8,     /* it has had its note, but can still give something graver */
+	WL_CLAIM_INHERITED = 1 << 9, /* from a caller, to which it does not go back */
+	/* The rest hold its age, where paths are told apart: each age may have its own facts. */
+	WL_CLAIM_AGE_SHIFT = 10,
 };
 
 /* One operation's hold on a run of registers. It ends when it has left either of its queues. */
@@ -68,7 +72,14 @@ struct wl_claim {
 	uint32_t place[2];
 	uint32_t time;
 	uint32_t cause;
+	uint32_t facts; /* that hold on every path along which it is still in flight */
 };
+
+/* A probe stands for any operation of some age, and has that in the place of its registers. */
+static inline bool wl_is_probe(const struct wl_claim *claim)
+{
+	return !claim->registers.count;
+}
 
 /* A sorted set of claims that holds on some path, each as young as on any path. */
 struct wl_snapshot {
@@ -99,18 +110,21 @@ struct wl_claims {
 
 struct wl_inflight {
 	struct wl_arena *arena;
+	const struct wl_code *code;
 	const struct wl_queue_plan *plan;
 	uint32_t forgetful_queues; /* their claims end when a full counter pushes them out */
 	uint32_t live_queues;	   /* 0 if there is no claim */
 	uint32_t issued[WL_NO_QUEUE + 1], completed[WL_NO_QUEUE + 1];
 	uint32_t now;
+	uint32_t facts; /* for new claims */
 	size_t join_at; /* with so many claims in a set, like ones are joined */
 	struct wl_claims sets[WL_CLAIM_SET_COUNT];
 	struct wl_snapshot scratch;
 };
 
 void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
-		      const struct wl_queue_plan *plan, bool keeps_pushed_out);
+		      const struct wl_code *code, const struct wl_queue_plan *plan,
+		      bool keeps_pushed_out);
 
 /* The newest operation of its queues. It is small so that it travels in a register. */
 struct wl_claimant {
@@ -159,6 +173,7 @@ static WL_ALWAYS_INLINE void wl_add_claim(struct wl_inflight *inflight, struct w
 	claim->place[1] = inflight->issued[claimant.other_queue];
 	claim->time = inflight->now;
 	claim->cause = claimant.cause;
+	claim->facts = inflight->facts;
 	wl_hold(claims, operand);
 	wl_note_queues(inflight, claims, claimant.queue, claimant.other_queue);
 }
@@ -186,7 +201,9 @@ void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snap
 const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight);
 /* Says whether `into` changed. */
 bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
-		       const struct wl_snapshot *other);
+		       const struct wl_snapshot *other, const struct wl_code *code);
+/* Sorts claims that were added in any order, and joins like ones. */
+void wl_tidy_snapshot(struct wl_snapshot *snapshot, const struct wl_code *code);
 
 static inline uint32_t wl_younger(const struct wl_inflight *inflight, const struct wl_claim *claim,
 				  unsigned which)

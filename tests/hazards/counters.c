@@ -122,7 +122,7 @@ static void a_note_hides_no_warning(void **state)
 	assert_int_equal(warnings, 1);
 }
 
-static void a_note_does_not_rename_a_miscount(void **state)
+static void llvm_22_misses_what_it_miscounts(void **state)
 {
 	(void)state;
 	const struct checked *checked = check_kernel(
@@ -132,8 +132,13 @@ static void a_note_does_not_rename_a_miscount(void **state)
 		"ds_bpermute_b32 v1, v0, v0\nglobal_load_lds_dword v0, s[0:1]\n"
 		"s_waitcnt lgkmcnt(1)\nv_add_f32 v2, v1, v3");
 	assert_int_equal(checked->count, 2);
-	assert_string_equal(checked->findings[0].rule, "wait-dma-miscounted");
+	assert_string_equal(checked->findings[0].rule, "wait-raw");
+	assert_false(checked->findings[0].in_llvm22);
 	assert_string_equal(checked->findings[1].rule, "wait-counter-full");
+	assert_true(expect_finding("gfx942:xnack-", "wait-raw", NULL,
+				   "ds_bpermute_b32 v1, v0, v0\nglobal_load_lds_dword v0, "
+				   "s[0:1]\ns_waitcnt lgkmcnt(2)\nv_mov_b32 v2, v1")
+			    ->in_llvm22);
 }
 
 static bool claim_one_register_often(void *context, struct wl_error *error)
@@ -161,7 +166,7 @@ static void claims_that_never_end_do_not_pile_up(void **state)
 	struct wl_inflight inflight;
 	struct wl_error error;
 	wl_plan_queues(&plan, &wl_processors[0]);
-	wl_inflight_init(&inflight, &arena, &plan, false);
+	wl_inflight_init(&inflight, &arena, &(struct wl_code){ 0 }, &plan, false);
 	assert_true(wl_arena_run(&arena, claim_one_register_often, &inflight, &error));
 	wl_arena_free(&arena);
 }
@@ -292,7 +297,7 @@ int main(void)
 		cmocka_unit_test(one_missing_wait_is_one_finding),
 		cmocka_unit_test(a_use_that_joins_a_finding_hides_no_other),
 		cmocka_unit_test(a_note_hides_no_warning),
-		cmocka_unit_test(a_note_does_not_rename_a_miscount),
+		cmocka_unit_test(llvm_22_misses_what_it_miscounts),
 		cmocka_unit_test(claims_that_never_end_do_not_pile_up),
 		cmocka_unit_test(two_wrong_waits_are_two_findings),
 		cmocka_unit_test(distance_is_that_of_the_shortest_path),

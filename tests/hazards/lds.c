@@ -326,14 +326,17 @@ static void waves_in_different_code_meet_at_barriers(void **state)
 	       "s_waitcnt lgkmcnt(0)\ns_barrier");
 }
 
-static void a_tail_picked_by_the_trip_count_may_not_follow(void **state)
+static void a_tail_follows_only_the_exit_that_its_trip_count_takes(void **state)
 {
 	(void)state;
-#define LOOP_THEN(selector)                                                                        \
-	SLOTS "1: s_add_u32 s20, s20, 1\nds_write_b32 v1, v0\n" LOOP_END "s_and_b32 s8, " selector \
-	      ", 1\ns_cmp_eq_u32 s8, 0\ns_cbranch_scc1 2f\ns_barrier\nds_read_b32 v3, v2\n2:"
-	expect("gfx942", "warning write-barrier: s_waitcnt lgkmcnt(0)", LOOP_THEN("s21"));
-	expect("gfx942", "error write-barrier: s_waitcnt lgkmcnt(0)", LOOP_THEN("s22"));
+#define TRIP "s_add_u32 s20, s20, 1\ns_cmp_eq_u32 s20, s21\ns_cbranch_scc1 2f\n"
+#define LOOP_THEN(selector, parity)                                                                \
+	SLOTS "s_mov_b32 s20, 0\n1: ds_write_b32 v1, v0\n" TRIP "s_waitcnt lgkmcnt(0)\n" TRIP      \
+	      "s_branch 1b\n2: s_and_b32 s8, " selector ", 1\ns_cmp_eq_u32 s8, " parity            \
+	      "\ns_cbranch_scc0 3f\ns_barrier\nds_read_b32 v3, v2\n3:"
+	expect("gfx942", "", LOOP_THEN("s21", "0"));
+	expect("gfx942", "error write-barrier: s_waitcnt lgkmcnt(0)", LOOP_THEN("s21", "1"));
+	expect("gfx942", "error write-barrier: s_waitcnt lgkmcnt(0)", LOOP_THEN("s22", "0"));
 }
 
 static void cu_mode_needs_only_the_sources_read(void **state)
@@ -374,7 +377,7 @@ int main(void)
 		cmocka_unit_test(async_and_tensor_transfers),
 		cmocka_unit_test(a_callee_drains_the_counters),
 		cmocka_unit_test(waves_in_different_code_meet_at_barriers),
-		cmocka_unit_test(a_tail_picked_by_the_trip_count_may_not_follow),
+		cmocka_unit_test(a_tail_follows_only_the_exit_that_its_trip_count_takes),
 		cmocka_unit_test(cu_mode_needs_only_the_sources_read),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,7 +61,7 @@ static void labels_do_not_split_a_kernel_without_size(void **state)
 			 FUNCTION("b") "s_endpgm\n"
 			 FUNCTION("sized") "s_setpc_b64 s[30:31]\n" SIZE("sized")
 			 DESCRIPTOR("a", "") DESCRIPTOR("b", ""),
-			 "a 0+12 kernel @8;b 12+4 kernel;sized 16+4;");
+			 "a 0+12 kernel;b 12+4 kernel;sized 16+4;");
 }
 
 static void aliases_are_one_function(void **state)

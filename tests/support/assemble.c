@@ -12,7 +12,7 @@
 
 static bool asks_for_wave64(const char *source)
 {
-	return strstr(source, "// wave64") != NULL;
+	return strstr(source, "// wave64") || strstr(source, "with: -mwavefrontsize64");
 }
 
 struct wl_bytes assemble(const char *target, const char *source)

@@ -16,6 +16,8 @@ static void keep(struct checked *checked, const struct wl_finding *finding)
 				 .cause_address = finding->cause_address,
 				 .distance = finding->distance };
 	COPY(found->rule, finding->rule);
+	COPY(found->function, finding->function);
+	found->in_llvm22 = finding->in_llvm22;
 	COPY(found->fix, finding->fix);
 	COPY(found->between, finding->between);
 	COPY(found->message, finding->message);
@@ -35,7 +37,9 @@ const struct checked *check_object(struct wl_bytes image, const struct wl_check_
 	struct wl_checker *checker = wl_checker_new(options);
 	for (size_t n = 0; n < object->function_count; n++) {
 		struct wl_result result = wl_check_function(checker, object, &object->functions[n]);
-		checked.instructions += result.code->inst_count;
+		checked.instructions += result.instructions;
+		checked.undecided += result.undecided;
+		checked.unreached_bytes += result.unreached_bytes;
 		if (result.problem_count && !checked.problem[0])
 			COPY(checked.problem, result.problems[0]);
 		for (const struct wl_finding *finding = NULL; (finding = wl_next_finding(checker));)

@@ -5,7 +5,8 @@
 #include "hazards/check.h"
 
 struct found {
-	char rule[48];
+	char rule[48], function[48];
+	bool in_llvm22;
 	enum wl_severity severity;
 	uint64_t address, cause_address;
 	int32_t distance;
@@ -19,7 +20,7 @@ enum {
 struct checked {
 	struct found findings[MOST_FOUND];
 	size_t count;
-	size_t instructions;
+	size_t instructions, undecided, unreached_bytes;
 	char problem[256]; /* the first, or "" */
 };
 

@@ -1,6 +1,7 @@
 /* Each kernel has an `s_nop 1` and an `s_nop 2`. Can a path lead from the one to the other? */
 #include "analyzer/values/paths.h"
 
+#include "analyzer/flow/walk.h"
 #include "analyzer/isa/decode.h"
 #include "tests/support/assemble.h"
 #include "tests/support/test.h"
@@ -8,44 +9,34 @@
 struct question {
 	struct wl_arena arena;
 	struct wl_object *object;
-	bool connected, pruned;
-	double growth;
+	bool connected;
 };
 
-static bool has_nop(const struct wl_code *code, uint32_t block, int count)
+static bool is_nop(const struct wl_inst *inst, int count)
 {
-	for (uint32_t i = code->blocks[block].first; i < code->blocks[block].end; i++)
-		if (code->insts[i].op == WL_OP_S_NOP &&
-		    wl_field(&code->insts[i], WL_FIELD_SIMM16, 0) == count)
-			return true;
-	return false;
+	return inst->op == WL_OP_S_NOP && wl_field(inst, WL_FIELD_SIMM16, 0) == count;
 }
 
-static bool leads_to_second(const struct wl_code *code, uint32_t block, bool *seen)
-{
-	if (seen[block])
-		return false;
-	seen[block] = true;
-	bool found = has_nop(code, block, 2);
-	for (uint32_t edge = 0; edge < code->blocks[block].successor_count; edge++)
-		found |= leads_to_second(code, code->blocks[block].successors[edge], seen);
-	return found;
-}
-
+/* An `s_nop 3` ends the path. */
 static bool answer(void *context, struct wl_error *error)
 {
 	(void)error;
 	struct question *question = context;
-	const struct wl_code *code =
-		wl_follow(&question->arena, question->object, &question->object->functions[0]);
-	const struct wl_code *pruned = wl_prune_paths(&question->arena, code);
-	question->pruned = pruned != NULL;
-	question->growth = pruned ? (double)pruned->block_count / code->block_count : 1;
-	code = pruned ? pruned : code;
-	bool *seen = WL_ZEROED(&question->arena, bool, code->block_count);
-	for (uint32_t block = 0; block < code->block_count; block++)
-		question->connected |=
-			has_nop(code, block, 1) && leads_to_second(code, block, seen);
+	struct wl_arena *arena = &question->arena;
+	const struct wl_code *code = wl_with_paths(
+		arena, wl_follow(arena, question->object, &question->object->functions[0]));
+	uint32_t first = 0;
+	while (!is_nop(&code->insts[first], 1))
+		first++;
+	struct wl_path_walk walk = { .arena = arena, .code = code, .is_forward = true };
+	wl_start_walk(&walk, (uint32_t)(wl_block_of(code, first) - code->blocks), first);
+	for (struct wl_span span; wl_next_span(&walk, &span);) {
+		uint32_t i = span.first;
+		for (; i < span.end && !is_nop(&code->insts[i], 3); i++)
+			question->connected |= is_nop(&code->insts[i], 2);
+		if (i == span.end)
+			wl_walk_on(&walk, &span);
+	}
 	return true;
 }
 
@@ -131,16 +122,53 @@ static void a_loop_renews_only_what_it_writes(void **state)
 	assert_connected(LOOP("s_xor_b32 s4, s4, 1"));
 }
 
-static void copies_are_made_only_for_a_gain(void **state)
+static void any_number_of_options_may_lie_between(void **state)
 {
 	(void)state;
-	assert_false(ask("gfx942", GUARDED("s_cmp_eq_u32 s4, 0\ns_cbranch_scc0",
-					   "s_cmp_eq_u32 s5, 0\ns_cbranch_scc0"))
-			     .pruned);
-	struct question many =
-		ask("gfx942", ".rept 4\n.irp n, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13\n"
-			      "s_cmp_eq_u32 s\\n, 0\ns_cbranch_scc0 1\ns_nop 0\n.endr\n.endr");
-	assert_true(many.growth <= 8);
+#define OPTIONS                                                                                    \
+	".irp n, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, "     \
+	"29\ns_cmp_eq_u32 s\\n, 0\ns_cbranch_scc0 1\ns_nop 0\n.endr\n"
+	assert_apart(OPTIONS GUARDED("s_cmp_eq_u32 s4, 0\ns_cbranch_scc0",
+				     OPTIONS "s_cmp_eq_u32 s4, 0\ns_cbranch_scc1") OPTIONS);
+}
+
+static void a_known_number_decides_what_is_computed_from_it(void **state)
+{
+	(void)state;
+	assert_apart(GUARDED("s_mov_b32 s5, s4\ns_cmp_eq_u32 s4, 2\ns_cbranch_scc0",
+			     "s_and_b32 s6, s5, 1\ns_cbranch_scc0"));
+	assert_connected(GUARDED("s_cmp_lt_u32 s4, 2\ns_cbranch_scc0",
+				 "s_and_b32 s6, s4, 1\ns_cbranch_scc0"));
+	assert_apart(GUARDED("s_cmp_eq_u32 s4, 2\ns_cbranch_scc0",
+			     "s_sub_u32 s4, s4, 2\ns_cmp_eq_u32 s4, 0\ns_cbranch_scc1"));
+}
+
+static void the_exit_of_an_unrolled_loop_picks_its_tail(void **state)
+{
+	(void)state;
+#define UP "s_add_u32 s5, s5, 1\ns_cmp_lt_i32 s5, s4\ns_cbranch_scc0 4f\n"
+#define DOWN "s_sub_u32 s5, s5, 1\ns_cmp_le_i32 s5, 2\ns_cbranch_scc1 4f\n"
+#define RISING "s_cmp_eq_u32 s4, 0\ns_cbranch_scc1 2f\ns_mov_b32 s5, 0\n3: "
+#define FALLING "s_cmp_le_i32 s4, 2\ns_cbranch_scc1 2f\ns_mov_b32 s5, s4\n3: "
+#define BY(exit) "s_nop 1\n" exit "s_nop 3\n"
+#define TAIL_IF(remainder, wanted)                                                                 \
+	"s_branch 3b\n4: " remainder "s_cmp_eq_u32 s6, " #wanted "\ns_cbranch_scc0 2f\ns_nop "     \
+	"2\n2:"
+#define PARITY "s_and_b32 s6, s4, 1\n"
+#define MODULO_3                                                                                   \
+	"s_mul_hi_u32 s6, s4, 0xaaaaaaab\ns_lshr_b32 s6, s6, 1\ns_mul_i32 s6, s6, 3\ns_sub_u32 "   \
+	"s6, s4, s6\n"
+	assert_apart(RISING BY(UP) UP TAIL_IF(PARITY, 0));
+	assert_connected(RISING BY(UP) UP TAIL_IF(PARITY, 1));
+	assert_apart(RISING UP BY(UP) TAIL_IF(PARITY, 1));
+	assert_apart(FALLING BY(DOWN) DOWN TAIL_IF(PARITY, 0));
+	assert_connected(FALLING BY(DOWN) DOWN TAIL_IF(PARITY, 1));
+	assert_apart(RISING UP BY(UP) UP TAIL_IF(MODULO_3, 1));
+	assert_connected(RISING UP BY(UP) UP TAIL_IF(MODULO_3, 2));
+	/* With no test before the loop, a count of 0 leaves by the first exit too. */
+	assert_connected("s_mov_b32 s5, 0\n3: " BY(UP) UP TAIL_IF(PARITY, 0));
+	assert_connected(RISING BY(UP)
+				 UP TAIL_IF("s_cmp_eq_u32 s4, 101\ns_cselect_b32 s6, 1, 0\n", 1));
 }
 
 int main(void)
@@ -150,7 +178,9 @@ int main(void)
 		cmocka_unit_test(comparisons_with_constants_add_up),
 		cmocka_unit_test(flags_carry_the_path),
 		cmocka_unit_test(a_loop_renews_only_what_it_writes),
-		cmocka_unit_test(copies_are_made_only_for_a_gain),
+		cmocka_unit_test(any_number_of_options_may_lie_between),
+		cmocka_unit_test(a_known_number_decides_what_is_computed_from_it),
+		cmocka_unit_test(the_exit_of_an_unrolled_loop_picks_its_tail),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

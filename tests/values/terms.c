@@ -1,5 +1,5 @@
 /* A condition is never decided against what it is for some concrete values of its atoms. */
-#include "analyzer/values/terms.h"
+#include "analyzer/values/facts.h"
 
 #include "tests/support/random.h"
 #include "tests/support/test.h"
@@ -24,7 +24,10 @@ static struct sample derive(struct wl_terms *terms, uint64_t *seed, const struct
 	const struct sample *a = &pool[random_below(seed, POOL)];
 	const struct sample *b = &pool[random_below(seed, POOL)];
 	const struct sample *c = &pool[random_below(seed, POOL)];
-	enum wl_operator op = WL_AND + random_below(seed, WL_AT_MOST_SIGNED - WL_AND + 1);
+	enum wl_operator op =
+		random_below(seed, 2)
+			? WL_EQUAL + random_below(seed, WL_AT_MOST_SIGNED - WL_EQUAL + 1)
+			: WL_ADD + random_below(seed, WL_OR_NOT);
 	if (random_below(seed, 4))
 		return (struct sample){ wl_term_domain.apply(terms, op, a->term, b->term),
 					wl_fold(op, a->number, b->number) };
@@ -48,11 +51,11 @@ static bool run_trials(void *context, struct wl_error *error)
 		}
 		for (unsigned step = 0; step < 40; step++) {
 			struct sample result = derive(&terms, &seed, pool);
-			enum wl_truth truth = wl_truth_of(&facts, result.term);
+			enum wl_truth truth = wl_lies_in(&facts, result.term, WL_NOT_ZERO);
 			assert_int_not_equal(truth, result.number ? WL_FALSE : WL_TRUE);
-			decided_by_facts +=
-				truth != wl_truth_of(&(struct wl_facts){ 0 }, result.term);
-			wl_learn(&facts, result.term, result.number != 0);
+			decided_by_facts += truth != wl_lies_in(&(struct wl_facts){ 0 },
+								result.term, WL_NOT_ZERO);
+			wl_learn(&facts, result.term, result.number ? WL_NOT_ZERO : WL_ZERO);
 			if (result.term && !random_below(&seed, 3))
 				pool[ATOMS + random_below(&seed, POOL - ATOMS)] = result;
 		}

@@ -76,6 +76,8 @@ def finish(shape: Shape) -> Shape:
         both_values = profile.has("compare_swap") or (
             profile.has("load") and profile.operand("offsets"))
         shape.access_bytes = int(profile.attributes.get("bytes", size // (2 if both_values else 1)))
+    if "store" in shape.classes and shape.access_bytes <= 2 and shape.layout.since("gfx9"):
+        shape.read_half("data", half or "low_half")
     if "lds_dma" in shape.classes and not profile.has("async"):
         add_m0(shape)
     shape.add_implicit()

@@ -119,6 +119,11 @@ class Shape:
         main = self.results[0]
         self.results[0] = main._replace(flags=(*main.flags, "partial", *flags))
 
+    def read_half(self, role: str, half: str) -> None:
+        """Of the source in that role, the instruction reads only 16 bits."""
+        self.sources = [slot._replace(flags=(*slot.flags, half)) if slot.role == role else slot
+                        for slot in self.sources]
+
     def fixed(self, name: str, role: str = "state", count: int | None = None) -> Slot:
         count = count or (self.context.mask_registers if name in ("vcc", "exec") else 1)
         return Slot(File("fixed", count, base=FIXED[name]), Bits(), role, ("implicit",))

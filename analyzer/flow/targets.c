@@ -1,0 +1,363 @@
+/*
+ * A jump's register is followed backward as a sum of registers, so that a base and an offset that
+ * were set on one path stay together. Each sum at the start of a block is one unknown of a system
+ * that all jumps share, and the numbers that the sums end in then flow forward to the jumps.
+ */
+#include "analyzer/flow/targets.h"
+
+#include "analyzer/flow/jumps.h"
+#include "analyzer/isa/operands.h"
+
+enum {
+	MOST_TERMS = 3,
+	MOST_NUMBERS = 1024,
+	MOST_TABLE_ENTRIES = 64,
+	MOST_CHOICES = 32, /* selects that one sum passes within a block */
+	STEPS_PER_INST = 256,
+	SPARE_STEPS = 1 << 20,
+};
+
+/* Terms are sorted by register, and unused ones are all zeros. */
+struct sum {
+	struct term {
+		uint32_t reg, factor;
+	} terms[MOST_TERMS];
+	uint16_t count;
+	uint8_t has_pc;	  /* one address in the code has gone into it */
+	uint8_t is_vague; /* and so has something unknown */
+};
+
+/* What a sum can be: a number, beside one of these in its upper word. */
+enum origin {
+	FROM_PC = WL_SGPR_END, /* lower ones: so far from the return address in that register */
+	ANY,
+	NEAR,
+};
+
+struct user {
+	uint32_t unknown, offset;
+};
+
+struct unknown {
+	struct sum sum;
+	uint32_t block, next_in_block;
+	WL_LIST(uint64_t) numbers;
+	WL_LIST(struct user) users;
+};
+
+struct news {
+	uint32_t unknown;
+	uint64_t number;
+};
+
+struct solver {
+	struct wl_arena *arena;
+	const struct wl_code *code;
+	struct wl_registers *plain_links;
+	WL_LIST(struct unknown) unknowns; /* the jumps come first */
+	uint32_t *first_in_block;	  /* 0 for none */
+	WL_LIST(struct news) news;
+	int64_t steps_left;
+};
+
+/* A sum on its way back through a block. */
+struct cursor {
+	struct sum sum;
+	uint32_t offset;
+	uint32_t user;
+	uint32_t block, end;
+	unsigned choices;
+};
+
+static uint64_t number_of(unsigned origin, uint32_t bits)
+{
+	return (uint64_t)origin << 32 | (origin > FROM_PC ? 0 : bits);
+}
+
+static void learn(struct solver *solver, uint32_t index, uint64_t number)
+{
+	struct unknown *unknown = &solver->unknowns.items[index];
+	if (unknown->numbers.count >= MOST_NUMBERS)
+		number = number_of(NEAR, 0);
+	solver->steps_left -= 1 + (int64_t)unknown->numbers.count / 8;
+	for (size_t n = 0; n < unknown->numbers.count; n++)
+		if (unknown->numbers.items[n] == number)
+			return;
+	*WL_APPEND(solver->arena, &unknown->numbers) = number;
+	*WL_APPEND(solver->arena, &solver->news) = (struct news){ index, number };
+}
+
+static void conclude(struct solver *solver, const struct cursor *at)
+{
+	bool is_exact = !at->sum.count && !at->sum.is_vague;
+	learn(solver, at->user,
+	      number_of(!at->sum.has_pc ? ANY
+			: is_exact	? FROM_PC
+					: NEAR,
+			at->offset));
+}
+
+static void add_term(struct sum *sum, uint32_t reg, uint32_t factor)
+{
+	unsigned n = 0;
+	while (n < sum->count && sum->terms[n].reg < reg)
+		n++;
+	struct term *term = &sum->terms[n];
+	if (n < sum->count && term->reg == reg) {
+		if ((term->factor += factor))
+			return;
+		memmove(term, term + 1, (--sum->count - n) * sizeof(*term));
+		sum->terms[sum->count] = (struct term){ 0 };
+	} else if (sum->count == MOST_TERMS || reg >= WL_SGPR_END) {
+		sum->is_vague = true;
+	} else if (factor) {
+		memmove(term + 1, term, (sum->count++ - n) * sizeof(*term));
+		*term = (struct term){ reg, factor };
+	}
+}
+
+static void add_source(struct cursor *at, const struct wl_source *source, unsigned word,
+		       uint32_t factor)
+{
+	if (source->reg == WL_IS_CONSTANT)
+		at->offset += factor * (uint32_t)(source->constant >> 32 * word);
+	else
+		add_term(&at->sum, source->reg + word, factor);
+}
+
+static void go_back(struct solver *solver, struct cursor at);
+
+static void branch_off(struct solver *solver, struct cursor at, const struct wl_source *source,
+		       unsigned word, uint32_t factor)
+{
+	add_source(&at, source, word, factor);
+	go_back(solver, at);
+}
+
+/* The index of a jump table is masked or clamped. Gives whether it was, to few enough values. */
+static bool try_each_index(struct solver *solver, struct cursor *at, enum wl_operator op,
+			   uint32_t bound, uint32_t factor)
+{
+	if (op == WL_AND ? 1ULL << __builtin_popcount(bound) > MOST_TABLE_ENTRIES
+			 : op != WL_MIN || bound >= MOST_TABLE_ENTRIES)
+		return false;
+	at->choices += MOST_CHOICES / 2;
+	for (uint32_t index = bound; index; index = op == WL_AND ? (index - 1) & bound : index - 1)
+		branch_off(solver, *at, &(struct wl_source){ WL_IS_CONSTANT, index }, 0, factor);
+	return true;
+}
+
+static void add_computed(struct solver *solver, struct cursor *at,
+			 const struct wl_operation *operation, unsigned word, uint32_t factor)
+{
+	const struct wl_source *a = &operation->sources[0];
+	const struct wl_source *b = &operation->sources[1];
+	enum wl_operator op = operation->first;
+	if (operation->second == WL_ADD)
+		add_source(at, &operation->sources[2], word, factor);
+	else
+		at->sum.is_vague |= operation->second != WL_KEEP;
+	if (a->reg == WL_IS_CONSTANT && (op == WL_MUL || op == WL_AND || op == WL_MIN)) {
+		a = b;
+		b = &operation->sources[0];
+	}
+	uint32_t constant = (uint32_t)b->constant;
+	if (op == WL_KEEP || op == WL_ADD || op == WL_SUB) {
+		add_source(at, a, word, factor);
+		if (op != WL_KEEP)
+			add_source(at, b, word, op == WL_ADD ? factor : -factor);
+	} else if (b->reg == WL_IS_CONSTANT && (op == WL_MUL || op == WL_SHIFT_LEFT)) {
+		add_source(at, a, word, wl_fold(op, factor, constant));
+	} else if (b->reg != WL_IS_CONSTANT || word ||
+		   !try_each_index(solver, at, op, constant, factor)) {
+		at->sum.is_vague = true;
+	}
+}
+
+/* Puts what `inst` computes in the place of a term that it writes. */
+static void add_result(struct solver *solver, struct cursor *at, const struct wl_inst *inst,
+		       struct term term)
+{
+	unsigned word = term.reg - inst->operands[0].reg;
+	struct wl_operation operation;
+	bool is_plain_call = inst->classes & WL_CALL && wl_holds(solver->plain_links, term.reg);
+	if ((inst->op == WL_OP_S_GETPC_B64 || is_plain_call) && !word && term.factor == 1 &&
+	    !at->sum.has_pc) {
+		at->sum.has_pc = true;
+		at->offset += (uint32_t)wl_address(solver->code, inst) + inst->size;
+	} else if (at->choices >= MOST_CHOICES ||
+		   !wl_linked_operation_of(solver->code, inst, &operation) ||
+		   word >= operation.words ||
+		   (operation.shape != WL_SELECTS && operation.shape != WL_COMPUTES)) {
+		/* The linker's literal leads to another section, so not to anywhere near. */
+		bool is_linkers = inst->size > 4 && wl_is_modelled(inst) && inst->classes & WL_SALU;
+		at->sum = is_linkers && at->choices < MOST_CHOICES ? (struct sum){ 0 } : at->sum;
+		at->sum.is_vague = true;
+	} else if (operation.shape == WL_SELECTS) {
+		at->choices++;
+		branch_off(solver, *at, &operation.sources[1], word, term.factor);
+		add_source(at, &operation.sources[0], word, term.factor);
+	} else {
+		add_computed(solver, at, &operation, word, term.factor);
+	}
+}
+
+static void step_back(struct solver *solver, struct cursor *at, const struct wl_inst *inst)
+{
+	struct term written = { 0 };
+	struct sum before = at->sum;
+	for (unsigned n = 0; n < before.count; n++) {
+		if (!wl_writes(inst, before.terms[n].reg, 1))
+			continue;
+		at->sum.is_vague |= written.factor != 0;
+		written = before.terms[n];
+		add_term(&at->sum, written.reg, -written.factor);
+	}
+	if (written.factor)
+		add_result(solver, at, inst, written);
+}
+
+static uint32_t unknown_for(struct solver *solver, uint32_t block, const struct sum *sum)
+{
+	uint32_t index = solver->first_in_block[block];
+	for (; index; index = solver->unknowns.items[index].next_in_block, solver->steps_left--)
+		if (!memcmp(&solver->unknowns.items[index].sum, sum, sizeof(*sum)))
+			return index;
+	*WL_APPEND(solver->arena, &solver->unknowns) = (struct unknown){
+		.sum = *sum, .block = block, .next_in_block = solver->first_in_block[block]
+	};
+	return solver->first_in_block[block] = (uint32_t)solver->unknowns.count - 1;
+}
+
+static void go_back(struct solver *solver, struct cursor at)
+{
+	const struct wl_code *code = solver->code;
+	uint32_t first = code->blocks[at.block].first;
+	if ((solver->steps_left -= 1 + at.end - first) < 0)
+		return;
+	while (at.sum.count && at.end != first)
+		if (code->insts[--at.end].classes & WL_WRITES_SGPR)
+			step_back(solver, &at, &code->insts[at.end]);
+	if (!at.sum.count) {
+		conclude(solver, &at);
+		return;
+	}
+	uint32_t index = unknown_for(solver, at.block, &at.sum);
+	*WL_APPEND(solver->arena, &solver->unknowns.items[index].users) =
+		(struct user){ at.user, at.offset };
+}
+
+static void go_back_from_end(struct solver *solver, struct cursor at, uint32_t block)
+{
+	at.block = block;
+	at.end = solver->code->blocks[block].end;
+	go_back(solver, at);
+}
+
+static bool has_term_in(const struct sum *sum, const struct wl_registers *set)
+{
+	bool found = false;
+	for (unsigned n = 0; n < sum->count; n++)
+		found |= wl_holds(set, sum->terms[n].reg);
+	return found;
+}
+
+static void go_to_caller(struct solver *solver, struct cursor at, uint32_t caller)
+{
+	const struct wl_code *code = solver->code;
+	unsigned link = wl_link_register(&code->insts[code->blocks[caller].end - 1]);
+	struct wl_registers links = { 0 };
+	wl_include(&links, link);
+	if (!has_term_in(&at.sum, &links))
+		go_back_from_end(solver, at, caller);
+	else if (at.sum.count == 1 && at.sum.terms[0].factor == 1 && !at.sum.has_pc &&
+		 !at.sum.is_vague)
+		learn(solver, at.user, number_of(link, 0));
+	else
+		wl_include(solver->plain_links, link);
+}
+
+static void go_to_predecessors(struct solver *solver, uint32_t index)
+{
+	const struct wl_block *blocks = solver->code->blocks;
+	const struct wl_block *block = &blocks[solver->unknowns.items[index].block];
+	const struct cursor at = { .sum = solver->unknowns.items[index].sum, .user = index };
+	if (block->is_entry)
+		conclude(solver, &at);
+	for (uint32_t p = 0; p < block->predecessor_count; p++) {
+		const struct wl_callee *callee = blocks[block->predecessors[p]].callee;
+		if (!callee || !has_term_in(&at.sum, &callee->written))
+			go_back_from_end(solver, at, block->predecessors[p]);
+		else
+			for (uint32_t r = 0; r < callee->return_count; r++)
+				go_back_from_end(solver, at, callee->returns[r]);
+	}
+	for (uint32_t p = 0; block->is_called && p < block->backward_count; p++)
+		if (blocks[block->backward[p]].callee)
+			go_to_caller(solver, at, block->backward[p]);
+}
+
+static void spread_numbers(struct solver *solver)
+{
+	while (solver->news.count && solver->steps_left >= 0) {
+		struct news news = solver->news.items[--solver->news.count];
+		const struct unknown *unknown = &solver->unknowns.items[news.unknown];
+		for (size_t n = 0; n < unknown->users.count; n++)
+			learn(solver, unknown->users.items[n].unknown,
+			      number_of((unsigned)(news.number >> 32),
+					(uint32_t)news.number + unknown->users.items[n].offset));
+	}
+}
+
+static struct wl_targets targets_of(struct solver *solver, const struct unknown *unknown)
+{
+	const struct wl_code *code = solver->code;
+	const struct wl_inst *jump = &code->insts[code->blocks[unknown->block].end - 1];
+	uint64_t *addresses = WL_NEW(solver->arena, uint64_t, unknown->numbers.count);
+	struct wl_targets targets = { .addresses = addresses };
+	for (size_t n = 0; n < unknown->numbers.count; n++) {
+		unsigned origin = (unsigned)(unknown->numbers.items[n] >> 32);
+		uint32_t bits = (uint32_t)unknown->numbers.items[n];
+		targets.may_be_any |= origin == ANY;
+		targets.may_be_near |= origin == NEAR;
+		targets.returns |= origin < FROM_PC;
+		if (origin == FROM_PC)
+			addresses[targets.count++] = wl_address_near(wl_address(code, jump), bits);
+		else if (origin < FROM_PC && (bits || jump->classes & WL_CALL))
+			wl_include(solver->plain_links, origin);
+	}
+	/* So many come from a sum that grows in a loop, and most of them are never jumped to. */
+	if (unknown->numbers.count > MOST_NUMBERS || solver->steps_left < 0)
+		return (struct wl_targets){ .may_be_near = true };
+	return targets;
+}
+
+const struct wl_targets *wl_find_targets(struct wl_arena *arena, const struct wl_code *code,
+					 const uint32_t *blocks, size_t count,
+					 struct wl_registers *plain_links)
+{
+	struct solver solver = {
+		.arena = arena,
+		.code = code,
+		.plain_links = plain_links,
+		.first_in_block = WL_ZEROED(arena, uint32_t, code->block_count),
+		.steps_left = (int64_t)code->inst_count * STEPS_PER_INST + SPARE_STEPS,
+	};
+	for (size_t n = 0; n < count; n++)
+		*WL_APPEND(arena, &solver.unknowns) = (struct unknown){ .block = blocks[n] };
+	for (uint32_t n = 0; n < count; n++) {
+		struct cursor at = { .user = n,
+				     .block = blocks[n],
+				     .end = code->blocks[blocks[n]].end - 1 };
+		add_term(&at.sum, wl_jump_register(&code->insts[at.end])->reg, 1);
+		go_back(&solver, at);
+	}
+	for (size_t n = count; n < solver.unknowns.count && solver.steps_left >= 0; n++)
+		go_to_predecessors(&solver, (uint32_t)n);
+	spread_numbers(&solver);
+
+	struct wl_targets *targets = WL_NEW(arena, struct wl_targets, count);
+	for (size_t n = 0; n < count; n++)
+		targets[n] = targets_of(&solver, &solver.unknowns.items[n]);
+	return targets;
+}

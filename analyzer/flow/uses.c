@@ -1,0 +1,98 @@
+#include "analyzer/flow/uses.h"
+
+#include "analyzer/isa/decode.h"
+#include "analyzer/isa/operands.h"
+
+enum {
+	STEPS_PER_INST = 64,
+	SPARE_STEPS = 1 << 16
+};
+
+enum answer {
+	NOT_ASKED,
+	UNUSED,
+	MAY_BE_USED,
+};
+
+/* The state of the walk: a bit for each register of the result that is gone, and this. */
+#define EXEC_HAS_CHANGED (UINT64_C(1) << 63)
+
+struct wl_uses wl_uses_in(struct wl_arena *arena, const struct wl_code *code)
+{
+	return (struct wl_uses){
+		.walk = { .arena = arena, .code = code, .is_forward = true },
+		.steps_left = (int64_t)code->inst_count * STEPS_PER_INST + SPARE_STEPS,
+	};
+}
+
+static uint64_t registers_in(const struct wl_operand *result, const struct wl_operand *operand)
+{
+	if (!wl_overlaps(operand, result->reg, result->count))
+		return 0;
+	struct wl_operand shared = wl_intersection(*result, *operand);
+	return ((UINT64_C(1) << shared.count) - 1) << (shared.reg - result->reg);
+}
+
+/* False if `inst` may read what is left of the result. Under another EXEC, a write leaves some. */
+static bool pass(const struct wl_operand *result, const struct wl_inst *inst, uint64_t *state)
+{
+	if (inst->classes & (WL_LEAVES | WL_INDEXED | WL_UNKNOWN))
+		return false;
+	if (wl_may_touch(inst, result->reg, result->count)) {
+		WL_FOR_USES(use, inst)
+			if (registers_in(result, use) & ~*state)
+				return false;
+		WL_FOR_DEFS(def, inst)
+			if (!(def->flags & (WL_PARTIAL | WL_LOW_HALF | WL_HIGH_HALF)) &&
+			    !(*state & EXEC_HAS_CHANGED))
+				*state |= registers_in(result, def);
+	}
+	if (inst->classes & WL_WRITES_SGPR && wl_writes(inst, WL_EXEC, 2)) {
+		uint64_t mask = 0;
+		bool enables_all = (inst->op == WL_OP_S_MOV_B32 || inst->op == WL_OP_S_MOV_B64) &&
+				   wl_constant(inst, WL_SRC0, &mask) &&
+				   (uint32_t)mask == UINT32_MAX;
+		*state = enables_all ? *state & ~EXEC_HAS_CHANGED : *state | EXEC_HAS_CHANGED;
+	}
+	return true;
+}
+
+static enum answer search(struct wl_uses *uses, uint32_t block, uint32_t index)
+{
+	const struct wl_inst *insts = uses->walk.code->insts;
+	const struct wl_operand *result = &insts[index].operands[0];
+	const uint64_t all = (UINT64_C(1) << result->count) - 1;
+	wl_start_walk(&uses->walk, block, index);
+	for (struct wl_span span; wl_next_span(&uses->walk, &span);) {
+		for (uint32_t i = span.first; i < span.end && ~span.state & all; i++)
+			if (--uses->steps_left < 0 || !pass(result, &insts[i], &span.state))
+				return MAY_BE_USED;
+		if (~span.state & all)
+			wl_walk_on(&uses->walk, &span);
+	}
+	return UNUSED;
+}
+
+static bool has_output(const struct wl_code *code)
+{
+	for (uint32_t i = 0; i < code->inst_count; i++) {
+		uint64_t classes = code->insts[i].classes;
+		if (classes & WL_EXPORT ||
+		    (classes & (WL_VMEM | WL_TENSOR) && classes & (WL_STORE | WL_ATOMIC)))
+			return true;
+	}
+	return false;
+}
+
+bool wl_may_be_used(struct wl_uses *uses, uint32_t block, uint32_t inst)
+{
+	const struct wl_code *code = uses->walk.code;
+	if (!uses->answers) {
+		uses->answers = WL_NEW(uses->walk.arena, uint8_t, code->inst_count);
+		memset(uses->answers, has_output(code) ? NOT_ASKED : MAY_BE_USED, code->inst_count);
+	}
+	if (!uses->answers[inst])
+		uses->answers[inst] =
+			code->insts[inst].defs ? search(uses, block, inst) : MAY_BE_USED;
+	return uses->answers[inst] == MAY_BE_USED;
+}

@@ -1,0 +1,22 @@
+/* Whether anything reads what an instruction writes. */
+#ifndef WL_FLOW_USES_H
+#define WL_FLOW_USES_H
+
+#include "analyzer/flow/walk.h"
+
+struct wl_uses {
+	struct wl_path_walk walk;
+	uint8_t *answers; /* for each instruction, made on first use */
+	int64_t steps_left;
+};
+
+struct wl_uses wl_uses_in(struct wl_arena *arena, const struct wl_code *code);
+
+/*
+ * False only if every path from `inst`, in `block`, writes its main result again or ends before
+ * it is read. Code that stores nothing is a fragment, and all its results count as used. All the
+ * questions together take linear time; past that, the answer is true.
+ */
+bool wl_may_be_used(struct wl_uses *uses, uint32_t block, uint32_t inst);
+
+#endif

@@ -1,0 +1,232 @@
+#include "analyzer/values/facts.h"
+
+#include <string.h>
+
+enum {
+	MOST_ENUMERATED = 8
+};
+
+static bool lies_within(struct wl_interval inner, struct wl_interval outer)
+{
+	return (uint64_t)(inner.low - outer.low) + inner.span <= outer.span;
+}
+
+static enum wl_truth compare_intervals(struct wl_interval known, struct wl_interval asked)
+{
+	if (lies_within(known, asked))
+		return WL_TRUE;
+	return lies_within(known, wl_complement(asked)) ? WL_FALSE : WL_EITHER;
+}
+
+/* x + c is in an interval if x is in the one c below. */
+static const struct wl_term *without_offset(const struct wl_term *term,
+					    struct wl_interval *interval)
+{
+	uint32_t offset = 0;
+	term = wl_base_of(term, &offset);
+	interval->low -= offset;
+	return term;
+}
+
+static enum wl_truth try_each_number(const struct wl_fact *fact, const struct wl_term *term,
+				     struct wl_interval interval)
+{
+	unsigned inside = 0;
+	for (uint32_t n = 0; n <= fact->interval.span; n++) {
+		uint32_t result = 0;
+		if (!wl_term_value(term, fact->subject, fact->interval.low + n, &result))
+			return WL_EITHER;
+		inside += wl_interval_holds(interval, result);
+	}
+	return !inside ? WL_FALSE : inside > fact->interval.span ? WL_TRUE : WL_EITHER;
+}
+
+/*
+ * Code takes a remainder in many ways, from a mask to a multiplication by a reciprocal. A term is
+ * taken to be one if, for small and large numbers alike, it depends on the remainder alone and is
+ * not always the same.
+ */
+static enum wl_truth try_remainder(const struct wl_fact *fact, const struct wl_term *term,
+				   struct wl_interval interval)
+{
+	static const uint32_t numbers[] = { 0,	  12,	24,	 36,	  60,	   100,
+					    1000, 5000, 1 << 16, 1000003, 1 << 24, 1 << 30 };
+	uint32_t modulus = fact->interval.span;
+	uint32_t first = 0;
+	uint32_t result = 0;
+	for (size_t n = 0; n < WL_COUNT_OF(numbers); n++) {
+		uint32_t number =
+			(numbers[n] / modulus + (uint32_t)n % 2) * modulus + fact->interval.low;
+		if (!wl_term_value(term, fact->subject, number, n ? &result : &first) ||
+		    (n && result != first))
+			return WL_EITHER;
+	}
+	bool varies = false;
+	for (uint32_t other = 0; other < modulus && other < MOST_ENUMERATED; other++)
+		varies |= wl_term_value(term, fact->subject, 16 * modulus + other, &result) &&
+			  result != first;
+	return !varies ? WL_EITHER : wl_interval_holds(interval, first) ? WL_TRUE : WL_FALSE;
+}
+
+static enum wl_truth truth_by(const struct wl_fact *fact, const struct wl_term *term,
+			      struct wl_interval interval)
+{
+	if (fact->kind == WL_LIES_IN && fact->subject == term)
+		return compare_intervals(fact->interval, interval);
+	if (fact->kind == WL_HAS_REMAINDER && fact->subject == term)
+		return !interval.span && interval.low < WL_SIGN_BIT &&
+				       interval.low % fact->interval.span != fact->interval.low
+			       ? WL_FALSE
+			       : WL_EITHER;
+	if (term->atoms != fact->subject->atoms || term->size <= fact->subject->size)
+		return WL_EITHER;
+	if (fact->kind == WL_HAS_REMAINDER)
+		return try_remainder(fact, term, interval);
+	return fact->kind == WL_LIES_IN && fact->interval.span < MOST_ENUMERATED
+		       ? try_each_number(fact, term, interval)
+		       : WL_EITHER;
+}
+
+enum wl_truth wl_lies_in(const struct wl_facts *facts, const struct wl_term *term,
+			 struct wl_interval interval)
+{
+	if (interval.span == UINT32_MAX)
+		return WL_TRUE;
+	if (!term)
+		return WL_EITHER;
+	if (term->kind == WL_TERM_CONSTANT)
+		return wl_interval_holds(interval, (uint32_t)term->number) ? WL_TRUE : WL_FALSE;
+	term = without_offset(term, &interval);
+	enum wl_truth truth = WL_EITHER;
+	for (unsigned i = 0; i < facts->count && truth == WL_EITHER; i++)
+		truth = truth_by(&facts->items[i], term, interval);
+	if (truth == WL_EITHER && term == facts->presumed_set)
+		truth = compare_intervals(WL_NOT_ZERO, interval);
+	if (truth == WL_EITHER && term->kind == WL_TERM_APPLIED)
+		truth = compare_intervals((struct wl_interval){ 0, wl_most_of(term) }, interval);
+	if (truth != WL_EITHER || term->kind != WL_TERM_CHOICE)
+		return truth;
+	enum wl_truth test = wl_lies_in(facts, term->subject, term->interval);
+	truth = wl_lies_in(facts, test == WL_FALSE ? term->b : term->a, interval);
+	return test != WL_EITHER || truth == WL_EITHER ||
+			       truth == wl_lies_in(facts, term->b, interval)
+		       ? truth
+		       : WL_EITHER;
+}
+
+/* Narrows `known` to what it shares with `other`, unless that falls into two pieces. */
+static bool narrow(struct wl_interval *known, struct wl_interval other)
+{
+	bool holds_other = wl_interval_holds(*known, other.low);
+	bool is_held = wl_interval_holds(other, known->low);
+	if (holds_other == is_held && known->low != other.low)
+		return false;
+	struct wl_interval later = holds_other ? other : *known;
+	struct wl_interval earlier = holds_other ? *known : other;
+	uint32_t room = earlier.span - (later.low - earlier.low);
+	*known = (struct wl_interval){ later.low, wl_fold(WL_MIN, later.span, room) };
+	return true;
+}
+
+void wl_add_fact(struct wl_facts *facts, struct wl_fact fact)
+{
+	for (unsigned i = 0; i < facts->count && fact.kind == WL_LIES_IN; i++) {
+		const struct wl_fact *old = &facts->items[i];
+		if (old->kind != WL_LIES_IN || old->subject != fact.subject ||
+		    !narrow(&fact.interval, old->interval))
+			continue;
+		memmove(facts->items + i, old + 1, (--facts->count - i) * sizeof(fact));
+		i = UINT32_MAX; /* the narrower one may now meet another in one piece */
+	}
+	if (facts->count == WL_MAX_FACTS)
+		memmove(facts->items, facts->items + 1, --facts->count * sizeof(fact));
+	facts->items[facts->count++] = fact;
+}
+
+void wl_learn(struct wl_facts *facts, const struct wl_term *term, struct wl_interval interval)
+{
+	if (!term || wl_lies_in(facts, term, interval) != WL_EITHER)
+		return;
+	term = without_offset(term, &interval);
+	enum wl_truth test = WL_EITHER;
+	if (term->kind == WL_TERM_CHOICE) {
+		test = wl_lies_in(facts, term->subject, term->interval);
+		if (test == WL_EITHER && wl_lies_in(facts, term->a, interval) == WL_FALSE)
+			test = WL_FALSE;
+		if (test == WL_EITHER && wl_lies_in(facts, term->b, interval) == WL_FALSE)
+			test = WL_TRUE;
+	}
+	if (test != WL_EITHER) {
+		wl_learn(facts, term->subject,
+			 test == WL_TRUE ? term->interval : wl_complement(term->interval));
+		wl_learn(facts, test == WL_TRUE ? term->a : term->b, interval);
+		return;
+	}
+	if (term->kind == WL_TERM_APPLIED && wl_most_of(term) < UINT32_MAX)
+		narrow(&interval, (struct wl_interval){ 0, wl_most_of(term) });
+	wl_add_fact(facts, (struct wl_fact){ .subject = term, .interval = interval });
+}
+
+bool wl_implies(const struct wl_facts *facts, const struct wl_fact *fact)
+{
+	for (const struct wl_fact *own = facts->items; own != facts->items + facts->count; own++) {
+		if (own->subject != fact->subject)
+			continue;
+		if (own->kind == fact->kind &&
+		    (fact->kind == WL_LIES_IN
+			     ? lies_within(own->interval, fact->interval)
+			     : own->equal == fact->equal &&
+				       wl_same_interval(own->interval, fact->interval)))
+			return true;
+		if (fact->kind == WL_HAS_REMAINDER && own->kind == WL_LIES_IN &&
+		    !own->interval.span &&
+		    own->interval.low % fact->interval.span == fact->interval.low)
+			return true;
+	}
+	return false;
+}
+
+struct wl_interval wl_bounds_of(const struct wl_facts *facts, const struct wl_term *term)
+{
+	if (term->kind == WL_TERM_CONSTANT)
+		return (struct wl_interval){ (uint32_t)term->number, 0 };
+	uint32_t offset = 0;
+	term = wl_base_of(term, &offset);
+	struct wl_interval bounds = { 0, UINT32_MAX };
+	for (const struct wl_fact *own = facts->items; own != facts->items + facts->count; own++)
+		if (own->subject == term && own->kind == WL_LIES_IN &&
+		    own->interval.span < bounds.span)
+			bounds = own->interval;
+	bounds.low += offset;
+	return bounds;
+}
+
+static const struct wl_term *replace(struct wl_terms *terms, const struct wl_facts *facts,
+				     uint64_t atoms, const struct wl_term *term)
+{
+	if (!term || !(term->atoms & atoms))
+		return term;
+	if (term->kind == WL_TERM_ATOM) {
+		for (unsigned i = 0; i < facts->count; i++)
+			if (facts->items[i].kind == WL_STANDS_FOR &&
+			    facts->items[i].subject == term)
+				return facts->items[i].equal;
+		return term;
+	}
+	const struct wl_term *a = replace(terms, facts, atoms, term->a);
+	const struct wl_term *b = replace(terms, facts, atoms, term->b);
+	const struct wl_term *subject = replace(terms, facts, atoms, term->subject);
+	if (a == term->a && b == term->b && subject == term->subject)
+		return term;
+	return term->kind == WL_TERM_CHOICE ? wl_choice_term(terms, subject, term->interval, a, b)
+					    : wl_term_domain.apply(terms, term->op, a, b);
+}
+
+const struct wl_term *wl_on_this_path(struct wl_terms *terms, const struct wl_facts *facts,
+				      const struct wl_term *term)
+{
+	uint64_t atoms = 0;
+	for (unsigned i = 0; i < facts->count; i++)
+		atoms |= facts->items[i].kind == WL_STANDS_FOR ? facts->items[i].subject->atoms : 0;
+	return replace(terms, facts, atoms, term);
+}
