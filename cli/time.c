@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "analyzer/load/launch.h"
 #include "cli/devices.h"
 #include "cli/overwrite.h"
 #include "cli/time_call.h"
@@ -9,6 +10,7 @@
 #include "cli/time_commands.h"
 #include "cli/time_report.h"
 #include "cli/time_safety.h"
+#include "drm/fp8.h"
 #include "drm/rounding.h"
 #include "lib/names.h"
 #include "sched/model/occupancy.h"
@@ -53,11 +55,14 @@ static void complain_of_kernel(const struct job *job, const char *message)
 	wl_text_free(&place);
 }
 
-static bool complete_geometry(struct wl_call *call, const struct wl_metadata *metadata,
-			      struct wl_error *error)
+static bool complete_geometry(struct job *job, struct wl_error *error)
 {
-	if (!call->block[0] && metadata) {
-		memcpy(call->block, metadata->required_workgroup_size, sizeof(call->block));
+	struct wl_call *call = &job->call;
+	struct wl_stated_launch stated = wl_launch_stated(job->choice.object, job->choice.function);
+	if (!wl_option_given(job->arguments, "lds"))
+		call->dynamic_lds_bytes = stated.added_lds;
+	if (!call->block[0]) {
+		memcpy(call->block, stated.size, sizeof(call->block));
 		for (uint32_t axis = call->dimensions; axis < 3; axis++)
 			if (call->block[axis] > 1)
 				call->dimensions = axis + 1;
@@ -98,7 +103,7 @@ static bool plan_call(struct job *job)
 	const struct wl_metadata *metadata =
 		wl_metadata_with_arguments(choice->object, choice->function);
 	struct wl_error error;
-	if (complete_geometry(&job->call, metadata, &error) &&
+	if (complete_geometry(job, &error) &&
 	    wl_plan_call(choice->object, choice->function, &job->call, &job->plan, &error) &&
 	    find_saves(job, &error))
 		return true;
@@ -133,6 +138,23 @@ static void estimate_grid(struct job *job)
 	}
 	estimate->rounds = wl_units_for(waves_each, resident);
 	estimate->cycles = (double)estimate->rounds * (double)estimate->wave.cycles;
+}
+
+/* Not even with --force: the file would hold wrong numbers. */
+static bool can_save(const struct job *job)
+{
+	const char *instruction =
+		job->save_count ? wl_miscomputed_instruction(&job->choice.device, &job->plan)
+				: NULL;
+	if (!instruction)
+		return true;
+	struct wl_error error;
+	wl_fail(&error,
+		"--save is refused: on gfx942, FP8 and BF8 instructions such as %s give right "
+		"results only under ROCm's driver; it can be timed without --save",
+		instruction);
+	complain_of_kernel(job, error.message);
+	return false;
 }
 
 static enum wl_exit weigh_risks(struct job *job)
@@ -188,6 +210,11 @@ static void add_notes(struct job *job)
 			  "%zu code objects have a kernel of this name, and the first was run; "
 			  "`wavelint list --extract` separates them\n",
 			  job->choice.namesakes + 1);
+	if (job->report.timing.why_faults_are_unseen)
+		wl_printf(notes,
+			  "page faults cannot be seen, as %s; a kernel that leaves its buffers "
+			  "still gets a time\n",
+			  job->report.timing.why_faults_are_unseen);
 	if (job->launch.scratch_limits_waves)
 		wl_put(notes, "scratch has room for fewer waves than the GPU could hold\n");
 	if (job->report.timing.too_long)
@@ -248,7 +275,7 @@ enum wl_exit wl_run_time(const struct wl_arguments *arguments)
 	};
 	read_options(&job);
 	enum wl_exit status = WL_EXIT_TROUBLE;
-	if (wl_choose_kernel(arguments, &job.choice) && plan_call(&job)) {
+	if (wl_choose_kernel(arguments, &job.choice) && plan_call(&job) && can_save(&job)) {
 		estimate_grid(&job);
 		status = weigh_risks(&job);
 	}

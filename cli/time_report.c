@@ -9,9 +9,15 @@
 #include "lib/names.h"
 #include "lib/report/json.h"
 
+/* 0 unless it is known to be the clock that the kernel ran at. */
+static uint32_t kernel_mhz(const struct wl_time_report *report)
+{
+	return wl_clock_sensor_flaw(report->device) ? 0 : report->timing.clock_mhz;
+}
+
 double wl_estimated_ns(const struct wl_time_report *report)
 {
-	uint32_t mhz = report->timing.clock_mhz;
+	uint32_t mhz = kernel_mhz(report);
 	if (!mhz)
 		mhz = report->device->max_clock_mhz;
 	return mhz ? report->estimate.cycles * 1e3 / mhz : 0;
@@ -76,9 +82,12 @@ static void put_times(struct wl_text *text, const struct wl_time_report *report)
 	wl_put(text, " for a dispatch that does nothing; the times include this");
 
 	put_label(text, "clock");
-	if (timing->clock_mhz)
+	if (kernel_mhz(report))
 		wl_printf(text, "%u MHz (%s), so the median is %.0f cycles", timing->clock_mhz,
 			  report->clock_mode, measured_cycles(timing));
+	else if (timing->clock_mhz)
+		wl_printf(text, "%u MHz (%s); no cycles, as the sensor %s", timing->clock_mhz,
+			  report->clock_mode, wl_clock_sensor_flaw(report->device));
 	else
 		wl_printf(text, "not reported by the driver (%s)", report->clock_mode);
 }
@@ -171,7 +180,7 @@ static void json_times(struct wl_json *json, const struct wl_time_report *report
 	wl_json_object(json, "clock");
 	wl_json_string(json, "mode", report->clock_mode);
 	wl_json_double(json, "mhz", timing->clock_mhz ? timing->clock_mhz : (double)NAN);
-	wl_json_double(json, "median_cycles", timing->clock_mhz ? measured_cycles(timing) : NAN);
+	wl_json_double(json, "median_cycles", kernel_mhz(report) ? measured_cycles(timing) : NAN);
 	wl_json_end(json);
 }
 
@@ -203,6 +212,7 @@ void wl_put_time_json(struct wl_text *text, struct wl_time_report *report)
 	json_dispatch(&json, report->plan);
 	json_times(&json, report);
 	json_estimate(&json, report);
+	wl_json_bool(&json, "faults_visible", !report->timing.why_faults_are_unseen);
 
 	wl_json_array(&json, "notes");
 	char *notes = wl_copy_string(wl_text_string(&report->notes));

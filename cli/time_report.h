@@ -23,7 +23,8 @@ struct wl_time_report {
 	struct wl_text notes; /* each ends in a newline, and is safe for a terminal */
 };
 
-/* At the measured clock, or else at the highest. 0 if neither is known. */
+/* At the clock that the kernel is known to have run at, or else at the highest. 0 if neither is
+ * known. */
 double wl_estimated_ns(const struct wl_time_report *report);
 
 void wl_put_time_text(struct wl_text *text, struct wl_time_report *report);

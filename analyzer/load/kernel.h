@@ -71,6 +71,7 @@ struct wl_given_launch {
 	uint32_t waves;	   /* in one row, if there is no `block`; or 0 */
 	bool has_lds;
 	uint32_t lds_bytes; /* added at launch */
+	uint32_t stages;    /* Triton's num_stages, or 0 */
 	const char *kernel; /* the only one that it is for, or null */
 };
 

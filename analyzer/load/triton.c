@@ -58,7 +58,9 @@ static bool read_launch(json_object *root, struct wl_given_launch *launch, struc
 		return false;
 	if (shared < 0 && warps == 0)
 		return true;
-	if (!read_number(root, "warp_size", 32, 64, &lanes, error))
+	int64_t stages = 0;
+	if (!read_number(root, "warp_size", 32, 64, &lanes, error) ||
+	    !read_number(root, "num_stages", 0, INT32_MAX, &stages, error))
 		return false;
 	if (lanes % 32 || warps * lanes > WL_MOST_WORK_ITEMS)
 		return wl_fail(error, "no workgroup has %d waves of %d lanes", (int)warps,
@@ -75,6 +77,7 @@ static bool read_launch(json_object *root, struct wl_given_launch *launch, struc
 		.waves = (uint32_t)warps,
 		.has_lds = shared >= 0,
 		.lds_bytes = shared >= 0 ? (uint32_t)shared : 0,
+		.stages = (uint32_t)stages,
 		.kernel = kernel,
 	};
 	if (warps && lanes)

@@ -3,6 +3,7 @@
 import errno
 
 from machine import AXPY, BRIEFLY, GPUS, MachineTest
+from support import kernel, source
 
 
 class Timing(MachineTest):
@@ -19,8 +20,10 @@ class Timing(MachineTest):
                 self.assertEqual((time["warmups"], time["repeats"]), (30, 25))
                 self.assertEqual(time["samples_ns"],
                                  [each["ns"] for each in self.dispatches()[-25:]])
+                cycles = None if target.startswith(("gfx94", "gfx95", "gfx11", "gfx12")) else 104000
                 self.assertEqual(report["clock"],
-                                 {"mode": "auto", "mhz": 2000, "median_cycles": 104000})
+                                 {"mode": "auto", "mhz": 2000, "median_cycles": cycles})
+                self.assertTrue(report["faults_visible"])
                 self.assertEqual(any("one XCC" in note for note in report["notes"]),
                                  target in ("gfx942", "gfx950"))
 
@@ -30,7 +33,8 @@ class Timing(MachineTest):
         for part in ["axpy in k.hsaco (gfx942)\n", "grid 4,1,1, block 128,1,1, wave64",
                      "median 52.00 us, minimum 50.00 us, maximum 54.00 us, spread 3.8%",
                      "25 timed with warm caches, after 30", "3.00 us for a dispatch",
-                     "2000 MHz", "estimate", "note: a submission reaches one XCC, 38 of the 304"]:
+                     "2000 MHz (auto); no cycles", "estimate",
+                     "note: a submission reaches one XCC, 38 of the 304"]:
             self.assertIn(part, text)
 
     def test_the_estimate_counts_the_rounds_of_the_grid(self):
@@ -42,7 +46,7 @@ class Timing(MachineTest):
             estimate = self.timed(*AXPY, *BRIEFLY, "--block", "256", *options)["estimate"]
             self.assertEqual((estimate["waves_per_simd"], estimate["rounds"]), (waves, rounds))
             self.assertGreater(estimate["wave_cycles"], 0)
-            self.assertEqual(estimate["ns"], rounds * estimate["wave_cycles"] / 2)
+            self.assertAlmostEqual(estimate["ns"], rounds * estimate["wave_cycles"] / 2.1, 3)
 
     def test_no_sample_has_cold_caches_unless_asked(self):
         self.prepare("gfx1100")
@@ -97,3 +101,29 @@ class Timing(MachineTest):
     def test_gfx1013_is_refused(self):
         self.prepare("gfx1010", gc_version=10 << 16 | 1 << 8 | 3)
         self.assert_not_run("gfx1013 is known to be broken", *AXPY)
+
+    def test_unseen_faults_are_admitted(self):
+        for settings, reason in [({"virtual": 1}, "virtual function"),
+                                 ({"reports_faults": 0}, "too old")]:
+            self.prepare("gfx90a", **settings)
+            report = self.timed(*AXPY, *BRIEFLY)
+            self.assertFalse(report["faults_visible"])
+            self.assertRegex(report["notes"][0], f"page faults cannot be seen.*{reason}")
+
+    def test_fp8_results_of_gfx942_are_not_saved(self):
+        call = ("--grid", "1", "--block", "64", "-a", "buf:1K", *BRIEFLY, "--force")
+        for target, status in ("gfx942", 2), ("gfx950", 0):
+            self.install(target)
+            self.write("k.hsaco", source(kernel("v_cvt_f32_bf8 v0, v1", target=target), target))
+            self.time(*call)
+            errors = self.time(*call, "--save", "0=out", status=status).stderr
+            self.assertEqual("v_cvt_f32_bf8" in errors, status == 2)
+            self.assertEqual((self.home / "out").exists(), status == 0)
+
+    def test_triton_json_gives_the_block_and_the_lds(self):
+        self.install("gfx942")
+        self.assemble("k.hsaco", kernel(""))
+        self.write("k.json", '{"name": "k", "num_warps": 2, "warp_size": 64, "shared": 2048}')
+        for options, lds in ((), 2048), (("--lds", "4K"), 4096):
+            dispatch = self.timed("--grid", "1", *BRIEFLY, *options)["dispatch"]
+            self.assertEqual((dispatch["block"], dispatch["lds_bytes"]), ([128, 1, 1], lds))

@@ -110,10 +110,11 @@ static void triton_json_is_read(void **state)
 	assert_true(wl_read_triton_json(
 		wl_bytes_of_text(
 			"\xef\xbb\xbf{\"name\": \"k\", \"shared\": 4096, \"num_warps\": 4,\r\n"
-			"\"warp_size\": 32, \"other\": NaN}\r\n"),
+			"\"warp_size\": 32, \"num_stages\": 3, \"other\": NaN}\r\n"),
 		&launch, &error));
 	assert_int_equal(launch.block[0], 128);
 	assert_int_equal(launch.lds_bytes, 4096);
+	assert_int_equal(launch.stages, 3);
 	assert_string_equal(launch.kernel, "k");
 	free((char *)launch.kernel);
 
