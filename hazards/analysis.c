@@ -37,11 +37,11 @@ struct wl_hazard *wl_add_hazard(struct wl_analysis *analysis, const struct wl_ru
 	return hazard;
 }
 
-struct wl_guard wl_guard_of(struct wl_cure cure)
+struct wl_guard wl_guard_of(struct wl_row_guard row)
 {
-	struct wl_guard guard = { wl_no_waits(), cure.wait_states, cure.valu_slots, cure.text };
+	struct wl_guard guard = { wl_no_waits(), row.wait_states, row.valu_slots, row.text };
 	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
-		if (cure.drains & WL_DRAIN(counter))
+		if (row.drains & WL_DRAIN(counter))
 			guard.waits.count[counter] = 0;
 	return guard;
 }

@@ -4,10 +4,10 @@
 
 #include "analyzer/flow/code.h"
 #include "analyzer/isa/counters.h"
-#include "hazards/check.h"
 #include "hazards/kinds.h"
+#include "hazards/options.h"
 
-/* What to put before the instruction. Nothing at all means that no insertion cures it. */
+/* What to put before the instruction. Nothing at all means that no insertion helps. */
 struct wl_guard {
 	struct wl_waits waits;
 	uint8_t wait_states; /* s_nop */
@@ -26,7 +26,7 @@ struct wl_hazard {
 	struct wl_guard guard;
 	bool counts_distance;  /* the guard is what is missing from a distance, of which */
 	uint8_t have;	       /* so much is there */
-	uint32_t further_uses; /* that the guard cures too */
+	uint32_t further_uses; /* that the guard is for too */
 	int32_t distance;      /* see wl_finding */
 	/* In these, "$r" stands for the registers and "$n" for the missing states or slots. */
 	const char *message;
@@ -35,7 +35,7 @@ struct wl_hazard {
 };
 
 /* A guard as a rule row spells it. */
-struct wl_cure {
+struct wl_row_guard {
 	unsigned drains; /* counters to wait for until they are 0, as WL_DRAIN bits */
 	uint8_t wait_states, valu_slots;
 	const char *text;
@@ -43,7 +43,7 @@ struct wl_cure {
 
 #define WL_DRAIN(counter) (1U << (counter))
 
-struct wl_guard wl_guard_of(struct wl_cure cure);
+struct wl_guard wl_guard_of(struct wl_row_guard row);
 /* The counters that `inst` waits for until they are 0, as WL_DRAIN bits. */
 unsigned wl_drains_of(const struct wl_processor *processor, const struct wl_inst *inst);
 
@@ -57,10 +57,7 @@ struct wl_analysis {
 	bool wants_paths;		/* see wl_retry_with_paths() */
 	const struct wl_values *values; /* see wl_values_of() */
 	uint64_t undecided;		/* see wl_result */
-	/* What the last spacing filter found in a whole graph. It serves the pruned one too. */
-	const struct wl_candidate *candidates;
-	size_t candidate_count;
-	const char *unfinished; /* why an engine gave up, or null */
+	const char *unfinished;		/* why an engine gave up, or null */
 };
 
 /*

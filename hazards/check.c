@@ -113,7 +113,7 @@ static int by_place(const void *left, const void *right)
 	return (a->cause > b->cause) - (a->cause < b->cause);
 }
 
-/* Where several blocks share an instruction, each may have reported it. */
+/* An instruction can break one rule in several ways. One guard is for all of them. */
 static void merge_guard(struct wl_hazard *into, const struct wl_hazard *other)
 {
 	wl_tighten_waits(&into->guard.waits, &other->guard.waits);

@@ -88,6 +88,7 @@ static const struct former_name former_names[] = {
 	{ .name = "wait-dma-miscounted",
 	  .rules = { "wait-raw", "wait-waw" },
 	  .scope = MISSED_BY_LLVM22,
+	  .causes = { "ds_" },
 	  .targets = { "gfx9", "gfx10" } },
 };
 

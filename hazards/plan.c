@@ -1,6 +1,6 @@
 #include "hazards/plan.h"
 
-#include "hazards/waits/claims.h"
+#include "hazards/waits/reservations.h"
 
 struct wl_plan *wl_make_plan(struct wl_arena *arena, const struct wl_processor *processor,
 			     const struct wl_check_options *options)

@@ -2,7 +2,7 @@
 
 #include "hazards/lds/lds.h"
 #include "hazards/plan.h"
-#include "hazards/waits/claims.h"
+#include "hazards/waits/reservations.h"
 
 static const struct wl_rule_table *const tables[] = {
 	&wl_wait_table,		 &wl_lds_table,		  &wl_hwreg_spacing_rows,

@@ -88,14 +88,13 @@ struct wl_code {
 	struct wl_inst *insts; /* by address, with VGPR banks applied */
 	uint32_t inst_count;
 	uint32_t own_inst_count; /* any later ones are from wl_attach_callees() */
-	/* By address. In a graph that keeps paths apart, several blocks share instructions. */
-	struct wl_block *blocks;
+	struct wl_block *blocks; /* in the order of their instructions */
 	uint32_t block_count;
 	const uint32_t *order; /* all blocks, in reverse postorder */
 	bool has_cycle;	       /* not counting calls */
 	uint32_t main_rank;    /* lower ranks are reached only through calls */
 	uint32_t callee_count;
-	const struct wl_code *unpruned; /* of a graph that keeps paths apart, else null */
+	const struct wl_code *unpruned; /* always null */
 	struct wl_paths *paths;		/* null if every path is taken to be able to run */
 
 	WL_LIST(struct wl_operand_pool) pools;
@@ -159,7 +158,6 @@ static inline uint32_t wl_common_facts(const struct wl_code *code, uint32_t a, u
 /* Whether any operand starts at one of `count` registers. Much faster than a pass over the code. */
 bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count);
 
-/* The block of an instruction, in a graph whose blocks share none. */
 const struct wl_block *wl_block_of(const struct wl_code *code, uint32_t inst);
 
 /* The first instruction at or after `address`; inst_count if there is none. */

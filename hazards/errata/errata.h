@@ -21,7 +21,7 @@ struct wl_erratum_row {
 	bool (*can_occur)(const struct wl_analysis *analysis);
 	/* Calls wl_flag() for what is wrong. Without it, every match is wrong. */
 	void (*check)(const struct wl_site *site);
-	struct wl_cure guard;
+	struct wl_row_guard guard;
 	const char *message, *help; /* see wl_hazard */
 };
 

@@ -34,7 +34,7 @@ struct wl_conflict {
 	unsigned drained_between;	 /* those of the row's `watched_counters` */
 	enum wl_severity severity;
 	const char *excuse; /* why a note cannot go wrong, if the rule can say */
-	struct wl_cure guard;
+	struct wl_row_guard guard;
 };
 
 struct wl_event_row {
@@ -55,7 +55,7 @@ struct wl_event_row {
 	bool assesses_each_pair;
 	bool pending_are_sgprs;
 	unsigned watched_counters; /* as WL_DRAIN bits */
-	struct wl_cure guard;
+	struct wl_row_guard guard;
 	const char *message, *cause_label, *help; /* see wl_hazard */
 };
 

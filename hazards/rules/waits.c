@@ -1,8 +1,8 @@
-/* The rules of the wait counters. claims.c decides which one an instruction breaks. */
+/* The rules of the wait counters. reservations.c decides which one an instruction breaks. */
 #include "analyzer/flow/walk.h"
 #include "hazards/analysis.h"
 #include "hazards/rules/sources.h"
-#include "hazards/waits/claims.h"
+#include "hazards/waits/reservations.h"
 
 #define EXPERT_MODE "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2\n"
 #define REPLAY_MODE "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1\n"

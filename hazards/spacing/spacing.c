@@ -356,57 +356,11 @@ struct wl_spacing wl_start_spacing(struct wl_analysis *analysis, const struct wl
 				    .walk = { .arena = analysis->arena, .code = analysis->code } };
 }
 
-/* A pruned graph has no new paths, so each copy of a block takes the candidates of the original. */
-static void inherit_candidates(struct wl_spacing *spacing)
-{
-	const struct wl_analysis *analysis = spacing->analysis;
-	size_t first = 0;
-	for (uint32_t b = 0; b < analysis->code->block_count; b++) {
-		const struct wl_block *block = &analysis->code->blocks[b];
-		while (first < analysis->candidate_count &&
-		       analysis->candidates[first].inst < block->first)
-			first++;
-		for (size_t n = first;
-		     n < analysis->candidate_count && analysis->candidates[n].inst < block->end;
-		     n++) {
-			struct wl_candidate *copy =
-				WL_APPEND(analysis->arena, &spacing->candidates);
-			*copy = analysis->candidates[n];
-			copy->block = b;
-		}
-	}
-}
-
-/* One copy of a block may have a note where another has an error, and the two must not add up. */
-static void drop_outranked_notes(const struct wl_spacing *spacing, size_t first)
-{
-	struct wl_analysis *analysis = spacing->analysis;
-	size_t count = first;
-	for (size_t n = first; n < analysis->hazards.count; n++) {
-		const struct wl_hazard *hazard = &analysis->hazards.items[n];
-		const uint8_t *assumed = spacing->assumed[hazard->inst];
-		if (hazard->severity > WL_NOTE || hazard->rule->severity == WL_NOTE ||
-		    !(assumed[WL_ERROR] || assumed[WL_WARNING]))
-			analysis->hazards.items[count++] = *hazard;
-	}
-	analysis->hazards.count = count;
-}
-
 void wl_run_spacing_rows(struct wl_spacing *spacing)
 {
-	struct wl_analysis *analysis = spacing->analysis;
 	if (!spacing->rows)
 		return;
-	if (analysis->code->unpruned) {
-		inherit_candidates(spacing);
-	} else {
-		wl_filter_spacing(spacing);
-		analysis->candidates = spacing->candidates.items;
-		analysis->candidate_count = spacing->candidates.count;
-	}
-	size_t first = analysis->hazards.count;
+	wl_filter_spacing(spacing);
 	for (size_t n = 0; n < spacing->candidates.count; n++)
 		check_candidate(spacing, spacing->candidates.items[n]);
-	if (analysis->code->unpruned)
-		drop_outranked_notes(spacing, first);
 }

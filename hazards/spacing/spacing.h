@@ -66,8 +66,8 @@ struct wl_spacing_row {
 	int (*follow)(const struct wl_pair *pair);
 	/* If set, the row is only tried in functions for which this holds. */
 	bool (*can_occur)(const struct wl_code *code);
-	struct wl_cure guard; /* if not as many s_nop or v_nop as are missing */
-	const char *message;  /* see wl_hazard */
+	struct wl_row_guard guard; /* if not as many s_nop or v_nop as are missing */
+	const char *message;	   /* see wl_hazard */
 };
 
 /* In wait states. */

@@ -1,8 +1,8 @@
 #include "hazards/waits/conflicts.h"
 
 #include "hazards/plan.h"
-#include "hazards/waits/claims.h"
 #include "hazards/waits/lanes.h"
+#include "hazards/waits/reservations.h"
 
 /* The waits that cure an instruction's conflicts. */
 struct needed {
@@ -37,16 +37,16 @@ static void ask_for(const struct wl_queue_plan *plan, unsigned queue, uint32_t y
 	*asked = count < *asked ? (uint8_t)count : *asked;
 }
 
-static void add_to_needed(const struct wl_scanner *scanner, const struct wl_claim *claim,
-			  struct needed *needed)
+static void add_to_needed(const struct wl_scanner *scanner,
+			  const struct wl_reservation *reservation, struct needed *needed)
 {
 	const struct wl_inflight *inflight = &scanner->inflight;
 	const struct wl_open_finding *open = &scanner->open;
-	unsigned queue = claim->queue[0];
-	ask_for(inflight->plan, queue, wl_younger(inflight, claim, 0), &needed->here);
-	bool was_in_flight = inflight->now - claim->time > inflight->now - open->time;
+	unsigned queue = reservation->queue[0];
+	ask_for(inflight->plan, queue, wl_younger(inflight, reservation, 0), &needed->here);
+	bool was_in_flight = inflight->now - reservation->time > inflight->now - open->time;
 	if (was_in_flight && open->counters & WL_DRAIN(inflight->plan->counter[queue]))
-		ask_for(inflight->plan, queue, open->issued[queue] - claim->place[0],
+		ask_for(inflight->plan, queue, open->issued[queue] - reservation->place[0],
 			&needed->at_open_finding);
 	else
 		needed->fits_open_finding = false;
@@ -60,7 +60,7 @@ static bool add_to_open_finding(struct wl_scanner *scanner, const struct conflic
 	struct wl_hazard *hazard = &scanner->analysis->hazards.items[scanner->open.hazard];
 	/* The wait is assumed here, so it must not do more than it would at the earlier place. */
 	if (hazard->severity != conflict->severity ||
-	    wl_ends_newer_claim(&scanner->inflight, &needed->here, scanner->open.issued))
+	    wl_ends_newer_reservation(&scanner->inflight, &needed->here, scanner->open.issued))
 		return false;
 	wl_tighten_waits(&hazard->guard.waits, &needed->at_open_finding);
 	hazard->further_uses++;
@@ -98,7 +98,7 @@ static void report(struct wl_scanner *scanner, uint32_t index, const struct conf
 		wl_writes(cause, hazard->reg, hazard->count) ? "writes it" : "reads it";
 }
 
-/* The gravest, then the tightest. The order of the claims must not show. */
+/* The gravest, then the tightest. The order of the reservations must not show. */
 static bool is_worse(const struct conflict *a, const struct conflict *b)
 {
 	if (b->rule == WL_NO_CONFLICT || a->severity != b->severity)
@@ -106,72 +106,75 @@ static bool is_worse(const struct conflict *a, const struct conflict *b)
 	return a->distance != b->distance ? a->distance < b->distance : a->rule < b->rule;
 }
 
-/* No wait is assumed for a note, as that could hide an error. Its claim gives no second one. */
-static void take_note(struct wl_claim *claim, enum wl_wait_rule rule)
+/* No wait is assumed for a note, as that could hide an error. Its reservation gives no second one.
+ */
+static void take_note(struct wl_reservation *reservation, enum wl_wait_rule rule)
 {
 	if (rule == WL_WAIT_XCNT || rule == WL_WAIT_OTHER_LANES)
-		claim->flags |= WL_CLAIM_NOTED;
+		reservation->flags |= WL_RESERVED_NOTED;
 	else if (rule != WL_WAIT_INDEXED)
-		wl_end_claim(claim);
+		wl_end_reservation(reservation);
 }
 
-/* The rule that `inst` breaks, if any, while `claim` is still on the list. */
-static enum wl_wait_rule broken_rule(struct wl_scanner *scanner, enum wl_claim_set set,
-				     const struct wl_claim *claim, const struct wl_inst *inst,
-				     struct wl_operand *shared)
+/* The rule that `inst` breaks, if any, while `reservation` is still on the list. */
+static enum wl_wait_rule broken_rule(struct wl_scanner *scanner, enum wl_reservation_set set,
+				     const struct wl_reservation *reservation,
+				     const struct wl_inst *inst, struct wl_operand *shared)
 {
-	if (wl_has_ended(&scanner->inflight, claim)) {
+	if (wl_has_ended(&scanner->inflight, reservation)) {
 		scanner->stale_sets |= 1U << set;
 		return WL_NO_CONFLICT;
 	}
-	enum wl_wait_rule rule = wl_conflict(scanner->code, inst, claim, shared);
-	if (rule == WL_NO_CONFLICT || !wl_is_pushed_out(&scanner->inflight, claim))
+	enum wl_wait_rule rule = wl_conflict(scanner->code, inst, reservation, shared);
+	if (rule == WL_NO_CONFLICT || !wl_is_pushed_out(&scanner->inflight, reservation))
 		return rule;
 	scanner->stale_sets |= 1U << set;
 	return rule == WL_WAIT_RAW || rule == WL_WAIT_WAW ? WL_WAIT_COUNTER_FULL : WL_NO_CONFLICT;
 }
 
 /* Finds the worst conflict of `inst`, and the waits that cure all. Notes are looked at apart. */
-static void find_conflicts(struct wl_scanner *scanner, enum wl_claim_set set,
+static void find_conflicts(struct wl_scanner *scanner, enum wl_reservation_set set,
 			   const struct wl_inst *inst, bool notes, struct conflict *worst,
 			   struct needed *needed)
 {
 	struct wl_inflight *inflight = &scanner->inflight;
-	struct wl_claims *claims = &inflight->sets[set];
-	bool any_claim = inst->classes & scanner->always_examined[set];
-	for (struct wl_claim *claim = claims->items, *end = claim + claims->count; claim != end;
-	     claim++) {
-		if ((!wl_holds_operand(&scanner->named, claim->registers) && !any_claim) ||
-		    wl_is_probe(claim) || (notes && claim->flags & WL_CLAIM_NOTED))
+	struct wl_reservations *reservations = &inflight->sets[set];
+	bool any_reservation = inst->classes & scanner->always_examined[set];
+	for (struct wl_reservation *reservation = reservations->items,
+				   *end = reservation + reservations->count;
+	     reservation != end; reservation++) {
+		if ((!wl_holds_operand(&scanner->named, reservation->registers) &&
+		     !any_reservation) ||
+		    wl_is_probe(reservation) || (notes && reservation->flags & WL_RESERVED_NOTED))
 			continue;
-		struct conflict conflict = { .cause = claim->cause,
-					     .distance = inflight->now - claim->time - 1 };
-		conflict.rule = broken_rule(scanner, set, claim, inst, &conflict.shared);
+		struct conflict conflict = { .cause = reservation->cause,
+					     .distance = inflight->now - reservation->time - 1 };
+		conflict.rule = broken_rule(scanner, set, reservation, inst, &conflict.shared);
 		if (conflict.rule == WL_NO_CONFLICT)
 			continue;
 		if (conflict.rule <= WL_WAIT_WAW &&
-		    wl_uses_other_lanes(&scanner->walk, scanner->block, inst, claim->cause))
+		    wl_uses_other_lanes(&scanner->walk, scanner->block, inst, reservation->cause))
 			conflict.rule = WL_WAIT_OTHER_LANES;
 		conflict.severity = severity_of(inst, conflict.rule);
 		if (!(scanner->active_rules >> conflict.rule & 1) ||
 		    notes != (conflict.severity == WL_NOTE))
 			continue;
-		add_to_needed(scanner, claim, needed);
+		add_to_needed(scanner, reservation, needed);
 		if (conflict.rule == WL_XCNT_ATOMIC)
 			needed->here.count[WL_XCNT] = 0;
 		if (notes)
-			take_note(claim, conflict.rule);
+			take_note(reservation, conflict.rule);
 		if (is_worse(&conflict, worst))
 			*worst = conflict;
 	}
 }
 
-/* `sets` has a bit for each set of claims that the instruction may disturb. */
+/* `sets` has a bit for each set of reservations that the instruction may disturb. */
 static void examine_as(struct wl_scanner *scanner, uint32_t index, unsigned sets, bool notes)
 {
 	struct conflict worst = { .rule = WL_NO_CONFLICT };
 	struct needed needed = { wl_no_waits(), wl_no_waits(), !notes };
-	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+	for (unsigned set = 0; set < WL_RESERVATION_SETS; set++)
 		if (sets >> set & 1 && scanner->inflight.sets[set].count)
 			find_conflicts(scanner, set, &scanner->code->insts[index], notes, &worst,
 				       &needed);
@@ -200,12 +203,13 @@ __attribute__((noinline)) static void examine(struct wl_scanner *scanner, uint32
 		examine_as(scanner, index, sets, true);
 	WL_FOR_OPERANDS(operand, &scanner->code->insts[index])
 		wl_put_operand(&scanner->named, *operand, false);
-	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+	for (unsigned set = 0; set < WL_RESERVATION_SETS; set++)
 		if (scanner->stale_sets >> set & 1)
-			wl_drop_ended_claims(&scanner->inflight, set);
+			wl_drop_ended_reservations(&scanner->inflight, set);
 }
 
-/* As bits: the sets of claims that only exports, GDS, replay and expert mode make possible. */
+/* As bits: the sets of reservations that only exports, GDS, replay and expert mode make possible.
+ */
 static unsigned disturbed_sources(const struct wl_scanner *scanner, const struct wl_inst *inst)
 {
 	const struct wl_inflight *inflight = &scanner->inflight;
@@ -253,12 +257,12 @@ static void run_inst(struct wl_scanner *scanner, const struct wl_inst *inst, uin
 			<< WL_RESULTS;
 		if (inst->classes & scanner->always_examined[WL_RESULTS])
 			sets = 1U << WL_RESULTS;
-		if (scanner->claims_sources)
+		if (scanner->reserves_sources)
 			sets |= disturbed_sources(scanner, inst);
 		if (sets)
 			examine(scanner, index, sets);
 	}
-	if (inst->classes & WL_MAY_CLAIM)
+	if (inst->classes & WL_MAY_RESERVE)
 		issue(scanner, index, scanner->analysis->classified.kinds[index]->queues);
 }
 
@@ -270,11 +274,12 @@ static const struct wl_inst *skip_bystanders(const struct wl_scanner *scanner,
 	if (inflight->sets[WL_SOURCES].count)
 		return inst;
 	if (!inflight->live_queues) {
-		while (inst != end && !(inst->classes & WL_MAY_CLAIM))
+		while (inst != end && !(inst->classes & WL_MAY_RESERVE))
 			inst++;
 		return inst;
 	}
-	uint64_t classes = WL_MAY_CLAIM | scanner->may_wait | scanner->always_examined[WL_RESULTS];
+	uint64_t classes =
+		WL_MAY_RESERVE | scanner->may_wait | scanner->always_examined[WL_RESULTS];
 	while (inst != end && !(inst->classes & classes) &&
 	       !wl_holds_any_operand(&inflight->sets[WL_RESULTS].held, inst))
 		inst++;
@@ -301,7 +306,8 @@ void wl_scan_block(struct wl_scanner *scanner, uint32_t index)
 		wl_clear_inflight(&scanner->inflight);
 }
 
-/* On gfx8, a flat load's claim on lgkmcnt can give only one note, and is seldom waited for. */
+/* On gfx8, a flat load's reservation on lgkmcnt can give only one note, and is seldom waited for.
+ */
 static unsigned tracked_queues(const struct wl_analysis *analysis)
 {
 	bool is_moot = wl_is(analysis->code->processor, WL_GFX8) &&
@@ -323,7 +329,7 @@ void wl_scanner_init(struct wl_scanner *scanner, struct wl_analysis *analysis)
 			(analysis->plan->wait_rules >> WL_WAIT_INDEXED & 1 ? WL_INDEXED : 0),
 		.always_examined[WL_SOURCES] = replays ? WL_ATOMIC : 0,
 		.may_wait = WL_MAY_WAIT | WL_BARRIER | (replays ? WL_SALU | WL_SMEM | WL_VMEM : 0),
-		.claims_sources = replays || code->classes & (WL_EXPERT | WL_EXPORT | WL_GDS),
+		.reserves_sources = replays || code->classes & (WL_EXPERT | WL_EXPORT | WL_GDS),
 		.walk = { .arena = analysis->arena, .code = code },
 		.reporting = true,
 	};

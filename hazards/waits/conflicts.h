@@ -28,11 +28,11 @@ struct wl_scanner {
 	uint32_t active_rules;
 	unsigned tracked_queues;
 	/* Classes that can conflict with results, or with sources, without a shared register. */
-	uint64_t always_examined[WL_CLAIM_SET_COUNT];
+	uint64_t always_examined[WL_RESERVATION_SETS];
 	uint64_t may_wait; /* classes that can complete operations */
-	bool claims_sources;
+	bool reserves_sources;
 	struct wl_registers named; /* by the instruction that is being examined */
-	unsigned stale_sets;	   /* bits: it has met a claim there that may be dropped */
+	unsigned stale_sets;	   /* bits: it has met a reservation there that may be dropped */
 	uint32_t block, block_start;
 	struct wl_path_walk walk;
 };

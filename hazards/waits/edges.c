@@ -1,7 +1,7 @@
 #include "hazards/waits/edges.h"
 
 #include "analyzer/flow/calls.h"
-#include "hazards/waits/claims.h"
+#include "hazards/waits/reservations.h"
 
 enum {
 	AGES = 64,
@@ -12,7 +12,7 @@ bool wl_is_idle_call(const struct wl_code *code, const struct wl_block *block)
 {
 	const struct wl_callee *callee = block->callee;
 	return wl_calls_within(code, block) && callee->return_count &&
-	       !(callee->classes & (WL_MAY_CLAIM | WL_BARRIER | WL_LEAVES)) &&
+	       !(callee->classes & (WL_MAY_RESERVE | WL_BARRIER | WL_LEAVES)) &&
 	       !(callee->awaited & (code->classes & WL_EXPERT ? ~0U : MEMORY_COUNTERS));
 }
 
@@ -21,9 +21,9 @@ void wl_make_probes(struct wl_edges *edges, const struct wl_queue_plan *plan, ui
 	for (; queues; queues &= queues - 1) {
 		uint8_t queue = (uint8_t)__builtin_ctz(queues);
 		for (uint32_t age = 0; age <= plan->oldest[queue]; age++)
-			*WL_APPEND(edges->arena, &edges->probes) = (struct wl_claim){
+			*WL_APPEND(edges->arena, &edges->probes) = (struct wl_reservation){
 				.queue = { queue, WL_NO_QUEUE },
-				.flags = WL_CLAIM_RESULT,
+				.flags = WL_RESERVED_RESULT,
 				.registers.reg = age & (AGES - 1),
 				.place = { age },
 			};
@@ -38,11 +38,12 @@ static void join_scratch(struct wl_edges *edges, struct wl_snapshot *entering)
 	edges->scratch.count = 0;
 }
 
-static void add_across(struct wl_edges *edges, struct wl_claim claim, uint32_t from, uint32_t to)
+static void add_across(struct wl_edges *edges, struct wl_reservation reservation, uint32_t from,
+		       uint32_t to)
 {
-	claim.facts = wl_facts_across(edges->code, claim.facts, from, to);
-	if (claim.facts != WL_CANNOT_RUN)
-		*WL_APPEND(edges->arena, &edges->scratch) = claim;
+	reservation.facts = wl_facts_across(edges->code, reservation.facts, from, to);
+	if (reservation.facts != WL_CANNOT_RUN)
+		*WL_APPEND(edges->arena, &edges->scratch) = reservation;
 }
 
 static void come_by_branch(struct wl_edges *edges, uint32_t from, uint32_t to,
@@ -64,11 +65,11 @@ static void come_by_call(struct wl_edges *edges, uint32_t call, struct wl_snapsh
 	const struct wl_block *block = &edges->code->blocks[call];
 	const struct wl_snapshot *leaving = &edges->leaving[call];
 	for (size_t n = 0; n < leaving->count; n++) {
-		struct wl_claim claim = leaving->items[n];
-		claim.flags |= WL_CLAIM_INHERITED;
-		claim.facts = WL_NO_FACTS;
-		if (wl_holds_operand(&block->callee->named, claim.registers))
-			*WL_APPEND(edges->arena, &edges->scratch) = claim;
+		struct wl_reservation reservation = leaving->items[n];
+		reservation.flags |= WL_RESERVED_INHERITED;
+		reservation.facts = WL_NO_FACTS;
+		if (wl_holds_operand(&block->callee->named, reservation.registers))
+			*WL_APPEND(edges->arena, &edges->scratch) = reservation;
 	}
 	if (edges->scratch.count)
 		join_scratch(edges, entering);
@@ -77,14 +78,16 @@ static void come_by_call(struct wl_edges *edges, uint32_t call, struct wl_snapsh
 }
 
 /* False if the operation is complete by the time that the callee returns. */
-static bool outlasts_callee(const struct wl_claim *probes[][AGES], struct wl_claim *claim)
+static bool outlasts_callee(const struct wl_reservation *probes[][AGES],
+			    struct wl_reservation *reservation)
 {
-	for (unsigned which = 0; which < 2 && claim->queue[which] != WL_NO_QUEUE; which++) {
-		const struct wl_claim *probe = probes[claim->queue[which]][claim->place[which]];
+	for (unsigned which = 0; which < 2 && reservation->queue[which] != WL_NO_QUEUE; which++) {
+		const struct wl_reservation *probe =
+			probes[reservation->queue[which]][reservation->place[which]];
 		if (!probe)
 			return false;
-		claim->place[which] = probe->place[0];
-		claim->time += which ? 0 : probe->time;
+		reservation->place[which] = probe->place[0];
+		reservation->time += which ? 0 : probe->time;
 	}
 	return true;
 }
@@ -100,21 +103,21 @@ static void come_by_return(struct wl_edges *edges, uint32_t call, uint32_t to,
 	if (!edges->returning.count)
 		return;
 
-	const struct wl_claim *probes[WL_NO_QUEUE][AGES] = { 0 };
+	const struct wl_reservation *probes[WL_NO_QUEUE][AGES] = { 0 };
 	for (size_t n = 0; n < edges->returning.count; n++) {
-		const struct wl_claim *claim = &edges->returning.items[n];
-		if (wl_is_probe(claim)) {
-			probes[claim->queue[0]][claim->registers.reg] = claim;
-		} else if (!(claim->flags & WL_CLAIM_INHERITED)) {
-			struct wl_claim own = *claim;
+		const struct wl_reservation *reservation = &edges->returning.items[n];
+		if (wl_is_probe(reservation)) {
+			probes[reservation->queue[0]][reservation->registers.reg] = reservation;
+		} else if (!(reservation->flags & WL_RESERVED_INHERITED)) {
+			struct wl_reservation own = *reservation;
 			own.facts = wl_facts_at(edges->code, call);
 			add_across(edges, own, call, to);
 		}
 	}
 	for (size_t n = 0; n < edges->leaving[call].count; n++) {
-		struct wl_claim claim = edges->leaving[call].items[n];
-		if (outlasts_callee(probes, &claim))
-			add_across(edges, claim, call, to);
+		struct wl_reservation reservation = edges->leaving[call].items[n];
+		if (outlasts_callee(probes, &reservation))
+			add_across(edges, reservation, call, to);
 	}
 	join_scratch(edges, entering);
 }

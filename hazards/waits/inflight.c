@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Numbers start above every limit, so that a resumed claim can be as old as it needs. */
+/* Numbers start above every limit, so that a resumed reservation can be as old as it needs. */
 enum {
 	FIRST_NUMBER = 256,
 	FIRST_TIDY = 32,
@@ -52,28 +52,29 @@ void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 					  .join_at = FIRST_JOIN };
 	for (unsigned queue = 0; queue <= WL_NO_QUEUE; queue++)
 		inflight->issued[queue] = FIRST_NUMBER;
-	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+	for (unsigned set = 0; set < WL_RESERVATION_SETS; set++)
 		inflight->sets[set].tidy_at = FIRST_TIDY;
 }
 
-static void release_all(struct wl_claims *claims)
+static void release_all(struct wl_reservations *reservations)
 {
-	if (claims->count > FIRST_TIDY / 2)
-		claims->held = (struct wl_registers){ 0 };
+	if (reservations->count > FIRST_TIDY / 2)
+		reservations->held = (struct wl_registers){ 0 };
 	else
-		for (size_t n = 0; n < claims->count; n++)
-			wl_put_operand(&claims->held, claims->items[n].registers, false);
-	claims->share_registers = false;
+		for (size_t n = 0; n < reservations->count; n++)
+			wl_put_operand(&reservations->held, reservations->items[n].registers,
+				       false);
+	reservations->share_registers = false;
 }
 
-static void clear_set(struct wl_inflight *inflight, struct wl_claims *claims)
+static void clear_set(struct wl_inflight *inflight, struct wl_reservations *reservations)
 {
-	release_all(claims);
-	claims->count = 0;
-	claims->tidy_at = FIRST_TIDY;
-	claims->queues[0] = claims->queues[1] = 0;
+	release_all(reservations);
+	reservations->count = 0;
+	reservations->tidy_at = FIRST_TIDY;
+	reservations->queues[0] = reservations->queues[1] = 0;
 	inflight->live_queues = 0;
-	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+	for (unsigned set = 0; set < WL_RESERVATION_SETS; set++)
 		inflight->live_queues |=
 			inflight->sets[set].queues[0] | inflight->sets[set].queues[1];
 }
@@ -96,28 +97,30 @@ static void complete_pushed_out(struct wl_inflight *inflight)
 	}
 }
 
-static void drop_ended(struct wl_inflight *inflight, struct wl_claims *claims)
+static void drop_ended(struct wl_inflight *inflight, struct wl_reservations *reservations)
 {
-	/* A claim cannot give back registers that it may share, so those are all taken anew. */
-	bool shares = claims->share_registers;
+	/* A reservation cannot give back registers that it may share, so those are all taken anew.
+	 */
+	bool shares = reservations->share_registers;
 	if (shares)
-		release_all(claims);
-	struct wl_claim *kept = claims->items;
-	for (const struct wl_claim *claim = kept, *end = kept + claims->count; claim != end;
-	     claim++) {
-		if (!wl_has_ended(inflight, claim))
-			*kept++ = *claim;
+		release_all(reservations);
+	struct wl_reservation *kept = reservations->items;
+	for (const struct wl_reservation *reservation = kept, *end = kept + reservations->count;
+	     reservation != end; reservation++) {
+		if (!wl_has_ended(inflight, reservation))
+			*kept++ = *reservation;
 		else if (!shares)
-			wl_put_operand(&claims->held, claim->registers, false);
+			wl_put_operand(&reservations->held, reservation->registers, false);
 	}
-	claims->count = (size_t)(kept - claims->items);
-	if (!claims->count)
-		clear_set(inflight, claims);
-	for (const struct wl_claim *claim = claims->items; shares && claim != kept; claim++)
-		wl_hold(claims, claim->registers);
+	reservations->count = (size_t)(kept - reservations->items);
+	if (!reservations->count)
+		clear_set(inflight, reservations);
+	for (const struct wl_reservation *reservation = reservations->items;
+	     shares && reservation != kept; reservation++)
+		wl_hold(reservations, reservation->registers);
 }
 
-void wl_drop_ended_claims(struct wl_inflight *inflight, enum wl_claim_set set)
+void wl_drop_ended_reservations(struct wl_inflight *inflight, enum wl_reservation_set set)
 {
 	complete_pushed_out(inflight);
 	if (inflight->sets[set].count)
@@ -126,32 +129,32 @@ void wl_drop_ended_claims(struct wl_inflight *inflight, enum wl_claim_set set)
 
 static int by_key(const void *left, const void *right)
 {
-	const struct wl_claim *a = left;
-	const struct wl_claim *b = right;
+	const struct wl_reservation *a = left;
+	const struct wl_reservation *b = right;
 	return (a->key > b->key) - (a->key < b->key);
 }
 
-/* Claims mostly come in the order of their registers, which makes insertion the quick way. */
-static void sort_claims(struct wl_claim *claims, size_t count)
+/* Reservations mostly come in the order of their registers, which makes insertion the quick way. */
+static void sort_reservations(struct wl_reservation *reservations, size_t count)
 {
 	if (count > FIRST_JOIN) {
-		qsort(claims, count, sizeof(*claims), by_key);
+		qsort(reservations, count, sizeof(*reservations), by_key);
 		return;
 	}
 	for (size_t n = 1; n < count; n++) {
-		if (claims[n - 1].key <= claims[n].key)
+		if (reservations[n - 1].key <= reservations[n].key)
 			continue;
-		struct wl_claim claim = claims[n];
+		struct wl_reservation reservation = reservations[n];
 		size_t at = n;
-		for (; at && claims[at - 1].key > claim.key; at--)
-			claims[at] = claims[at - 1];
-		claims[at] = claim;
+		for (; at && reservations[at - 1].key > reservation.key; at--)
+			reservations[at] = reservations[at - 1];
+		reservations[at] = reservation;
 	}
 }
 
 /* Both are in a snapshot's terms. The result is the worst of both; says whether `into` changed. */
-static bool join_claim(struct wl_claim *into, const struct wl_claim *other,
-		       const struct wl_code *code)
+static bool join_reservation(struct wl_reservation *into, const struct wl_reservation *other,
+			     const struct wl_code *code)
 {
 	/* A wait may end the nearer operation, so the one named is the last to leave its queue. */
 	if (other->place[0] < into->place[0] ||
@@ -172,44 +175,45 @@ static bool join_claim(struct wl_claim *into, const struct wl_claim *other,
 	return changed;
 }
 
-static void reserve(struct wl_arena *arena, struct wl_snapshot *snapshot, size_t count)
+static void make_room(struct wl_arena *arena, struct wl_snapshot *snapshot, size_t count)
 {
 	if (count <= snapshot->capacity)
 		return;
 	snapshot->capacity = count + snapshot->capacity;
-	struct wl_claim *items = WL_NEW(arena, struct wl_claim, snapshot->capacity);
+	struct wl_reservation *items = WL_NEW(arena, struct wl_reservation, snapshot->capacity);
 	if (snapshot->count)
 		memcpy(items, snapshot->items, snapshot->count * sizeof(*items));
 	snapshot->items = items;
 }
 
-static void put_in_snapshot_terms(const struct wl_inflight *inflight, const struct wl_claim *claim,
-				  struct wl_claim *aged)
+static void put_in_snapshot_terms(const struct wl_inflight *inflight,
+				  const struct wl_reservation *reservation,
+				  struct wl_reservation *aged)
 {
 	for (unsigned which = 0; which < 2; which++) {
-		uint32_t younger = wl_younger(inflight, claim, which);
-		uint32_t oldest = inflight->plan->oldest[claim->queue[which]];
+		uint32_t younger = wl_younger(inflight, reservation, which);
+		uint32_t oldest = inflight->plan->oldest[reservation->queue[which]];
 		aged->place[which] = younger < oldest ? younger : oldest;
 	}
-	uint32_t elapsed = inflight->now - claim->time;
+	uint32_t elapsed = inflight->now - reservation->time;
 	aged->time = elapsed < FARTHEST ? elapsed : FARTHEST;
-	aged->key = claim->key;
-	aged->cause = claim->cause;
-	aged->facts = claim->facts;
+	aged->key = reservation->key;
+	aged->cause = reservation->cause;
+	aged->facts = reservation->facts;
 }
 
 void wl_tidy_snapshot(struct wl_snapshot *snapshot, const struct wl_code *code)
 {
-	struct wl_claim *items = snapshot->items;
+	struct wl_reservation *items = snapshot->items;
 	for (size_t n = 0; code->paths && n < snapshot->count; n++)
 		if (!wl_is_probe(&items[n]))
-			items[n].flags = (uint16_t)(items[n].flags % (1 << WL_CLAIM_AGE_SHIFT) |
-						    items[n].place[0] << WL_CLAIM_AGE_SHIFT);
-	sort_claims(items, snapshot->count);
+			items[n].flags = (uint16_t)(items[n].flags % (1 << WL_RESERVED_AGE_SHIFT) |
+						    items[n].place[0] << WL_RESERVED_AGE_SHIFT);
+	sort_reservations(items, snapshot->count);
 	size_t count = snapshot->count != 0;
 	for (size_t n = 1; n < snapshot->count; n++) {
 		if (items[count - 1].key == items[n].key)
-			join_claim(&items[count - 1], &items[n], code);
+			join_reservation(&items[count - 1], &items[n], code);
 		else
 			items[count++] = items[n];
 	}
@@ -221,15 +225,15 @@ const struct wl_snapshot *wl_snapshot_of(struct wl_inflight *inflight)
 	struct wl_snapshot *snapshot = &inflight->scratch;
 	complete_pushed_out(inflight);
 	snapshot->count = 0;
-	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++) {
-		const struct wl_claims *claims = &inflight->sets[set];
-		if (!claims->count)
+	for (unsigned set = 0; set < WL_RESERVATION_SETS; set++) {
+		const struct wl_reservations *reservations = &inflight->sets[set];
+		if (!reservations->count)
 			continue;
-		reserve(inflight->arena, snapshot, snapshot->count + claims->count);
+		make_room(inflight->arena, snapshot, snapshot->count + reservations->count);
 		size_t count = snapshot->count;
-		for (size_t n = 0; n < claims->count; n++)
-			if (!wl_has_ended(inflight, &claims->items[n]))
-				put_in_snapshot_terms(inflight, &claims->items[n],
+		for (size_t n = 0; n < reservations->count; n++)
+			if (!wl_has_ended(inflight, &reservations->items[n]))
+				put_in_snapshot_terms(inflight, &reservations->items[n],
 						      &snapshot->items[count++]);
 		snapshot->count = count;
 	}
@@ -241,19 +245,20 @@ void wl_resume_from(struct wl_inflight *inflight, const struct wl_snapshot *snap
 {
 	wl_clear_inflight(inflight);
 	for (size_t n = 0; n < snapshot->count; n++) {
-		const struct wl_claim *aged = &snapshot->items[n];
-		struct wl_claims *claims = &inflight->sets[wl_claim_set_of(aged->flags)];
-		struct wl_claim *claim = WL_APPEND(inflight->arena, claims);
-		*claim = *aged;
+		const struct wl_reservation *aged = &snapshot->items[n];
+		struct wl_reservations *reservations =
+			&inflight->sets[wl_reservation_set_of(aged->flags)];
+		struct wl_reservation *reservation = WL_APPEND(inflight->arena, reservations);
+		*reservation = *aged;
 		for (unsigned which = 0; which < 2; which++) {
-			claim->place[which] =
+			reservation->place[which] =
 				inflight->issued[aged->queue[which]] - aged->place[which];
 			inflight->completed[aged->queue[which]] = 0;
 		}
-		claim->time = inflight->now - aged->time;
-		wl_hold(claims, aged->registers);
-		wl_note_queues(inflight, claims, aged->queue[0], aged->queue[1]);
-		claims->tidy_at += 2;
+		reservation->time = inflight->now - aged->time;
+		wl_hold(reservations, aged->registers);
+		wl_note_queues(inflight, reservations, aged->queue[0], aged->queue[1]);
+		reservations->tidy_at += 2;
 	}
 	inflight->join_at = 2 * snapshot->count + FIRST_JOIN;
 }
@@ -262,7 +267,7 @@ bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
 		       const struct wl_snapshot *other, const struct wl_code *code)
 {
 	if (!into->count && other->count) {
-		reserve(arena, into, other->count);
+		make_room(arena, into, other->count);
 		memcpy(into->items, other->items, other->count * sizeof(*into->items));
 		into->count = other->count;
 		return true;
@@ -273,7 +278,7 @@ bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
 		while (at < into->count && into->items[at].key < other->items[n].key)
 			at++;
 		if (at < into->count && into->items[at].key == other->items[n].key)
-			changed |= join_claim(&into->items[at], &other->items[n], code);
+			changed |= join_reservation(&into->items[at], &other->items[n], code);
 		else
 			added++;
 	}
@@ -281,7 +286,7 @@ bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
 		return changed;
 
 	/* Merge from the back, so that nothing is overwritten before it has moved. */
-	reserve(arena, into, into->count + added);
+	make_room(arena, into, into->count + added);
 	size_t old = into->count;
 	size_t end = into->count += added;
 	for (size_t n = other->count; end > old;) {
@@ -296,19 +301,20 @@ bool wl_join_snapshots(struct wl_arena *arena, struct wl_snapshot *into,
 	return true;
 }
 
-/* Code that never waits would otherwise pile up claims on the same registers. */
-void wl_make_room_for_claim(struct wl_inflight *inflight, enum wl_claim_set set)
+/* Code that never waits would otherwise pile up reservations on the same registers. */
+void wl_make_room_for_reservation(struct wl_inflight *inflight, enum wl_reservation_set set)
 {
-	struct wl_claims *claims = &inflight->sets[set];
-	if (claims->count >= claims->tidy_at) {
-		wl_drop_ended_claims(inflight, set);
-		if (claims->count >= inflight->join_at)
+	struct wl_reservations *reservations = &inflight->sets[set];
+	if (reservations->count >= reservations->tidy_at) {
+		wl_drop_ended_reservations(inflight, set);
+		if (reservations->count >= inflight->join_at)
 			wl_resume_from(inflight, wl_snapshot_of(inflight));
-		claims->tidy_at = 2 * claims->count + FIRST_TIDY;
+		reservations->tidy_at = 2 * reservations->count + FIRST_TIDY;
 	}
-	if (claims->count == claims->capacity)
-		claims->items = wl_arena_grow(inflight->arena, claims->items, &claims->capacity,
-					      sizeof(*claims->items));
+	if (reservations->count == reservations->capacity)
+		reservations->items =
+			wl_arena_grow(inflight->arena, reservations->items, &reservations->capacity,
+				      sizeof(*reservations->items));
 }
 
 /* Gives the queues in which anything more is complete. */
@@ -329,14 +335,14 @@ static uint32_t complete(struct wl_inflight *inflight, uint32_t queues, unsigned
 
 static void drop_after_wait(struct wl_inflight *inflight, uint32_t advanced, uint32_t drained)
 {
-	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++) {
-		struct wl_claims *claims = &inflight->sets[set];
-		if (!(claims->queues[0] & advanced))
+	for (unsigned set = 0; set < WL_RESERVATION_SETS; set++) {
+		struct wl_reservations *reservations = &inflight->sets[set];
+		if (!(reservations->queues[0] & advanced))
 			continue;
-		if (!(claims->queues[0] & ~drained))
-			clear_set(inflight, claims);
+		if (!(reservations->queues[0] & ~drained))
+			clear_set(inflight, reservations);
 		else if (set == WL_RESULTS)
-			drop_ended(inflight, claims);
+			drop_ended(inflight, reservations);
 	}
 }
 
@@ -368,8 +374,8 @@ static uint32_t completed_by(const struct wl_queue_plan *plan, const struct wl_w
 	return count == WL_NO_WAIT || (count && wl_is_unordered(queue)) ? 0 : issued - count;
 }
 
-bool wl_ends_newer_claim(const struct wl_inflight *inflight, const struct wl_waits *waits,
-			 const uint32_t *issued_before)
+bool wl_ends_newer_reservation(const struct wl_inflight *inflight, const struct wl_waits *waits,
+			       const uint32_t *issued_before)
 {
 	uint32_t reached[WL_NO_QUEUE + 1] = { 0 };
 	bool any = false;
@@ -379,15 +385,15 @@ bool wl_ends_newer_claim(const struct wl_inflight *inflight, const struct wl_wai
 			completed_by(inflight->plan, waits, queue, inflight->issued[queue]);
 		any |= reached[queue] > issued_before[queue];
 	}
-	for (const struct wl_claims *claims = inflight->sets;
-	     any && claims != inflight->sets + WL_CLAIM_SET_COUNT; claims++)
-		for (size_t n = 0; n < claims->count; n++)
+	for (const struct wl_reservations *reservations = inflight->sets;
+	     any && reservations != inflight->sets + WL_RESERVATION_SETS; reservations++)
+		for (size_t n = 0; n < reservations->count; n++)
 			for (unsigned which = 0; which < 2; which++) {
-				const struct wl_claim *claim = &claims->items[n];
-				unsigned queue = claim->queue[which];
-				if (claim->place[which] > issued_before[queue] &&
-				    claim->place[which] <= reached[queue] &&
-				    !wl_has_ended(inflight, claim))
+				const struct wl_reservation *reservation = &reservations->items[n];
+				unsigned queue = reservation->queue[which];
+				if (reservation->place[which] > issued_before[queue] &&
+				    reservation->place[which] <= reached[queue] &&
+				    !wl_has_ended(inflight, reservation))
 					return true;
 			}
 	return false;

@@ -1,5 +1,5 @@
 core_sources += files(
-  'claims.c',
+  'reservations.c',
   'conflicts.c',
   'edges.c',
   'inflight.c',

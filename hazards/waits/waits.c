@@ -1,11 +1,11 @@
 /*
- * Each block keeps a snapshot of what can be in flight at its end. A join keeps every claim, as
- * young as it is on any path, and snapshots only ever grow, so the iteration ends. Findings are
+ * Each block keeps a snapshot of what can be in flight at its end. A join keeps every reservation,
+ * as young as it is on any path, and snapshots only ever grow, so the iteration ends. Findings are
  * made once that has settled, in one pass that assumes each missing wait as it goes.
  *
- * Where paths are told apart, each claim carries what the branches since its issue have shown, and
- * is dropped at a branch that contradicts that (Das, Lerner and Seigle, "ESP: path-sensitive
- * program verification in polynomial time").
+ * Where paths are told apart, each reservation carries what the branches since its issue have
+ * shown, and is dropped at a branch that contradicts that (Das, Lerner and Seigle, "ESP:
+ * path-sensitive program verification in polynomial time").
  */
 #include "hazards/waits/waits.h"
 
@@ -72,7 +72,7 @@ static void leave_block(struct engine *engine, uint32_t index)
 	struct wl_snapshot *leaving = &engine->leaving[index];
 	struct wl_inflight *inflight = &engine->scanner.inflight;
 	size_t before = leaving->count;
-	/* A wait that is assumed may end claims which an earlier round let through. */
+	/* A wait that is assumed may end reservations which an earlier round let through. */
 	if (engine->scanner.reporting)
 		leaving->count = 0;
 	bool grew = block->onward_count && inflight->live_queues &&
@@ -88,7 +88,7 @@ static void leave_block(struct engine *engine, uint32_t index)
 static bool callee_may_disturb(const struct wl_inflight *inflight, const struct wl_callee *callee)
 {
 	bool meets = false;
-	for (unsigned set = 0; set < WL_CLAIM_SET_COUNT; set++)
+	for (unsigned set = 0; set < WL_RESERVATION_SETS; set++)
 		meets |= inflight->sets[set].count &&
 			 wl_share_any(&inflight->sets[set].held, &callee->named);
 	return meets;

@@ -1,4 +1,4 @@
-/* The engine for wait counters: a dataflow over the claims of operations in flight. */
+/* The engine for wait counters: a dataflow over the reservations of operations in flight. */
 #ifndef WL_HAZARDS_WAITS_WAITS_H
 #define WL_HAZARDS_WAITS_WAITS_H
 

@@ -1,6 +1,7 @@
 /*
- * Reductions of public bug reports, in cases/. A .bad.s is reported at its label `hazard` and
- * nowhere else; a .good.s is clean.
+ * Reductions of public bug reports and of shipping kernels, in cases/. A .good.s is clean. A .bad.s
+ * is reported at its label `hazard` and nowhere else; or anywhere, if its `kind` of fault has no
+ * one place. Only those with a kind are whole kernels.
  */
 #include <glob.h>
 #include <stdio.h>
@@ -44,14 +45,17 @@ static void case_is_judged_rightly(void **state)
 	char target[64];
 	assert_int_equal(sscanf(source, "// target: %63s", target), 1);
 	bool bad = strstr(path, ".bad.s");
-	uint64_t expected = bad ? label_offset(target, source) : 0;
+	const char *kind = strstr(source, "// kind: ");
+	bool has_place =
+		!kind || strstr(source, "// kind: wait") || strstr(source, "// kind: spacing");
+	uint64_t expected = bad && has_place ? label_offset(target, source) : 0;
 
 	struct wl_bytes image = assemble(target, source);
-	const struct checked *checked =
-		check_object(image, &(struct wl_check_options){ .severity = WL_WARNING });
+	struct wl_check_options options = options_for(WL_WARNING, kind);
+	const struct checked *checked = check_object(image, &options);
 	assert_string_equal(checked->problem, "");
 	assert_int_equal(checked->count > 0, bad);
-	for (size_t n = 0; n < checked->count; n++)
+	for (size_t n = 0; has_place && n < checked->count; n++)
 		assert_int_equal(checked->findings[n].address, expected);
 	free_assembled(image);
 	free(source);

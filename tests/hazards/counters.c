@@ -141,24 +141,24 @@ static void llvm_22_misses_what_it_miscounts(void **state)
 			    ->in_llvm22);
 }
 
-static bool claim_one_register_often(void *context, struct wl_error *error)
+static bool reserve_one_register_often(void *context, struct wl_error *error)
 {
 	(void)error;
 	struct wl_inflight *inflight = context;
-	struct wl_claimant load = { .queue = WL_QUEUE_SCALAR,
-				    .other_queue = WL_NO_QUEUE,
-				    .flags = WL_CLAIM_RESULT };
+	struct wl_issuer load = { .queue = WL_QUEUE_SCALAR,
+				  .other_queue = WL_NO_QUEUE,
+				  .flags = WL_RESERVED_RESULT };
 	for (unsigned n = 0; n < 5000; n++) {
 		inflight->issued[load.queue]++;
-		wl_add_claim(inflight, load, (struct wl_operand){ .reg = 4, .count = 1 });
-		wl_drop_ended_claims(inflight, WL_RESULTS);
+		wl_add_reservation(inflight, load, (struct wl_operand){ .reg = 4, .count = 1 });
+		wl_drop_ended_reservations(inflight, WL_RESULTS);
 		assert_in_range(inflight->sets[WL_RESULTS].count, 1, 500);
 	}
 	return true;
 }
 
 /* Each use of the register looks through all of them, so this keeps the time linear. */
-static void claims_that_never_end_do_not_pile_up(void **state)
+static void reservations_that_never_end_do_not_pile_up(void **state)
 {
 	(void)state;
 	struct wl_arena arena = { 0 };
@@ -167,7 +167,7 @@ static void claims_that_never_end_do_not_pile_up(void **state)
 	struct wl_error error;
 	wl_plan_queues(&plan, &wl_processors[0]);
 	wl_inflight_init(&inflight, &arena, &(struct wl_code){ 0 }, &plan, false);
-	assert_true(wl_arena_run(&arena, claim_one_register_often, &inflight, &error));
+	assert_true(wl_arena_run(&arena, reserve_one_register_often, &inflight, &error));
 	wl_arena_free(&arena);
 }
 
@@ -298,7 +298,7 @@ int main(void)
 		cmocka_unit_test(a_use_that_joins_a_finding_hides_no_other),
 		cmocka_unit_test(a_note_hides_no_warning),
 		cmocka_unit_test(llvm_22_misses_what_it_miscounts),
-		cmocka_unit_test(claims_that_never_end_do_not_pile_up),
+		cmocka_unit_test(reservations_that_never_end_do_not_pile_up),
 		cmocka_unit_test(two_wrong_waits_are_two_findings),
 		cmocka_unit_test(distance_is_that_of_the_shortest_path),
 		cmocka_unit_test(the_cause_is_one_that_is_still_in_flight),

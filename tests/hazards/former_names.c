@@ -69,9 +69,6 @@ static void expect_names(const struct renamed *expected, const struct wl_finding
 {
 	assert_non_null(finding);
 	assert_true(wl_was_named(finding, expected->former));
-	/* The wait engine may still report its case under the former name. */
-	if (wl_is_former_name(finding->rule))
-		return;
 	assert_string_equal(finding->rule, expected->rule);
 	assert_int_equal(finding->in_llvm22, expected->in_llvm22);
 	for (size_t n = 0; n < WL_COUNT_OF(findings); n++) {

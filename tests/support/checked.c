@@ -50,11 +50,20 @@ const struct checked *check_object(struct wl_bytes image, const struct wl_check_
 	return &checked;
 }
 
+struct wl_check_options options_for(enum wl_severity severity, bool is_whole_kernel)
+{
+	static const char *const groups[] = { "barriers", "ordering", "setup" };
+	return (struct wl_check_options){ .severity = severity,
+					  .disabled = groups,
+					  .disabled_count =
+						  is_whole_kernel ? 0 : WL_COUNT_OF(groups) };
+}
+
 const struct checked *check_kernel(const char *target, const char *body)
 {
 	struct wl_bytes image = assemble_kernel(target, body);
-	const struct checked *checked =
-		check_object(image, &(struct wl_check_options){ .severity = WL_NOTE });
+	struct wl_check_options options = options_for(WL_NOTE, strstr(body, "// whole kernel"));
+	const struct checked *checked = check_object(image, &options);
 	free_assembled(image);
 	return checked;
 }

@@ -26,7 +26,10 @@ struct checked {
 
 /* All functions of the object. The result is valid until the next call of either function. */
 const struct checked *check_object(struct wl_bytes image, const struct wl_check_options *options);
-/* With notes. `body` is wrapped as by assemble_kernel(). */
+/* A fragment sets up nothing and shares nothing, so the groups about that are left off for it. */
+struct wl_check_options options_for(enum wl_severity severity, bool is_whole_kernel);
+/* With notes. `body` is wrapped as by assemble_kernel(); with `// whole kernel` it is no fragment.
+ */
 const struct checked *check_kernel(const char *target, const char *body);
 
 /* Fails unless the kernel draws exactly one finding, of that rule and with that cure. */

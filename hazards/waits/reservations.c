@@ -1,11 +1,11 @@
-#include "hazards/waits/claims.h"
+#include "hazards/waits/reservations.h"
 
 #include "analyzer/isa/hwreg.h"
 #include "analyzer/isa/operands.h"
 
 #define QUEUE(name) (1U << WL_QUEUE_##name)
 #define HALVES (WL_LOW_HALF | WL_HIGH_HALF)
-#define RETURN_PATHS (WL_CLAIM_PLAIN | WL_CLAIM_SAMPLED | WL_CLAIM_TRACED)
+#define RETURN_PATHS (WL_RESERVED_PLAIN | WL_RESERVED_SAMPLED | WL_RESERVED_TRACED)
 
 /* LLVM has no register array longer than this. */
 enum {
@@ -31,18 +31,18 @@ static bool drains_xcnt(const struct wl_inst *inst)
 static void settle_barrier_answer(struct wl_inflight *inflight, const struct wl_code *code,
 				  const struct wl_inst *wait)
 {
-	struct wl_claims *results = &inflight->sets[WL_RESULTS];
+	struct wl_reservations *results = &inflight->sets[WL_RESULTS];
 	if (!wl_holds_operand(&results->held, (struct wl_operand){ .reg = WL_SCC, .count = 1 }))
 		return;
 	for (size_t n = 0; n < results->count; n++) {
-		struct wl_claim *claim = &results->items[n];
+		struct wl_reservation *reservation = &results->items[n];
 		uint64_t barrier = 0;
-		if (claim->registers.reg == WL_SCC &&
-		    (!wl_constant(&code->insts[claim->cause], WL_SRC0, &barrier) ||
+		if (reservation->registers.reg == WL_SCC &&
+		    (!wl_constant(&code->insts[reservation->cause], WL_SRC0, &barrier) ||
 		     (uint16_t)barrier == wl_field(wait, WL_FIELD_SIMM16, 0)))
-			wl_end_claim(claim);
+			wl_end_reservation(reservation);
 	}
-	wl_drop_ended_claims(inflight, WL_RESULTS);
+	wl_drop_ended_reservations(inflight, WL_RESULTS);
 }
 
 /*
@@ -52,13 +52,14 @@ static void settle_barrier_answer(struct wl_inflight *inflight, const struct wl_
 static void settle_overwritten_sources(struct wl_inflight *inflight, const struct wl_inst *inst)
 {
 	struct wl_waits waits = wl_no_waits();
-	const struct wl_claims *sources = &inflight->sets[WL_SOURCES];
+	const struct wl_reservations *sources = &inflight->sets[WL_SOURCES];
 	for (size_t n = 0; n < sources->count; n++) {
-		const struct wl_claim *claim = &sources->items[n];
-		if (claim->queue[0] == WL_QUEUE_XCNT_VMEM && !wl_has_ended(inflight, claim) &&
-		    wl_writes(inst, claim->registers.reg, claim->registers.count) &&
-		    wl_younger(inflight, claim, 0) < waits.count[WL_XCNT])
-			waits.count[WL_XCNT] = (uint8_t)wl_younger(inflight, claim, 0);
+		const struct wl_reservation *reservation = &sources->items[n];
+		if (reservation->queue[0] == WL_QUEUE_XCNT_VMEM &&
+		    !wl_has_ended(inflight, reservation) &&
+		    wl_writes(inst, reservation->registers.reg, reservation->registers.count) &&
+		    wl_younger(inflight, reservation, 0) < waits.count[WL_XCNT])
+			waits.count[WL_XCNT] = (uint8_t)wl_younger(inflight, reservation, 0);
 	}
 	wl_apply_waits(inflight, &waits);
 }
@@ -85,25 +86,26 @@ void wl_apply_implicit_waits(struct wl_inflight *inflight, const struct wl_code 
 static unsigned return_paths(const struct wl_code *code, const struct wl_inst *inst)
 {
 	if (!(inst->classes & (WL_SAMPLER | WL_BVH)))
-		return inst->classes & WL_VMEM ? WL_CLAIM_PLAIN : 0;
+		return inst->classes & WL_VMEM ? WL_RESERVED_PLAIN : 0;
 	if (inst->classes & WL_BVH)
-		return WL_CLAIM_TRACED;
+		return WL_RESERVED_TRACED;
 	/* Where point samples are accelerated, a sample may come back as a plain load. */
-	return WL_CLAIM_SAMPLED |
-	       (wl_has(code->processor, WL_FEATURE_POINT_SAMPLE_ACCEL) ? WL_CLAIM_PLAIN : 0);
+	return WL_RESERVED_SAMPLED |
+	       (wl_has(code->processor, WL_FEATURE_POINT_SAMPLE_ACCEL) ? WL_RESERVED_PLAIN : 0);
 }
 
-static WL_ALWAYS_INLINE void claim_sources(struct wl_inflight *inflight, const struct wl_code *code,
-					   struct wl_claimant claimant, unsigned lowest,
-					   bool with_exec)
+static WL_ALWAYS_INLINE void reserve_sources(struct wl_inflight *inflight,
+					     const struct wl_code *code, struct wl_issuer issuer,
+					     unsigned lowest, bool with_exec)
 {
-	const struct wl_inst *inst = &code->insts[claimant.cause];
+	const struct wl_inst *inst = &code->insts[issuer.cause];
 	WL_FOR_USES(use, inst)
 		if (use->reg >= lowest && use->role != WL_OLD)
-			wl_add_claim(inflight, claimant, *use);
+			wl_add_reservation(inflight, issuer, *use);
 	if (with_exec)
-		wl_add_claim(inflight, claimant,
-			     (struct wl_operand){ .reg = WL_EXEC, .count = code->wave32 ? 1 : 2 });
+		wl_add_reservation(
+			inflight, issuer,
+			(struct wl_operand){ .reg = WL_EXEC, .count = code->wave32 ? 1 : 2 });
 }
 
 static void issue_valu(struct wl_inflight *inflight, const struct wl_code *code, uint32_t index)
@@ -115,43 +117,43 @@ static void issue_valu(struct wl_inflight *inflight, const struct wl_code *code,
 						   : WL_QUEUE_VALU_PLAIN;
 	/* A scaled WMMA is two instructions, and counts twice (llvm-project #196353). */
 	inflight->issued[queue] += inst->classes & WL_WMMA && inst->size > 12 ? 2 : 1;
-	struct wl_claimant claimant = { .flags = WL_CLAIM_BY_VALU,
-					.queue = queue,
-					.other_queue = WL_NO_QUEUE,
-					.cause = index };
+	struct wl_issuer issuer = { .flags = WL_RESERVED_BY_VALU,
+				    .queue = queue,
+				    .other_queue = WL_NO_QUEUE,
+				    .cause = index };
 	/* Where a WMMA is interlocked instead, other VALUs can pass it for any length of time. */
 	inflight->issued[WL_QUEUE_VALU_ANY]++;
 	if (inst->classes & WL_XDL || !(inst->classes & WL_WMMA))
-		claimant.other_queue = WL_QUEUE_VALU_ANY;
-	claim_sources(inflight, code, claimant, WL_VGPR0, false);
-	claimant.other_queue = inst->classes & WL_XDL ? WL_QUEUE_VALU_ANY : WL_NO_QUEUE;
-	claimant.flags |= WL_CLAIM_RESULT;
+		issuer.other_queue = WL_QUEUE_VALU_ANY;
+	reserve_sources(inflight, code, issuer, WL_VGPR0, false);
+	issuer.other_queue = inst->classes & WL_XDL ? WL_QUEUE_VALU_ANY : WL_NO_QUEUE;
+	issuer.flags |= WL_RESERVED_RESULT;
 	WL_FOR_DEFS(def, inst)
 		if (def->reg >= WL_VGPR0)
-			wl_add_claim(inflight, claimant, *def);
+			wl_add_reservation(inflight, issuer, *def);
 }
 
-/* An operation that has completed has read its sources, so these claims end with it too. */
-static void claim_late_reads(struct wl_inflight *inflight, const struct wl_code *code,
-			     uint32_t index, unsigned queues)
+/* An operation that has completed has read its sources, so these reservations end with it too. */
+static void reserve_late_reads(struct wl_inflight *inflight, const struct wl_code *code,
+			       uint32_t index, unsigned queues)
 {
 	const struct wl_inst *inst = &code->insts[index];
-	struct wl_claimant claimant = { .other_queue = (uint8_t)(queues ? __builtin_ctz(queues)
-									: WL_NO_QUEUE),
-					.cause = index };
+	struct wl_issuer issuer = { .other_queue =
+					    (uint8_t)(queues ? __builtin_ctz(queues) : WL_NO_QUEUE),
+				    .cause = index };
 	if (inst->classes & WL_EXPERT && inst->classes & (WL_VMEM | WL_DS)) {
-		claimant.queue = inst->classes & WL_DS			  ? WL_QUEUE_VSRC_DS
-				 : inst->classes & (WL_BUFFER | WL_IMAGE) ? WL_QUEUE_VSRC_VMEM
-									  : WL_QUEUE_VSRC_FLAT;
-		inflight->issued[claimant.queue]++;
-		claim_sources(inflight, code, claimant, WL_VGPR0, false);
+		issuer.queue = inst->classes & WL_DS			? WL_QUEUE_VSRC_DS
+			       : inst->classes & (WL_BUFFER | WL_IMAGE) ? WL_QUEUE_VSRC_VMEM
+									: WL_QUEUE_VSRC_FLAT;
+		inflight->issued[issuer.queue]++;
+		reserve_sources(inflight, code, issuer, WL_VGPR0, false);
 	}
 	bool has_address = inst->uses || !(inst->classes & WL_CACHE_CONTROL);
 	if (wl_tracks_xcnt(code) && inst->classes & (WL_VMEM | WL_SMEM) && has_address) {
-		claimant.queue = inst->classes & WL_SMEM ? WL_QUEUE_XCNT_SMEM : WL_QUEUE_XCNT_VMEM;
-		claimant.flags = inst->classes & WL_ATOMIC ? WL_CLAIM_BY_ATOMIC : 0;
-		inflight->issued[claimant.queue]++;
-		claim_sources(inflight, code, claimant, 0, inst->classes & WL_VMEM);
+		issuer.queue = inst->classes & WL_SMEM ? WL_QUEUE_XCNT_SMEM : WL_QUEUE_XCNT_VMEM;
+		issuer.flags = inst->classes & WL_ATOMIC ? WL_RESERVED_BY_ATOMIC : 0;
+		inflight->issued[issuer.queue]++;
+		reserve_sources(inflight, code, issuer, 0, inst->classes & WL_VMEM);
 	}
 }
 
@@ -163,38 +165,40 @@ void wl_issue(struct wl_inflight *inflight, const struct wl_code *code, uint32_t
 	const struct wl_inst *inst = &code->insts[index];
 	for (unsigned left = queues; left; left &= left - 1) {
 		uint8_t queue = (uint8_t)__builtin_ctz(left);
-		struct wl_claimant claimant = { .queue = queue,
-						.other_queue = WL_NO_QUEUE,
-						.cause = index };
+		struct wl_issuer issuer = { .queue = queue,
+					    .other_queue = WL_NO_QUEUE,
+					    .cause = index };
 		inflight->issued[queue]++;
 		if (source_queues >> queue & 1) {
-			claim_sources(inflight, code, claimant, WL_VGPR0, true);
+			reserve_sources(inflight, code, issuer, WL_VGPR0, true);
 			continue;
 		}
-		claimant.flags = (uint16_t)(WL_CLAIM_RESULT | return_paths(code, inst));
+		issuer.flags = (uint16_t)(WL_RESERVED_RESULT | return_paths(code, inst));
 		WL_FOR_DEFS(def, inst)
-			wl_add_claim(inflight, claimant, *def);
+			wl_add_reservation(inflight, issuer, *def);
 	}
 	if (!wl_is(code->processor, WL_GFX12))
 		return;
 	if (!(inst->classes & WL_VALU))
-		claim_late_reads(inflight, code, index, queues);
+		reserve_late_reads(inflight, code, index, queues);
 	else if (inst->classes & WL_EXPERT)
 		issue_valu(inflight, code, index);
 }
 
-static bool on_other_half(const struct wl_claim *claim, const struct wl_operand *operand)
+static bool on_other_half(const struct wl_reservation *reservation,
+			  const struct wl_operand *operand)
 {
-	return ((claim->flags | operand->flags) & HALVES) == HALVES && claim->flags & HALVES &&
-	       operand->flags & HALVES;
+	return ((reservation->flags | operand->flags) & HALVES) == HALVES &&
+	       reservation->flags & HALVES && operand->flags & HALVES;
 }
 
-/* Whether the result of `inst` is sure to land after the one that `claim` stands for. */
+/* Whether the result of `inst` is sure to land after the one that `reservation` stands for. */
 static bool writes_in_order(const struct wl_code *code, const struct wl_inst *inst,
-			    const struct wl_claim *claim, const struct wl_operand *def)
+			    const struct wl_reservation *reservation, const struct wl_operand *def)
 {
 	unsigned queues = wl_queues_of(code->processor, inst);
-	unsigned queue = claim->queue[0] == WL_QUEUE_FLAT_VMEM ? WL_QUEUE_VMEM : claim->queue[0];
+	unsigned queue =
+		reservation->queue[0] == WL_QUEUE_FLAT_VMEM ? WL_QUEUE_VMEM : reservation->queue[0];
 	if (wl_is(code->processor, WL_GFX8))
 		queues &= ~QUEUE(FLAT_LDS);
 	if ((queues & ~QUEUE(GDS_SOURCE)) != 1U << queue || wl_is_unordered(queue))
@@ -202,47 +206,47 @@ static bool writes_in_order(const struct wl_code *code, const struct wl_inst *in
 	if (!(inst->classes & WL_VMEM))
 		return true;
 	if (wl_is(code->processor, WL_GFX12))
-		return on_other_half(claim, def);
-	unsigned paths = return_paths(code, inst) | (claim->flags & RETURN_PATHS);
+		return on_other_half(reservation, def);
+	unsigned paths = return_paths(code, inst) | (reservation->flags & RETURN_PATHS);
 	return !(paths & (paths - 1));
 }
 
 static enum wl_wait_rule result_conflict(const struct wl_code *code, const struct wl_inst *inst,
-					 const struct wl_claim *claim,
+					 const struct wl_reservation *reservation,
 					 const struct wl_operand *operand, bool writes)
 {
-	if (writes && writes_in_order(code, inst, claim, operand))
+	if (writes && writes_in_order(code, inst, reservation, operand))
 		return WL_NO_CONFLICT;
 	/* A load merges its half when it returns; the result operand speaks for that. */
 	if (!writes && operand->role == WL_OLD && !(inst->classes & WL_VALU))
 		return WL_NO_CONFLICT;
 	/* The other half may be read, but a d16 load can clobber a write to it. */
-	if (!writes && on_other_half(claim, operand))
+	if (!writes && on_other_half(reservation, operand))
 		return WL_NO_CONFLICT;
-	if (claim->queue[0] == WL_QUEUE_FLAT_LDS && wl_is(code->processor, WL_GFX8))
+	if (reservation->queue[0] == WL_QUEUE_FLAT_LDS && wl_is(code->processor, WL_GFX8))
 		return WL_WAIT_FLAT_LDS;
 	return writes ? WL_WAIT_WAW : WL_WAIT_RAW;
 }
 
 static enum wl_wait_rule operand_conflict(const struct wl_code *code, const struct wl_inst *inst,
-					  const struct wl_claim *claim,
+					  const struct wl_reservation *reservation,
 					  const struct wl_operand *operand)
 {
 	bool writes = operand < inst->operands + inst->defs;
-	if (claim->flags & WL_CLAIM_BY_VALU) {
+	if (reservation->flags & WL_RESERVED_BY_VALU) {
 		bool unguarded = (inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT;
-		if (unguarded && claim->flags & WL_CLAIM_RESULT)
+		if (unguarded && reservation->flags & WL_RESERVED_RESULT)
 			return WL_EXPERT_VA_VDST;
 		return unguarded && writes ? WL_EXPERT_LOAD_OVERWRITE : WL_NO_CONFLICT;
 	}
-	if (claim->flags & WL_CLAIM_RESULT)
-		return result_conflict(code, inst, claim, operand, writes);
+	if (reservation->flags & WL_RESERVED_RESULT)
+		return result_conflict(code, inst, reservation, operand, writes);
 	if (!writes)
 		return WL_NO_CONFLICT;
-	switch (claim->queue[0]) {
+	switch (reservation->queue[0]) {
 	case WL_QUEUE_XCNT_VMEM:
 	case WL_QUEUE_XCNT_SMEM:
-		if (on_other_half(claim, operand))
+		if (on_other_half(reservation, operand))
 			return WL_NO_CONFLICT;
 		return inst->classes & WL_FLAT ? WL_XCNT_FLAT : WL_WAIT_XCNT;
 	case WL_QUEUE_VSRC_DS: /* LDS instructions read their sources and return in order */
@@ -256,43 +260,45 @@ static enum wl_wait_rule operand_conflict(const struct wl_code *code, const stru
 	}
 }
 
-static bool may_be_indexed(const struct wl_inst *inst, const struct wl_claim *claim)
+static bool may_be_indexed(const struct wl_inst *inst, const struct wl_reservation *reservation)
 {
 	WL_FOR_OPERANDS(operand, inst)
 		if ((operand->reg < WL_VGPR0) == !(inst->classes & WL_VALU) &&
-		    claim->registers.reg > operand->reg &&
-		    claim->registers.reg < operand->reg + LONGEST_ARRAY)
+		    reservation->registers.reg > operand->reg &&
+		    reservation->registers.reg < operand->reg + LONGEST_ARRAY)
 			return true;
 	return false;
 }
 
 enum wl_wait_rule wl_conflict(const struct wl_code *code, const struct wl_inst *inst,
-			      const struct wl_claim *claim, struct wl_operand *shared)
+			      const struct wl_reservation *reservation, struct wl_operand *shared)
 {
-	*shared = claim->registers;
+	*shared = reservation->registers;
 	/* Sources come last, and reading too early is the better description. */
 	for (const struct wl_operand *operand = inst->operands + inst->defs + inst->uses;
 	     operand-- > inst->operands;) {
-		if (!wl_overlaps(operand, claim->registers.reg, claim->registers.count))
+		if (!wl_overlaps(operand, reservation->registers.reg, reservation->registers.count))
 			continue;
-		enum wl_wait_rule rule = operand_conflict(code, inst, claim, operand);
+		enum wl_wait_rule rule = operand_conflict(code, inst, reservation, operand);
 		if (rule != WL_NO_CONFLICT) {
 			*shared = wl_intersection(*shared, *operand);
 			return rule;
 		}
 	}
 
-	bool loads = (claim->flags & (WL_CLAIM_RESULT | WL_CLAIM_BY_VALU)) == WL_CLAIM_RESULT;
+	bool loads = (reservation->flags & (WL_RESERVED_RESULT | WL_RESERVED_BY_VALU)) ==
+		     WL_RESERVED_RESULT;
 	if (loads && inst->classes & WL_READS_EXEC && wl_overlaps(shared, WL_EXEC, 2))
 		return WL_WAIT_RAW;
 	if (loads && !code->is_kernel && wl_is_return(inst))
-		return claim->queue[0] == WL_QUEUE_FLAT_LDS && wl_is(code->processor, WL_GFX8)
+		return reservation->queue[0] == WL_QUEUE_FLAT_LDS && wl_is(code->processor, WL_GFX8)
 			       ? WL_WAIT_FLAT_LDS
 			       : WL_WAIT_RETURN;
-	if (loads && inst->classes & WL_INDEXED && may_be_indexed(inst, claim))
+	if (loads && inst->classes & WL_INDEXED && may_be_indexed(inst, reservation))
 		return WL_WAIT_INDEXED;
 	if (inst->classes & WL_ATOMIC && inst->classes & WL_VMEM &&
-	    claim->queue[0] == WL_QUEUE_XCNT_VMEM && !(claim->flags & WL_CLAIM_BY_ATOMIC))
+	    reservation->queue[0] == WL_QUEUE_XCNT_VMEM &&
+	    !(reservation->flags & WL_RESERVED_BY_ATOMIC))
 		return WL_XCNT_ATOMIC;
 	return WL_NO_CONFLICT;
 }

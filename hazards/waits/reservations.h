@@ -1,6 +1,6 @@
-/* What each instruction claims, and which claims it must not disturb. */
-#ifndef WL_HAZARDS_WAITS_CLAIMS_H
-#define WL_HAZARDS_WAITS_CLAIMS_H
+/* What each instruction reserves, and which reservations it must not disturb. */
+#ifndef WL_HAZARDS_WAITS_RESERVATIONS_H
+#define WL_HAZARDS_WAITS_RESERVATIONS_H
 
 #include "analyzer/flow/code.h"
 #include "hazards/rule.h"
@@ -34,8 +34,8 @@ struct wl_wait_row {
 extern const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT];
 extern const struct wl_rule_table wl_wait_table;
 
-/* Instructions of these classes can add claims. */
-#define WL_MAY_CLAIM                                                                               \
+/* Instructions of these classes can add reservations. */
+#define WL_MAY_RESERVE                                                                             \
 	(WL_VMEM | WL_DS | WL_SMEM | WL_TENSOR | WL_EXPORT | WL_LDSDIR | WL_SENDS_MESSAGE |        \
 	 WL_EXPERT)
 
@@ -50,8 +50,8 @@ void wl_apply_implicit_waits(struct wl_inflight *inflight, const struct wl_code 
 void wl_issue(struct wl_inflight *inflight, const struct wl_code *code, uint32_t index,
 	      unsigned queues);
 
-/* The rule that `inst` breaks while `claim` holds, and in `shared` the registers at stake. */
+/* The rule that `inst` breaks while `reservation` holds, and in `shared` the registers at stake. */
 enum wl_wait_rule wl_conflict(const struct wl_code *code, const struct wl_inst *inst,
-			      const struct wl_claim *claim, struct wl_operand *shared);
+			      const struct wl_reservation *reservation, struct wl_operand *shared);
 
 #endif

@@ -1,0 +1,23 @@
+/* What a checker is to look for. */
+#ifndef WL_HAZARDS_OPTIONS_H
+#define WL_HAZARDS_OPTIONS_H
+
+#include "hazards/rule.h"
+
+struct wl_analysis;
+
+struct wl_check_options {
+	enum wl_severity severity;   /* the lowest that is reported */
+	const char *const *disabled; /* names of rules or groups; unknown ones are ignored */
+	size_t disabled_count;
+	/* Runs after the engines. May be null. */
+	void (*more_rules)(struct wl_analysis *analysis);
+	/*
+	 * Where one wait is missing, several uses come too early. They make one finding, whose wait
+	 * guards them all; or with this, one each, with the loosest wait for that use.
+	 */
+	bool wait_for_each_use;
+	bool unfiltered; /* search back from every instruction, to test the filter against */
+};
+
+#endif
