@@ -59,6 +59,13 @@ enum wl_field {
 	WL_FIELD_WAIT_VSRC,
 	WL_FIELD_WAIT_EXP,
 	WL_FIELD_EXPORT_TARGET,
+	/* The cache policy. gfx942 calls the first three sc0, nt and sc1. */
+	WL_FIELD_GLC,
+	WL_FIELD_SLC,
+	WL_FIELD_SCC,
+	WL_FIELD_DLC,
+	WL_FIELD_SCOPE, /* gfx12: 0 is the CU, then the shader engine, the device, the system */
+	WL_FIELD_TH,
 	WL_FIELD_SECOND_OP, /* the enum wl_op of a VOPD pair's Y half */
 };
 

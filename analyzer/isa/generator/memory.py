@@ -28,6 +28,7 @@ POLICIES = {access: [" ".join(filter(None, (temporal_hint(access, hint, scope), 
 
 
 def cache_policy(shape: Shape) -> None:
+    shape.export(["glc", "slc", "dlc", "scc", "scope", "th"])
     if "th" in shape.at:
         access = next((name for name in ("atomic", "store") if name in shape.classes), "load")
         if "tensor" in shape.classes and "load" not in shape.classes:
