@@ -1,4 +1,5 @@
-/* Decides where each function starts and ends, from symbols and descriptors. */
+#include "analyzer/load/functions.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -6,7 +7,6 @@
 #include "analyzer/load/descriptor.h"
 #include "analyzer/load/labels.h"
 #include "analyzer/load/limits.h"
-#include "analyzer/load/state.h"
 #include "analyzer/load/unnamed.h"
 
 /* A claim that a function starts at a position. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analyzer/load/debug.h"
+#include "analyzer/load/functions.h"
 #include "analyzer/load/limits.h"
 #include "analyzer/load/metadata.h"
 #include "analyzer/load/relocations.h"

@@ -70,6 +70,4 @@ const struct wl_load_region *wl_code_at(const struct wl_object_state *state, uin
 const struct wl_relocation *wl_relocation_at(const struct wl_object_state *state,
 					     struct wl_position place);
 
-bool wl_read_functions(struct wl_object_state *state, struct wl_error *error);
-
 #endif

@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-	MOST_ENUMERATED = 8
+	MOST_ENUMERATED = 8,
+	DEEPEST_REPLACED = 6,
 };
 
 static bool lies_within(struct wl_interval inner, struct wl_interval outer)
@@ -202,9 +203,9 @@ struct wl_interval wl_bounds_of(const struct wl_facts *facts, const struct wl_te
 }
 
 static const struct wl_term *replace(struct wl_terms *terms, const struct wl_facts *facts,
-				     uint64_t atoms, const struct wl_term *term)
+				     uint64_t atoms, const struct wl_term *term, unsigned depth)
 {
-	if (!term || !(term->atoms & atoms))
+	if (!term || !(term->atoms & atoms) || depth == DEEPEST_REPLACED)
 		return term;
 	if (term->kind == WL_TERM_ATOM) {
 		for (unsigned i = 0; i < facts->count; i++)
@@ -213,9 +214,9 @@ static const struct wl_term *replace(struct wl_terms *terms, const struct wl_fac
 				return facts->items[i].equal;
 		return term;
 	}
-	const struct wl_term *a = replace(terms, facts, atoms, term->a);
-	const struct wl_term *b = replace(terms, facts, atoms, term->b);
-	const struct wl_term *subject = replace(terms, facts, atoms, term->subject);
+	const struct wl_term *a = replace(terms, facts, atoms, term->a, depth + 1);
+	const struct wl_term *b = replace(terms, facts, atoms, term->b, depth + 1);
+	const struct wl_term *subject = replace(terms, facts, atoms, term->subject, depth + 1);
 	if (a == term->a && b == term->b && subject == term->subject)
 		return term;
 	return term->kind == WL_TERM_CHOICE ? wl_choice_term(terms, subject, term->interval, a, b)
@@ -228,5 +229,5 @@ const struct wl_term *wl_on_this_path(struct wl_terms *terms, const struct wl_fa
 	uint64_t atoms = 0;
 	for (unsigned i = 0; i < facts->count; i++)
 		atoms |= facts->items[i].kind == WL_STANDS_FOR ? facts->items[i].subject->atoms : 0;
-	return replace(terms, facts, atoms, term);
+	return replace(terms, facts, atoms, term, 0);
 }

@@ -35,7 +35,10 @@ static WL_ALWAYS_INLINE const struct wl_term *intern(struct wl_terms *terms, str
 		term.birth = wl_fold(WL_MAX, term.birth, parts[i]->birth);
 		term.size += parts[i]->size;
 	}
-	if (++term.size > MAX_SIZE)
+	term.mixes_atoms = term.kind == WL_TERM_APPLIED && term.atoms != term.a->atoms &&
+			   term.atoms != term.b->atoms;
+	term.size = term.mixes_atoms ? 1 : term.size + 1;
+	if (term.size > MAX_SIZE)
 		return NULL;
 
 	const struct wl_term **bucket = &terms->buckets[hash >> 32 & terms->bucket_mask];
@@ -311,7 +314,8 @@ bool wl_term_value(const struct wl_term *term, const struct wl_term *given, uint
 		return wl_term_value(term->subject, given, number, &a) &&
 		       wl_term_value(wl_interval_holds(term->interval, a) ? term->a : term->b,
 				     given, number, result);
-	if (term->kind == WL_TERM_ATOM || !wl_term_value(term->a, given, number, &a) ||
+	if (term->kind == WL_TERM_ATOM || term->mixes_atoms ||
+	    !wl_term_value(term->a, given, number, &a) ||
 	    !wl_term_value(term->b, given, number, &b))
 		return false;
 	*result = wl_fold(term->op, a, b);

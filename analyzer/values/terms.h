@@ -45,10 +45,11 @@ struct wl_term {
 	struct wl_interval interval; /* never holds 0, so that a test and its opposite look alike */
 	const struct wl_term *subject, *a, *b;
 
-	uint64_t atoms; /* a bit for each atom inside, chosen by hash */
-	uint32_t birth; /* the latest of theirs */
-	uint16_t size;	/* written out as a tree */
-	bool is_flag;	/* a constant, or a choice between flags */
+	uint64_t atoms;	  /* a bit for each atom inside, chosen by hash */
+	uint32_t birth;	  /* the latest of theirs */
+	bool mixes_atoms; /* it combines different unknowns, and counts as one new one */
+	uint16_t size;	  /* written out as a tree */
+	bool is_flag;	  /* a constant, or a choice between flags */
 	const struct wl_term *next_in_bucket;
 };
 
