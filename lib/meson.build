@@ -21,6 +21,7 @@ lib_deps = [
   dependency('yaml-0.1'),
 ]
 subdir('diff')
+subdir('disasm')
 subdir('fix')
 subdir('report')
 subdir('sweep')

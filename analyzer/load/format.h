@@ -51,6 +51,6 @@ extern const struct wl_format wl_code_object_format, wl_host_elf_format, wl_pe_f
 	wl_coff_format, wl_bundle_format, wl_compressed_bundle_format, wl_offload_format,
 	wl_ar_format, wl_thin_ar_format, wl_zip_format, wl_tar_format, wl_gzip_format,
 	wl_zstd_format, wl_xz_format, wl_bzip2_format, wl_kpack_format, wl_lfs_pointer_format,
-	wl_assembly_format, wl_utf16_format;
+	wl_assembly_format, wl_utf16_format, wl_disassembly_format;
 
 #endif

@@ -58,6 +58,7 @@ const struct wl_format *const wl_formats[] = {
 	&wl_tar_format,
 	&wl_coff_format,
 	&wl_utf16_format,
+	&wl_disassembly_format,
 	&wl_assembly_format,
 	NULL,
 };

@@ -210,7 +210,9 @@ static size_t walk_utf16(const struct wl_place *place, struct wl_bytes data)
 		return place->required || is_named_so
 			       ? wl_report_problem(place, "%s", error.message)
 			       : 0;
-	if (is_named_so || recognise(converted.store->bytes))
+	if (wl_disassembly_format.recognise(converted.store->bytes))
+		wl_disassembly_format.walk(&converted, converted.store->bytes);
+	else if (is_named_so || recognise(converted.store->bytes))
 		walk(&converted, converted.store->bytes);
 	wl_store_release(converted.store);
 	return data.size;

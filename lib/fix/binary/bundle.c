@@ -4,8 +4,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "analyzer/load/codec.h"
-#include "analyzer/load/format.h"
+#include "analyzer/load/formats/bundle.h"
+#include "analyzer/load/formats/compressed_bundle.h"
 #include "analyzer/load/import.h"
 #include "analyzer/load/limits.h"
 #include "analyzer/load/slices.h"
@@ -17,14 +17,9 @@
 void *md5_buffer(const char *buffer, size_t size, void *digest);
 
 enum {
-	COUNT_AT = 24,
-	ENTRIES_AT = 32,
-	ENTRY_SIZE = 24, /* without the id */
 	LARGEST_ALIGNMENT = 4096,
 	/* Of a compressed bundle. */
 	VERSION_AT = 4,
-	METHOD_AT = 6,
-	SIZES_AT = 8,
 	HASH_SIZE = 8,
 	ZSTD_LEVEL = 9,
 };
@@ -70,15 +65,11 @@ static void put_zeros(struct wl_text *text, size_t count)
 
 static bool read_entry(struct wl_bytes bundle, size_t *cursor, struct entry *entry)
 {
-	struct wl_bytes fields;
-	struct wl_bytes id;
-	if (!wl_slice(bundle, *cursor, ENTRY_SIZE, &fields) ||
-	    !wl_slice(bundle, *cursor + ENTRY_SIZE, wl_le64(fields.data + 16), &id))
-		return false;
-	*entry = (struct entry){ .order.address = wl_le64(fields.data), .header = *cursor };
-	*cursor += ENTRY_SIZE + id.size;
-	return !wl_le64(fields.data + 8) ||
-	       wl_slice(bundle, entry->order.address, wl_le64(fields.data + 8), &entry->old);
+	struct wl_bundle_entry row = { 0 };
+	*entry = (struct entry){ .header = *cursor };
+	bool is_sound = wl_next_bundle_entry(bundle, cursor, &row);
+	entry->order.address = row.offset;
+	return is_sound && (!row.size || wl_slice(bundle, row.offset, row.size, &entry->old));
 }
 
 static int compare_entries(const void *left, const void *right)
@@ -121,9 +112,10 @@ static bool fix_bundle(struct rewriter *rewriter, struct wl_bytes bundle, unsign
 		       struct wl_text *result)
 {
 	WL_LIST(struct entry) entries = { 0 };
-	size_t cursor = ENTRIES_AT;
-	bool is_sound = bundle.size >= ENTRIES_AT;
-	for (uint64_t n = is_sound ? wl_le64(bundle.data + COUNT_AT) : 0; n && is_sound; n--)
+	size_t cursor = WL_BUNDLE_HEADER_SIZE;
+	bool is_sound = bundle.size >= WL_BUNDLE_HEADER_SIZE;
+	for (uint64_t n = is_sound ? wl_le64(bundle.data + WL_BUNDLE_COUNT_AT) : 0; n && is_sound;
+	     n--)
 		is_sound =
 			read_entry(bundle, &cursor, WL_APPEND(rewriter->repair->arena, &entries));
 
@@ -192,27 +184,13 @@ static bool put_compressed_bundle(struct wl_bytes header, enum wl_codec codec,
 	return true;
 }
 
-static bool read_compressed(struct wl_bytes data, struct wl_compressed *packed)
-{
-	static const size_t header_sizes[] = { [1] = 20, [2] = 24, [3] = 32 };
-	unsigned version = data.size >= header_sizes[3] ? wl_le16(data.data + VERSION_AT) : 0;
-	if (version == 0 || version >= WL_COUNT_OF(header_sizes))
-		return false;
-	const uint8_t *sizes = data.data + SIZES_AT;
-	uint64_t total = version == 1 ? data.size : version == 2 ? wl_le32(sizes) : wl_le64(sizes);
-	*packed = (struct wl_compressed){
-		.codec = wl_le16(data.data + METHOD_AT) ? WL_ZSTD : WL_ZLIB,
-		.size = version == 3 ? wl_le64(sizes + 8)
-				     : wl_le32(sizes + 4 * (size_t)(version - 1)),
-	};
-	return wl_slice(data, header_sizes[version], total - header_sizes[version], &packed->input);
-}
-
 static bool fix_compressed(struct rewriter *rewriter, struct wl_bytes data, unsigned depth,
 			   struct wl_text *result)
 {
 	struct wl_compressed packed;
-	if (!read_compressed(data, &packed) || packed.size > WL_MAX_UNPACKED_BYTES)
+	if (!wl_read_compressed_bundle(data, &packed, rewriter->error))
+		return false;
+	if (packed.size > WL_MAX_UNPACKED_BYTES)
 		return wl_fail(rewriter->error, "damaged compressed bundle");
 	struct wl_bytes header = { data.data, (size_t)(packed.input.data - data.data) };
 	struct wl_bytes rest = wl_after(data, header.size + packed.input.size);

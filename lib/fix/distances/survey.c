@@ -101,7 +101,7 @@ static void find_unreached(struct surveyor *surveyor)
 	WL_SORT(&surveyor->survey->unreached, wl_compare_positions);
 }
 
-static struct wl_unreached *unreached_at(const struct wl_survey *survey, struct wl_position at)
+struct wl_unreached *wl_unreached_at(const struct wl_survey *survey, struct wl_position at)
 {
 	struct wl_unreached *all = survey->unreached.items;
 	size_t count = wl_count_before(all, survey->unreached.count, sizeof(*all), wl_plus(at, 1));
@@ -124,7 +124,7 @@ static bool is_computed_with(const struct surveyor *surveyor, const struct wl_re
 static void note_reference(struct surveyor *surveyor, const struct wl_reference *reference)
 {
 	struct wl_reliance *reliance = &surveyor->reliance;
-	struct wl_unreached *unreached = unreached_at(surveyor->survey, reference->to);
+	struct wl_unreached *unreached = wl_unreached_at(surveyor->survey, reference->to);
 	bool in_code = wl_code_section_at(surveyor->object, reference->to);
 	bool is_table_jump = reference->is_indexed && reference->use == WL_JUMPED_TO;
 	if (unreached)
@@ -156,7 +156,7 @@ static void note_named_data(struct surveyor *surveyor)
 	const struct wl_tables *tables = &surveyor->survey->tables;
 	for (size_t i = 0; i < tables->symbols.count; i++) {
 		const struct wl_symbol_entry *symbol = &tables->symbols.items[i];
-		struct wl_unreached *unreached = unreached_at(surveyor->survey, symbol->at);
+		struct wl_unreached *unreached = wl_unreached_at(surveyor->survey, symbol->at);
 		if (unreached && (symbol->type == STT_OBJECT || wl_names_kernel_header(symbol)))
 			unreached->uses |= WL_READ_AS_DATA;
 	}
@@ -170,7 +170,7 @@ static void note_named_data(struct surveyor *surveyor)
 			continue;
 		if (!wl_is_through_got(relocation->type))
 			to = wl_plus(to, relocation->addend);
-		struct wl_unreached *unreached = unreached_at(surveyor->survey, to);
+		struct wl_unreached *unreached = wl_unreached_at(surveyor->survey, to);
 		if (unreached)
 			unreached->uses |= WL_PASSED_ON;
 	}
@@ -224,7 +224,7 @@ static void keep_distances(struct surveyor *surveyor)
 	for (size_t i = 0; i < surveyor->reliance.distances.count; i++) {
 		struct wl_distance distance = all[i];
 		const struct wl_unreached *home =
-			distance.field ? unreached_at(survey, distance.holder) : NULL;
+			distance.field ? wl_unreached_at(survey, distance.holder) : NULL;
 		if (home && (home->uses == WL_READ_AS_DATA ||
 			     (distance.field == WL_IN_BRANCH &&
 			      !wl_code_section_at(surveyor->object, distance.to))))
@@ -237,7 +237,7 @@ static void keep_distances(struct surveyor *surveyor)
 
 static uint32_t padding_before(const struct surveyor *surveyor, struct wl_position at)
 {
-	const struct wl_unreached *before = unreached_at(surveyor->survey, wl_plus(at, -1));
+	const struct wl_unreached *before = wl_unreached_at(surveyor->survey, wl_plus(at, -1));
 	struct wl_operand operands[WL_MAX_OPERANDS];
 	struct wl_inst inst;
 	uint32_t padding = 0;
@@ -287,7 +287,7 @@ static void find_anchors(struct surveyor *surveyor)
 			add_anchor(surveyor, survey->unreached.items[i].at, DATA_ALIGNMENT);
 	for (size_t i = 0; i < survey->tables.symbols.count; i++) {
 		const struct wl_symbol_entry *symbol = &survey->tables.symbols.items[i];
-		const struct wl_unreached *home = unreached_at(survey, symbol->at);
+		const struct wl_unreached *home = wl_unreached_at(survey, symbol->at);
 		if (home && symbol->type == WL_STT_HSA_KERNEL)
 			add_anchor(surveyor, home->at, KERNEL_ALIGNMENT);
 	}

@@ -30,6 +30,9 @@ struct wl_survey {
 bool wl_survey(struct wl_arena *arena, const struct wl_object *object, struct wl_survey *survey,
 	       struct wl_error *error);
 
+/* Null if a function reaches `at`, or it is outside the code. */
+struct wl_unreached *wl_unreached_at(const struct wl_survey *survey, struct wl_position at);
+
 /* Whether something reads those bytes or may do so, and nothing is known to run them. */
 bool wl_is_data(const struct wl_unreached *unreached);
 

@@ -1,0 +1,9 @@
+lib_sources += files(
+  'assembly.c',
+  'descriptor.c',
+  'labels.c',
+  'listing.c',
+  'metadata.c',
+  'statements.c',
+  'trial.c',
+)
