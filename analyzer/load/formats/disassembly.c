@@ -34,6 +34,7 @@ struct converter {
 	const struct wl_processor *processor; /* or null */
 	struct wl_text text;
 	struct wl_bytes symbol; /* that stands before the next instruction */
+	struct wl_bytes function;
 	uint64_t base, last_address;
 	bool started, falls_through, has_gap;
 };
@@ -120,18 +121,30 @@ static struct wl_lexer survey_part(struct part *part)
 	return lexer;
 }
 
-static void put_function(struct wl_text *text, struct wl_bytes name)
+static void put_with_name(struct wl_text *text, const char *before, struct wl_bytes name,
+			  const char *after)
 {
-	for (int n = 0; n < 2; n++) {
-		wl_put(text, n ? "\"" : ".type \"");
-		for (size_t i = 0; i < name.size; i++)
-			wl_put_bytes(text,
-				     name.data[i] < ' ' || strchr("\"\\", name.data[i])
-					     ? (const uint8_t *)"?"
-					     : &name.data[i],
-				     1);
-		wl_put(text, n ? "\":\n" : "\",@function\n");
+	wl_printf(text, "%s\"", before);
+	for (size_t i = 0; i < name.size; i++) {
+		bool is_plain = name.data[i] >= ' ' && !strchr("\"\\", name.data[i]);
+		wl_put_bytes(text, is_plain ? &name.data[i] : (const uint8_t *)"?", 1);
 	}
+	wl_printf(text, "\"%s", after);
+}
+
+static void end_function(struct converter *converter)
+{
+	if (!converter->function.size)
+		return;
+	put_with_name(&converter->text, ".size ", converter->function, "");
+	put_with_name(&converter->text, ", .-", converter->function, "\n");
+}
+
+static void start_function(struct converter *converter)
+{
+	converter->function = converter->symbol.size ? converter->symbol : wl_bytes_of_text("unnamed");
+	put_with_name(&converter->text, ".type ", converter->function, ",@function\n");
+	put_with_name(&converter->text, "", converter->function, ":\n");
 }
 
 /* llvm-objdump prints a label as it does a function. */
@@ -208,11 +221,12 @@ static void put_code(struct converter *converter, const struct wl_disassembly_li
 	struct wl_text *text = &converter->text;
 	bool is_listed = line->kind == WL_CODE_LINE;
 	bool starts = starts_function(converter, line);
+	if (starts)
+		end_function(converter);
 	if (is_listed && (starts || converter->has_gap || !converter->started))
 		put_origin(converter, line->address);
 	if (starts)
-		put_function(text, converter->symbol.size ? converter->symbol
-							  : wl_bytes_of_text(".text"));
+		start_function(converter);
 	if (is_listed && is_among(&converter->part->targets, line->address))
 		wl_printf(text, ".Lat_%" PRIx64 ":\n", line->address);
 	wl_printf(text, "# %" PRIu32 " \"<stdin>\"\n", line->number);
@@ -251,6 +265,7 @@ static void convert(struct converter *converter)
 		}
 		wl_put_char(&converter->text, '\n');
 	}
+	end_function(converter);
 }
 
 static void walk_part(const struct wl_place *place, const struct part *part)
