@@ -27,7 +27,7 @@ struct writer {
 struct cursor {
 	const struct wl_written_section *section;
 	struct wl_position at;
-	const struct wl_label *label, *labels_end; /* the next of the section's */
+	const struct wl_asm_label *label, *labels_end; /* the next of the section's */
 };
 
 static void report(struct writer *writer, const char *message)
@@ -84,7 +84,7 @@ static uint64_t padding_at(const struct writer *writer, const struct cursor *cur
 	return size;
 }
 
-static void put_symbol_attributes(struct wl_text *text, const struct wl_label *label)
+static void put_symbol_attributes(struct wl_text *text, const struct wl_asm_label *label)
 {
 	const struct wl_symbol_entry *symbol = label->symbol;
 	if (symbol->type == STT_FUNC)
@@ -98,8 +98,9 @@ static void put_symbol_attributes(struct wl_text *text, const struct wl_label *l
 }
 
 /* The kernel that .amdhsa_kernel would name to make this descriptor, or null. */
-static const struct wl_label *kernel_of(const struct writer *writer,
-					const struct wl_label *descriptor, struct wl_position entry)
+static const struct wl_asm_label *kernel_of(const struct writer *writer,
+					    const struct wl_asm_label *descriptor,
+					    struct wl_position entry)
 {
 	const struct wl_labels *labels = &writer->labels;
 	const struct wl_section *section = wl_code_section_at(writer->object, entry);
@@ -132,7 +133,7 @@ static struct wl_position entry_of(const struct writer *writer, const struct cur
 }
 
 static void put_descriptor(struct writer *writer, const struct cursor *cursor,
-			   const struct wl_label *label)
+			   const struct wl_asm_label *label)
 {
 	const size_t behind = WL_ENTRY_OFFSET_AT + 8;
 	struct wl_text *text = writer->statements.text;
@@ -142,7 +143,7 @@ static void put_descriptor(struct writer *writer, const struct cursor *cursor,
 		return;
 	}
 	struct wl_position entry = entry_of(writer, cursor);
-	const struct wl_label *kernel = kernel_of(writer, label, entry);
+	const struct wl_asm_label *kernel = kernel_of(writer, label, entry);
 	if (kernel && wl_is_exact(&writer->trial, WL_DESCRIPTOR_PIECE, bytes)) {
 		wl_put_descriptor(text, writer->object->target.processor, kernel->name, bytes);
 		return;
@@ -158,14 +159,14 @@ static void put_descriptor(struct writer *writer, const struct cursor *cursor,
 }
 
 /* Writes the labels at the cursor, but for that of a descriptor, which is returned. */
-static const struct wl_label *pass_labels(struct writer *writer, struct cursor *cursor)
+static const struct wl_asm_label *pass_labels(struct writer *writer, struct cursor *cursor)
 {
 	struct wl_text *text = writer->statements.text;
-	const struct wl_label *first = cursor->label;
-	const struct wl_label *descriptor = NULL;
+	const struct wl_asm_label *first = cursor->label;
+	const struct wl_asm_label *descriptor = NULL;
 	while (cursor->label < cursor->labels_end && !room_at(cursor))
 		cursor->label++;
-	for (const struct wl_label *label = first; label < cursor->label; label++) {
+	for (const struct wl_asm_label *label = first; label < cursor->label; label++) {
 		if (!descriptor && label->symbol && wl_names_kernel_header(label->symbol) &&
 		    label->symbol->type != WL_STT_HSA_KERNEL && cursor->section->elf.bytes.size &&
 		    room_at(cursor) >= WL_DESCRIPTOR_SIZE) {
@@ -183,7 +184,7 @@ static const struct wl_label *pass_labels(struct writer *writer, struct cursor *
 /* How many bytes from the cursor on are data, and no instructions. */
 static uint64_t data_at(const struct writer *writer, const struct cursor *cursor)
 {
-	const struct wl_unreached *unreached = wl_unreached_at(&writer->survey, cursor->at);
+	const struct wl_stretch *unreached = wl_unreached_at(&writer->survey, cursor->at);
 	uint64_t room = room_at(cursor);
 	if (!(cursor->section->elf.header.sh_flags & SHF_EXECINSTR) ||
 	    !cursor->section->elf.bytes.size)
@@ -241,7 +242,7 @@ static void pass_section(struct writer *writer, const struct wl_written_section 
 {
 	const struct wl_labels *labels = &writer->labels;
 	struct wl_text *text = writer->statements.text;
-	const struct wl_label *all = labels->all.items;
+	const struct wl_asm_label *all = labels->all.items;
 	struct cursor cursor = {
 		.section = section,
 		.at = section->at,
@@ -260,7 +261,7 @@ static void pass_section(struct writer *writer, const struct wl_written_section 
 		if (anchor && anchor->at.address == cursor.at.address &&
 		    cursor.at.address != section->at.address)
 			wl_printf(text, ".p2align %d\n", __builtin_ctz(anchor->alignment));
-		const struct wl_label *descriptor = pass_labels(writer, &cursor);
+		const struct wl_asm_label *descriptor = pass_labels(writer, &cursor);
 		if (!room_at(&cursor))
 			return;
 		if (descriptor)
@@ -317,7 +318,7 @@ static void put_sizes_and_visibility(struct writer *writer)
 	struct wl_text *text = writer->statements.text;
 	wl_put_char(text, '\n');
 	for (size_t i = 0; i < writer->labels.all.count; i++) {
-		const struct wl_label *label = &writer->labels.all.items[i];
+		const struct wl_asm_label *label = &writer->labels.all.items[i];
 		const struct wl_symbol_entry *symbol = label->symbol;
 		if (!symbol)
 			continue;

@@ -88,7 +88,7 @@ static void add_label(struct wl_labels *labels, struct wl_position position)
 	const struct wl_written_section *section = wl_section_near(labels, position);
 	if (section)
 		*WL_APPEND(labels->arena, &labels->all) =
-			(struct wl_label){ .at = within(section, position.address) };
+			(struct wl_asm_label){ .at = within(section, position.address) };
 }
 
 static int compare_names(const void *left, const void *right)
@@ -111,7 +111,7 @@ static void add_symbol(struct wl_labels *labels, const struct wl_symbol_entry *s
 	if (!section || section->index != symbol->section)
 		return;
 	*WL_APPEND(labels->arena, &labels->all) =
-		(struct wl_label){ within(section, symbol->at.address), symbol, name };
+		(struct wl_asm_label){ within(section, symbol->at.address), symbol, name };
 	if (symbol->size && symbol->type == STT_FUNC)
 		add_label(labels, wl_plus(symbol->at, (int64_t)symbol->size));
 }
@@ -209,21 +209,21 @@ static void add_references(struct wl_labels *labels)
 						 object->functions[i].address));
 	for (size_t i = 0; i < labels->sections.count; i++)
 		*WL_APPEND(labels->arena, &labels->all) =
-			(struct wl_label){ .at = { labels->sections.items[i].index,
-						   labels->sections.items[i].at.address } };
+			(struct wl_asm_label){ .at = { labels->sections.items[i].index,
+						       labels->sections.items[i].at.address } };
 }
 
 static int compare_labels(const void *left, const void *right)
 {
-	const struct wl_label *a = left;
-	const struct wl_label *b = right;
+	const struct wl_asm_label *a = left;
+	const struct wl_asm_label *b = right;
 	int order = wl_compare_positions(a, b);
 	return order || (a->name && b->name) ? (order ? order : strcmp(a->name, b->name))
 					     : !a->name - !b->name;
 }
 
 /* A branch may use it: it needs no relocation, and cannot be taken for a register. */
-static bool is_plain_label(const struct wl_label *label)
+static bool is_plain_label(const struct wl_asm_label *label)
 {
 	return !label->symbol ||
 	       (label->symbol->binding == STB_LOCAL && label->symbol->type == STT_NOTYPE &&
@@ -243,7 +243,7 @@ bool wl_make_labels(struct wl_arena *arena, const struct wl_survey *survey,
 	size_t kept = 0;
 	bool has_plain = false;
 	for (size_t i = 0; i < labels->all.count; i++) {
-		struct wl_label label = labels->all.items[i];
+		struct wl_asm_label label = labels->all.items[i];
 		has_plain &=
 			kept && wl_compare_positions(&label, &labels->all.items[kept - 1]) == 0;
 		if (label.symbol || !has_plain)
@@ -255,7 +255,7 @@ bool wl_make_labels(struct wl_arena *arena, const struct wl_survey *survey,
 }
 
 void wl_put_label(struct wl_text *text, const struct wl_labels *labels,
-		  const struct wl_label *label)
+		  const struct wl_asm_label *label)
 {
 	if (label->name)
 		wl_put(text, label->name);
@@ -281,7 +281,7 @@ void wl_put_label_of(struct wl_text *text, const struct wl_labels *labels,
 		return;
 	}
 	/* Each section starts with such a label. */
-	const struct wl_label *label =
+	const struct wl_asm_label *label =
 		labels->all.items + wl_count_before(labels->all.items, labels->all.count,
 						    sizeof(*label),
 						    wl_plus(within(section, position.address), 1));

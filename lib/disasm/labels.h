@@ -13,7 +13,7 @@ struct wl_written_section {
 };
 
 /* Labels are by section index even in a linked object, where one section may end at the next. */
-struct wl_label {
+struct wl_asm_label {
 	struct wl_position at;
 	const struct wl_symbol_entry *symbol; /* null for one that is made up */
 	const char *name;		      /* of a symbol, as it is written */
@@ -23,7 +23,7 @@ struct wl_labels {
 	struct wl_arena *arena;
 	const struct wl_survey *survey;
 	WL_LIST(struct wl_written_section) sections; /* by position */
-	WL_LIST(struct wl_label) all;		     /* by position, symbols first */
+	WL_LIST(struct wl_asm_label) all;	     /* by position, symbols first */
 	const char **names;			     /* by symbol entry */
 };
 
@@ -43,7 +43,7 @@ const struct wl_relocation_entry *wl_got_entry_at(const struct wl_labels *labels
 						  struct wl_position position);
 
 void wl_put_label(struct wl_text *text, const struct wl_labels *labels,
-		  const struct wl_label *label);
+		  const struct wl_asm_label *label);
 /* A local label, then `suffix`, then what must be added to get `addend` bytes past `position`. */
 void wl_put_label_of(struct wl_text *text, const struct wl_labels *labels,
 		     struct wl_position position, const char *suffix, int64_t addend);

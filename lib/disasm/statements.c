@@ -216,7 +216,8 @@ static void put_with_number(struct wl_statement_writer *writer, const struct wl_
 		put_words(writer->text, inst->bytes, inst->size / 4U);
 	wl_put(writer->text, is_exact ? "\t" : " // ");
 	wl_put(writer->text, spelling->text);
-	if (distance && distance->value && distance->field != WL_IN_RELOCATION) {
+	if (distance && distance->value && distance->field != WL_IN_RELOCATION &&
+	    !wl_unreached_at(labels->survey, distance->holder)) {
 		wl_printf(writer->text, " // a distance: from %" PRIx64 " to %" PRIx64,
 			  distance->from.address, distance->to.address);
 		writer->numeric_distances++;

@@ -78,7 +78,7 @@ static void put_loop(struct wl_text *notes, const struct slower_loop *loop)
 {
 	wl_put(notes, "the loop at ");
 	wl_put_symbol(notes, loop->function->name);
-	wl_printf(notes, "+%#" PRIx64 " goes from %" PRIu64 " to %" PRIu64 " cycles (+%.1f%%)",
+	wl_printf(notes, "+0x%" PRIx64 " goes from %" PRIu64 " to %" PRIu64 " cycles (+%.1f%%)",
 		  loop->address - loop->function->address, loop->before, loop->after,
 		  100 * slowdown(loop));
 }

@@ -139,62 +139,116 @@ static bool pad_branch(struct rounds *rounds, struct wl_planner *planner, uint32
 	       wl_plan_branch_padding(planner, inst);
 }
 
-static void guard_findings(struct rounds *rounds, struct wl_planner *planner)
+/* The guards that are missing in one piece of followed code. */
+struct batch {
+	struct wl_planner planner;
+	WL_LIST(struct wl_missing_guard) missing;
+};
+
+static struct batch start_batch(struct rounds *rounds, const struct wl_code *code)
 {
-	const struct wl_code *code = planner->code;
-	WL_LIST(struct wl_missing_guard) all = { 0 };
-	for (const struct wl_finding *finding; (finding = wl_take_finding(&rounds->check));) {
-		struct wl_missing_guard missing = {
-			.inst = wl_inst_at(code, finding->address),
-			.guard = *wl_needed_guard(&rounds->check),
-			.has_cause = finding->cause_instruction != NULL,
-		};
-		if (!finding->fix && !missing.has_cause &&
-		    pad_branch(rounds, planner, missing.inst)) {
-			*WL_APPEND(&rounds->arena, &rounds->guarded) =
-				origin_of(rounds, code, missing.inst);
-			continue;
-		}
-		if (!finding->fix)
-			missing.guard = (struct wl_guard){ .waits = wl_no_waits() };
-		else if (missing.guard.text)
-			missing.guard.text =
-				wl_arena_printf(&rounds->arena, "%s", missing.guard.text);
-		const char *obstacle = obstacle_to(rounds, planner, &missing);
-		if (obstacle)
-			leave(rounds, *finding, obstacle);
-		else if (all.count && all.items[all.count - 1].inst == missing.inst)
-			combine(&all.items[all.count - 1], &missing);
-		else
-			*WL_APPEND(&rounds->arena, &all) = missing;
-	}
-	plan_guards(rounds, planner, all.items, all.count);
+	return (struct batch){ .planner = { .draft = rounds->draft,
+					    .code = code,
+					    .encoder = &rounds->encoder,
+					    .edits = &rounds->attempt.edits,
+					    .pins = &rounds->pins } };
 }
 
-static void plan_function(struct rounds *rounds, size_t index)
+static void end_batch(struct rounds *rounds, struct batch *batch)
+{
+	const struct wl_code *code = batch->planner.code;
+	if (!batch->missing.count)
+		return;
+	plan_guards(rounds, &batch->planner, batch->missing.items, batch->missing.count);
+	const struct wl_function *function =
+		wl_function_around(code->object, wl_position_of(code, code->insts));
+	if (function)
+		*WL_APPEND(&rounds->arena, &rounds->edited_functions) =
+			(size_t)(function - code->object->functions);
+}
+
+static void add_finding(struct rounds *rounds, struct batch *batch,
+			const struct wl_finding *finding)
+{
+	struct wl_planner *planner = &batch->planner;
+	struct wl_missing_guard missing = {
+		.inst = wl_inst_at(planner->code, finding->address),
+		.guard = *wl_needed_guard(&rounds->check),
+		.has_cause = finding->cause_instruction != NULL,
+	};
+	if (!finding->fix && !missing.has_cause && pad_branch(rounds, planner, missing.inst)) {
+		*WL_APPEND(&rounds->arena, &rounds->guarded) =
+			origin_of(rounds, planner->code, missing.inst);
+		return;
+	}
+	if (!finding->fix)
+		missing.guard = (struct wl_guard){ .waits = wl_no_waits() };
+	else if (missing.guard.text)
+		missing.guard.text = wl_arena_printf(&rounds->arena, "%s", missing.guard.text);
+
+	const char *obstacle = obstacle_to(rounds, planner, &missing);
+	size_t count = batch->missing.count;
+	if (obstacle)
+		leave(rounds, *finding, obstacle);
+	else if (count && batch->missing.items[count - 1].inst == missing.inst)
+		combine(&batch->missing.items[count - 1], &missing);
+	else
+		*WL_APPEND(&rounds->arena, &batch->missing) = missing;
+}
+
+static bool has_inst_at(const struct wl_code *code, uint64_t address)
+{
+	uint32_t inst = code ? wl_inst_at(code, address) : 0;
+	return code && inst < code->inst_count && wl_address(code, &code->insts[inst]) == address;
+}
+
+/* A finding may lie in a callee, or under a label that the function does not reach. Or null. */
+static const struct wl_code *follow_to(struct rounds *rounds, const struct wl_code *own,
+				       const struct wl_finding *finding)
+{
+	const struct wl_function *function = wl_function_around(
+		own->object,
+		wl_position_in(own->object, own->function->section->index, finding->address));
+	const struct wl_code *code = NULL;
+	if (function && function != own->function)
+		code = wl_follow(&rounds->arena, own->object, function);
+	else if (function && finding->function_address - function->address < function->size)
+		code = wl_follow_excerpt(
+			&rounds->arena, own, function->name, finding->function_address,
+			function->address + function->size - finding->function_address);
+	return has_inst_at(code, finding->address) ? code : NULL;
+}
+
+static void plan_function(struct rounds *rounds, const struct wl_function *function)
 {
 	const struct wl_object *object = rounds->draft->object;
-	rounds->function = object->functions[index].name;
-	struct wl_result result =
-		wl_start_check(&rounds->check, &rounds->arena, object, &object->functions[index]);
-	if (!result.code)
+	rounds->function = function->name;
+	const struct wl_code *code =
+		wl_start_check(&rounds->check, &rounds->arena, object, function).code;
+	if (!code)
 		return;
-	struct wl_planner planner = {
-		.draft = rounds->draft,
-		.code = result.code->unpruned ? result.code->unpruned : result.code,
-		.encoder = &rounds->encoder,
-		.edits = &rounds->attempt.edits,
-		.pins = &rounds->pins,
-	};
-	size_t edits_before = planner.edits->count;
-	guard_findings(rounds, &planner);
+	size_t edits_before = rounds->attempt.edits.count;
+	struct batch own = start_batch(rounds, code);
+	struct batch other = { 0 };
+	for (const struct wl_finding *finding; (finding = wl_take_finding(&rounds->check));) {
+		bool is_own = has_inst_at(code, finding->address);
+		if (!is_own && !has_inst_at(other.planner.code, finding->address)) {
+			end_batch(rounds, &other);
+			other = start_batch(rounds, follow_to(rounds, code, finding));
+		}
+		if (is_own || other.planner.code)
+			add_finding(rounds, is_own ? &own : &other, finding);
+		else
+			leave(rounds, *finding, "no function's own entries lead to it");
+	}
+	end_batch(rounds, &other);
+	end_batch(rounds, &own);
+
 	/* An offset that the guards have made bad is mended even if its rule is off. */
-	if (rounds->has_edits && planner.edits->count == edits_before &&
+	if (rounds->has_edits && rounds->attempt.edits.count == edits_before &&
 	    wl_is(object->target.processor, WL_GFX10_1))
-		for (uint32_t inst = 0; inst < planner.code->inst_count; inst++)
-			pad_branch(rounds, &planner, inst);
-	if (planner.edits->count > edits_before)
-		*WL_APPEND(&rounds->arena, &rounds->edited_functions) = index;
+		for (uint32_t inst = 0; inst < code->inst_count; inst++)
+			pad_branch(rounds, &own.planner, inst);
 }
 
 static int compare_edits(const void *left, const void *right)
@@ -239,7 +293,7 @@ static void plan_round(struct rounds *rounds)
 	repair->problems.count = rounds->before.problems.count;
 
 	for (size_t i = 0; i < object->function_count; i++)
-		plan_function(rounds, i);
+		plan_function(rounds, &object->functions[i]);
 	sort_edits(&rounds->attempt.edits);
 }
 

@@ -5,7 +5,9 @@ fuzzers = {
   'baseline': product,
   'configuration': product,
   'containers': core,
+  'disassembly': core,
   'object': core,
+  'rewriter': product,
 }
 
 foreach name, library : fuzzers

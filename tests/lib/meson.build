@@ -12,7 +12,10 @@ foreach name : ['library', 'calls'] + (get_option('b_sanitize') == 'none' ? ['me
   )
 endforeach
 
-foreach name : ['baseline', 'check', 'ci_formats', 'fix', 'names', 'sweep', 'waivers']
+foreach name : [
+  'baseline', 'check', 'ci_formats', 'disasm', 'fix', 'fix_binary', 'fix_distances', 'names',
+  'sweep', 'waivers',
+]
   test(
     name, python,
     args: ['-m', 'unittest', 'test_' + name],

@@ -4,17 +4,9 @@ import os
 import random
 import re
 import subprocess
-import textwrap
 
+from objects import MFMA, READ, SPECIAL, random_kernel, sides
 from support import ROOT, ProgramTest, kernel, source
-
-MFMA = "v_mfma_f32_16x16x16_f16 v[4:7], v[0:1], v[2:3], v[4:7]"
-READ = "v_add_f32 v8, v4, v9"
-
-
-def sides(example):
-    lines = (textwrap.dedent(example[1:]) if example[0] == "\n" else example).splitlines()
-    return ["".join(line[2:] + "\n" for line in lines if line[0] != other) for other in "+-"]
 
 
 class FixTest(ProgramTest):
@@ -274,7 +266,7 @@ class Left(FixTest):
     def test_an_encoded_instruction(self):
         self.expect_left("not written as", f"  {MFMA}\n  .long 0xbf800000, 0x02101304")
 
-    def test_what_no_insertion_cures(self):
+    def test_what_has_no_guard(self):
         self.expect_left("no inserted", "  s_inst_prefetch 1", "gfx1010")
 
     def test_a_disabled_rule(self):
@@ -296,17 +288,19 @@ class Left(FixTest):
 
 class Files(FixTest):
     BROKEN = source(kernel(f"\t{MFMA} ; größe\n\t{READ}"))
-    CURED = BROKEN.replace(f"\t{READ}", f"\ts_nop 6\n\t{READ}")
+    GUARDED = BROKEN.replace(f"\t{READ}", f"\ts_nop 6\n\t{READ}")
 
     def test_keeps_every_other_byte(self):
         for name, save in {
             "crlf": lambda text: text.replace("\n", "\r\n").encode(),
             "bom": lambda text: text.encode("utf-8-sig"),
+            "utf-16": lambda text: ("\ufeff" + text).encode("utf-16-le"),
+            "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
             "latin-1": lambda text: text.encode("latin-1"),
             "no final newline": lambda text: text.rstrip().encode(),
         }.items():
             with self.subTest(name):
-                self.assertEqual(self.fixed(save(self.BROKEN)), save(self.CURED))
+                self.assertEqual(self.fixed(save(self.BROKEN)), save(self.GUARDED))
 
     def test_a_bare_snippet_that_ends_in_the_finding(self):
         for ending in "\r\n", "\r":
@@ -315,13 +309,13 @@ class Files(FixTest):
             self.assertEqual(result, f"{start}s_waitcnt lgkmcnt(0){ending}s_setpc_b64 s[30:31]")
 
     def test_standard_input_to_standard_output(self):
-        self.assertEqual(self.wavelint("fix", "-", input=self.BROKEN).stdout, self.CURED)
+        self.assertEqual(self.wavelint("fix", "-", input=self.BROKEN).stdout, self.GUARDED)
 
     def test_in_place_keeps_the_mode_and_a_clean_file(self):
         os.chmod(self.home / self.write("a.s", self.BROKEN), 0o640)
-        clean = os.stat(self.home / self.write("b.s", self.CURED))
+        clean = os.stat(self.home / self.write("b.s", self.GUARDED))
         self.wavelint("fix", "--in-place", "a.s", "b.s")
-        self.assertEqual(self.read("a.s"), self.CURED)
+        self.assertEqual(self.read("a.s"), self.GUARDED)
         self.assertEqual(os.stat(self.home / "a.s").st_mode & 0o777, 0o640)
         self.assertEqual(os.stat(self.home / "b.s").st_ino, clean.st_ino)
         self.assertEqual(sorted(os.listdir(self.home)), ["a.s", "b.s"])
@@ -331,7 +325,7 @@ class Files(FixTest):
         self.write("b.s", self.BROKEN)
         self.assert_refused("a.s", "fix", "--in-place", "a.s", "missing.s", "b.s")
         self.assertEqual(self.read("a.s"), source("v_nonsense\n"))
-        self.assertEqual(self.read("b.s"), self.CURED)
+        self.assertEqual(self.read("b.s"), self.GUARDED)
 
     def test_no_result_leaves_the_output_alone(self):
         self.write("out.s", "precious")
@@ -348,7 +342,7 @@ class Files(FixTest):
         self.assert_refused("standard input", "fix", "--in-place", "-")
 
     def test_diff_of_a_clean_file_is_empty(self):
-        self.assertEqual(self.wavelint("fix", "--diff", self.write("a.s", self.CURED)).stdout, "")
+        self.assertEqual(self.wavelint("fix", "--diff", self.write("a.s", self.GUARDED)).stdout, "")
 
     def test_diff_marks_a_missing_newline(self):
         done = self.wavelint("fix", "--diff", "--target", "gfx942",
@@ -362,41 +356,15 @@ class Files(FixTest):
 
 
 class Properties(FixTest):
-    COMMON = ["v_add_f32 v{a}, v{b}, v{c}", "v_exp_f32 v{a}, v{b}",
-              "v_readfirstlane_b32 s{a}, v{b}", "s_load_dword s{a}, s[0:1], 0",
-              "v_mul_f32 v{a}, s{b}, v{c}", "v_mov_b32_dpp v{a}, v{b} row_shr:1", "s_nop {n}",
-              "s_add_u32 s{a}, s{b}, s{c}", "ds_read_b32 v{a}, v{b}",
-              "global_load_dword v{a}, v{b}, s[4:5]", "global_store_dword v{a}, v{b}, s[4:5]",
-              "s_cbranch_scc1 .L{label}"]
-    WAITS = ["s_waitcnt vmcnt({n})", "s_waitcnt lgkmcnt({n})"]
-    SPECIAL = {
-        "gfx90a": [*WAITS, "v_dot4_i32_i8 v{a}, v{b}, v{c}, v{a}",
-                   "v_mfma_f32_4x4x1f32 v[4:7], v{b}, v{c}, v[4:7]"],
-        "gfx942": [*WAITS, MFMA, "v_cmpx_eq_u32 vcc, v{a}, v{b}"],
-        "gfx1010": [*WAITS, "v_cmpx_eq_u32 v{a}, v{b}", "v_permlane16_b32 v{a}, v{b}, s0, s1"],
-        "gfx1100": [*WAITS, "s_delay_alu instid0(VALU_DEP_1)", "s_waitcnt_depctr 0xfffe"],
-        "gfx1201": ["s_wait_loadcnt {n}", "s_wait_dscnt {n}", "s_wait_alu 0xfffe"],
-        "gfx1250": ["s_wait_loadcnt {n}", "s_wait_xcnt {n}", "v_nop"],
-    }
-
-    def random_kernel(self, rng, target, name):
-        lines = [rng.choice(self.COMMON + self.SPECIAL[target]).format(
-            **{register: rng.randrange(4, 9) for register in "abc"}, n=rng.randrange(3),
-            label=f"{name}_{rng.randrange(2)}") for _ in range(rng.randint(5, 30))]
-        for label in range(2):
-            at = rng.randrange(len(lines))
-            lines[at] = f".L{name}_{label}:" + rng.choice(" \n") + lines[at]
-        return kernel("\n".join(lines), name, target)
-
     def test_fix_then_check_is_clean(self):
         def words(text):
-            return re.sub(r"\b(s_nop|v_nop|s_wait\w+|s_mov_b32 null|v_mov_b32(_e32)? ).*", "",
+            return re.sub(r"\b(s_nop|v_nop|s_delay_alu|s_wait\w+|s_mov_b32 null|v_mov_b32(_e32)? ).*", "",
                           text).split()
 
-        for target in self.SPECIAL:
+        for target in SPECIAL:
             with self.subTest(target):
                 rng = random.Random(target)
-                text = source("".join(self.random_kernel(rng, target, f"k{n}") for n in range(150)),
+                text = source("".join(random_kernel(rng, target, f"k{n}") for n in range(150)),
                               target)
                 result = self.fixed(text, "--severity", "note").decode()
                 self.assertNotEqual(result, text)

@@ -17,7 +17,8 @@ class Commands(KernelTest):
         other = self.build("other.o", k=CLEAN)
         for name in NAMES:
             path = self.build_named(name, name.encode())
-            for command in ["check"], ["list"], ["disasm"], ["sched"], ["fix"], ["diff", other]:
+            for command in (["check"], ["list"], ["disasm"], ["sched"], ["fix", "--diff"],
+                            ["diff", other]):
                 self.assert_harmless(*command, path)
             self.assert_harmless("check", path + ".missing")
 

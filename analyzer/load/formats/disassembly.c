@@ -142,7 +142,8 @@ static void end_function(struct converter *converter)
 
 static void start_function(struct converter *converter)
 {
-	converter->function = converter->symbol.size ? converter->symbol : wl_bytes_of_text("unnamed");
+	converter->function =
+		converter->symbol.size ? converter->symbol : wl_bytes_of_text("unnamed");
 	put_with_name(&converter->text, ".type ", converter->function, ",@function\n");
 	put_with_name(&converter->text, "", converter->function, ":\n");
 }
@@ -206,6 +207,9 @@ static void put_instruction(struct converter *converter, const struct wl_disasse
 		wl_put_bytes(text, line->text.data, before_last);
 		wl_put(text, wl_starts_with(last, "lit64") ? "wavelint.unknown@rel64"
 							   : "wavelint.unknown@rel32@lo");
+	} else if (wl_word_is(line->text, "v_cndmask_b32_e32 v0, s0, v0, vcc")) {
+		/* Zeros, which pad code. They read so before gfx10, and LLVM refuses that. */
+		wl_put(text, ".long 0");
 	} else if (is_as_printed(converter, line)) {
 		for (size_t i = 0; i < line->word_count; i++)
 			wl_printf(text, "%s%#" PRIx32, i ? ", " : ".long ", line->words[i]);

@@ -136,7 +136,7 @@ static const struct wl_inst *writer_of(const struct wl_code *code, const struct 
 	const struct wl_block *block = wl_block_of(code, at);
 	for (unsigned n = 0; n < LOOK_BACK; n++) {
 		if (at == block->first) {
-			if (block->predecessor_count != 1 || block->is_entry)
+			if (block->predecessor_count != 1 || block->is_entry || block->is_called)
 				return NULL;
 			block = &code->blocks[block->predecessors[0]];
 			at = block->end;

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "analyzer/flow/unreached.h"
 #include "analyzer/load/descriptor.h"
 #include "lib/fix/distances/addresses.h"
 
@@ -27,9 +28,11 @@ struct surveyor {
 	struct wl_reliance reliance;
 	struct wl_arena scratch;
 	WL_LIST(struct reached) reached;
+	WL_LIST(struct wl_position)
+	labelled; /* where code starts that has no symbol of a function */
 };
 
-bool wl_is_data(const struct wl_unreached *unreached)
+bool wl_is_data(const struct wl_stretch *unreached)
 {
 	return unreached->uses & (WL_READ_AS_DATA | WL_PASSED_ON) &&
 	       !(unreached->uses & WL_JUMPED_TO);
@@ -41,12 +44,10 @@ static struct wl_position start_of(const struct wl_object *object,
 	return wl_position_in(object, function->section->index, function->address);
 }
 
-static void survey_function(struct surveyor *surveyor, const struct wl_function *function)
+static void survey_followed(struct surveyor *surveyor, const struct wl_code *code)
 {
 	struct wl_arena *arena = surveyor->reliance.arena;
-	const struct wl_code *code = wl_follow(&surveyor->scratch, surveyor->object, function);
-	if (code->unpruned)
-		code = code->unpruned;
+	const struct wl_function *function = code->function;
 	struct wl_position at = start_of(surveyor->object, function);
 	for (uint32_t b = 0; b < code->block_count; b++) {
 		const struct wl_inst *last = &code->insts[code->blocks[b].end - 1];
@@ -71,11 +72,24 @@ static void survey_function(struct surveyor *surveyor, const struct wl_function 
 		wl_keep_together(&surveyor->reliance, function);
 }
 
+static void survey_function(struct surveyor *surveyor, const struct wl_function *function)
+{
+	struct wl_code *code = wl_follow(&surveyor->scratch, surveyor->object, function);
+	struct wl_unreached labelled = wl_find_unreached(&surveyor->scratch, code);
+	survey_followed(surveyor, code);
+	for (size_t i = 0; i < labelled.functions.count; i++) {
+		const struct wl_code *own = labelled.functions.items[i];
+		survey_followed(surveyor, own);
+		*WL_APPEND(surveyor->reliance.arena, &surveyor->labelled) =
+			start_of(surveyor->object, own->function);
+	}
+}
+
 static void add_unreached(struct surveyor *surveyor, struct wl_position at, uint64_t end)
 {
 	if (at.address < end)
 		*WL_APPEND(surveyor->reliance.arena, &surveyor->survey->unreached) =
-			(struct wl_unreached){ at, end - at.address, 0 };
+			(struct wl_stretch){ at, end - at.address, 0 };
 }
 
 static void find_unreached(struct surveyor *surveyor)
@@ -101,11 +115,11 @@ static void find_unreached(struct surveyor *surveyor)
 	WL_SORT(&surveyor->survey->unreached, wl_compare_positions);
 }
 
-struct wl_unreached *wl_unreached_at(const struct wl_survey *survey, struct wl_position at)
+struct wl_stretch *wl_unreached_at(const struct wl_survey *survey, struct wl_position at)
 {
-	struct wl_unreached *all = survey->unreached.items;
+	struct wl_stretch *all = survey->unreached.items;
 	size_t count = wl_count_before(all, survey->unreached.count, sizeof(*all), wl_plus(at, 1));
-	struct wl_unreached *last = count ? &all[count - 1] : NULL;
+	struct wl_stretch *last = count ? &all[count - 1] : NULL;
 	return last && last->at.section == at.section && at.address - last->at.address < last->size
 		       ? last
 		       : NULL;
@@ -124,7 +138,7 @@ static bool is_computed_with(const struct surveyor *surveyor, const struct wl_re
 static void note_reference(struct surveyor *surveyor, const struct wl_reference *reference)
 {
 	struct wl_reliance *reliance = &surveyor->reliance;
-	struct wl_unreached *unreached = wl_unreached_at(surveyor->survey, reference->to);
+	struct wl_stretch *unreached = wl_unreached_at(surveyor->survey, reference->to);
 	bool in_code = wl_code_section_at(surveyor->object, reference->to);
 	bool is_table_jump = reference->is_indexed && reference->use == WL_JUMPED_TO;
 	if (unreached)
@@ -156,7 +170,7 @@ static void note_named_data(struct surveyor *surveyor)
 	const struct wl_tables *tables = &surveyor->survey->tables;
 	for (size_t i = 0; i < tables->symbols.count; i++) {
 		const struct wl_symbol_entry *symbol = &tables->symbols.items[i];
-		struct wl_unreached *unreached = wl_unreached_at(surveyor->survey, symbol->at);
+		struct wl_stretch *unreached = wl_unreached_at(surveyor->survey, symbol->at);
 		if (unreached && (symbol->type == STT_OBJECT || wl_names_kernel_header(symbol)))
 			unreached->uses |= WL_READ_AS_DATA;
 	}
@@ -170,14 +184,14 @@ static void note_named_data(struct surveyor *surveyor)
 			continue;
 		if (!wl_is_through_got(relocation->type))
 			to = wl_plus(to, relocation->addend);
-		struct wl_unreached *unreached = wl_unreached_at(surveyor->survey, to);
+		struct wl_stretch *unreached = wl_unreached_at(surveyor->survey, to);
 		if (unreached)
 			unreached->uses |= WL_PASSED_ON;
 	}
 }
 
 /* Reads unreached bytes as straight code, in blocks that end where control cannot go on. */
-static void survey_as_code(struct surveyor *surveyor, const struct wl_unreached *unreached)
+static void survey_as_code(struct surveyor *surveyor, const struct wl_stretch *unreached)
 {
 	struct wl_arena *scratch = &surveyor->scratch;
 	const struct wl_section *section = wl_code_section_at(surveyor->object, unreached->at);
@@ -207,8 +221,7 @@ static void survey_as_code(struct surveyor *surveyor, const struct wl_unreached 
 				(struct wl_block){ .first = code.inst_count };
 		code.insts[code.inst_count++] = inst;
 		blocks.items[blocks.count - 1].end = code.inst_count;
-		goes_on = !(inst.classes & (WL_BRANCH | WL_JUMP | WL_END)) ||
-			  inst.classes & (WL_CONDITIONAL | WL_CALL);
+		goes_on = wl_falls_through(&inst);
 	}
 	code.blocks = blocks.items;
 	code.block_count = (uint32_t)blocks.count;
@@ -223,7 +236,7 @@ static void keep_distances(struct surveyor *surveyor)
 	survey->distances.items = all;
 	for (size_t i = 0; i < surveyor->reliance.distances.count; i++) {
 		struct wl_distance distance = all[i];
-		const struct wl_unreached *home =
+		const struct wl_stretch *home =
 			distance.field ? wl_unreached_at(survey, distance.holder) : NULL;
 		if (home && (home->uses == WL_READ_AS_DATA ||
 			     (distance.field == WL_IN_BRANCH &&
@@ -237,7 +250,7 @@ static void keep_distances(struct surveyor *surveyor)
 
 static uint32_t padding_before(const struct surveyor *surveyor, struct wl_position at)
 {
-	const struct wl_unreached *before = wl_unreached_at(surveyor->survey, wl_plus(at, -1));
+	const struct wl_stretch *before = wl_unreached_at(surveyor->survey, wl_plus(at, -1));
 	struct wl_operand operands[WL_MAX_OPERANDS];
 	struct wl_inst inst;
 	uint32_t padding = 0;
@@ -257,15 +270,21 @@ static void add_anchor(struct surveyor *surveyor, struct wl_position at, uint32_
 				    MIN(padding_before(surveyor, at), alignment - 4) };
 }
 
+static void anchor_if_padded(struct surveyor *surveyor, struct wl_position at)
+{
+	uint32_t alignment = 1U << __builtin_ctzll(at.address | KERNEL_ALIGNMENT);
+	if (alignment > 4 && padding_before(surveyor, at))
+		add_anchor(surveyor, at, alignment);
+}
+
 static void anchor_function(struct surveyor *surveyor, const struct wl_function *function)
 {
 	const struct wl_object *object = surveyor->object;
 	struct wl_position start = start_of(object, function);
-	uint32_t alignment = 1U << __builtin_ctzll(function->address | KERNEL_ALIGNMENT);
 	if (function->kernel || function->is_shader)
 		add_anchor(surveyor, start, KERNEL_ALIGNMENT);
-	else if (alignment > 4 && padding_before(surveyor, start))
-		add_anchor(surveyor, start, alignment);
+	else
+		anchor_if_padded(surveyor, start);
 
 	/* Firmware that preloads arguments enters here, whatever the code looks like. */
 	if (function->kernel && function->kernel->initial[WL_SGPRS_PRELOAD].count &&
@@ -282,12 +301,14 @@ static void find_anchors(struct surveyor *surveyor)
 	struct wl_survey *survey = surveyor->survey;
 	for (size_t i = 0; i < surveyor->object->function_count; i++)
 		anchor_function(surveyor, &surveyor->object->functions[i]);
+	for (size_t i = 0; i < surveyor->labelled.count; i++)
+		anchor_if_padded(surveyor, surveyor->labelled.items[i]);
 	for (size_t i = 0; i < survey->unreached.count; i++)
 		if (wl_is_data(&survey->unreached.items[i]))
 			add_anchor(surveyor, survey->unreached.items[i].at, DATA_ALIGNMENT);
 	for (size_t i = 0; i < survey->tables.symbols.count; i++) {
 		const struct wl_symbol_entry *symbol = &survey->tables.symbols.items[i];
-		const struct wl_unreached *home = wl_unreached_at(survey, symbol->at);
+		const struct wl_stretch *home = wl_unreached_at(survey, symbol->at);
 		if (home && symbol->type == WL_STT_HSA_KERNEL)
 			add_anchor(surveyor, home->at, KERNEL_ALIGNMENT);
 	}

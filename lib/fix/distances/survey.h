@@ -12,7 +12,7 @@ struct wl_anchor {
 };
 
 /* Bytes of a code section that no function reaches. */
-struct wl_unreached {
+struct wl_stretch {
 	struct wl_position at;
 	uint64_t size;
 	unsigned uses; /* wl_address_use bits */
@@ -22,7 +22,7 @@ struct wl_survey {
 	struct wl_tables tables;
 	WL_LIST(struct wl_distance) distances; /* by holder, which may have several */
 	WL_LIST(struct wl_anchor) anchors;     /* by position */
-	WL_LIST(struct wl_unreached) unreached;
+	WL_LIST(struct wl_stretch) unreached;
 	const char *obstacle; /* why nothing at all may move, or null */
 };
 
@@ -31,9 +31,9 @@ bool wl_survey(struct wl_arena *arena, const struct wl_object *object, struct wl
 	       struct wl_error *error);
 
 /* Null if a function reaches `at`, or it is outside the code. */
-struct wl_unreached *wl_unreached_at(const struct wl_survey *survey, struct wl_position at);
+struct wl_stretch *wl_unreached_at(const struct wl_survey *survey, struct wl_position at);
 
 /* Whether something reads those bytes or may do so, and nothing is known to run them. */
-bool wl_is_data(const struct wl_unreached *unreached);
+bool wl_is_data(const struct wl_stretch *unreached);
 
 #endif
