@@ -1,6 +1,7 @@
 /* wavelint explain: one rule's cause, examples, targets and sources. */
 #include "cli/command.h"
 #include "cli/overwrite.h"
+#include "hazards/former_names.h"
 #include "lib/catalog.h"
 #include "lib/report/diagnostic.h"
 
@@ -42,6 +43,22 @@ static void put_rule(struct wl_text *text, const struct wl_rule *rule)
 	put_facts(text, rule);
 }
 
+static void put_successors(struct wl_text *text, const char *former_name)
+{
+	struct wl_text words = { 0 };
+	wl_printf(&words, "`%s` is a former name. Its findings are now %sunder", former_name,
+		  wl_former_name_is_of_notes(former_name) ? "notes " : "");
+	for (size_t n = 0; wl_successor_of(former_name, n); n++)
+		wl_printf(&words, "%s`%s`",
+			  !n					? " "
+			  : wl_successor_of(former_name, n + 1) ? ", "
+								: " or ",
+			  wl_successor_of(former_name, n));
+	wl_put(&words, ". In a waiver or with --disable, it still stands for just those findings.");
+	wl_put_wrapped(text, wl_text_string(&words), 0);
+	wl_text_free_part(&words, text);
+}
+
 static enum wl_exit run(const struct wl_arguments *arguments)
 {
 	wl_require_rules(arguments, arguments->operands);
@@ -50,8 +67,15 @@ static enum wl_exit run(const struct wl_arguments *arguments)
 		return WL_EXIT_TROUBLE;
 	const char *separator = "";
 	for (size_t n = 0; n < arguments->operands.count; n++) {
+		const char *name = arguments->operands.items[n];
+		if (wl_is_former_name(name)) {
+			wl_put(&output.text, separator);
+			put_successors(&output.text, name);
+			name = wl_successor_of(name, 0);
+			separator = "\n";
+		}
 		for (size_t i = 0; i < wl_catalog_size(); i++) {
-			if (!wl_names_rule(arguments->operands.items[n], wl_catalog_at(i)))
+			if (!wl_names_rule(name, wl_catalog_at(i)))
 				continue;
 			wl_put(&output.text, separator);
 			put_rule(&output.text, wl_catalog_at(i));

@@ -19,6 +19,7 @@ struct wl_guard {
 struct wl_hazard {
 	const struct wl_rule *rule;
 	enum wl_severity severity;
+	enum wl_risk risk; /* 0 for the usual one of its severity and rule */
 	uint32_t inst;
 	uint32_t cause;	     /* or WL_NONE */
 	uint32_t via;	     /* a branch that is taken between them, or WL_NONE */

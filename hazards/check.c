@@ -22,7 +22,7 @@ struct wl_checker {
 	struct wl_analysis *analyses, *current;
 	struct wl_result result;
 	size_t next_hazard, findings_left;
-	struct wl_finding finding;
+	struct wl_full_finding full;
 };
 
 struct wl_checker *wl_checker_new(const struct wl_check_options *options)
@@ -215,29 +215,46 @@ struct wl_result wl_check_function(struct wl_checker *checker, const struct wl_o
 	return checker->result;
 }
 
-static bool describe_next(void *context, struct wl_error *error)
+static const struct wl_hazard *last_hazard(const struct wl_checker *checker)
 {
-	(void)error;
-	struct wl_checker *checker = context;
+	return &checker->current->hazards.items[checker->next_hazard - 1];
+}
+
+struct wl_full_finding *wl_next_outline(struct wl_checker *checker)
+{
+	if (!checker->findings_left)
+		return NULL;
 	for (; checker->next_hazard == checker->current->hazards.count; checker->current++)
 		checker->next_hazard = 0;
 	checker->findings_left--;
-	wl_describe(&checker->wording, checker->current->code,
-		    &checker->current->hazards.items[checker->next_hazard++], &checker->finding);
+	checker->next_hazard++;
+	wl_outline(checker->current->code, last_hazard(checker), &checker->full);
+	return &checker->full;
+}
+
+static bool describe_last(void *context, struct wl_error *error)
+{
+	(void)error;
+	struct wl_checker *checker = context;
+	wl_describe(&checker->wording, checker->current->code, last_hazard(checker),
+		    &checker->full);
 	return true;
+}
+
+bool wl_describe_last(struct wl_checker *checker)
+{
+	struct wl_error error;
+	wl_arena_reset(&checker->wording);
+	return wl_arena_run(&checker->wording, describe_last, checker, &error);
 }
 
 const struct wl_finding *wl_next_finding(struct wl_checker *checker)
 {
-	struct wl_error error;
-	wl_arena_reset(&checker->wording);
-	if (!checker->findings_left ||
-	    !wl_arena_run(&checker->wording, describe_next, checker, &error))
-		return NULL;
-	return &checker->finding;
+	return wl_next_outline(checker) && wl_describe_last(checker) ? &checker->full.finding
+								     : NULL;
 }
 
 const struct wl_guard *wl_last_guard(const struct wl_checker *checker)
 {
-	return &checker->current->hazards.items[checker->next_hazard - 1].guard;
+	return &last_hazard(checker)->guard;
 }

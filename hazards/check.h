@@ -3,6 +3,7 @@
 #define WL_HAZARDS_CHECK_H
 
 #include "analyzer/flow/code.h"
+#include "hazards/finding.h"
 #include "hazards/options.h"
 
 /* Valid until the checker is used again. */
@@ -29,6 +30,9 @@ struct wl_result wl_check_function(struct wl_checker *checker, const struct wl_o
  * streamed. Each is valid until the next call. Null after the last, or if there is no memory.
  */
 const struct wl_finding *wl_next_finding(struct wl_checker *checker);
+/* The same in two steps, where not every finding needs words. False if there is no memory. */
+struct wl_full_finding *wl_next_outline(struct wl_checker *checker);
+bool wl_describe_last(struct wl_checker *checker);
 /* The `fix` of that finding before it was put into words, for merging with other guards. */
 const struct wl_guard *wl_last_guard(const struct wl_checker *checker);
 

@@ -1,12 +1,11 @@
 #include "hazards/describe.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include <string.h>
 
 #include "analyzer/isa/print.h"
 #include "analyzer/load/source.h"
+#include "hazards/fingerprint.h"
 
 enum {
 	DEEPEST_INLINING = 32
@@ -187,29 +186,28 @@ static void locate(const struct writer *writer, struct wl_finding *finding)
 			(struct wl_location){ lines[0].file, lines[0].function, lines[0].line };
 }
 
-/* Branch offsets and literals change when code moves, so only operations and registers count. */
-static uint64_t hash_inst(const struct wl_inst *inst, uint64_t hash)
+static void name_callee(const struct writer *writer, struct wl_finding *finding)
 {
-	const char *name = wl_op_name(inst->op);
-	hash = XXH3_64bits_withSeed(name, strlen(name), hash);
-	WL_FOR_OPERANDS(operand, inst) {
-		const uint8_t place[] = { (uint8_t)operand->reg, (uint8_t)(operand->reg >> 8),
-					  operand->count };
-		if (!(operand->flags & WL_IMPLICIT) && operand->role != WL_OLD)
-			hash = XXH3_64bits_withSeed(place, sizeof(place), hash);
+	const struct wl_code *code = writer->code;
+	const struct wl_function *callee =
+		writer->hazard->inst < code->own_inst_count
+			? NULL
+			: wl_function_before(code->object, code->function->section,
+					     finding->address);
+	if (callee) {
+		finding->callee = callee->name;
+		finding->callee_address = callee->address;
 	}
-	return hash;
 }
 
-/* Users store these in baselines, so what goes in must never change. */
-static void fingerprint(const struct writer *writer, struct wl_finding *finding)
+static void add_former_fingerprints(const struct writer *writer, struct wl_full_finding *full)
 {
-	const char *parts[] = { finding->rule, writer->code->processor->name, finding->function };
-	uint64_t hash = 0;
-	for (size_t n = 0; n < WL_COUNT_OF(parts); n++)
-		hash = XXH3_64bits_withSeed(parts[n], strlen(parts[n]), hash);
-	hash = hash_inst(&writer->code->insts[writer->hazard->inst], hash);
-	snprintf(finding->fingerprint, sizeof(finding->fingerprint), "%016" PRIx64, hash);
+	const char *names[WL_MOST_FORMER_NAMES];
+	for (size_t n = wl_former_names(&full->finding, names); n--;)
+		full->former_fingerprints[n] =
+			names[n] == full->finding.rule
+				? full->fingerprint
+				: wl_fingerprint(names[n], writer->code, writer->hazard->inst);
 }
 
 /* LLVM's passes see one function at a time, and take a call to wait for every load. */
@@ -235,29 +233,59 @@ static bool is_in_llvm22(const struct writer *writer)
 		 rule->escapes_llvm22(writer->arena, writer->code, writer->hazard));
 }
 
+/* Memory and the other waves take their own time. Within a wave, the pipeline's is fixed. */
+static enum wl_risk risk_of(const struct wl_hazard *hazard)
+{
+	static const char *const racy_groups[] = { "counters", "lds", "barriers", "ordering" };
+	if (hazard->risk)
+		return hazard->risk;
+	if (hazard->severity != WL_ERROR)
+		return hazard->severity == WL_WARNING ? WL_RISK_UNPROVED : WL_RISK_COVERED;
+	for (size_t n = 0; n < WL_COUNT_OF(racy_groups); n++)
+		if (!strcmp(hazard->rule->group, racy_groups[n]))
+			return WL_RISK_RACY;
+	return WL_RISK_EXPOSED;
+}
+
+void wl_outline(const struct wl_code *code, const struct wl_hazard *hazard,
+		struct wl_full_finding *full)
+{
+	uint32_t cause = hazard->cause == WL_NONE ? hazard->inst : hazard->cause;
+	*full = (struct wl_full_finding){
+		.finding = {
+			.rule = hazard->rule->name,
+			.group = hazard->rule->group,
+			.severity = hazard->severity,
+			.risk = risk_of(hazard),
+			.path = code->object->path,
+			.member = code->object->member,
+			.function = code->function->name,
+			.function_address = code->function->address,
+			.address = address_of(code, hazard->inst),
+			.distance = hazard->distance,
+			.uses = 1 + hazard->further_uses,
+		},
+		.processor = code->processor,
+		.need = { hazard->guard.waits, (uint8_t)missing(hazard) },
+		.cause_operation = wl_op_name(code->insts[cause].op),
+		.classes = code->insts[hazard->inst].classes,
+		.fingerprint = wl_fingerprint(hazard->rule->name, code, hazard->inst),
+	};
+}
+
 void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struct wl_hazard *hazard,
-		 struct wl_finding *finding)
+		 struct wl_full_finding *full)
 {
 	const struct writer writer = { arena, code, hazard };
-	*finding = (struct wl_finding){
-		.rule = hazard->rule->name,
-		.group = hazard->rule->group,
-		.severity = hazard->severity,
-		.path = code->object->path,
-		.member = code->object->member,
-		.target = wl_target_name(&code->object->target,
-					 WL_NEW(arena, char, WL_TARGET_NAME_SIZE)),
-		.function = code->function->name,
-		.function_address = code->function->address,
-		.address = address_of(code, hazard->inst),
-		.instruction = inst_text(arena, code, hazard->inst),
-		.label = label_text(&writer),
-		.message =
-			expand(&writer, hazard->message ? hazard->message : hazard->rule->summary),
-		.fix = guard_text(&writer),
-		.distance = hazard->distance,
-		.in_llvm22 = is_in_llvm22(&writer),
-	};
+	struct wl_finding *finding = &full->finding;
+	finding->target =
+		wl_target_name(&code->object->target, WL_NEW(arena, char, WL_TARGET_NAME_SIZE));
+	finding->instruction = inst_text(arena, code, hazard->inst);
+	finding->label = label_text(&writer);
+	finding->message =
+		expand(&writer, hazard->message ? hazard->message : hazard->rule->summary);
+	finding->fix = guard_text(&writer);
+	finding->in_llvm22 = is_in_llvm22(&writer);
 	finding->help = help_text(&writer, finding);
 	if (hazard->cause != WL_NONE) {
 		finding->cause_instruction = inst_text(arena, code, hazard->cause);
@@ -267,7 +295,9 @@ void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struc
 		finding->between = between_text(&writer);
 	}
 	locate(&writer, finding);
-	fingerprint(&writer, finding);
+	name_callee(&writer, finding);
+	wl_hash_text(full->fingerprint, finding->fingerprint);
+	add_former_fingerprints(&writer, full);
 }
 
 const char *const *wl_describe_gaps(struct wl_arena *arena, const struct wl_code *code,

@@ -3,10 +3,14 @@
 #define WL_HAZARDS_DESCRIBE_H
 
 #include "hazards/analysis.h"
+#include "hazards/finding.h"
 
-/* The finding's strings are in `arena`, or live as long as the object. */
+/* Fills in all but the words. */
+void wl_outline(const struct wl_code *code, const struct wl_hazard *hazard,
+		struct wl_full_finding *full);
+/* Adds them. They are in `arena`, or live as long as the object. */
 void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struct wl_hazard *hazard,
-		 struct wl_finding *finding);
+		 struct wl_full_finding *full);
 
 /* One line for each reason among the function's gaps. */
 const char *const *wl_describe_gaps(struct wl_arena *arena, const struct wl_code *code,

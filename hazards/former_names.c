@@ -102,6 +102,14 @@ const char *wl_successor_of(const char *former_name, size_t n)
 	return NULL;
 }
 
+bool wl_former_name_is_of_notes(const char *former_name)
+{
+	for (size_t index = 0; index < WL_COUNT_OF(former_names); index++)
+		if (!strcmp(former_names[index].name, former_name))
+			return former_names[index].scope == NOTES;
+	return false;
+}
+
 /* An empty list admits any text. */
 static bool starts_with_any(const char *text, const char *const *starts, size_t count)
 {

@@ -22,6 +22,9 @@ static inline bool wl_is_former_name(const char *name)
 	return wl_successor_of(name, 0);
 }
 
+/* Whether all the findings of a former name are notes. */
+bool wl_former_name_is_of_notes(const char *former_name);
+
 /*
  * The names that release 0.1 could have given the finding, and how many: at least one. Most often
  * that is only the name of its rule. They are static strings, or `finding->rule`.

@@ -46,8 +46,4 @@ struct wl_rule_table {
 		rows, sizeof(rows) / sizeof((rows)[0]), sizeof((rows)[0])                          \
 	}
 
-/* All hazard rules. The performance rules are listed by sched. */
-size_t wl_rule_count(void);
-const struct wl_rule *wl_rule_at(size_t index);
-
 #endif

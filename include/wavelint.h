@@ -25,6 +25,15 @@ enum wl_severity {
 	WL_ERROR
 };
 
+/* How a finding can go wrong, mildest first. Its severity follows from it. */
+enum wl_risk {
+	WL_RISK_COVERED = 1, /* a note: it cannot */
+	WL_RISK_UNLIKELY,    /* a warning: only on hardware far slower than any that was measured */
+	WL_RISK_UNPROVED,    /* a warning: the object does not settle it */
+	WL_RISK_RACY,	     /* an error: usually in time, but nothing bounds it */
+	WL_RISK_EXPOSED,     /* an error: too early even at the best latency */
+};
+
 struct wl_location {
 	const char *file;
 	const char *function; /* the inlined function that the line is in, or null */
@@ -63,6 +72,12 @@ struct wl_finding {
 	struct wl_location
 		cause_source; /* the line of the cause; `file` is null if none is known */
 	bool in_llvm22;	      /* LLVM 22's passes would guard this very case */
+	enum wl_risk risk;
+	uint32_t uses; /* the early uses that it stands for, and that its guard cures; from 1 */
+	/* If the instruction lies in another function, which `function` calls: that one, or null.
+	 */
+	const char *callee;
+	uint64_t callee_address;
 };
 
 /* Something that was not checked. Later versions may add fields at the end. */
@@ -109,8 +124,8 @@ enum wl_lint_stream {
 	WL_LINT_BASELINE, /* the next bytes of the baseline that "record-baseline" asks for */
 	WL_LINT_UNFIXED,  /* the findings that wl_lint_fix() left, as text, each with the reason */
 	WL_LINT_PASSED_OVER, /* as a message: what looks like GPU code, and has none to check */
-	WL_LINT_NOTE, /* as a message: what the guards of wl_lint_fix() cost, or made it drop */
-	WL_LINT_PATH, /* a file that wl_lint_find() has found, with a NUL after it */
+	WL_LINT_NOTE,	     /* as a message: anything else of note, such as what guards cost */
+	WL_LINT_PATH,	     /* a file that wl_lint_find() has found, with a NUL after it */
 };
 
 /*

@@ -1,200 +1,180 @@
 #include "lib/baseline.h"
 
-#include <errno.h>
 #include <search.h>
-#include <stdlib.h>
 
-#include "lib/document.h"
 #include "lib/names.h"
-#include "lib/report/json_writer.h"
 
-/* All but the last identify a finding, and give the order of the file. */
-enum field {
-	FUNCTION,
-	TARGET,
-	RULE,
-	FINGERPRINT,
-	COUNT,
-	KEY_FIELDS = COUNT,
+/* The arguments of what runs under an arena. */
+struct call {
+	struct wl_baseline *baseline;
+	struct wl_function_history *function;
+	struct wl_known known;
+	struct wl_match *matches;
+	size_t count;
 };
 
-struct record {
-	const char *key[KEY_FIELDS]; /* of a stored entry, into `strings` */
-	uint64_t count;
-	char strings[];
-};
-
-static int compare(const void *first, const void *second)
+static int compare_functions(const void *left, const void *right)
 {
-	const struct record *a = first;
-	const struct record *b = second;
-	int order = 0;
-	for (size_t i = 0; i < KEY_FIELDS && !order; i++)
-		order = strcmp(a->key[i], b->key[i]);
-	return order;
+	const struct wl_function_history *a = left;
+	const struct wl_function_history *b = right;
+	int order = strcmp(a->function, b->function);
+	return order ? order : strcmp(a->processor, b->processor);
 }
 
-static struct record *find(const struct wl_baseline *baseline, const struct record *wanted)
+static bool run(struct wl_arena *arena, bool (*work)(void *, struct wl_error *), struct call *call)
 {
-	struct record **found = tfind(wanted, &baseline->entries, compare);
+	struct wl_error error;
+	call->baseline->failed |= !wl_arena_run(arena, work, call, &error);
+	return !call->baseline->failed;
+}
+
+static const char *printable_name(struct wl_baseline *baseline, const struct wl_full_finding *full)
+{
+	baseline->name.size = 0;
+	wl_put_printable(&baseline->name, full->finding.function, "\\x0a");
+	const char *name = wl_text_string(&baseline->name);
+	baseline->failed |= baseline->name.failed;
+	return name;
+}
+
+static struct wl_function_history *find(const struct wl_baseline *baseline,
+					const struct wl_function_history *wanted)
+{
+	struct wl_function_history **found = tfind(wanted, &baseline->functions, compare_functions);
 	return found ? *found : NULL;
 }
 
-static struct record *copy(const struct record *wanted)
+static bool add_known(void *context, struct wl_error *error)
 {
-	size_t size = 0;
-	for (size_t i = 0; i < KEY_FIELDS; i++)
-		size += strlen(wanted->key[i]) + 1;
-	struct record *entry = calloc(1, sizeof(*entry) + size);
-	if (!entry)
-		return NULL;
-	char *next = entry->strings;
-	for (size_t i = 0; i < KEY_FIELDS; i++) {
-		entry->key[i] = next;
-		next = stpcpy(next, wanted->key[i]) + 1;
+	const struct call *call = context;
+	struct wl_arena *arena = &call->baseline->arena;
+	struct wl_function_history *function = find(call->baseline, call->function);
+	if (!function) {
+		function = WL_ZEROED(arena, struct wl_function_history, 1);
+		function->function = wl_arena_printf(arena, "%s", call->function->function);
+		function->processor = wl_arena_printf(arena, "%s", call->function->processor);
+		if (!tsearch(function, &call->baseline->functions, compare_functions))
+			return wl_fail(error, "out of memory");
 	}
-	return entry;
-}
-
-static void add(struct wl_baseline *baseline, const struct record *added)
-{
-	struct record *entry = find(baseline, added);
-	if (!entry) {
-		entry = copy(added);
-		if (!entry || !tsearch(entry, &baseline->entries, compare)) {
-			free(entry);
-			baseline->failed = true;
-			return;
-		}
-	}
-	entry->count += added->count;
-	baseline->count += added->count;
-}
-
-/*
- * `names` receives the processor without its settings, and the symbol as printable UTF-8, so that
- * any bytes in it read back the same.
- */
-static bool describe(struct wl_baseline *baseline, struct record *entry,
-		     const struct wl_finding *finding, struct wl_text *names)
-{
-	size_t processor_length = strcspn(finding->target, ":");
-	wl_put_bytes(names, finding->target, processor_length);
-	wl_put_char(names, '\0');
-	wl_put_printable(names, finding->function, "\\x0a");
-	entry->key[TARGET] = wl_text_string(names);
-	if (names->failed) {
-		baseline->failed = true;
-		return false;
-	}
-	entry->key[FUNCTION] = entry->key[TARGET] + processor_length + 1;
-	entry->key[RULE] = finding->rule;
-	entry->key[FINGERPRINT] = finding->fingerprint;
-	entry->count = 1;
+	wl_remember(&function->history, arena, call->known);
 	return true;
 }
 
-void wl_baseline_add(struct wl_baseline *baseline, const struct wl_finding *finding)
+void wl_baseline_add_known(struct wl_baseline *baseline, const char *function,
+			   const char *processor, struct wl_known known)
 {
-	struct record added;
-	struct wl_text names = { 0 };
-	if (describe(baseline, &added, finding, &names))
-		add(baseline, &added);
-	wl_text_free(&names);
+	struct wl_function_history wanted = { .function = function, .processor = processor };
+	run(&baseline->arena, add_known,
+	    &(struct call){ .baseline = baseline, .function = &wanted, .known = known });
 }
 
-bool wl_baseline_take(struct wl_baseline *baseline, const struct wl_finding *finding)
+void wl_baseline_add(struct wl_baseline *baseline, const struct wl_full_finding *full)
 {
-	if (!baseline->count)
-		return false;
-	struct record wanted;
-	struct wl_text names = { 0 };
-	struct record *entry =
-		describe(baseline, &wanted, finding, &names) ? find(baseline, &wanted) : NULL;
-	wl_text_free(&names);
-	if (!entry || !entry->count)
-		return false;
-	entry->count--;
-	baseline->count--;
+	wl_baseline_add_known(baseline, printable_name(baseline, full), full->processor->name,
+			      wl_known_of(full));
+}
+
+static bool sort_history(void *context, struct wl_error *error)
+{
+	(void)error;
+	const struct call *call = context;
+	wl_sort_history(&call->function->history, &call->baseline->arena);
 	return true;
 }
 
-void wl_baseline_free(struct wl_baseline *baseline)
+static bool sort(struct wl_baseline *baseline, struct wl_function_history *function)
 {
-	tdestroy(baseline->entries, free);
-	*baseline = (struct wl_baseline){ 0 };
+	return run(&baseline->arena, sort_history,
+		   &(struct call){ .baseline = baseline, .function = function });
 }
 
-static bool take_entry(void *context, const struct wl_entry *read, struct wl_error *error);
+/* Sorted. Null if there is none, or no memory. */
+static struct wl_function_history *history_of(struct wl_baseline *baseline,
+					      const struct wl_full_finding *full)
+{
+	struct wl_function_history wanted = { .function = printable_name(baseline, full),
+					      .processor = full->processor->name };
+	struct wl_function_history *function = find(baseline, &wanted);
+	return function && sort(baseline, function) ? function : NULL;
+}
 
-static const struct wl_document_format format = {
-	.name = "baseline",
-	.version = 1,
-	.list = "findings",
-	.fields = { [FUNCTION] = "function",
-		    [TARGET] = "target",
-		    [RULE] = "rule",
-		    [FINGERPRINT] = "fingerprint",
-		    [COUNT] = "count" },
-	.take = take_entry,
+static bool match(void *context, struct wl_error *error)
+{
+	(void)error;
+	const struct call *call = context;
+	wl_match_findings(&call->function->history, &call->baseline->scratch, call->matches,
+			  call->count);
+	return true;
+}
+
+void wl_baseline_match(struct wl_baseline *baseline, struct wl_match *matches, size_t count)
+{
+	/* Code that stands by itself within the function has findings under its own name. */
+	for (size_t first = 0, end = 0; baseline->functions && first < count; first = end) {
+		const char *name = matches[first].full->finding.function;
+		while (end < count && matches[end].full->finding.function == name)
+			end++;
+		struct call call = { .baseline = baseline,
+				     .function = history_of(baseline, matches[first].full),
+				     .matches = matches + first,
+				     .count = end - first };
+		if (call.function)
+			run(&baseline->scratch, match, &call);
+		wl_arena_reset(&baseline->scratch);
+	}
+}
+
+bool wl_baseline_is_gone(struct wl_baseline *baseline, const struct wl_full_finding *full)
+{
+	struct wl_function_history *function = history_of(baseline, full);
+	return function && wl_take_unmatched(&function->history, full);
+}
+
+struct visitor {
+	struct wl_baseline *baseline;
+	void (*visit)(void *context, const struct wl_function_history *function);
+	void *context;
 };
 
-static bool take_entry(void *context, const struct wl_entry *read, struct wl_error *error)
+static void visit_node(const void *node, VISIT visit, void *context)
 {
-	for (size_t i = 0; i <= COUNT; i++)
-		if (!read->values[i])
-			return wl_fail(error, "the entry has no '%s'", format.fields[i]);
-
-	struct record added;
-	for (size_t i = 0; i < KEY_FIELDS; i++)
-		added.key[i] = read->values[i];
-	char *end = NULL;
-	added.count = strtoull(read->values[COUNT], &end, 10);
-	if (*end || !added.count || added.count > UINT32_MAX)
-		return wl_fail(error, "'count' takes a positive number, not '%s'",
-			       read->values[COUNT]);
-	struct wl_baseline *baseline = context;
-	add(baseline, &added);
-	return !baseline->failed || wl_fail(error, "out of memory");
+	const struct visitor *visitor = context;
+	struct wl_function_history *function = *(struct wl_function_history *const *)node;
+	/* twalk() calls the visit between the two subtrees "postorder". */
+	if ((visit == postorder || visit == leaf) && sort(visitor->baseline, function))
+		visitor->visit(visitor->context, function);
 }
 
-bool wl_baseline_read(struct wl_baseline *baseline, FILE *file, struct wl_error *error)
+void wl_baseline_visit(struct wl_baseline *baseline,
+		       void (*visit)(void *context, const struct wl_function_history *function),
+		       void *context)
 {
-	return wl_read_document(file, &format, baseline, error);
+	twalk_r(baseline->functions, visit_node, &(struct visitor){ baseline, visit, context });
 }
 
-bool wl_load_baseline(struct wl_baseline *baseline, const char *path, struct wl_error *error)
+static void add_stale(void *total, const struct wl_function_history *function)
 {
-	FILE *file = fopen(path, "rbe");
-	if (!file)
-		return wl_fail(error, "%s: %s%s", path, strerror(errno),
-			       errno == ENOENT ? "; --write-baseline makes a baseline" : "");
-	struct wl_error cause;
-	bool read = wl_baseline_read(baseline, file, &cause);
-	fclose(file);
-	return read || wl_fail(error, "%s: %s", path, cause.message);
+	*(uint64_t *)total += wl_count_unmatched(&function->history);
 }
 
-static void write_entry(const void *node, VISIT visit, void *context)
+uint64_t wl_baseline_count_stale(struct wl_baseline *baseline)
 {
-	if (visit != postorder && visit != leaf)
-		return; /* twalk() calls the visit between the two subtrees "postorder" */
-	const struct record *entry = *(const struct record *const *)node;
-	struct wl_json *json = context;
-	wl_json_object(json, NULL);
-	for (size_t i = 0; i < KEY_FIELDS; i++)
-		wl_json_string(json, format.fields[i], entry->key[i]);
-	wl_json_uint(json, format.fields[COUNT], entry->count);
-	wl_json_end(json);
+	uint64_t total = 0;
+	wl_baseline_visit(baseline, add_stale, &total);
+	return total;
 }
 
-void wl_baseline_write(const struct wl_baseline *baseline, struct wl_text *text)
+static void leave_to_arena(void *function)
 {
-	struct wl_json json = { .text = text, .line_depth = 2 };
-	wl_json_object(&json, NULL);
-	wl_json_uint(&json, "version", format.version);
-	wl_json_array(&json, format.list);
-	twalk_r(baseline->entries, write_entry, &json);
-	wl_json_end(&json);
-	wl_json_end(&json);
+	(void)function;
+}
+
+void wl_baseline_free(struct wl_baseline *baseline, struct wl_text *report)
+{
+	report->failed |= baseline->failed;
+	tdestroy(baseline->functions, leave_to_arena);
+	wl_arena_free(&baseline->arena);
+	wl_arena_free(&baseline->scratch);
+	wl_text_free(&baseline->name);
+	*baseline = (struct wl_baseline){ 0 };
 }

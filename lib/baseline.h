@@ -1,29 +1,40 @@
-/* Findings that a team has accepted for now, so that only new ones fail a run. */
+/* Findings that a team has accepted for now, or that an older build had, by function. */
 #ifndef WL_LIB_BASELINE_H
 #define WL_LIB_BASELINE_H
 
-#include <stdio.h>
-
-#include "analyzer/base/error.h"
 #include "analyzer/base/text.h"
-#include "include/wavelint.h"
+#include "lib/matching.h"
 
-/* How often each finding may occur. It holds no path and no address. All zeros is an empty one. */
-struct wl_baseline {
-	void *entries; /* a tsearch() tree */
-	uint64_t count;
-	bool failed; /* memory ran out, so what it holds or has answered may be wrong */
+struct wl_function_history {
+	const char *function; /* as printable UTF-8, so that any bytes read back the same */
+	const char *processor;
+	struct wl_history history;
 };
 
-void wl_baseline_add(struct wl_baseline *baseline, const struct wl_finding *finding);
-/* Uses up one occurrence of the finding, if one is left. */
-bool wl_baseline_take(struct wl_baseline *baseline, const struct wl_finding *finding);
-void wl_baseline_free(struct wl_baseline *baseline);
+/* It holds no path and no address. All zeros is an empty one. */
+struct wl_baseline {
+	void *functions; /* a tsearch() tree of wl_function_history, in `arena` */
+	struct wl_arena arena, scratch;
+	struct wl_text name;
+	unsigned version; /* of the file that it was read from */
+	bool failed;	  /* memory ran out, so what it holds or has answered may be wrong */
+};
 
-bool wl_baseline_read(struct wl_baseline *baseline, FILE *file, struct wl_error *error);
-/* The error names the file. */
-bool wl_load_baseline(struct wl_baseline *baseline, const char *path, struct wl_error *error);
-/* Sorted, and an entry to a line, so that version control shows small differences. */
-void wl_baseline_write(const struct wl_baseline *baseline, struct wl_text *text);
+/* Adds to a function's history. `known`'s strings must last, as those in `baseline->arena` do. */
+void wl_baseline_add_known(struct wl_baseline *baseline, const char *function,
+			   const char *processor, struct wl_known known);
+void wl_baseline_add(struct wl_baseline *baseline, const struct wl_full_finding *full);
+/* Takes all the findings of one check of a function. See wl_match_findings(). */
+void wl_baseline_match(struct wl_baseline *baseline, struct wl_match *matches, size_t count);
+/* After matching: whether `full`, which was added, has matched nothing. Each may ask once. */
+bool wl_baseline_is_gone(struct wl_baseline *baseline, const struct wl_full_finding *full);
+/* How many of its findings have matched nothing. */
+uint64_t wl_baseline_count_stale(struct wl_baseline *baseline);
+/* By name, and with each history sorted. */
+void wl_baseline_visit(struct wl_baseline *baseline,
+		       void (*visit)(void *context, const struct wl_function_history *function),
+		       void *context);
+/* If it has failed, so has `report`. */
+void wl_baseline_free(struct wl_baseline *baseline, struct wl_text *report);
 
 #endif

@@ -1,9 +1,16 @@
 #include "lib/catalog.h"
 
+#include "hazards/former_names.h"
+#include "hazards/rule_list.h"
 #include "lib/names.h"
 #include "sched/advice/advice.h"
 
 const char *const wl_severity_names[] = { "note", "warning", "error", NULL };
+const char *const wl_risk_names[] = {
+	[WL_RISK_COVERED] = "covered",	 [WL_RISK_UNLIKELY] = "unlikely",
+	[WL_RISK_UNPROVED] = "unproved", [WL_RISK_RACY] = "racy",
+	[WL_RISK_EXPOSED] = "exposed",
+};
 
 size_t wl_catalog_size(void)
 {
@@ -26,7 +33,7 @@ bool wl_is_rule_or_group(const char *name)
 	for (size_t i = 0; i < wl_catalog_size(); i++)
 		if (wl_names_rule(name, wl_catalog_at(i)))
 			return true;
-	return false;
+	return wl_is_former_name(name);
 }
 
 void wl_put_unknown_rule(struct wl_text *text, const char *name)

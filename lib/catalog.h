@@ -11,9 +11,12 @@ const struct wl_rule *wl_catalog_at(size_t index);
 
 /* By enum wl_severity, then a null. */
 extern const char *const wl_severity_names[];
+/* By enum wl_risk. */
+extern const char *const wl_risk_names[];
 
 /* Whether `name` is that of the rule or of its group. */
 bool wl_names_rule(const char *name, const struct wl_rule *rule);
+/* A former name of a rule counts too. */
 bool wl_is_rule_or_group(const char *name);
 /* The same, with wl_put_unknown_rule() as the error. */
 bool wl_require_rule(const char *name, struct wl_error *error);

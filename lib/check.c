@@ -4,9 +4,10 @@
  */
 #include <stdlib.h>
 
-#include "lib/baseline.h"
+#include "lib/baseline_file.h"
 #include "lib/catalog.h"
 #include "lib/finding.h"
+#include "lib/names.h"
 #include "lib/report/format.h"
 #include "lib/sweep/sweep.h"
 
@@ -25,9 +26,11 @@ struct check {
 	void *report;
 	size_t object_functions; /* of the current object */
 	struct wl_baseline baseline, new_baseline;
+	struct wl_bytes result;	 /* that is being emitted */
+	struct wl_arena scratch; /* for its findings */
 };
 
-/* What a thread sends. A packed finding follows, unless it has a comment. */
+/* What a thread sends. Packed findings follow, unless it has a comment. */
 struct result {
 	const struct wl_comment *unused_waiver;
 };
@@ -50,19 +53,28 @@ static void add_to(_Atomic uint64_t *total, uint64_t count)
 		*total += count;
 }
 
+/* A baseline has to see all of a function's findings at once. Otherwise each goes by itself. */
+static void send_findings(struct wl_task *task, const struct check *check)
+{
+	for (const struct wl_full_finding *full;
+	     (full = wl_take_outline(task->check)) && wl_add_words(task->check);) {
+		if (!task->result->size)
+			wl_put_bytes(task->result, &(struct result){ 0 }, sizeof(struct result));
+		wl_pack_finding(task->result, full);
+		if (!check->request->options->baseline)
+			wl_task_send(task);
+	}
+	wl_task_send(task);
+}
+
 static void check_function(struct wl_task *task)
 {
 	struct check *check = task->context;
 	struct wl_result result = wl_check_task(task);
-	add_to(&check->instructions, result.code ? result.code->inst_count : 0);
+	add_to(&check->instructions, result.instructions);
 	add_to(&check->undecided, result.undecided);
 	add_to(&check->unreached_bytes, result.unreached_bytes);
-
-	for (const struct wl_finding *finding; (finding = wl_take_finding(task->check));) {
-		wl_put_bytes(task->result, &(struct result){ 0 }, sizeof(struct result));
-		wl_pack_finding(task->result, finding);
-		wl_task_send(task);
-	}
+	send_findings(task, check);
 	add_to(&check->waived, task->check->waived);
 	if (task->check->configuration && !task->check->has_problem)
 		send_unused_waivers(task);
@@ -83,12 +95,13 @@ static void report_unused_waiver(struct check *check, const char *rule, struct w
 	wl_text_free_part(&message, &check->request->text);
 }
 
-static void report_finding(struct check *check, const struct wl_finding *finding)
+static void report_finding(struct check *check, const struct wl_match *match)
 {
 	struct wl_lint_summary *summary = check->summary;
+	const struct wl_finding *finding = &match->full->finding;
 	if (check->request->options->record_baseline)
-		wl_baseline_add(&check->new_baseline, finding);
-	if (wl_baseline_take(&check->baseline, finding)) {
+		wl_baseline_add(&check->new_baseline, match->full);
+	if (match->is_known) {
 		summary->baselined++;
 		return;
 	}
@@ -97,21 +110,42 @@ static void report_finding(struct check *check, const struct wl_finding *finding
 	summary->notes += finding->severity == WL_NOTE;
 	if (check->format)
 		check->format->finding(check->report, finding);
-	else if (!wl_add_finding(check->request->report, finding))
+	else if (!wl_add_finding(check->request->report, match->full))
 		check->request->text.failed = true;
+}
+
+static bool report_findings(void *context, struct wl_error *error)
+{
+	(void)error;
+	struct check *check = context;
+	WL_LIST(struct wl_match) matches = { 0 };
+	const void *end = check->result.data + check->result.size;
+	for (const void *next = check->result.data + sizeof(struct result); next != end;) {
+		struct wl_full_finding *full = WL_NEW(&check->scratch, struct wl_full_finding, 1);
+		next = wl_unpack_finding(next, full);
+		*WL_APPEND(&check->scratch, &matches) = (struct wl_match){ .full = full };
+	}
+	wl_baseline_match(&check->baseline, matches.items, matches.count);
+	for (size_t i = 0; i < matches.count; i++)
+		report_finding(check, &matches.items[i]);
+	return true;
 }
 
 static void emit(void *context, struct wl_bytes bytes)
 {
+	struct check *check = context;
 	const struct result *result = (const void *)bytes.data;
 	const struct wl_comment *comment = result->unused_waiver;
 	if (comment) {
 		struct wl_location location = { .file = comment->file, .line = comment->line };
-		report_unused_waiver(context, comment->rule, location, "is at this instruction");
+		report_unused_waiver(check, comment->rule, location, "is at this instruction");
 		return;
 	}
-	struct wl_finding finding = wl_unpack_finding(result + 1);
-	report_finding(context, &finding);
+	struct wl_error error;
+	check->result = bytes;
+	if (!wl_arena_run(&check->scratch, report_findings, check, &error))
+		check->request->text.failed = true;
+	wl_arena_reset(&check->scratch);
 }
 
 static void begin_object(void *context, const struct wl_object *object, size_t function_count)
@@ -152,7 +186,7 @@ static void report_leftovers(struct check *check, const struct wl_check *used)
 		if (!used->used_waivers[i] && wl_is_checked(&used->options, waiver->rule))
 			report_unused_waiver(check, waiver->rule, location, "matches this entry");
 	}
-	check->summary->stale = check->baseline.count;
+	check->summary->stale = wl_baseline_count_stale(&check->baseline);
 }
 
 /* False if something was not checked. */
@@ -187,6 +221,16 @@ static bool sweep(struct check *check)
 	return complete;
 }
 
+static void ask_for_upgrade(struct wl_request *request)
+{
+	struct wl_text note = { 0 };
+	wl_put(&note, "note: ");
+	wl_put_safe(&note, request->options->baseline);
+	wl_put(&note, " is a baseline of version 1, which cannot tell that a finding has become "
+		      "worse; to upgrade it, give it to --write-baseline too");
+	wl_send(request, WL_LINT_NOTE, &note);
+}
+
 static void write_report(struct check *check)
 {
 	struct wl_request *request = check->request;
@@ -206,6 +250,8 @@ static void write_report(struct check *check)
 		wl_baseline_write(&check->new_baseline, &text);
 		wl_send(request, WL_LINT_BASELINE, &text);
 		request->report->fail_on = WL_FAIL_NEVER;
+	} else if (check->baseline.version == 1 && check->summary->baselined) {
+		ask_for_upgrade(request);
 	}
 }
 
@@ -225,8 +271,9 @@ static void run(struct wl_request *request)
 		wl_refuse(request, error.message);
 	else
 		write_report(&check);
-	wl_baseline_free(&check.baseline);
-	wl_baseline_free(&check.new_baseline);
+	wl_baseline_free(&check.baseline, &request->text);
+	wl_baseline_free(&check.new_baseline, &request->text);
+	wl_arena_free(&check.scratch);
 }
 
 struct wl_lint_report *wl_lint_check(const struct wl_lint_input *inputs, size_t count,

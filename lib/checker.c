@@ -9,6 +9,10 @@ struct wl_check wl_check_for(const struct wl_lint_options *options)
 		.configuration = options->no_waivers ? NULL : &options->configuration,
 	};
 	check.options.more_rules = options->advice ? wl_add_advice : NULL;
+	for (size_t i = 0; i < options->disabled.count; i++)
+		check.has_former_names |= wl_is_former_name(options->disabled.items[i]);
+	for (size_t i = 0; i < options->configuration.waiver_count; i++)
+		check.has_former_names |= wl_is_former_name(options->configuration.waivers[i].rule);
 	return check;
 }
 
@@ -46,25 +50,47 @@ struct wl_result wl_start_check(struct wl_check *check, struct wl_arena *arena,
 		report_problem(check, "out of memory");
 	for (size_t i = 0; i < result.problem_count; i++)
 		report_problem(check, result.problems[i]);
-	check->findings_left = result.finding_count;
+	check->has_ended = !result.finding_count;
 	return result;
+}
+
+bool wl_add_words(struct wl_check *check)
+{
+	if (wl_has_words(check->last) || wl_describe_last(check->checker))
+		return true;
+	check->has_ended = true;
+	report_problem(check, "out of memory");
+	return false;
+}
+
+/* The engines know no former names: to turn off the rule that took one over would hide more. */
+static bool is_disabled_by_former_name(const struct wl_check *check)
+{
+	for (size_t i = 0; check->has_former_names && i < check->options.disabled_count; i++)
+		if (wl_was_named(&check->last->finding, check->options.disabled[i]))
+			return true;
+	return false;
+}
+
+const struct wl_full_finding *wl_take_outline(struct wl_check *check)
+{
+	while (!check->has_ended && (check->last = wl_next_outline(check->checker))) {
+		/* A former name is told by the words, and any comment in assembly may hold one. */
+		if ((check->has_former_names || check->waivers.object->assembly) &&
+		    !wl_add_words(check))
+			return NULL;
+		if (is_disabled_by_former_name(check))
+			continue;
+		if (!check->configuration || !wl_is_waived(&check->waivers, &check->last->finding))
+			return check->last;
+		check->waived++;
+	}
+	return NULL;
 }
 
 const struct wl_finding *wl_take_finding(struct wl_check *check)
 {
-	while (check->findings_left) {
-		check->findings_left--;
-		const struct wl_finding *finding = wl_next_finding(check->checker);
-		if (!finding) {
-			check->findings_left = 0;
-			report_problem(check, "out of memory");
-		} else if (check->configuration && wl_is_waived(&check->waivers, finding)) {
-			check->waived++;
-		} else {
-			return finding;
-		}
-	}
-	return NULL;
+	return wl_take_outline(check) && wl_add_words(check) ? &check->last->finding : NULL;
 }
 
 const struct wl_guard *wl_needed_guard(const struct wl_check *check)

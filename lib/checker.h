@@ -10,7 +10,8 @@ struct wl_check {
 	/* From the caller; wl_check_for() fills them in. */
 	struct wl_check_options options;
 	const struct wl_configuration *configuration; /* null if no waiver counts, nor a comment */
-	atomic_bool *used_waivers;		      /* for each of its waivers; may be null */
+	bool has_former_names;	   /* among the disabled rules or in the configuration */
+	atomic_bool *used_waivers; /* for each of its waivers; may be null */
 
 	/* Is told why a part of the function was not checked. */
 	void (*problem)(void *context, const char *message);
@@ -19,7 +20,8 @@ struct wl_check {
 	/* The rest starts as zeros. */
 	struct wl_checker *checker;
 	struct wl_waivers waivers;
-	size_t findings_left;
+	struct wl_full_finding *last;
+	bool has_ended;	 /* no finding is to be taken from the checker */
 	uint64_t waived; /* in this function, so far */
 	bool has_problem;
 };
@@ -33,6 +35,9 @@ struct wl_result wl_start_check(struct wl_check *check, struct wl_arena *arena,
 				const struct wl_object *object, const struct wl_function *function);
 /* The next finding that is not waived, by address, valid until the next call. Null at the end. */
 const struct wl_finding *wl_take_finding(struct wl_check *check);
+/* The same in two steps. If the second fails, that is a problem, and the finding is the last. */
+const struct wl_full_finding *wl_take_outline(struct wl_check *check);
+bool wl_add_words(struct wl_check *check);
 /* The guard that the last finding asks for. */
 const struct wl_guard *wl_needed_guard(const struct wl_check *check);
 

@@ -17,6 +17,7 @@ struct reader {
 	yaml_parser_t parser;
 	yaml_event_t event; /* the current one */
 	const struct wl_document_format *format;
+	unsigned version; /* 0 until it has been read */
 	void *context;
 	struct wl_error *error;
 };
@@ -168,13 +169,16 @@ static bool read_version(struct reader *reader)
 {
 	const char *version = scalar(reader);
 	char *end = NULL;
-	if (version && strtoul(version, &end, 10) == reader->format->version && !*end)
-		return true;
-	return fail(reader, "this wavelint reads %s version %u, not '%s'", reader->format->name,
-		    reader->format->version, version ? version : "");
+	unsigned long number = version ? strtoul(version, &end, 10) : 0;
+	if (!number || number > reader->format->version || *end)
+		return fail(reader, "this wavelint reads %s version %s%u, not '%s'",
+			    reader->format->name, reader->format->version > 1 ? "1 to " : "",
+			    reader->format->version, version ? version : "");
+	reader->version = (unsigned)number;
+	return true;
 }
 
-static bool read_top(struct reader *reader, bool *has_version)
+static bool read_top(struct reader *reader)
 {
 	const char *const keys[] = { "version", reader->format->list, NULL };
 	unsigned seen = 0;
@@ -185,7 +189,6 @@ static bool read_top(struct reader *reader, bool *has_version)
 		if (!read_key(reader, keys, &seen, &index) ||
 		    !(index ? read_list(reader) : read_version(reader)))
 			return false;
-		*has_version |= !index;
 	}
 	return false;
 }
@@ -204,14 +207,13 @@ static bool advance_to_content(struct reader *reader)
 static bool read_stream(struct reader *reader)
 {
 	const struct wl_document_format *format = reader->format;
-	bool has_version = false;
 	if (!advance_to_content(reader) ||
-	    (is(reader, YAML_MAPPING_START_EVENT) && !read_top(reader, &has_version)))
+	    (is(reader, YAML_MAPPING_START_EVENT) && !read_top(reader)))
 		return false;
 	if (scalar(reader) && *scalar(reader))
 		return fail(reader, "not a wavelint %s: expected `version: %u`, found '%.40s'",
 			    format->name, format->version, scalar(reader));
-	if (!has_version)
+	if (!reader->version)
 		return wl_fail(reader->error, "not a wavelint %s: it lacks `version: %u`",
 			       format->name, format->version);
 	return advance_to_content(reader) &&
@@ -219,8 +221,8 @@ static bool read_stream(struct reader *reader)
 		fail(reader, "more follows the end of the %s", format->name));
 }
 
-bool wl_read_document(FILE *file, const struct wl_document_format *format, void *context,
-		      struct wl_error *error)
+unsigned wl_read_document(FILE *file, const struct wl_document_format *format, void *context,
+			  struct wl_error *error)
 {
 	struct reader reader = {
 		.file = file, .format = format, .context = context, .error = error
@@ -231,5 +233,5 @@ bool wl_read_document(FILE *file, const struct wl_document_format *format, void 
 	bool read = read_stream(&reader);
 	yaml_event_delete(&reader.event);
 	yaml_parser_delete(&reader.parser);
-	return read;
+	return read ? reader.version : 0;
 }

@@ -17,7 +17,7 @@
 #include "analyzer/base/error.h"
 
 enum {
-	WL_MAX_ENTRY_FIELDS = 8
+	WL_MAX_ENTRY_FIELDS = 10
 };
 
 struct wl_entry {
@@ -27,14 +27,14 @@ struct wl_entry {
 
 struct wl_document_format {
 	const char *name; /* "baseline" */
-	unsigned version;
+	unsigned version; /* the latest; each from 1 is read */
 	const char *list;
 	const char *fields[WL_MAX_ENTRY_FIELDS + 1]; /* then a null; any other is an error */
 	bool (*take)(void *context, const struct wl_entry *entry, struct wl_error *error);
 };
 
-/* An error starts with the line, as "line 3: ", where there is one. */
-bool wl_read_document(FILE *file, const struct wl_document_format *format, void *context,
-		      struct wl_error *error);
+/* The file's version, or 0. An error starts with the line, as "line 3: ", where there is one. */
+unsigned wl_read_document(FILE *file, const struct wl_document_format *format, void *context,
+			  struct wl_error *error);
 
 #endif

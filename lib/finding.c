@@ -13,6 +13,7 @@ static const size_t while_object_is_open[] = {
 	FIELD(path),
 	FIELD(member),
 	FIELD(function),
+	FIELD(callee),
 	FIELD(cause_source.file),
 	FIELD(cause_source.function),
 };
@@ -27,31 +28,39 @@ static void set_string(struct wl_finding *finding, size_t field, const char *str
 	*(const char **)((char *)finding + field) = string;
 }
 
-/* The struct, then its locations, then each short-lived string that is not null. */
-void wl_pack_finding(struct wl_text *text, const struct wl_finding *finding)
+static size_t padding_after(size_t size)
 {
-	wl_put_bytes(text, finding, sizeof(*finding));
+	return -size % alignof(struct wl_full_finding);
+}
+
+/* The struct, then its locations, then each short-lived string that is not null, then padding. */
+void wl_pack_finding(struct wl_text *text, const struct wl_full_finding *full)
+{
+	const struct wl_finding *finding = &full->finding;
+	wl_put_bytes(text, full, sizeof(*full));
 	wl_put_block(text, finding->source, finding->source_count * sizeof(*finding->source));
 	for (size_t i = 0; i < WL_COUNT_OF(until_next_finding); i++) {
 		const char *string = string_at(finding, until_next_finding[i]);
 		if (string)
 			wl_put_bytes(text, string, strlen(string) + 1);
 	}
+	wl_put_spaces(text, (ptrdiff_t)padding_after(text->size));
 }
 
-struct wl_finding wl_unpack_finding(const void *packed)
+const void *wl_unpack_finding(const void *packed, struct wl_full_finding *full)
 {
-	const struct wl_finding *start = packed;
-	struct wl_finding finding = *start;
-	finding.source = (const void *)(start + 1);
-	const char *next = (const char *)(finding.source + finding.source_count);
+	const struct wl_full_finding *start = packed;
+	*full = *start;
+	struct wl_finding *finding = &full->finding;
+	finding->source = (const void *)(start + 1);
+	const char *next = (const char *)(finding->source + finding->source_count);
 	for (size_t i = 0; i < WL_COUNT_OF(until_next_finding); i++) {
-		if (string_at(&finding, until_next_finding[i])) {
-			set_string(&finding, until_next_finding[i], next);
+		if (string_at(finding, until_next_finding[i])) {
+			set_string(finding, until_next_finding[i], next);
 			next += strlen(next) + 1;
 		}
 	}
-	return finding;
+	return next + padding_after((size_t)(next - (const char *)packed));
 }
 
 static const char *keep_string(struct wl_arena *arena, const char *string, const char *kept)
@@ -88,16 +97,17 @@ static void keep_source(struct wl_arena *arena, struct wl_finding *copy,
 	copy->source = source;
 }
 
-const struct wl_finding *wl_keep_finding(struct wl_arena *arena, const struct wl_finding *finding,
-					 const struct wl_finding *last)
+const struct wl_full_finding *wl_keep_finding(struct wl_arena *arena,
+					      const struct wl_full_finding *full,
+					      const struct wl_full_finding *last)
 {
 	static const struct wl_finding none;
-	if (!last)
-		last = &none;
-	struct wl_finding *copy = WL_NEW(arena, struct wl_finding, 1);
-	*copy = *finding;
-	keep_strings(arena, copy, last, until_next_finding, WL_COUNT_OF(until_next_finding));
-	keep_strings(arena, copy, last, while_object_is_open, WL_COUNT_OF(while_object_is_open));
-	keep_source(arena, copy, last);
+	const struct wl_finding *kept = last ? &last->finding : &none;
+	struct wl_full_finding *copy = WL_NEW(arena, struct wl_full_finding, 1);
+	*copy = *full;
+	struct wl_finding *finding = &copy->finding;
+	keep_strings(arena, finding, kept, until_next_finding, WL_COUNT_OF(until_next_finding));
+	keep_strings(arena, finding, kept, while_object_is_open, WL_COUNT_OF(while_object_is_open));
+	keep_source(arena, finding, kept);
 	return copy;
 }

@@ -1,12 +1,14 @@
 # The product. Each folder adds to these.
 lib_sources = files(
   'baseline.c',
+  'baseline_file.c',
   'catalog.c',
   'check.c',
   'checker.c',
   'configuration.c',
   'document.c',
   'finding.c',
+  'matching.c',
   'names.c',
   'options.c',
   'outcome.c',

@@ -15,16 +15,17 @@ static bool add_finding(void *context, struct wl_error *error)
 	(void)error;
 	const struct addition *addition = context;
 	struct wl_lint_report *report = addition->report;
-	const struct wl_finding *last = wl_lint_get_finding(report, report->findings.count - 1);
-	const struct wl_finding *copy = wl_keep_finding(&report->arena, addition->item, last);
+	size_t count = report->findings.count;
+	const struct wl_full_finding *last = count ? report->findings.items[count - 1] : NULL;
+	const struct wl_full_finding *copy = wl_keep_finding(&report->arena, addition->item, last);
 	*WL_APPEND(&report->arena, &report->findings) = copy;
 	return true;
 }
 
-bool wl_add_finding(struct wl_lint_report *report, const struct wl_finding *finding)
+bool wl_add_finding(struct wl_lint_report *report, const struct wl_full_finding *full)
 {
 	struct wl_error error;
-	return wl_arena_run(&report->arena, add_finding, &(struct addition){ report, finding },
+	return wl_arena_run(&report->arena, add_finding, &(struct addition){ report, full },
 			    &error);
 }
 
@@ -94,7 +95,8 @@ const char *wl_lint_get_error(const struct wl_lint_report *report)
 
 const struct wl_finding *wl_lint_get_finding(const struct wl_lint_report *report, size_t index)
 {
-	return report && index < report->findings.count ? report->findings.items[index] : NULL;
+	return report && index < report->findings.count ? &report->findings.items[index]->finding
+							: NULL;
 }
 
 const struct wl_lint_problem *wl_lint_get_problem(const struct wl_lint_report *report, size_t index)

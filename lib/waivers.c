@@ -2,12 +2,14 @@
 
 #include <fnmatch.h>
 
+#include "hazards/former_names.h"
 #include "lib/catalog.h"
 #include "lib/names.h"
 
 static bool names_finding(const char *name, const struct wl_finding *finding)
 {
-	return strcmp(name, finding->rule) == 0 || strcmp(name, finding->group) == 0;
+	return strcmp(name, finding->rule) == 0 || strcmp(name, finding->group) == 0 ||
+	       (wl_is_former_name(name) && wl_was_named(finding, name));
 }
 
 static void find_comments(struct wl_waivers *waivers)
@@ -21,6 +23,12 @@ static void find_comments(struct wl_waivers *waivers)
 		waivers->comment_used = WL_ZEROED(waivers->arena, bool, waivers->comment_count);
 }
 
+/* One that points into a callee is the caller's, so its comment stands at its cause. */
+static uint64_t place_of(const struct wl_finding *finding)
+{
+	return finding->callee ? finding->cause_address : finding->address;
+}
+
 /* Whether the instruction at `address` came from the finding's line, as those of a macro do. */
 static bool shares_line(const struct wl_waivers *waivers, uint64_t address,
 			const struct wl_finding *finding)
@@ -29,7 +37,7 @@ static bool shares_line(const struct wl_waivers *waivers, uint64_t address,
 	struct wl_source_line first;
 	struct wl_source_line own;
 	return wl_source_lines(waivers->object, section, address, &first, 1) &&
-	       wl_source_lines(waivers->object, section, finding->address, &own, 1) &&
+	       wl_source_lines(waivers->object, section, place_of(finding), &own, 1) &&
 	       first.line == own.line && strcmp(first.file, own.file) == 0;
 }
 
@@ -37,6 +45,8 @@ static bool shares_line(const struct wl_waivers *waivers, uint64_t address,
 static void advance_to(struct wl_waivers *waivers, uint64_t address)
 {
 	const struct wl_comment *comments = waivers->comments;
+	if (waivers->passed && comments[waivers->passed - 1].address > address)
+		waivers->passed = waivers->latest = waivers->latest_outside_body = 0;
 	for (size_t i = waivers->passed; i < waivers->comment_count; i = ++waivers->passed) {
 		if (comments[i].address > address)
 			return;
@@ -57,7 +67,7 @@ static bool try_comments(struct wl_waivers *waivers, size_t first, const struct 
 		const struct wl_comment *comment = &waivers->comments[i];
 		if (comment->kind != WL_ALLOW || !names_finding(comment->rule, finding))
 			continue;
-		if (address == finding->address ||
+		if (address == place_of(finding) ||
 		    (!comment->in_body && shares_line(waivers, address, finding)))
 			waived = waivers->comment_used[i] = true;
 	}
@@ -67,7 +77,7 @@ static bool try_comments(struct wl_waivers *waivers, size_t first, const struct 
 static bool is_waived_by_comment(struct wl_waivers *waivers, const struct wl_finding *finding)
 {
 	find_comments(waivers);
-	advance_to(waivers, finding->address);
+	advance_to(waivers, place_of(finding));
 	if (!waivers->passed)
 		return false;
 	bool at_instruction = try_comments(waivers, waivers->latest, finding);
@@ -125,7 +135,7 @@ static bool is_disabled(const struct wl_check_options *options, const struct wl_
 	return false;
 }
 
-bool wl_is_checked(const struct wl_check_options *options, const char *name)
+static bool is_rule_checked(const struct wl_check_options *options, const char *name)
 {
 	for (size_t i = 0; i < wl_catalog_size(); i++) {
 		const struct wl_rule *rule = wl_catalog_at(i);
@@ -134,6 +144,19 @@ bool wl_is_checked(const struct wl_check_options *options, const char *name)
 			return true;
 	}
 	return false;
+}
+
+bool wl_is_checked(const struct wl_check_options *options, const char *name)
+{
+	if (!wl_is_former_name(name))
+		return is_rule_checked(options, name);
+	for (size_t i = 0; i < options->disabled_count; i++)
+		if (strcmp(options->disabled[i], name) == 0)
+			return false;
+	bool is_checked = options->severity == WL_NOTE || !wl_former_name_is_of_notes(name);
+	for (size_t n = 0; wl_successor_of(name, n); n++)
+		is_checked &= is_rule_checked(options, wl_successor_of(name, n));
+	return is_checked;
 }
 
 const struct wl_comment *wl_next_unused_comment(struct wl_waivers *waivers,

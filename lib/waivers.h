@@ -27,7 +27,10 @@ struct wl_waivers {
 	bool has_comments, has_scope;
 };
 
-/* Takes findings by address, and marks what waives them as used. Under wl_arena_run(). */
+/*
+ * Marks what waives the finding as used. It needs its words if the object is of assembly, or a
+ * waiver has a former name. Under wl_arena_run().
+ */
 bool wl_is_waived(struct wl_waivers *waivers, const struct wl_finding *finding);
 
 /*

@@ -17,6 +17,22 @@ const struct wl_function *wl_function_at(const struct wl_object *object,
 		       sizeof(*object->functions), compare_to_function);
 }
 
+const struct wl_function *wl_function_before(const struct wl_object *object,
+					     const struct wl_section *section, uint64_t address)
+{
+	struct wl_position position = { section->index, address };
+	size_t low = 0;
+	for (size_t high = object->function_count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		if (compare_to_function(&position, &object->functions[middle]) >= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	const struct wl_function *function = low ? &object->functions[low - 1] : NULL;
+	return function && function->section == section ? function : NULL;
+}
+
 const struct wl_relocation *wl_open_relocation_at(const struct wl_object *object,
 						  struct wl_position place)
 {

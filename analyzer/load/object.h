@@ -54,6 +54,9 @@ struct wl_object {
 /* The function that starts at `address` in `section`, or null. */
 const struct wl_function *wl_function_at(const struct wl_object *object,
 					 const struct wl_section *section, uint64_t address);
+/* The last function of `section` that starts at or before `address`, or null. */
+const struct wl_function *wl_function_before(const struct wl_object *object,
+					     const struct wl_section *section, uint64_t address);
 
 /* Null if none is at `place`. */
 const struct wl_relocation *wl_open_relocation_at(const struct wl_object *object,

@@ -28,8 +28,8 @@ static const char *status_of(const struct wl_change *change)
 static void put_findings(struct wl_text *text, const struct wl_version *version, const char *fate)
 {
 	for (size_t i = 0; i < version->finding_count; i++) {
-		const struct wl_finding *finding = version->findings[i].finding;
-		if (version->findings[i].matched)
+		const struct wl_finding *finding = &version->findings[i].full->finding;
+		if (version->findings[i].is_known)
 			continue;
 		wl_printf(text, "  %s at 0x%" PRIx64 ": ", fate, finding->address);
 		wl_put_headline(text, finding->severity, finding->rule, finding->message);
@@ -97,8 +97,8 @@ static void json_findings(struct wl_json *json, const char *key, const struct wl
 {
 	wl_json_array(json, key);
 	for (size_t i = 0; version && i < version->finding_count; i++) {
-		const struct wl_finding *finding = version->findings[i].finding;
-		if (version->findings[i].matched)
+		const struct wl_finding *finding = &version->findings[i].full->finding;
+		if (version->findings[i].is_known)
 			continue;
 		wl_json_object(json, NULL);
 		wl_json_string(json, "rule", finding->rule);

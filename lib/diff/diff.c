@@ -1,6 +1,7 @@
 /* wl_lint_diff(): pairs the kernels of two builds, and says what changed. */
 #include <stdlib.h>
 
+#include "lib/baseline.h"
 #include "lib/diff/changes.h"
 #include "lib/report/json.h"
 
@@ -28,53 +29,33 @@ static int compare_versions(const void *left, const void *right)
 	return order ? order : (a->order > b->order) - (a->order < b->order);
 }
 
-static int compare_fingerprints(const void *left, const void *right)
+/* The old version is the baseline of the new. Returns whether nothing is new and nothing gone. */
+static bool match_findings(struct wl_version *before, struct wl_version *after,
+			   struct wl_text *report)
 {
-	const struct wl_finding *a = ((const struct wl_diff_finding *)left)->finding;
-	const struct wl_finding *b = ((const struct wl_diff_finding *)right)->finding;
-	int order = strcmp(a->fingerprint, b->fingerprint);
-	return order ? order : (int)a->severity - (int)b->severity;
-}
-
-static int compare_addresses(const void *left, const void *right)
-{
-	const struct wl_finding *a = ((const struct wl_diff_finding *)left)->finding;
-	const struct wl_finding *b = ((const struct wl_diff_finding *)right)->finding;
-	return a->address != b->address ? (a->address > b->address) - (a->address < b->address)
-					: strcmp(a->rule, b->rule);
-}
-
-static void sort_findings(struct wl_version *version, int (*compare)(const void *, const void *))
-{
-	qsort(version->findings, version->finding_count, sizeof(*version->findings), compare);
-}
-
-/* Returns whether every finding is on both sides. */
-static bool match_findings(struct wl_version *before, struct wl_version *after)
-{
-	sort_findings(before, compare_fingerprints);
-	sort_findings(after, compare_fingerprints);
-	size_t matches = 0;
-	for (size_t i = 0, j = 0; i < before->finding_count && j < after->finding_count;) {
-		int order = compare_fingerprints(&before->findings[i], &after->findings[j]);
-		if (!order) {
-			before->findings[i].matched = after->findings[j].matched = true;
-			matches++;
-		}
-		i += order <= 0;
-		j += order >= 0;
+	struct wl_baseline baseline = { 0 };
+	for (size_t i = 0; i < before->finding_count; i++)
+		wl_baseline_add(&baseline, before->findings[i].full);
+	wl_baseline_match(&baseline, after->findings, after->finding_count);
+	bool same = true;
+	for (size_t i = 0; i < after->finding_count; i++)
+		same &= after->findings[i].is_known;
+	for (size_t i = 0; i < before->finding_count; i++) {
+		before->findings[i].is_known =
+			!wl_baseline_is_gone(&baseline, before->findings[i].full);
+		same &= before->findings[i].is_known;
 	}
-	sort_findings(before, compare_addresses);
-	sort_findings(after, compare_addresses);
-	return matches == before->finding_count && matches == after->finding_count;
+	wl_baseline_free(&baseline, report);
+	return same;
 }
 
 static void report(struct diff *diff, struct wl_change *change)
 {
 	const struct wl_version *after = change->after;
 	for (size_t i = 0; after && i < after->finding_count; i++)
-		change->fails |= !after->findings[i].matched &&
-				 after->findings[i].finding->severity >= diff->options->fail_on;
+		change->fails |=
+			!after->findings[i].is_known &&
+			after->findings[i].full->finding.severity >= diff->options->fail_on;
 	diff->totals.failing += change->fails;
 	diff->totals.added += !change->before;
 	diff->totals.removed += !after;
@@ -88,7 +69,7 @@ static void report(struct diff *diff, struct wl_change *change)
 static void compare_pair(struct diff *diff, struct wl_version *before, struct wl_version *after)
 {
 	struct wl_change change = { .before = before, .after = after };
-	bool same_findings = match_findings(before, after);
+	bool same_findings = match_findings(before, after, &diff->request->text);
 	if (!wl_compare_cycles(before->scopes, after->scopes, diff->options->threshold,
 			       &change.cycles))
 		diff->request->text.failed = true;

@@ -12,7 +12,7 @@ struct reader {
 	/* In order. */
 	struct wl_side *side;
 	const struct result *result;
-	const struct wl_finding *last_finding;
+	const struct wl_full_finding *last_finding;
 };
 
 /* What a thread sends: a wl_version with its scopes after it, and then each packed finding. */
@@ -57,10 +57,11 @@ static void read_function(struct wl_task *task)
 	if (schedule)
 		wl_put_timed_scopes(task->result, schedule);
 
-	for (const struct wl_finding *finding; (finding = wl_take_finding(task->check));) {
+	for (const struct wl_full_finding *full;
+	     (full = wl_take_outline(task->check)) && wl_add_words(task->check);) {
 		wl_task_send(task);
 		wl_put_bytes(task->result, &(struct result){ true }, sizeof(struct result));
-		wl_pack_finding(task->result, finding);
+		wl_pack_finding(task->result, full);
 	}
 }
 
@@ -72,7 +73,7 @@ static void keep_version(struct wl_side *side, const struct wl_version *sent)
 	struct wl_timed_scope *scopes =
 		WL_NEW(&side->arena, struct wl_timed_scope, sent->scopes.count);
 	version.scopes.items = memcpy(scopes, sent + 1, sent->scopes.count * sizeof(*scopes));
-	version.findings = WL_NEW(&side->arena, struct wl_diff_finding, sent->finding_count);
+	version.findings = WL_NEW(&side->arena, struct wl_match, sent->finding_count);
 	version.finding_count = 0;
 	*WL_APPEND(&side->arena, &side->versions) = version;
 }
@@ -86,11 +87,12 @@ static bool keep_result(void *context, struct wl_error *error)
 		keep_version(side, (const void *)(reader->result + 1));
 		return true;
 	}
-	struct wl_finding finding = wl_unpack_finding(reader->result + 1);
-	reader->last_finding = wl_keep_finding(&side->arena, &finding, reader->last_finding);
+	struct wl_full_finding full;
+	wl_unpack_finding(reader->result + 1, &full);
+	reader->last_finding = wl_keep_finding(&side->arena, &full, reader->last_finding);
 	struct wl_version *version = &side->versions.items[side->versions.count - 1];
 	version->findings[version->finding_count++] =
-		(struct wl_diff_finding){ .finding = reader->last_finding };
+		(struct wl_match){ .full = reader->last_finding };
 	return true;
 }
 

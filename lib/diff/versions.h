@@ -3,6 +3,7 @@
 #define WL_LIB_DIFF_VERSIONS_H
 
 #include "lib/diff/loops.h"
+#include "lib/matching.h"
 #include "lib/report/json_writer.h"
 #include "lib/request.h"
 
@@ -17,11 +18,6 @@ enum wl_figure {
 	WL_FIGURE_COUNT,
 };
 
-struct wl_diff_finding {
-	const struct wl_finding *finding;
-	bool matched; /* the other side has it too */
-};
-
 /* One function on one side. */
 struct wl_version {
 	const char *name;
@@ -30,7 +26,7 @@ struct wl_version {
 	uint64_t figures[WL_FIGURE_COUNT];
 	unsigned waves; /* that it was timed with */
 	struct wl_timed_scopes scopes;
-	struct wl_diff_finding *findings;
+	struct wl_match *findings; /* known if the other side has it too */
 	size_t finding_count;
 };
 

@@ -22,10 +22,14 @@ void wl_put_finding_place(struct wl_text *text, const struct wl_finding *finding
 	wl_put_place(text, finding->path, finding->member, finding->target);
 	wl_put_char(text, ' ');
 	wl_put_symbol(text, finding->function);
-	bool before = finding->address < finding->function_address;
-	uint64_t offset = finding->address - finding->function_address;
+	if (finding->callee) {
+		wl_put(text, " -> ");
+		wl_put_symbol(text, finding->callee);
+	}
+	uint64_t start = finding->callee ? finding->callee_address : finding->function_address;
+	bool before = finding->address < start;
 	wl_put(text, before ? "-0x" : "+0x");
-	wl_put_hexadecimal(text, before ? -offset : offset, 0);
+	wl_put_hexadecimal(text, before ? start - finding->address : finding->address - start, 0);
 }
 
 void wl_put_location(struct wl_text *text, const struct wl_location *location)

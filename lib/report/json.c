@@ -80,10 +80,12 @@ void wl_json_finding(struct wl_json *json, const struct wl_finding *finding)
 	wl_json_string(json, "rule", finding->rule);
 	wl_json_string(json, "group", finding->group);
 	wl_json_string(json, "severity", wl_severity_names[finding->severity]);
+	wl_json_string(json, "risk", wl_risk_names[finding->risk]);
 	wl_json_string(json, "path", finding->path);
 	wl_json_string(json, "member", finding->member);
 	wl_json_string(json, "target", finding->target);
 	wl_json_string(json, "function", finding->function);
+	put_if_given(json, "callee", finding->callee);
 	wl_json_uint(json, "address", finding->address);
 	wl_json_int(json, "offset", (int64_t)(finding->address - finding->function_address));
 	wl_json_string(json, "instruction", finding->instruction);
@@ -94,6 +96,8 @@ void wl_json_finding(struct wl_json *json, const struct wl_finding *finding)
 	put_if_given(json, "between", finding->between);
 	if (finding->distance >= 0)
 		wl_json_int(json, "distance", finding->distance);
+	if (finding->uses > 1)
+		wl_json_uint(json, "uses", finding->uses);
 	put_source(json, finding);
 	wl_json_bool(json, "in_llvm22", finding->in_llvm22);
 	wl_json_string(json, "fingerprint", finding->fingerprint);

@@ -2,7 +2,7 @@ drm_tests = ['absent']
 drm_test_env = {
   'WAVELINT': wavelint.full_path(),
   'LLVM_MC': llvm_mc.full_path(),
-  'PYTHONPATH': meson.current_source_dir() + ':' + meson.current_source_dir() / '..' / 'cli',
+  'PYTHONPATH': meson.current_source_dir() + ':' + meson.current_source_dir() / '..' / 'support',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 drm_test_needs = [wavelint]

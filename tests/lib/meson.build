@@ -13,8 +13,8 @@ foreach name : ['library', 'calls'] + (get_option('b_sanitize') == 'none' ? ['me
 endforeach
 
 foreach name : [
-  'baseline', 'check', 'ci_formats', 'disasm', 'fix', 'fix_binary', 'fix_distances', 'names',
-  'sweep', 'waivers',
+  'baseline', 'check', 'ci_formats', 'disasm', 'fix', 'fix_binary', 'fix_distances', 'matching',
+  'names', 'sweep', 'version1', 'waivers',
 ]
   test(
     name, python,

@@ -33,7 +33,7 @@ class Baseline(KernelTest):
         first = self.record(self.build("1.o", a=SPACING), self.build("2.o", b=missing_wait()))
         self.assertEqual(
             self.record(self.build("x/3.o", b=missing_wait()), self.build("4.o", a=SPACING)), first)
-        self.assertEqual(json.loads(first)["version"], 1)
+        self.assertEqual(json.loads(first)["version"], 2)
 
     def test_repeats_are_counted(self) -> None:
         self.record(self.build("k.o", a=SPACING * 3))
@@ -71,7 +71,10 @@ class Baseline(KernelTest):
         for content, cause in [
             ("", "not a wavelint baseline"),
             ("[1, 2]", "not a wavelint baseline"),
-            (text.replace('"version": 1', '"version": 2'), "reads baseline version 1, not '2'"),
+            (text.replace('"version": 2', '"version": 3'), "baseline version 1 to 2, not '3'"),
+            (text.replace('"version": 2', '"version": 1'), "line 4: version 1 has no 'severity'"),
+            (text.replace('"error"', '"fatal"'), "line 4: the entry needs a 'severity'"),
+            (text.replace('"shortfall": 5', '"waits": "vmcnt(x)"'), "line 4: 'waits' takes"),
             (text.replace('"count": 1', '"count": -1'), "line 4: 'count' takes a positive number"),
             (text.replace(', "count": 1', ""), "line 4: the entry has no 'count'"),
             (text[:-8], "b.json: line "),
