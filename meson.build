@@ -73,10 +73,11 @@ product_library = static_library(
 product = declare_dependency(link_with: product_library, dependencies: lib_deps)
 
 subdir('include')
+subdir('hook')
 subdir('cli')
 # Defined here so that it lands at the top of the build directory.
 wavelint = executable(
-  'wavelint', cli_sources,
+  'wavelint', cli_sources, hook_image,
   c_args: lto_compile,
   link_args: lto_link,
   dependencies: product,

@@ -9,6 +9,7 @@
 static const struct wl_command *const commands[] = {
 	&wl_check_command,
 	&wl_fix_command,
+	&wl_run_command,
 	&wl_list_command,
 	&wl_disasm_command,
 	&wl_sched_command,

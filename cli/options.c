@@ -228,6 +228,8 @@ static void read_words(struct wl_arguments *arguments, int argc, char **argv)
 			wl_usage_error(arguments, "%s needs a value", argv[optind - 1]);
 		if (code == 1)
 			operands->items[operands->count++] = optarg;
+		if (code == 1 && arguments->command->takes_command)
+			break;
 		for (size_t i = 0; i < given->count; i++)
 			if (code == tables.words[i].val || code == given->options[i]->letter)
 				append(&given->values[i], given->options[i]->value ? optarg : "");

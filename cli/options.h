@@ -58,6 +58,7 @@ struct wl_command {
 	const char *const *formats;	 /* for --format, the default first, then null; or null */
 	const struct wl_option *options; /* its own, then one with a null name; or null */
 	bool passes_options;		 /* they are the library's too, by the same names */
+	bool takes_command; /* what follows its first operand is not read for options */
 
 	enum wl_exit (*run)(const struct wl_arguments *arguments);
 };
