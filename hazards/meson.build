@@ -11,6 +11,7 @@ core_sources += files(
 subdir('errata')
 subdir('events')
 subdir('lds')
+subdir('ordering')
 subdir('rules')
 subdir('spacing')
 subdir('waits')

@@ -11,6 +11,7 @@ core_sources += files(
   'memory.c',
   'neighbours.c',
   'operands.c',
+  'ordering.c',
   'rdna.c',
   'rewrites.c',
   'scalar.c',

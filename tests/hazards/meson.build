@@ -5,6 +5,7 @@ foreach name : [
   'examples',
   'former_names',
   'lds',
+  'ordering',
   'properties',
   'severities',
 ]

@@ -56,13 +56,16 @@ struct wl_bytes assemble_kernel(const char *target, const char *body)
 	bool unified_registers = !strncmp(target, "gfx90a", 6) || !strncmp(target, "gfx94", 5) ||
 				 !strncmp(target, "gfx95", 5) || !strncmp(target, "gfx9-4", 6);
 	char *source = NULL;
-	char descriptor[256] = "";
+	char descriptor[512] = "";
 	if (!strstr(body, "no descriptor"))
 		snprintf(descriptor, sizeof(descriptor),
 			 ".rodata\n.p2align 6\n.amdhsa_kernel k\n"
 			 ".amdhsa_next_free_vgpr 256\n.amdhsa_next_free_sgpr 80\n"
-			 ".amdhsa_group_segment_fixed_size 65536\n%s.end_amdhsa_kernel\n",
-			 unified_registers ? ".amdhsa_accum_offset 128\n" : "");
+			 ".amdhsa_group_segment_fixed_size 65536\n%s%s.end_amdhsa_kernel\n",
+			 unified_registers ? ".amdhsa_accum_offset 128\n" : "",
+			 strstr(body, "arguments at s[0:1]")
+				 ? ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n"
+				 : "");
 	assert_true(asprintf(&source,
 			     ".text\n.globl k\n.type k,@function\n.p2align 8\n"
 			     "k:\n%s\ns_endpgm\n.size k, .-k\n%s",

@@ -11,7 +11,7 @@ struct wl_bytes assemble(const char *target, const char *source);
 /*
  * The same, with `body` and an s_endpgm wrapped in a kernel `k` that owns 256 VGPRs and 64 KiB
  * of LDS. From gfx10 it runs in wave32, unless `body` contains "// wave64". If it contains
- * "no descriptor", `k` is a plain function.
+ * "no descriptor", `k` is a plain function; if "arguments at s[0:1]", it gets that pointer.
  */
 struct wl_bytes assemble_kernel(const char *target, const char *body);
 

@@ -1,0 +1,268 @@
+#include "hazards/ordering/protocol.h"
+
+#include "analyzer/isa/decode.h"
+#include "hazards/ordering/caches.h"
+#include "hazards/ordering/polls.h"
+
+enum {
+	STEPS_FOR_ANY = 1 << 20,
+	STEPS_PER_INSTRUCTION = 256,
+};
+
+void wl_walk_from(struct wl_path_walk *walk, uint32_t inst)
+{
+	wl_start_walk(walk, (uint32_t)(wl_block_of(walk->code, inst) - walk->code->blocks), inst);
+}
+
+bool wl_next_span_of(struct wl_protocol *protocol, struct wl_path_walk *walk, struct wl_span *span)
+{
+	if (protocol->steps_left < 0 || !wl_next_span(walk, span))
+		return false;
+	protocol->steps_left -= 1 + (int64_t)(span->end - span->first);
+	return true;
+}
+
+void wl_walk_on_as_witness(struct wl_protocol *protocol, const struct wl_span *span)
+{
+	uint32_t last = protocol->code->blocks[span->block].end - 1;
+	if (!(protocol->origins[last].address & WL_FLOW_MASK))
+		wl_walk_on(&protocol->forward, span);
+}
+
+/* One allocation may hold data and flags. Where a wave has one flag, the rest is data. */
+static bool may_be_flag(const struct wl_protocol *protocol, const struct wl_flag_read *read,
+			uint32_t inst)
+{
+	wl_origin flag = protocol->origins[read->inst].address;
+	struct wl_origins access = protocol->origins[inst];
+	const struct wl_inst *insts = protocol->code->insts;
+	return access.address & flag & WL_POINTERS &&
+	       wl_access_bytes(&insts[inst]) <= WL_WIDEST_FLAG &&
+	       !(insts[inst].classes & WL_FLOAT_ATOMIC) &&
+	       (!(access.address & ~flag & WL_FROM_WORK_ITEM) ||
+		(wl_is_global_write(&insts[inst]) && !(access.data & WL_NOT_CONSTANT)));
+}
+
+bool wl_sets_flag(const struct wl_protocol *protocol, const struct wl_flag_read *read,
+		  uint32_t inst)
+{
+	if (!read->is_poll || inst == read->inst)
+		return !read->is_poll && inst == read->inst;
+	const struct wl_inst *insts = protocol->code->insts;
+	/* A store of 0 makes a flag ready for the next time, unless it gives up a lock. */
+	bool resets = !protocol->origins[inst].data && !(insts[read->inst].classes & WL_ATOMIC);
+	if (!wl_is_global_write(&insts[inst]) || resets || !may_be_flag(protocol, read, inst))
+		return false;
+	for (size_t n = 0; n < protocol->reads.count; n++)
+		if (protocol->reads.items[n].inst == inst && protocol->reads.items[n].is_poll)
+			return false;
+	return true;
+}
+
+bool wl_touches_flag(const struct wl_protocol *protocol, uint32_t inst)
+{
+	if (!(protocol->origins[inst].address & protocol->flag_pointers))
+		return protocol->is_flag_read[inst];
+	for (size_t n = 0; n < protocol->reads.count; n++)
+		if (may_be_flag(protocol, &protocol->reads.items[n], inst))
+			return true;
+	return protocol->is_flag_read[inst];
+}
+
+/* What is seen on the way from a flag, or to it. */
+struct surroundings {
+	wl_origin loaded, stored, updated; /* the addresses of data */
+	bool is_device_wide;		   /* by what lies nearer than any other access */
+};
+
+static bool shows_device_scope(const struct wl_protocol *protocol, const struct wl_inst *inst,
+			       bool is_forward)
+{
+	const struct wl_processor *processor = protocol->code->processor;
+	if (!is_forward)
+		return wl_caches_written_back(processor, inst) & WL_SHARED_CACHE;
+	/* A workgroup that waits as a whole waits for another. */
+	return inst->classes & WL_BARRIER ||
+	       wl_caches_invalidated(processor, inst) & WL_SHARED_CACHE;
+}
+
+/* The state of the walk is 1 once any data has been accessed. False where the path ends. */
+static bool look_at(const struct wl_protocol *protocol, const struct wl_flag_read *read,
+		    bool is_forward, struct wl_span *span, struct surroundings *seen)
+{
+	for (uint32_t n = span->first; n < span->end; n++) {
+		uint32_t i = is_forward ? n : span->end - 1 - (n - span->first);
+		const struct wl_inst *inst = &protocol->code->insts[i];
+		if (!span->state && inst->classes & (WL_BARRIER | WL_CACHE_CONTROL))
+			seen->is_device_wide |= shows_device_scope(protocol, inst, is_forward);
+		if (!wl_is_global_access(inst))
+			continue;
+		/* What a wave loads after passing the flag on is its own business. */
+		if (is_forward && wl_sets_flag(protocol, read, i))
+			return false;
+		if (wl_touches_flag(protocol, i))
+			continue;
+		if (!span->state && is_forward)
+			seen->is_device_wide |=
+				wl_has_device_scope(protocol->code->processor, inst);
+		span->state = 1;
+		wl_origin address = protocol->origins[i].address;
+		wl_origin *kind = inst->classes & WL_LOAD    ? &seen->loaded
+				  : inst->classes & WL_STORE ? &seen->stored
+							     : &seen->updated;
+		*kind |= address & WL_POINTERS ? address : 0;
+	}
+	/* What lies further off matters only to a flag whose writer can be found. */
+	return !span->state || protocol->origins[read->inst].address & WL_POINTERS;
+}
+
+static void look_around(struct wl_protocol *protocol, const struct wl_flag_read *read,
+			struct wl_path_walk *walk, uint32_t from, struct surroundings *seen)
+{
+	wl_walk_from(walk, from);
+	for (struct wl_span span; wl_next_span_of(protocol, walk, &span);)
+		if (look_at(protocol, read, walk->is_forward, &span, seen))
+			wl_walk_on(walk, &span);
+}
+
+/* The workgroup ids that alone decide some branch, and so give workgroups different parts. */
+static wl_origin dividing_ids(const struct wl_protocol *protocol)
+{
+	wl_origin ids = 0;
+	for (uint32_t b = 0; b < protocol->code->block_count; b++) {
+		uint32_t last = protocol->code->blocks[b].end - 1;
+		wl_origin condition = protocol->origins[last].address;
+		if (protocol->code->insts[last].classes & WL_CONDITIONAL &&
+		    !(condition & WL_FROM_WORK_ITEM))
+			ids |= condition & WL_FROM_WORKGROUP;
+	}
+	return ids;
+}
+
+/* The caches that the waves of one workgroup do not share. */
+static unsigned caches_within_workgroup(const struct wl_code *code)
+{
+	const struct wl_kernel *kernel = code->function->kernel;
+	bool spans_cus = kernel && kernel->workgroup_processor_mode &&
+			 wl_is(code->processor, WL_GFX10 | WL_GFX11 | WL_GFX12_0);
+	return WL_SCALAR_CACHE | (spans_cus ? WL_CU_CACHE : 0);
+}
+
+static void study(struct wl_protocol *protocol, struct wl_flag_read *read, wl_origin divided_by)
+{
+	const struct wl_code *code = protocol->code;
+	const struct wl_inst *inst = &code->insts[read->inst];
+	wl_origin flag = protocol->origins[read->inst].address;
+	struct surroundings after = { 0 };
+	struct surroundings before = { 0 };
+	bool is_set_here = false;
+	look_around(protocol, read, &protocol->forward, read->inst, &after);
+	for (uint32_t i = 0;
+	     flag & WL_POINTERS && i < code->inst_count && protocol->steps_left-- > 0; i++) {
+		if (!wl_is_global_write(&code->insts[i]))
+			continue;
+		wl_origin address = protocol->origins[i].address;
+		is_set_here |= address & flag & WL_POINTERS || !(address & WL_POINTERS);
+		if (!wl_sets_flag(protocol, read, i))
+			continue;
+		before.is_device_wide |= wl_has_device_scope(code->processor, &code->insts[i]);
+		look_around(protocol, read, &protocol->backward, i, &before);
+	}
+	read->published = (before.stored | before.updated) & WL_POINTERS;
+	read->loaded = after.loaded & WL_POINTERS;
+	read->stored = after.stored & WL_POINTERS;
+	read->updated = after.updated & WL_POINTERS;
+
+	bool is_set_elsewhere = code->is_kernel && flag & WL_POINTERS && !is_set_here;
+	bool is_shared = (divided_by | before.stored) & ~flag & WL_FROM_WORKGROUP;
+	bool is_device_wide = wl_has_device_scope(code->processor, inst) ||
+			      inst->classes & WL_SMEM || before.is_device_wide ||
+			      after.is_device_wide || is_set_elsewhere || is_shared;
+	read->caches = is_device_wide ? WL_ALL_CACHES : caches_within_workgroup(code);
+}
+
+static bool minds_caches(const struct wl_protocol *protocol)
+{
+	const struct wl_code *code = protocol->code;
+	for (uint32_t i = 0; i < code->inst_count; i++) {
+		const struct wl_inst *inst = &code->insts[i];
+		if (inst->classes & WL_VMEM &&
+		    (wl_is_global_access(inst)
+			     ? wl_has_device_scope(code->processor, inst) ||
+				       (inst->classes & WL_LOAD &&
+					!wl_caches_read(code->processor, inst))
+			     : wl_caches_invalidated(code->processor, inst) ||
+				       wl_caches_written_back(code->processor, inst)))
+			return true;
+	}
+	return false;
+}
+
+/* Lists the arrival counters. Says whether anything else may be a release. */
+static bool scan_writes(struct wl_protocol *protocol)
+{
+	const struct wl_code *code = protocol->code;
+	size_t polls = protocol->reads.count;
+	bool may_release = false;
+	for (uint32_t i = 0; i < code->inst_count; i++) {
+		const struct wl_inst *inst = &code->insts[i];
+		if (!(inst->classes & (WL_STORE | WL_ATOMIC | WL_CACHE_CONTROL)) ||
+		    inst->classes & WL_DS)
+			continue;
+		if (inst->classes & WL_CACHE_CONTROL)
+			may_release |= wl_caches_written_back(code->processor, inst);
+		else if (inst->classes & WL_STORE && !may_release)
+			may_release = wl_has_device_scope(code->processor, inst) &&
+				      (wl_access_bytes(inst) <= WL_WIDEST_FLAG ||
+				       code->classes & WL_ATOMIC);
+		bool is_poll = false;
+		for (size_t n = 0; n < polls && inst->classes & WL_ATOMIC; n++)
+			is_poll |= protocol->reads.items[n].inst == i;
+		if (inst->classes & WL_ATOMIC && !is_poll && wl_counts_arrivals(code, i))
+			*WL_APPEND(protocol->analysis->arena, &protocol->reads) =
+				(struct wl_flag_read){ .inst = i };
+	}
+	return may_release;
+}
+
+bool wl_find_protocol(struct wl_analysis *analysis, struct wl_protocol *protocol)
+{
+	const struct wl_code *code = analysis->code;
+	struct wl_arena *arena = analysis->arena;
+	*protocol = (struct wl_protocol){
+		.analysis = analysis,
+		.code = code,
+		.forward = { .arena = arena, .code = code, .is_forward = true },
+		.backward = { .arena = arena, .code = code },
+		.steps_left = STEPS_FOR_ANY + (int64_t)STEPS_PER_INSTRUCTION * code->inst_count,
+	};
+	struct wl_polls polls = wl_find_polls(arena, code);
+	for (size_t n = 0; n < polls.count; n++)
+		*WL_APPEND(arena, &protocol->reads) = (struct wl_flag_read){
+			.inst = polls.items[n].inst,
+			.is_poll = true,
+			.invalidated = polls.items[n].invalidated,
+		};
+	if (!scan_writes(protocol) && !protocol->reads.count)
+		return false;
+
+	protocol->origins = wl_find_origins(arena, code);
+	/* A counter for each work-item is a histogram or a hash table. */
+	size_t kept = 0;
+	protocol->is_flag_read = WL_ZEROED(arena, bool, code->inst_count);
+	for (size_t n = 0; n < protocol->reads.count; n++) {
+		struct wl_flag_read read = protocol->reads.items[n];
+		wl_origin address = protocol->origins[read.inst].address;
+		if (!read.is_poll && address & WL_FROM_WORK_ITEM)
+			continue;
+		protocol->reads.items[kept++] = read;
+		protocol->is_flag_read[read.inst] = true;
+		protocol->flag_pointers |= address & WL_POINTERS;
+	}
+	protocol->reads.count = kept;
+	protocol->minds_caches = minds_caches(protocol);
+	wl_origin divided_by = dividing_ids(protocol);
+	for (size_t n = 0; n < kept; n++)
+		study(protocol, &protocol->reads.items[n], divided_by);
+	return true;
+}
