@@ -16,6 +16,7 @@ extern const struct wl_command wl_fix_command;
 extern const struct wl_command wl_list_command;
 extern const struct wl_command wl_rules_command;
 extern const struct wl_command wl_run_command;
+extern const struct wl_command wl_rank_command;
 extern const struct wl_command wl_sched_command;
 extern const struct wl_command wl_time_command;
 

@@ -13,6 +13,7 @@ static const struct wl_command *const commands[] = {
 	&wl_list_command,
 	&wl_disasm_command,
 	&wl_sched_command,
+	&wl_rank_command,
 	&wl_diff_command,
 	&wl_time_command,
 	&wl_devices_command,

@@ -12,6 +12,7 @@ cli_sources = files(
   'options.c',
   'output.c',
   'overwrite.c',
+  'rank.c',
   'rules.c',
   'run.c',
   'run_origin.c',

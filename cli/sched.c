@@ -12,7 +12,10 @@ static enum wl_exit run(const struct wl_arguments *arguments)
 
 static const struct wl_option options[] = {
 	{ "annotate", NULL, "add the listing, with each instruction's cycles and stall", 0 },
-	{ "all", NULL, "in text, show every region and all advice", 0 },
+	{ "by-line", NULL, "add the cycles and stalls of each source line", 0 },
+	{ "trace", "FILE",
+	  "show measured cycles too, from the stats CSV or code.json of rocprofv3 --att", 0 },
+	{ "all", NULL, "in text, show every region, line and piece of advice", 0 },
 	WL_MODEL_OPTIONS,
 	{ 0 },
 };

@@ -177,6 +177,10 @@ WL_API struct wl_lint_report *wl_lint_check(const struct wl_lint_input *inputs, 
 WL_API struct wl_lint_report *wl_lint_sched(const struct wl_lint_input *inputs, size_t count,
 					    const struct wl_lint_options *options,
 					    wl_lint_sink *sink, void *context);
+/* The builds of each kernel, fastest first. */
+WL_API struct wl_lint_report *wl_lint_rank(const struct wl_lint_input *inputs, size_t count,
+					   const struct wl_lint_options *options,
+					   wl_lint_sink *sink, void *context);
 /* What changed between two builds. It fails for new findings and for slower kernels. */
 WL_API struct wl_lint_report *wl_lint_diff(const struct wl_lint_input *before,
 					   const struct wl_lint_input *after,

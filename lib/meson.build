@@ -25,5 +25,6 @@ lib_deps = [
 subdir('diff')
 subdir('disasm')
 subdir('fix')
+subdir('rank')
 subdir('report')
 subdir('sweep')

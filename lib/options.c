@@ -314,6 +314,8 @@ static const struct row {
 	{ "smem-latency", set_latency, WL_SMEM_LATENCY },
 	{ "barrier-latency", set_latency, WL_BARRIER_LATENCY },
 	{ "threshold", set_threshold, 0 },
+	{ "trace", set_string, FIELD(trace) },
+	{ "by-line", set_flag, FIELD(by_line) },
 
 	{ "format", set_string, FIELD(format) },
 	{ "color", set_flag, FIELD(colour) },

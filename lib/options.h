@@ -28,7 +28,9 @@ struct wl_lint_options {
 	bool record_baseline;
 
 	struct wl_sched_options model;
-	double threshold; /* per cent */
+	double threshold;  /* per cent */
+	const char *trace; /* a path, or null */
+	bool by_line;
 
 	const char *format; /* null for the command's first */
 	bool colour, all, annotate;

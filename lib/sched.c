@@ -1,5 +1,7 @@
 /* wl_lint_sched(): where the cycles go. */
-#include "hazards/describe.h"
+#include <stdatomic.h>
+
+#include "lib/names.h"
 #include "lib/report/json.h"
 #include "lib/report/sched/study.h"
 #include "lib/timing.h"
@@ -12,6 +14,9 @@ enum {
 struct survey {
 	const struct wl_lint_options *options;
 	struct wl_check_options check;
+	struct wl_sched_options model;
+	struct wl_thread_trace trace;
+	atomic_bool trace_was_used;
 
 	/* In order. */
 	struct wl_request *request;
@@ -24,8 +29,8 @@ struct survey {
 /* False, after reporting the problem, if the function cannot be timed. */
 static bool study_code(struct wl_task *task, const struct wl_code *code, struct wl_study *study)
 {
-	const struct survey *survey = task->context;
-	const struct wl_schedule *schedule = wl_time_task(task, code, &survey->options->model);
+	struct survey *survey = task->context;
+	const struct wl_schedule *schedule = wl_time_task(task, code, &survey->model);
 	if (!schedule)
 		return false;
 	*study = (struct wl_study){
@@ -33,22 +38,40 @@ static bool study_code(struct wl_task *task, const struct wl_code *code, struct 
 		.schedule = schedule,
 		.barriers = wl_find_barriers(task->arena, schedule),
 		.advice = wl_advise(task->arena, schedule, &survey->check),
-		.with_lines = code->object->assembly || survey->options->kernels.count ||
+		.measured = wl_lay_trace_over(task->arena, &survey->trace, schedule),
+		.with_lines = code->object->assembly || survey->options->by_line ||
+			      survey->options->kernels.count ||
 			      code->object->function_count <= FEW_FUNCTIONS,
 		.annotate = survey->options->annotate,
 		.all = survey->options->all,
 	};
+	if (study->measured)
+		survey->trace_was_used = study->with_lines = true;
+	if (survey->options->by_line)
+		study->lines = wl_cycles_by_line(task->arena, schedule, study->measured);
 	return true;
 }
 
 static bool study_function(struct wl_task *task, struct wl_study *study)
 {
-	const struct wl_code *code = wl_follow(task->arena, task->object, task->function);
-	size_t count = 0;
-	const char *const *gaps = wl_describe_gaps(task->arena, code, &count);
-	for (size_t i = 0; i < count; i++)
-		wl_task_problem(task, gaps[i]);
-	return study_code(task, code, study);
+	return study_code(task, wl_follow_task(task), study);
+}
+
+/* False if anything was not timed, or the trace is of none of it. */
+static bool sweep(struct survey *survey, const struct wl_job *job)
+{
+	bool complete = wl_sweep(survey->request, job);
+	if (!survey->options->trace || survey->trace_was_used)
+		return complete;
+	const struct wl_lint_problem problem = {
+		.path = survey->options->trace,
+		.member = "",
+		.message = "no function has the code that was traced; is it from another build?",
+	};
+	wl_report_unchecked(survey->request, &problem);
+	if (job->problem)
+		job->problem(survey, &problem);
+	return false;
 }
 
 static void write_text(struct wl_task *task)
@@ -88,7 +111,7 @@ static void report_as_text(struct survey *survey)
 		.work = write_text,
 		.begin_object = note_object,
 	};
-	bool complete = wl_sweep(survey->request, &job);
+	bool complete = sweep(survey, &job);
 	struct wl_text *text = &survey->request->text;
 	for (size_t i = 0; i < wl_processor_count; i++)
 		if (survey->saw_processor[wl_processors[i].mach])
@@ -137,7 +160,7 @@ static void report_as_json(struct survey *survey)
 		.emit = emit_json,
 		.problem = note_json_problem,
 	};
-	wl_sweep(survey->request, &job);
+	sweep(survey, &job);
 	wl_json_end(json);
 	wl_json_resume(json, "problems", &survey->problems);
 	wl_json_end(json);
@@ -151,6 +174,8 @@ static void write_page_data(struct wl_task *task)
 	if (!study_code(task, result.code, &study))
 		return;
 	study.annotate = true;
+	if (study.with_lines && !study.lines.count)
+		study.lines = wl_cycles_by_line(task->arena, study.schedule, study.measured);
 
 	struct wl_text data = { 0 };
 	struct wl_json json = { .text = &data };
@@ -183,8 +208,23 @@ static void report_as_page(struct survey *survey)
 		.problem = note_page_problem,
 	};
 	wl_put_page_head(&survey->request->text);
-	wl_sweep(survey->request, &job);
+	sweep(survey, &job);
 	wl_put_page_tail(&survey->request->text);
+}
+
+static bool read_trace(struct survey *survey)
+{
+	const char *path = survey->options->trace;
+	struct wl_error cause;
+	if (!path || wl_read_thread_trace(&survey->trace, path, &cause))
+		return true;
+	struct wl_text reason = { 0 };
+	wl_put(&reason, "cannot read the trace ");
+	wl_put_safe(&reason, path);
+	wl_printf(&reason, ": %s", cause.message);
+	wl_refuse(survey->request, wl_text_string(&reason));
+	wl_text_free(&reason);
+	return false;
 }
 
 static const char *const format_names[] = { "text", "json", "html", NULL };
@@ -199,8 +239,14 @@ static void run(struct wl_request *request)
 		.check = wl_check_options_of(request->options),
 	};
 	size_t format = 0;
-	if (wl_choose_format(request, format_names, &format))
+	if (!wl_choose_format(request, format_names, &format))
+		return;
+	survey.model = request->options->model;
+	survey.model.timelines = reports[format] == report_as_page ||
+				 (reports[format] == report_as_json && request->options->annotate);
+	if (read_trace(&survey))
 		reports[format](&survey);
+	wl_arena_free(&survey.trace.arena);
 }
 
 struct wl_lint_report *wl_lint_sched(const struct wl_lint_input *inputs, size_t count,

@@ -1,5 +1,17 @@
 #include "lib/timing.h"
 
+#include "hazards/describe.h"
+
+const struct wl_code *wl_follow_task(struct wl_task *task)
+{
+	const struct wl_code *code = wl_follow(task->arena, task->object, task->function);
+	size_t count = 0;
+	const char *const *gaps = wl_describe_gaps(task->arena, code, &count);
+	for (size_t i = 0; i < count; i++)
+		wl_task_problem(task, gaps[i]);
+	return code;
+}
+
 const struct wl_schedule *wl_time_task(struct wl_task *task, const struct wl_code *code,
 				       const struct wl_sched_options *options)
 {

@@ -1,3 +1,4 @@
 subdir('model')
 subdir('barriers')
 subdir('advice')
+subdir('trace')

@@ -1,36 +1,6 @@
 #include "sched/advice/advice.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
-
-#include "sched/advice/adviser.h"
-
-enum {
-	WEIGHT_BITS_PER_LOOP = 3, /* trip counts are unknown, so each loop counts as eight */
-	DEEPEST_WEIGHED = 6,
-};
-
-struct wl_advice *wl_offer(struct wl_adviser *adviser, enum wl_advice_rule rule, uint32_t inst,
-			   uint64_t cycles)
-{
-	const struct wl_schedule *schedule = adviser->schedule;
-	unsigned depth = MIN(wl_loop_depth(schedule, schedule->steps[inst].loop), DEEPEST_WEIGHED);
-	struct wl_advice *advice = WL_APPEND(adviser->arena, &adviser->list);
-	*advice = (struct wl_advice){
-		.rule = &wl_advice_rules[rule],
-		.inst = inst,
-		.cause = WL_NONE,
-		.cycles = (uint32_t)MIN(cycles, UINT32_MAX),
-	};
-	advice->weight = (uint64_t)advice->cycles << WEIGHT_BITS_PER_LOOP * depth;
-	return advice;
-}
-
-uint32_t wl_own_cycles(const struct wl_adviser *adviser, uint32_t inst)
-{
-	const struct wl_cost *cost = &adviser->schedule->steps[inst].cost;
-	return MAX(cost->issue, cost->busy);
-}
 
 static int compare_weights(const void *left, const void *right)
 {
@@ -60,6 +30,8 @@ struct wl_advice_list wl_advise(struct wl_arena *arena, const struct wl_schedule
 	wl_advise_on_guards(&adviser);
 	wl_advise_on_arithmetic(&adviser);
 	wl_advise_on_modes(&adviser);
+	wl_advise_on_loads(&adviser);
+	wl_advise_on_habits(&adviser);
 	wl_advise_on_resources(&adviser);
 	if (adviser.list.count)
 		qsort(adviser.list.items, adviser.list.count, sizeof(struct wl_advice),

@@ -209,6 +209,30 @@ static void look_for_constant(struct scan *scan, uint32_t inst)
 	}
 }
 
+/* A float that is widened, meets one constant or uniform double, and is narrowed again. */
+static void look_for_detour(struct scan *scan, uint32_t inst)
+{
+	uint32_t operation = feeder(scan, inst, WL_SRC0, WL_OP_V_MUL_F64);
+	if (operation == WL_NONE)
+		operation = feeder(scan, inst, WL_SRC0, WL_OP_V_ADD_F64);
+	for (enum wl_role source = WL_SRC0; source <= WL_SRC1 && operation != WL_NONE; source++) {
+		const struct wl_operand *other =
+			wl_operand(&scan->code->insts[operation], WL_SRC0 + WL_SRC1 - source);
+		uint32_t widening = feeder(scan, operation, source, WL_OP_V_CVT_F64_F32);
+		if (widening == WL_NONE || (other && other->reg >= WL_VGPR0))
+			continue;
+		uint32_t cycles =
+			replace(scan, widening) + replace(scan, operation) + replace(scan, inst);
+		struct wl_advice *advice =
+			wl_offer(scan->adviser, WL_DOUBLE_DETOUR, operation,
+				 cycles - scan->adviser->schedule->steps[inst].cost.issue);
+		advice->cause = widening;
+		advice->message = "an f32 value is widened to f64 only for this instruction, and "
+				  "narrowed again";
+		advice->help = "write the constant as a float, as in 0.1f; the rounding changes";
+	}
+}
+
 static bool moves_inline_constant(const struct wl_inst *inst)
 {
 	uint64_t bits;
@@ -228,6 +252,9 @@ static void scan_block(struct scan *scan)
 		const struct wl_inst *current = &scan->code->insts[inst];
 		if (!(current->classes & WL_VALU))
 			continue;
+		if (current->op == WL_OP_V_CVT_F32_F64 && wanted[WL_DOUBLE_DETOUR] &&
+		    scan->adviser->schedule->steps[inst].loop != WL_NONE)
+			look_for_detour(scan, inst);
 		if (wl_unpacks(current))
 			unpacked_until = inst + WL_CHAIN_REACH;
 		if (inst < unpacked_until && wl_adds(current))

@@ -1,8 +1,11 @@
 core_sources += files(
   'advice.c',
+  'adviser.c',
   'arithmetic.c',
   'chains.c',
   'guards.c',
+  'habits.c',
+  'loads.c',
   'modes.c',
   'needed_waits.c',
   'needless_guards.c',

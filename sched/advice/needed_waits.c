@@ -37,7 +37,7 @@ struct search {
 	uint32_t *queues;	/* for each instruction */
 	struct wl_waits *asked; /* likewise, but only set where it waits */
 	struct wl_needed_waits needed;
-	unsigned awaited; /* counters, as bits */
+	uint8_t loosest[WL_COUNTER_COUNT]; /* one more than the highest count that any wait names */
 	size_t steps_left;
 	struct wl_path_walk walk;
 
@@ -76,6 +76,12 @@ static bool overwrites_source(const struct search *search, const struct wl_inst 
 		if (wl_writes(inst, source->reg, source->count))
 			return true;
 	return wl_writes(inst, WL_EXEC, 2);
+}
+
+static bool has_registers_at_stake(const struct search *search)
+{
+	return search->operation->defs ||
+	       (wl_is(search->code->processor, WL_GFX12) && search->loosest[search->counter]);
 }
 
 /* Whether another wave can tell that the operation was still in flight at a barrier. */
@@ -139,12 +145,12 @@ static bool pass_instruction(struct search *search, uint32_t index, union progre
 	if (!(search->queues[index] >> search->queue & 1) ||
 	    WL_UNORDERED_QUEUES >> search->queue & 1)
 		return true;
-	if (at->younger + 1U < wl_counter_limit(search->code->processor, search->counter)) {
+	/* Whatever wait completes it now completes a younger one too, and is held for that. */
+	if (at->younger >= search->loosest[search->counter] && !has_registers_at_stake(search))
+		return false;
+	if (at->younger + 1U < wl_counter_limit(search->code->processor, search->counter))
 		at->younger++;
-		return true;
-	}
-	/* A full counter has put it in order, but a result is still owed the wait that it has. */
-	return search->operation->defs;
+	return true;
 }
 
 static void follow_operation(struct search *search, uint32_t block, uint32_t index,
@@ -155,7 +161,7 @@ static void follow_operation(struct search *search, uint32_t block, uint32_t ind
 	search->queue = queue;
 	search->counter = wl_counter_of(search->code->processor, queue);
 	search->passed.count = 0;
-	if (!(search->awaited >> search->counter & 1) && !insts[index].defs &&
+	if (!search->loosest[search->counter] && !insts[index].defs &&
 	    !(search->code->classes & WL_BARRIER))
 		return;
 
@@ -195,8 +201,8 @@ static void read_waits(struct search *search)
 		*needed = search->asked[i] = wl_waits_of(code->processor, inst);
 		bool stays = needed->count[WL_SA_SDST] == 0 || waits_end_events(code);
 		for (unsigned counter = 0; counter <= WL_KMCNT && !stays; counter++) {
-			search->awaited |= (unsigned)(needed->count[counter] != WL_NO_WAIT)
-					   << counter;
+			uint8_t above = (uint8_t)(needed->count[counter] + 1); /* 0 for no wait */
+			search->loosest[counter] = MAX(search->loosest[counter], above);
 			needed->count[counter] = WL_NO_WAIT;
 		}
 	}

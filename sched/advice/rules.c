@@ -1,4 +1,4 @@
-#include "sched/advice/advice.h"
+#include "sched/advice/rules.h"
 
 #define ADVICE(id, archs)                                                                          \
 	.name = (id), .group = "performance", .severity = WL_NOTE, .targets = (archs)
@@ -168,5 +168,81 @@ const struct wl_rule wl_advice_rules[WL_ADVICE_RULE_COUNT] = {
 		.sources = { "github.com/ROCm/gfx950-gluon-tutorials, docs/lds_throughput.md" },
 		.example = { "gfx942", "-v_mul_u32_u24 v1, 128, v0\n"
 				       "+v_mul_u32_u24 v1, 132, v0\n" LOOP("ds_write_b32 v1, v2\n") },
+	},
+	[WL_NARROW_LOADS] = {
+		ADVICE("narrow-loads", WL_ANY_ARCH),
+		.summary = "loads of neighbouring addresses could be one wide load",
+		.why = "Every load takes an issue slot and a pass through the address unit, however "
+		       "little it moves. A compiler joins them only if it knows the alignment and "
+		       "that nothing writes in between, so give it a vector type or an alignment. "
+		       "Reported where the loads have the same address registers and modifiers, and "
+		       "no wait, store, barrier or change of EXEC stands between them.",
+		.sources = { "AMD ISA manuals, vector memory and data share operations" },
+		.example = { "gfx942", "-global_load_dword v2, v0, s[4:5]\n"
+				       "-global_load_dword v3, v0, s[4:5] offset:4\n"
+				       "+global_load_dwordx2 v[2:3], v0, s[4:5]\n" },
+	},
+	[WL_SUB_DWORD_LOADS] = {
+		ADVICE("sub-dword-loads-in-loop", WL_ANY_ARCH),
+		.summary = "a loop fetches its data a byte or two at a time",
+		.why = "A load of one or two bytes costs as much as one of four, and eight f16 values "
+		       "could come in one load. Triton does this when it cannot prove that pointers, "
+		       "strides and mask bounds are multiples of 16. A gather has no cure. Reported "
+		       "once for each loop that has at least eight.",
+		.sources = { "AMD ISA manuals, vector memory operations" },
+		.example = { "gfx942", LOOP("-.irp n,1,2,3,4,5,6,7,8\n"
+					    "-global_load_ushort v1\\n, v\\n, s[4:5]\n"
+					    "-.endr\n"
+					    "+global_load_dwordx4 v[12:15], v1, s[4:5]\n") },
+	},
+	[WL_FLAT_IN_LOOP] = {
+		ADVICE("flat-in-loop", WL_GFX9 | WL_GFX10_UP),
+		.summary = "a loop uses a pointer whose address space the compiler does not know",
+		.why = "A flat access may go to LDS or to global memory, so it counts on both "
+		       "counters, and before gfx10 a wait for it drains them. That happens to "
+		       "pointers that are read from memory or passed to a function that is not "
+		       "inlined. Reported once for each loop.",
+		.sources = { "AMD ISA manuals, flat memory instructions" },
+		.example = { "gfx942", LOOP("-flat_store_dword v[0:1], v2\n"
+					    "+global_store_dword v[0:1], v2, off\n") },
+	},
+	[WL_DIVISION_IN_LOOP] = {
+		ADVICE("division-in-loop", WL_ANY_ARCH),
+		.summary = "a loop divides f32 values with correct rounding",
+		.why = "There is no instruction for it: a correctly rounded division is some ten, of "
+		       "which v_div_fixup_f32 is the last. A multiplication by the reciprocal is two, "
+		       "or one if the divisor does not change. The rounding changes. Reported once "
+		       "for each loop.",
+		.sources = { "AMD ISA manuals, V_DIV_SCALE_F32 and V_DIV_FIXUP_F32" },
+		.example = { "gfx942", LOOP("-v_div_fixup_f32 v1, v4, v3, v2\n"
+					    "+v_mul_f32 v1, v2, v5\n") },
+	},
+	[WL_DOUBLE_DETOUR] = {
+		ADVICE("double-detour", WL_ANY_ARCH),
+		.summary = "an f32 value is widened to f64 for one operation with a constant, and back",
+		.why = "That is what `x * 0.1` compiles to when x is a float, since the literal is a "
+		       "double. It is three instructions for one, and on processors with slow f64 "
+		       "each takes 16 to 32 times as long. The rounding changes. Reported in loops.",
+		.sources = { "LLVM 22 SISchedule.td" },
+		.example = { "gfx1100", LOOP("-v_cvt_f64_f32 v[2:3], v1\n"
+					     "-v_mul_f64 v[2:3], v[2:3], s[4:5]\n"
+					     "-v_cvt_f32_f64 v1, v[2:3]\n"
+					     "+v_mul_f32 v1, 0.1, v1\n") },
+	},
+	[WL_UNHIDDEN_LATENCY] = {
+		ADVICE("unhidden-load-latency", WL_CDNA | WL_GFX11 | WL_GFX12),
+		.summary = "a matrix loop waits for loads of the same iteration",
+		.why = "Reported where a third or more of the loop's cycles go to waiting for vector "
+		       "memory, with as many waves as fit, and no unit is near its limit. Loading "
+		       "one iteration ahead hides that, at the price of registers or LDS.",
+		.sources = { "wavelint's cycle model" },
+		.example = { "gfx942",
+			     LOOP("-global_load_dword v1, v0, s[4:5]\n"
+				  "s_waitcnt vmcnt(0)\n"
+				  "v_mov_b32 v2, v1\n"
+				  "+global_load_dword v1, v0, s[4:5]\n"
+				  "+s_nop 0\n"
+				  "-s_nop 1\n"
+				  "v_mfma_f32_16x16x16_f16 v[8:11], v[2:3], v[4:5], v[8:11]\n") },
 	},
 };

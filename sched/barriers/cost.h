@@ -2,7 +2,7 @@
 #ifndef WL_SCHED_BARRIERS_COST_H
 #define WL_SCHED_BARRIERS_COST_H
 
-#include "sched/barriers/barriers.h"
+#include "sched/barriers/mask.h"
 
 /* Fills in the cost of each sched_barrier. `barriers` are all those of the block. */
 void wl_price_barriers(const struct wl_schedule *schedule, const struct wl_block *block,

@@ -1,5 +1,6 @@
 core_sources += files(
   'barriers.c',
   'cost.c',
+  'mask.c',
   'pipeline.c',
 )

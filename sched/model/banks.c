@@ -40,12 +40,12 @@ static unsigned conflict_ways(const uint32_t *addresses, uint32_t active, unsign
 	return most / howmany(LANES * dwords, banks);
 }
 
-static unsigned least_ways(const struct wl_schedule *schedule, uint32_t index,
+static unsigned least_ways(const struct wl_timing *timing, uint32_t index,
 			   const uint32_t *addresses, uint32_t active)
 {
-	const struct wl_inst *inst = &schedule->code->insts[index];
+	const struct wl_inst *inst = &timing->code->insts[index];
 	unsigned dwords = MAX(1, MIN(howmany(wl_access_bytes(inst), 4), MAX_DWORDS));
-	unsigned banks = schedule->timing.model->lds_banks;
+	unsigned banks = timing->model->lds_banks;
 	unsigned ways = conflict_ways(addresses, active, dwords, banks);
 	/* Only 64- and 128-bit reads have been seen to use all of gfx950's banks at once. */
 	if (banks == USUAL_BANKS || (inst->classes & WL_LOAD && dwords % 2 == 0))
@@ -60,9 +60,10 @@ static bool may_conflict(const struct wl_inst *inst)
 	       !(inst->classes & WL_GDS);
 }
 
-void wl_price_bank_conflicts(struct wl_arena *arena, const struct wl_schedule *schedule)
+void wl_price_bank_conflicts(struct wl_arena *arena, const struct wl_timing *timing,
+			     struct wl_step *steps)
 {
-	const struct wl_code *code = schedule->code;
+	const struct wl_code *code = timing->code;
 	if (!(code->classes & WL_DS))
 		return;
 	const struct wl_values *values = NULL;
@@ -74,9 +75,9 @@ void wl_price_bank_conflicts(struct wl_arena *arena, const struct wl_schedule *s
 		uint32_t addresses[64];
 		if (!wl_lane_addresses(values, inst, 0, addresses))
 			continue;
-		unsigned ways = least_ways(schedule, inst, addresses,
+		unsigned ways = least_ways(timing, inst, addresses,
 					   (uint32_t)wl_active_lanes(values, inst));
-		struct wl_cost *cost = &schedule->steps[inst].cost;
+		struct wl_cost *cost = &steps[inst].cost;
 		if (ways < 2)
 			continue;
 		cost->bank_ways = (uint8_t)ways;

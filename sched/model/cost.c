@@ -124,6 +124,21 @@ static bool is_half_rate(const struct wl_processor *processor, const struct wl_i
 	return wl_is(processor, WL_GFX950) && !is_wide_sparse;
 }
 
+/* gfx942 left the shapes of several blocks at gfx90a's rate, doubled f16 and quadrupled i8 [amd].
+ */
+static unsigned blocks_halve(const struct wl_processor *processor, const struct wl_inst *inst,
+			     const struct wl_cost *cost)
+{
+	enum {
+		GFX90A_FLOPS_PER_CYCLE = 256
+	};
+	if (!wl_is(processor, WL_GFX942_UP) ||
+	    cost->amount != (uint32_t)inst->passes * CYCLES_PER_PASS * GFX90A_FLOPS_PER_CYCLE)
+		return 0;
+	const char *name = wl_op_name(inst->op);
+	return strstr(name, "xf32") ? 0 : strstr(name, "i8") ? 2 : 1;
+}
+
 static void price_matrix(const struct wl_timing *timing, const struct wl_inst *inst,
 			 struct wl_cost *cost)
 {
@@ -135,7 +150,9 @@ static void price_matrix(const struct wl_timing *timing, const struct wl_inst *i
 	cost->unit = WL_UNIT_MATRIX;
 	cost->port = WL_PORT_MATRIX;
 	cost->amount = matrix_flops(timing, inst);
-	cost->is_half_rate = is_half_rate(timing->code->processor, inst);
+	cost->halvings = (is_half_rate(timing->code->processor, inst) +
+			  blocks_halve(timing->code->processor, inst, cost)) &
+			 3;
 	cost->waits_in_alu = timing->model->issue->exposes_latency;
 	cost->latency = cost->busy = (uint16_t)(inst->passes * CYCLES_PER_PASS);
 

@@ -72,7 +72,8 @@ struct wl_cost {
 	bool sets_priority : 1;
 	bool waits_in_alu : 1; /* it issues before its sources are ready, and holds up other waves
 				*/
-	bool is_half_rate : 1; /* another matrix shape does the same work in half the time */
+	unsigned halvings : 2; /* of a matrix instruction: its rate, against the best for its types
+				*/
 };
 
 /* The model for one function, with the user's latencies. */

@@ -66,11 +66,17 @@ static unsigned excess(unsigned used, unsigned budget)
 struct wl_occupancy wl_occupancy(const struct wl_processor *processor,
 				 const struct wl_resources *resources)
 {
-	struct wl_occupancy result = { .waves = 1, .resources = *resources };
 	unsigned by_lds = waves_by_lds(processor, resources);
+	/* A workgroup is resident whole or not at all, unless it is too large ever to start. */
+	unsigned step =
+		wl_waves_of_workgroup(resources) / wl_simds_of_workgroup(processor, resources);
+	if (!resources->workgroup_size || !step || step > processor->max_waves_per_simd ||
+	    resources->vgprs > vgpr_budget(processor, resources->wave32, step))
+		step = 1;
+	struct wl_occupancy result = { .waves = step, .resources = *resources };
 
-	for (; result.waves < processor->max_waves_per_simd; result.waves++) {
-		unsigned next = result.waves + 1;
+	for (; result.waves + step <= processor->max_waves_per_simd; result.waves += step) {
+		unsigned next = result.next_waves = result.waves + step;
 		if (next > by_lds) {
 			result.limit = WL_LIMIT_LDS;
 			break;
@@ -115,7 +121,9 @@ struct wl_occupancy wl_occupancy_of(const struct wl_object *object,
 			exact_count(kernel->vgprs, metadata->vgprs, processor->vgpr_granule);
 		resources.sgprs = exact_count(kernel->sgprs, metadata->sgprs, 16);
 	}
-	return wl_occupancy(processor, &resources);
+	struct wl_occupancy occupancy = wl_occupancy(processor, &resources);
+	occupancy.lacks_launch_lds = launch.takes_dynamic_lds && !launch.added_lds_from;
+	return occupancy;
 }
 
 const char *wl_occupancy_limit_name(enum wl_occupancy_limit limit)

@@ -23,8 +23,10 @@ enum wl_occupancy_limit {
 struct wl_occupancy {
 	unsigned waves; /* per SIMD, at least 1; 0 for a function that is not a kernel */
 	enum wl_occupancy_limit limit;
-	/* How many registers of each kind must go for one more wave. Both 0 if that cannot help. */
+	/* How many registers of each kind must go for `next_waves`. Both 0 if that cannot help. */
+	unsigned next_waves;
 	unsigned excess_vgprs, excess_sgprs;
+	bool lacks_launch_lds; /* it takes LDS from its launch, and how much is not stated */
 	struct wl_resources resources; /* what it was worked out from */
 };
 

@@ -7,8 +7,7 @@
 #include <sys/param.h>
 
 #include "sched/model/banks.h"
-#include "sched/model/estimate.h"
-#include "sched/model/summary.h"
+#include "sched/model/throughput.h"
 #include "sched/model/workgroup.h"
 
 struct wl_timing wl_timing_for(const struct wl_processor *processor,
@@ -52,54 +51,6 @@ static uint64_t cycles_alone(const struct wl_schedule *schedule, struct wl_route
 	return cycles;
 }
 
-/* For how long the step keeps other work out of `unit`. */
-static uint32_t hold_on(const struct wl_step *step, enum wl_unit unit)
-{
-	uint32_t cycles = step->cost.unit == unit ? step->cost.busy : 0;
-	if (unit == WL_UNIT_VALU)
-		return cycles + step->cost.valu + step->valu_stall;
-	/* Packed f32 does not run beneath another wave's MFMA either (tingqli/pyhip). */
-	return unit == WL_UNIT_MATRIX && step->cost.port == WL_PORT_PACKED ? step->cost.busy
-									   : cycles;
-}
-
-/*
- * In a steady state no unit is more than fully busy. A few laps can fall short of that while a
- * queue fills. What is missing goes to the instructions that use the unit.
- */
-static void enforce_throughput(const struct wl_schedule *schedule, struct wl_route route,
-			       unsigned waves)
-{
-	uint64_t held[WL_UNIT_COUNT + 1] = { 0 };
-	uint64_t taken = 0;
-	WL_FOR_ROUTE(inst, route) {
-		const struct wl_step *step = &schedule->steps[inst];
-		taken += wl_step_cycles(step);
-		held[WL_UNIT_MATRIX] += hold_on(step, WL_UNIT_MATRIX);
-		held[WL_UNIT_VALU] += hold_on(step, WL_UNIT_VALU);
-		held[step->cost.unit] += step->cost.unit > WL_UNIT_VALU ? step->cost.busy : 0;
-	}
-	enum wl_unit busiest = WL_UNIT_MATRIX;
-	for (enum wl_unit unit = busiest; unit < WL_UNIT_COUNT; unit++)
-		busiest = held[unit] > held[busiest] ? unit : busiest;
-	if (held[busiest] * waves <= taken)
-		return;
-
-	double share = (double)(held[busiest] * waves - taken) / (double)held[busiest];
-	double owed = 0.5;
-	WL_FOR_ROUTE(inst, route) {
-		struct wl_step *step = &schedule->steps[inst];
-		owed += share * hold_on(step, busiest);
-		uint32_t part = (uint32_t)owed;
-		owed -= part;
-		if (waves == 1 && part > step->stall) {
-			step->reason = (uint8_t)(WL_STALL_UNIT + busiest);
-			step->cause = inst;
-		}
-		*(waves == 1 ? &step->stall : &step->contention) += part;
-	}
-}
-
 /* What the waves that are not timed, or not there, do more or less than the timed ones. */
 static void add_other_paths(const struct wl_schedule *schedule, struct wl_scope *scope,
 			    const struct wl_assignment *waves, unsigned count)
@@ -133,32 +84,47 @@ struct simulation {
 	bool timelines;
 };
 
+/*
+ * Waves that no barrier couples, and that would fill a unit twice over or leave it mostly idle,
+ * take the time of that unit or of a lone wave. In rocSPARSE that holds within 3% for nine in ten
+ * such loops, and quick runs are within 1% of long ones on average. Both together save half of the
+ * time. Matrix loops are few, and it is their last per cent that people tune.
+ */
+static enum wl_effort effort_for(const struct wl_scope *scope, struct wl_unit_load load,
+				 unsigned waves)
+{
+	uint64_t held = load.held * waves;
+	if (load.uses_matrix)
+		return WL_THOROUGH;
+	bool is_plain =
+		!scope->route.barriers && (held >= 2 * load.cycles || 2 * held < load.cycles);
+	return is_plain ? WL_TIMELINE_ONLY : WL_QUICK;
+}
+
 static void time_loop(const struct simulation *simulation, uint32_t loop)
 {
 	const struct wl_schedule *schedule = simulation->schedule;
 	struct wl_scope *scope = &schedule->scopes[loop];
 	struct wl_timeline *timeline = simulation->timelines ? &scope->timeline : NULL;
-	struct wl_assignment waves[WL_MAX_SIMD_WAVES] = { { .route = scope->route,
-							    .is_timed = true } };
 	scope->first = schedule->code->blocks[schedule->loops.loops[loop].header].first;
-	wl_run_loop(simulation->simd, loop, waves, 1, timeline);
-	enforce_throughput(schedule, scope->route, 1);
+	wl_run_loop_alone(simulation->simd, loop, timeline);
+	struct wl_unit_load load = wl_enforce_throughput(schedule->steps, scope->route, 1);
 	scope->cycles_alone = cycles_alone(schedule, scope->route);
 	if (schedule->waves == 1)
 		return;
 
-	uint64_t period = 0;
-	WL_FOR_ROUTE(inst, scope->route)
-		period += wl_step_cycles(&schedule->steps[inst]);
-	unsigned count = wl_assign_waves(simulation->paths, loop, schedule->waves, period, waves);
-	if (count > 1)
-		wl_run_loop(simulation->simd, loop, waves, count, timeline);
+	struct wl_assignment waves[WL_MAX_SIMD_WAVES];
+	unsigned count =
+		wl_assign_waves(simulation->paths, loop, schedule->waves, load.cycles, waves);
+	enum wl_effort effort = effort_for(scope, load, count);
+	if (count > 1 && (effort != WL_TIMELINE_ONLY || timeline))
+		wl_run_loop(simulation->simd, loop, waves, count, effort, timeline);
 	unsigned timed = 0;
 	for (unsigned i = 0; i < count; i++) {
 		timed += waves[i].is_timed;
 		scope->is_staggered |= waves[i].behind > 0;
 	}
-	enforce_throughput(schedule, scope->route, timed);
+	wl_enforce_throughput(schedule->steps, scope->route, timed);
 	add_other_paths(schedule, scope, waves, count);
 }
 
@@ -179,7 +145,7 @@ static void time_function(const struct simulation *simulation)
 		wl_run_once(simulation->simd, waves, count, timeline);
 	}
 	if (schedule->waves > 1)
-		enforce_throughput(schedule, scope->route, schedule->waves);
+		wl_enforce_throughput(schedule->steps, scope->route, schedule->waves);
 }
 
 static void time_aside(const struct simulation *simulation, struct wl_route route)
@@ -188,7 +154,7 @@ static void time_aside(const struct simulation *simulation, struct wl_route rout
 	wl_run_once(simulation->simd, &(struct wl_assignment){ .route = route, .is_timed = true },
 		    1, NULL);
 	if (schedule->waves > 1)
-		enforce_throughput(schedule, route, schedule->waves);
+		wl_enforce_throughput(schedule->steps, route, schedule->waves);
 	WL_FOR_ROUTE(inst, route)
 		schedule->steps[inst].aside = true;
 }
@@ -254,7 +220,7 @@ const struct wl_schedule *wl_schedule(struct wl_arena *arena, const struct wl_co
 	unsigned waves = options->waves ? options->waves : schedule->occupancy.waves;
 	schedule->waves = MAX(1, MIN(waves, WL_MAX_SIMD_WAVES));
 	price_steps(schedule);
-	wl_price_bank_conflicts(arena, schedule);
+	wl_price_bank_conflicts(arena, &schedule->timing, schedule->steps);
 	time_scopes(arena, schedule, options->timelines);
 	return schedule;
 }
@@ -265,43 +231,4 @@ bool wl_leaves_out_calls(const struct wl_code *code)
 		if (code->insts[inst].classes & WL_CALL && code->insts[inst].classes & WL_LEAVES)
 			return true;
 	return false;
-}
-
-struct estimation {
-	struct wl_arena arena;
-	const struct wl_object *object;
-	const struct wl_function *function;
-	struct wl_sched_options options;
-	struct wl_estimate *result;
-};
-
-static bool run_estimation(void *context, struct wl_error *error)
-{
-	struct estimation *job = context;
-	const struct wl_code *code = wl_follow(&job->arena, job->object, job->function);
-	const struct wl_schedule *schedule = wl_schedule(&job->arena, code, &job->options, error);
-	if (!schedule)
-		return false;
-	*job->result = (struct wl_estimate){
-		.cycles = schedule->function->summary.cycles,
-		.waves_per_simd = schedule->waves,
-		.loop_count = schedule->loops.count,
-		.validated = wl_compared_with(code->processor) != NULL,
-	};
-	return true;
-}
-
-bool wl_estimate_cycles(const struct wl_object *object, const struct wl_function *function,
-			unsigned waves_per_simd, struct wl_estimate *estimate,
-			struct wl_error *error)
-{
-	struct estimation job = {
-		.object = object,
-		.function = function,
-		.options.waves = waves_per_simd,
-		.result = estimate,
-	};
-	bool done = wl_arena_run(&job.arena, run_estimation, &job, error);
-	wl_arena_free(&job.arena);
-	return done;
 }

@@ -45,6 +45,13 @@ static inline unsigned wl_loop_depth(const struct wl_schedule *schedule, uint32_
 	return loop == WL_NONE ? 0 : schedule->loops.loops[loop].depth;
 }
 
+/* Trip counts are unknown, so each loop around a piece of code counts as eight, up to six deep. */
+static inline uint64_t wl_loop_weight(const struct wl_schedule *schedule, uint32_t loop)
+{
+	unsigned depth = wl_loop_depth(schedule, loop);
+	return UINT64_C(1) << 3 * (depth < 6 ? depth : 6);
+}
+
 /* The address at which the instructions before `end` stop. */
 static inline uint64_t wl_end_address(const struct wl_code *code, uint32_t end)
 {

@@ -57,4 +57,9 @@ struct wl_scope {
 	uint8_t entry_reason; /* enum wl_stall */
 };
 
+void wl_add_steps(struct wl_totals *summary, const struct wl_step *steps, uint32_t first,
+		  uint32_t end);
+void wl_add_loop(struct wl_totals *summary, const struct wl_step *steps,
+		 const struct wl_scope *loop);
+
 #endif

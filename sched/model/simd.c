@@ -62,6 +62,7 @@ struct wl_simd {
 	uint32_t first_counted, end_of_counted, end_of_laps;
 	unsigned unfinished;	     /* timed runners with laps that count ahead of them */
 	const struct runner *leader; /* the first timed one */
+	bool leaves_steps;
 	struct wl_timeline *timeline;
 	uint64_t timeline_start;
 };
@@ -228,7 +229,7 @@ static void issue(struct wl_simd *simd, unsigned index, uint64_t time)
 		.contention = (uint32_t)(time - wl_time_of(runner->ready)),
 		.reason = wl_reason_of(cause),
 	};
-	if (issued.stall | issued.contention && runner->job.is_timed &&
+	if (issued.stall | issued.contention && runner->job.is_timed && !simd->leaves_steps &&
 	    runner->lap >= simd->first_counted && runner->lap < simd->end_of_counted)
 		count_issue(simd, &issued, cause, valu_stall);
 	if (simd->timeline)
@@ -353,7 +354,7 @@ static uint32_t take_mean(uint64_t *carried, uint64_t sum, uint32_t samples)
 }
 
 /* Writes the average wave into the steps. */
-static void finish(struct wl_simd *simd)
+static void write_means(struct wl_simd *simd)
 {
 	uint32_t samples = 0;
 	for (unsigned i = 0; i < simd->count; i++)
@@ -371,6 +372,12 @@ static void finish(struct wl_simd *simd)
 					   : 0;
 		step->cause = step->stall ? step->cause : WL_NONE;
 	}
+}
+
+static void finish(struct wl_simd *simd)
+{
+	if (!simd->leaves_steps)
+		write_means(simd);
 	if (simd->timeline)
 		cut_timeline(simd);
 }
@@ -405,8 +412,8 @@ static uint64_t run_further(struct wl_simd *simd, uint32_t laps)
 	return wave->now + wave->skipped - before;
 }
 
-static void run_loop_alone(struct wl_simd *simd, struct loop_notes *notes,
-			   const struct wl_assignment *job, struct wl_timeline *timeline)
+static void run_until_steady(struct wl_simd *simd, struct loop_notes *notes,
+			     const struct wl_assignment *job, struct wl_timeline *timeline)
 {
 	enum {
 		LEAST_WARM_UP = 4,
@@ -433,23 +440,29 @@ static void run_loop_alone(struct wl_simd *simd, struct loop_notes *notes,
 				      simd->first_counted };
 }
 
+void wl_run_loop_alone(struct wl_simd *simd, uint32_t loop, struct wl_timeline *timeline)
+{
+	const struct wl_assignment job = { .route = simd->scopes[loop].route, .is_timed = true };
+	run_until_steady(simd, &simd->notes[loop], &job, timeline);
+	finish(simd);
+}
+
 void wl_run_loop(struct wl_simd *simd, uint32_t loop, const struct wl_assignment *waves,
-		 unsigned count, struct wl_timeline *timeline)
+		 unsigned count, enum wl_effort effort, struct wl_timeline *timeline)
 {
 	enum {
-		COUNTED_LAPS = 12, /* of all waves together */
-		SPARE_LAPS = 64,   /* for a wave whose route is shorter than the timed one */
+		THOROUGH_LAPS = 12, /* of all waves together */
+		SPARE_LAPS = 64,    /* for a wave whose route is shorter than the timed one */
 	};
-	if (count == 1) {
-		run_loop_alone(simd, &simd->notes[loop], waves, timeline);
-	} else {
-		uint32_t laps = howmany(COUNTED_LAPS, count);
-		count_laps(simd, MAX(howmany(laps, 2), simd->notes[loop].settling), laps,
-			   SPARE_LAPS);
-		start(simd, waves, count, timeline);
-		run(simd);
-	}
+	uint32_t laps = effort == WL_THOROUGH ? howmany(THOROUGH_LAPS, count) : 1;
+	uint32_t settling = simd->notes[loop].settling;
+	count_laps(simd, effort == WL_THOROUGH ? MAX(howmany(laps, 2), settling) : 1, laps,
+		   SPARE_LAPS);
+	start(simd, waves, count, timeline);
+	simd->leaves_steps = effort == WL_TIMELINE_ONLY;
+	run(simd);
 	finish(simd);
+	simd->leaves_steps = false;
 }
 
 struct wl_simd *wl_new_simd(struct wl_arena *arena, const struct wl_timing *timing,

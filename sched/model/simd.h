@@ -29,8 +29,15 @@ struct wl_simd *wl_new_simd(struct wl_arena *arena, const struct wl_timing *timi
  */
 void wl_run_once(struct wl_simd *simd, const struct wl_assignment *waves, unsigned count,
 		 struct wl_timeline *timeline);
-/* Until it is steady. Each loop must first be run by a lone wave. */
+/* Until it is steady. This must come before the loop is run by several waves. */
+void wl_run_loop_alone(struct wl_simd *simd, uint32_t loop, struct wl_timeline *timeline);
+
+enum wl_effort {
+	WL_TIMELINE_ONLY, /* the steps are left as they are */
+	WL_QUICK,	  /* one lap to settle, and one that counts */
+	WL_THOROUGH,
+};
 void wl_run_loop(struct wl_simd *simd, uint32_t loop, const struct wl_assignment *waves,
-		 unsigned count, struct wl_timeline *timeline);
+		 unsigned count, enum wl_effort effort, struct wl_timeline *timeline);
 
 #endif

@@ -7,55 +7,6 @@ enum {
 	SATURATED_PERCENT = 75
 };
 
-static void offer_stall(struct wl_totals *summary, const struct wl_step *steps, uint32_t inst)
-{
-	uint32_t place = summary->worst_count;
-	for (; place && steps[summary->worst[place - 1]].stall < steps[inst].stall; place--)
-		if (place < WL_WORST_STALLS)
-			summary->worst[place] = summary->worst[place - 1];
-	if (place < WL_WORST_STALLS) {
-		summary->worst[place] = inst;
-		summary->worst_count = MIN(summary->worst_count + 1, WL_WORST_STALLS);
-	}
-}
-
-void wl_add_steps(struct wl_totals *summary, const struct wl_step *steps, uint32_t first,
-		  uint32_t end)
-{
-	for (uint32_t inst = first; inst < end; inst++) {
-		const struct wl_step *step = &steps[inst];
-		summary->cycles += wl_step_cycles(step);
-		summary->contention += step->contention;
-		summary->mix[step->cost.kind]++;
-		wl_add_work(&summary->work, step);
-		if (!step->stall)
-			continue;
-		summary->stalled[step->reason] += step->stall;
-		/* Every loop ends in a taken branch, which is no news. */
-		if (step->reason != WL_STALL_BRANCH)
-			offer_stall(summary, steps, inst);
-	}
-	summary->instructions += end - first;
-}
-
-void wl_add_loop(struct wl_totals *summary, const struct wl_step *steps,
-		 const struct wl_scope *loop)
-{
-	const struct wl_totals *part = &loop->summary;
-	summary->cycles += part->cycles + loop->entry_stall;
-	summary->stalled[loop->entry_reason] += loop->entry_stall;
-	summary->contention += part->contention;
-	summary->instructions += part->instructions;
-	wl_add_scaled_work(&summary->work, &part->work, 1, 1);
-	wl_add_scaled_work(&summary->other_paths, &part->other_paths, 1, 1);
-	for (unsigned reason = 0; reason < WL_STALL_COUNT; reason++)
-		summary->stalled[reason] += part->stalled[reason];
-	for (unsigned kind = 0; kind < WL_KIND_COUNT; kind++)
-		summary->mix[kind] += part->mix[kind];
-	for (uint32_t i = 0; i < part->worst_count; i++)
-		offer_stall(summary, steps, part->worst[i]);
-}
-
 struct wl_work wl_simd_work(const struct wl_schedule *schedule, const struct wl_totals *summary)
 {
 	struct wl_work work = summary->other_paths;
@@ -122,6 +73,64 @@ const char *wl_bound(const struct wl_schedule *schedule, const struct wl_totals 
 		}
 	}
 	return bound;
+}
+
+double wl_per_cycle_and_cu(const struct wl_schedule *schedule, const struct wl_totals *summary,
+			   int64_t amount)
+{
+	unsigned simds =
+		wl_simds_of_workgroup(schedule->code->processor, &(struct wl_resources){ 0 });
+	return (double)amount * simds / (double)MAX(1, summary->cycles);
+}
+
+enum measure {
+	MATRIX_FLOPS,
+	BYTES,
+	INSTRUCTIONS,
+	MEASURE_COUNT
+};
+
+static int64_t measure_of(const struct wl_totals *summary, enum measure measure)
+{
+	if (measure == INSTRUCTIONS)
+		return summary->instructions;
+	const struct wl_work *work = &summary->work;
+	return measure == MATRIX_FLOPS ? work->matrix_flops : work->global_bytes + work->lds_bytes;
+}
+
+/* Without that of inner loops, and weighted by depth. */
+static double own_work(const struct wl_schedule *schedule, uint32_t loop, enum measure measure)
+{
+	int64_t work = measure_of(&schedule->scopes[loop].summary, measure);
+	WL_FOR_LEGS(leg, schedule->scopes[loop].route)
+		if (leg->loop != WL_NONE)
+			work -= measure_of(&schedule->scopes[leg->loop].summary, measure);
+	return (double)work * (double)wl_loop_weight(schedule, loop);
+}
+
+/* By work and not by cycles: a remainder loop, with its masks, often takes the longer. */
+struct wl_main_loop wl_main_loop(const struct wl_schedule *schedule)
+{
+	static const char *const reasons[MEASURE_COUNT] = { "it does the most matrix FLOPs",
+							    "it moves the most bytes",
+							    "it has the most instructions" };
+	if (schedule->loops.count == 1)
+		return (struct wl_main_loop){ 0, "it is the only loop" };
+	struct wl_main_loop main = { WL_NONE, NULL };
+	for (enum measure measure = 0; measure < MEASURE_COUNT && !main.reason; measure++) {
+		double most = 0;
+		for (uint32_t loop = 0; loop < schedule->loops.count; loop++) {
+			double work = own_work(schedule, loop, measure);
+			bool is_quicker = main.reason && work >= most &&
+					  schedule->scopes[loop].summary.cycles <
+						  schedule->scopes[main.loop].summary.cycles;
+			if (work > most || is_quicker) {
+				most = work;
+				main = (struct wl_main_loop){ loop, reasons[measure] };
+			}
+		}
+	}
+	return main;
 }
 
 const char *wl_stall_name(enum wl_stall reason)

@@ -8,7 +8,7 @@ void wl_add_work(struct wl_work *work, const struct wl_step *step)
 	work->busy[cost->unit] += cost->busy;
 	if (cost->unit == WL_UNIT_MATRIX) {
 		work->matrix_flops += cost->amount;
-		work->cycles_at_peak += cost->busy >> cost->is_half_rate;
+		work->cycles_at_peak += cost->busy >> cost->halvings;
 	} else if (cost->unit == WL_UNIT_VMEM) {
 		work->global_bytes += cost->amount;
 		work->stored_bytes += cost->stores ? cost->amount : 0;

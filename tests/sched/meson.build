@@ -4,7 +4,9 @@ test(
   suite: 'sched',
 )
 
-foreach name : ['advice', 'barriers', 'diff', 'diff_cycles', 'guards', 'model', 'page', 'views']
+names = ['advice', 'barriers', 'diff', 'diff_cycles', 'guards', 'model',
+  'page', 'rank', 'source', 'views', 'workgroup']
+foreach name : names
   test(
     name, python,
     args: ['-m', 'unittest', 'test_' + name],

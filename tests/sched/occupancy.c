@@ -59,6 +59,11 @@ static void lds_limits_whole_workgroups(void **state)
 	resources.vgprs = 8;
 	resources.workgroup_size = 512;
 	assert_int_equal(occupancy_on("gfx942", resources).waves, 4);
+	/* Three waves would fit the registers, but not one and a half workgroups. */
+	assert_int_equal(
+		occupancy_on("gfx942", (struct wl_resources){ .vgprs = 160, .workgroup_size = 512 })
+			.waves,
+		2);
 	resources.workgroup_size = 256;
 	resources.wave32 = resources.workgroup_processor_mode = true;
 	assert_int_equal(occupancy_on("gfx1100", resources).waves, 8);

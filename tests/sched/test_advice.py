@@ -30,7 +30,7 @@ class Examples(SchedTest):
 
     def test_every_example_draws_its_rule_until_it_is_cured(self) -> None:
         rules = [rule for rule in self.report("rules") if rule["group"] == "performance"]
-        self.assertEqual(len(rules), 13)
+        self.assertEqual(len(rules), 19)
         for rule in rules:
             with self.subTest(rule["name"]):
                 self.assertEqual(rule["severity"], "note")
@@ -116,6 +116,32 @@ class NearMisses(SchedTest):
             ("gfx942", loop("v_accvgpr_write_b32 a0, 0\n"), []),
             ("gfx942", loop("v_accvgpr_read_b32 v2, a0\n" * 3), ["agpr-copy-in-loop"]),
             ("gfx942", MFMA + ADD * 6 + "v_pk_add_f32 v[4:5], v[6:7], v[6:7]\n", []),
+        ])
+
+    def test_narrow_loads(self) -> None:
+        def loads(offsets: list[int], between: str = "", load: str = "global_load_dword") -> str:
+            address = "v0" if load.startswith("ds") else "v0, s[4:5]"
+            return between.join(f"{load} v{n + 1}, {address} offset:{offset}\n"
+                                for n, offset in enumerate(offsets))
+
+        self.expect([
+            ("gfx942", loads([12, 4, 0, 8], ADD.replace("v4", "v9")), ["narrow-loads"]),
+            ("gfx942", loads([0, 4, 8, 12, 16, 20]), ["narrow-loads"] * 2),
+            ("gfx1100", loads([0, 2], load="global_load_u16"), ["narrow-loads"]),
+            ("gfx942", loads([0, 4], load="ds_read_b32"), ["narrow-loads"]),
+            ("gfx942", loads([0, 8]), []),
+            ("gfx942", loads([0, 4]).rstrip() + " sc1\n", []),
+            ("gfx942", loads([0, 4]).replace("s[4:5]", "s[6:7]", 1), []),
+            *(("gfx942", loads([0, 4], between + "\n"), []) for between in [
+                "s_waitcnt vmcnt(0)", "v_mov_b32 v0, v9", "s_mov_b32 s5, 0", "s_barrier",
+                "s_mov_b64 exec, 1", "global_store_dword v9, v9, s[6:7]"]),
+        ])
+
+    def test_work_in_f64_that_is_meant_is_no_detour(self) -> None:
+        widen, narrow = "v_cvt_f64_f32 v[2:3], v1\n", "v_cvt_f32_f64 v1, v[2:3]\n"
+        self.expect([
+            ("gfx90a", loop(widen + "v_add_f64 v[2:3], 0.5, v[2:3]\n" + narrow), ["double-detour"]),
+            ("gfx90a", loop(widen + "v_add_f64 v[2:3], v[2:3], v[6:7]\n" + narrow), []),
         ])
 
     def test_padding_before_a_loop_is_no_guard(self) -> None:

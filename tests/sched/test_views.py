@@ -12,8 +12,10 @@ class Views(SchedTest):
         self.assertIn("  loop 0x0-0x1c (k.s:8), depth 1: 528 cycles, bound by vmem-latency\n"
                       "    busy:  mai 3%, valu 1%, vmem 8%\n"
                       "    mix:   1 valu, 1 mai, 1 vmem, 1 wait, 1 branch\n"
-                      "    stall: 492 cycles (vmem-latency) at 0x10 s_waitcnt vmcnt(0)\n"
-                      f"           waits for 0x0 {LOAD}", text)
+                      "    work:  8192 matrix FLOPs, 256 global and 0 LDS bytes a wave\n"
+                      "           62 FLOPs a cycle and CU, 3% of peak\n"
+                      "    stall: 492 cycles (vmem-latency) at 0x10 s_waitcnt vmcnt(0) (k.s:10)\n"
+                      f"           waits for 0x0 {LOAD.strip()} (k.s:8)\n", text)
         self.assertIn("gfx942: the model has been compared", text)
         self.assertIn("has NOT been compared",
                       self.wavelint("sched", self.program(ADD, "gfx900")).stdout)
@@ -21,7 +23,7 @@ class Views(SchedTest):
     def test_the_listing(self) -> None:
         text = self.wavelint("sched", "--annotate", "--waves=1", self.program(BODY)).stdout
         self.assertRegex(text, r"\n +10 +496 +492  s_waitcnt vmcnt\(0\) +; vmem-latency, "
-                               r"waits for 0x0\n")
+                               r"waits for 0x0 ; k.s:10\n")
 
     def test_advice_is_capped_unless_all_is_asked_for(self) -> None:
         file = self.program(("s_nop 0\n" + ADD) * 7)

@@ -15,6 +15,15 @@ static void put_instruction_fields(struct wl_json *json, const struct wl_study *
 	wl_json_string(json, "instruction", wl_study_text(study, inst, text));
 }
 
+static void put_line(struct wl_json *json, const struct wl_study *study, uint32_t inst)
+{
+	struct wl_source_line source;
+	if (!wl_study_author_line(study, inst, &source))
+		return;
+	wl_json_string(json, "file", source.file);
+	wl_json_uint(json, "line", source.line);
+}
+
 static void put_instruction(struct wl_json *json, const char *key, const struct wl_study *study,
 			    uint32_t inst)
 {
@@ -24,7 +33,15 @@ static void put_instruction(struct wl_json *json, const char *key, const struct 
 	}
 	wl_json_object(json, key);
 	put_instruction_fields(json, study, inst);
+	put_line(json, study, inst);
 	wl_json_end(json);
+}
+
+/* An index into "loops". Addresses cannot tell, since a loop need not lie in one piece. */
+static void put_loop_index(struct wl_json *json, const char *key, uint32_t loop)
+{
+	if (loop != WL_NONE)
+		wl_json_uint(json, key, loop);
 }
 
 static void put_range(struct wl_json *json, const struct wl_study *study, uint32_t first,
@@ -43,6 +60,7 @@ static void put_stalls(struct wl_json *json, const struct wl_study *study,
 		const struct wl_step *step = &study->schedule->steps[summary->worst[i]];
 		wl_json_object(json, NULL);
 		put_instruction_fields(json, study, summary->worst[i]);
+		put_line(json, study, summary->worst[i]);
 		wl_json_uint(json, "cycles", step->stall);
 		wl_json_string(json, "reason", wl_stall_name(step->reason));
 		put_instruction(json, "waits_for", study, step->cause);
@@ -80,6 +98,55 @@ static void put_route(struct wl_json *json, const struct wl_study *study, struct
 	wl_json_end(json);
 }
 
+static void put_work(struct wl_json *json, const struct wl_schedule *schedule,
+		     const struct wl_totals *summary)
+{
+	wl_json_int(json, "matrix_flops", summary->work.matrix_flops);
+	wl_json_int(json, "global_bytes", summary->work.global_bytes);
+	wl_json_int(json, "lds_bytes", summary->work.lds_bytes);
+	if (!summary->work.matrix_flops)
+		return;
+	wl_json_double(json, "flops_per_cycle",
+		       wl_per_cycle_and_cu(schedule, summary,
+					   wl_simd_work(schedule, summary).matrix_flops));
+	wl_json_uint(json, "peak_percent", wl_percent_of_peak(schedule, summary));
+}
+
+static void put_lane(struct wl_json *json, const struct wl_wave_lane *lane)
+{
+	wl_json_object(json, NULL);
+	wl_json_uint(json, "workgroup", lane->workgroup);
+	wl_json_uint(json, "wave", lane->number);
+	wl_json_uint(json, "barriers_behind", lane->behind);
+	wl_json_array(json, "issues");
+	for (size_t i = 0; i < lane->issues.count; i++) {
+		const struct wl_issue *issue = &lane->issues.items[i];
+		wl_json_array(json, NULL);
+		wl_json_uint(json, NULL, issue->inst);
+		wl_json_int(json, NULL, issue->start);
+		if (issue->stall || issue->contention) {
+			wl_json_uint(json, NULL, issue->stall);
+			wl_json_uint(json, NULL, issue->contention);
+		}
+		if (issue->stall)
+			wl_json_string(json, NULL, wl_stall_name(issue->reason));
+		wl_json_end(json);
+	}
+	wl_json_end(json);
+	wl_json_end(json);
+}
+
+static void put_timeline(struct wl_json *json, const struct wl_timeline *timeline)
+{
+	wl_json_object(json, "timeline");
+	wl_json_uint(json, "cycles", timeline->cycles);
+	wl_json_array(json, "waves");
+	for (unsigned i = 0; i < timeline->lane_count; i++)
+		put_lane(json, &timeline->lanes[i]);
+	wl_json_end(json);
+	wl_json_end(json);
+}
+
 static void put_scope(struct wl_json *json, const struct wl_study *study,
 		      const struct wl_scope *scope)
 {
@@ -88,6 +155,10 @@ static void put_scope(struct wl_json *json, const struct wl_study *study,
 	put_summary(json, study, summary);
 	wl_json_uint(json, "cycles_alone", scope->cycles_alone);
 	wl_json_uint(json, "instructions", summary->instructions);
+	put_work(json, study->schedule, summary);
+	if (study->measured && study->measured->scope_cycles[scope - study->schedule->scopes] > 0)
+		wl_json_double(json, "measured_cycles",
+			       study->measured->scope_cycles[scope - study->schedule->scopes]);
 	wl_json_object(json, "busy_percent");
 	for (enum wl_unit unit = 0; unit < WL_UNIT_COUNT; unit++)
 		if (summary->work.busy[unit])
@@ -103,6 +174,8 @@ static void put_scope(struct wl_json *json, const struct wl_study *study,
 	wl_json_end(json);
 	if (study->annotate)
 		put_route(json, study, scope->route);
+	if (scope->timeline.lane_count)
+		put_timeline(json, &scope->timeline);
 }
 
 static void put_loops(struct wl_json *json, const struct wl_study *study)
@@ -113,10 +186,18 @@ static void put_loops(struct wl_json *json, const struct wl_study *study)
 		wl_json_object(json, NULL);
 		put_scope(json, study, &schedule->scopes[loop]);
 		wl_json_uint(json, "depth", wl_loop_depth(schedule, loop));
+		put_loop_index(json, "parent", schedule->loops.loops[loop].parent);
+		put_line(json, study, schedule->scopes[loop].first);
+		if (schedule->scopes[loop].is_staggered)
+			wl_json_bool(json, "staggered", true);
 		wl_json_uint(json, "entry_stall", schedule->scopes[loop].entry_stall);
 		wl_json_end(json);
 	}
 	wl_json_end(json);
+	struct wl_main_loop main = wl_main_loop(schedule);
+	put_loop_index(json, "main_loop", main.loop);
+	if (main.reason)
+		wl_json_string(json, "main_loop_reason", main.reason);
 }
 
 static void put_regions(struct wl_json *json, const struct wl_study *study)
@@ -129,6 +210,7 @@ static void put_regions(struct wl_json *json, const struct wl_study *study)
 		wl_json_object(json, NULL);
 		put_range(json, study, region.first, region.end);
 		put_summary(json, study, &summary);
+		put_loop_index(json, "loop", study->schedule->steps[region.first].loop);
 		if (study->schedule->steps[region.first].aside)
 			wl_json_bool(json, "off_path", true);
 		wl_json_end(json);
@@ -146,13 +228,15 @@ static void put_mask(struct wl_json *json, uint32_t mask)
 	wl_json_end(json);
 }
 
-static void put_barrier(struct wl_json *json, const struct wl_barrier *barrier)
+static void put_barrier(struct wl_json *json, const struct wl_study *study,
+			const struct wl_barrier *barrier)
 {
 	const struct wl_comment *comment = barrier->comment;
 	wl_json_object(json, NULL);
 	wl_json_string(json, "kind", wl_barrier_name(comment->kind));
 	wl_json_uint(json, "address", comment->address);
 	wl_json_uint(json, "line", comment->line);
+	put_loop_index(json, "loop", wl_loop_of_barrier(study->schedule, barrier));
 	if (comment->kind == WL_IGLP_OPT) {
 		wl_json_uint(json, "mask", comment->mask);
 		wl_json_string(json, "strategy", wl_strategy_name(comment->mask));
@@ -173,6 +257,8 @@ static void put_pipeline(struct wl_json *json, const struct wl_study *study,
 {
 	wl_json_object(json, NULL);
 	put_range(json, study, pipeline->first, pipeline->end);
+	if (pipeline->first < pipeline->end)
+		put_loop_index(json, "loop", study->schedule->steps[pipeline->first].loop);
 	wl_json_uint(json, "sync_id", pipeline->groups[0]->sync_id);
 	wl_json_uint(json, "groups", pipeline->group_count);
 	wl_json_string(json, "verdict", wl_verdict_name(pipeline->verdict));
@@ -196,7 +282,7 @@ static void put_barriers(struct wl_json *json, const struct wl_study *study)
 	wl_json_bool(json, "barriers_recorded", barriers->recorded);
 	wl_json_array(json, "barriers");
 	for (size_t i = 0; i < barriers->barriers.count; i++)
-		put_barrier(json, &barriers->barriers.items[i]);
+		put_barrier(json, study, &barriers->barriers.items[i]);
 	wl_json_end(json);
 	wl_json_array(json, "pipelines");
 	for (size_t i = 0; i < barriers->pipelines.count; i++)
@@ -215,10 +301,11 @@ static void put_advice(struct wl_json *json, const struct wl_study *study)
 		wl_json_string(json, "rule", advice->rule->name);
 		wl_json_string(json, "group", advice->rule->group);
 		put_instruction_fields(json, study, advice->inst);
-		if (wl_study_line(study, advice->inst, &source)) {
+		if (wl_advice_line(study, advice, &source)) {
 			wl_json_string(json, "file", source.file);
 			wl_json_uint(json, "line", source.line);
 		}
+		put_loop_index(json, "loop", schedule->steps[advice->inst].loop);
 		wl_json_uint(json, "cycles", advice->cycles);
 		wl_json_uint(json, "depth",
 			     wl_loop_depth(schedule, schedule->steps[advice->inst].loop));
@@ -234,11 +321,65 @@ static void put_advice(struct wl_json *json, const struct wl_study *study)
 	wl_json_end(json);
 }
 
+static void put_measured(struct wl_json *json, const struct wl_trace_row *row)
+{
+	wl_json_object(json, "measured");
+	wl_json_uint(json, "hits", row->hits);
+	wl_json_double(json, "cycles", wl_mean_cycles(row));
+	wl_json_double(json, "stall", (double)row->stall / (double)row->hits);
+	wl_json_end(json);
+}
+
+static void put_differences(struct wl_json *json, const struct wl_study *study)
+{
+	wl_json_array(json, "trace_differences");
+	for (unsigned i = 0; i < study->measured->difference_count; i++) {
+		uint32_t inst = study->measured->differences[i];
+		wl_json_object(json, NULL);
+		put_instruction_fields(json, study, inst);
+		put_line(json, study, inst);
+		put_loop_index(json, "loop", study->schedule->steps[inst].loop);
+		wl_json_uint(json, "cycles", wl_step_cycles(&study->schedule->steps[inst]));
+		put_measured(json, study->measured->rows[inst]);
+		wl_json_end(json);
+	}
+	wl_json_end(json);
+}
+
+static void put_lines(struct wl_json *json, const struct wl_study *study)
+{
+	wl_json_array(json, "lines");
+	for (size_t i = 0; i < study->lines.count; i++) {
+		const struct wl_line_cycles *line = &study->lines.items[i];
+		wl_json_object(json, NULL);
+		wl_json_string(json, "file", line->file ? line->file : "");
+		wl_json_uint(json, "line", line->line);
+		wl_json_uint(json, "cycles", line->cycles);
+		wl_json_uint(json, "stall", line->stall);
+		wl_json_uint(json, "other_waves", line->contention);
+		wl_json_uint(json, "off_path_cycles", line->off_path_cycles);
+		wl_json_uint(json, "instructions", line->instructions);
+		wl_json_uint(json, "depth", line->depth);
+		wl_json_uint(json, "weight", line->weight);
+		if (line->worst != WL_NONE)
+			wl_json_string(json, "reason",
+				       wl_stall_name(study->schedule->steps[line->worst].reason));
+		if (study->measured)
+			wl_json_double(json, "measured_cycles", line->measured);
+		wl_json_end(json);
+	}
+	wl_json_end(json);
+}
+
 static void put_step(struct wl_json *json, const struct wl_study *study, uint32_t inst)
 {
 	const struct wl_step *step = &study->schedule->steps[inst];
 	wl_json_object(json, NULL);
 	put_instruction_fields(json, study, inst);
+	put_line(json, study, inst);
+	put_loop_index(json, "loop", step->loop);
+	if (study->measured && study->measured->rows[inst])
+		put_measured(json, study->measured->rows[inst]);
 	wl_json_string(json, "kind", wl_kind_name(step->cost.kind));
 	wl_json_uint(json, "cycles", wl_step_cycles(step));
 	wl_json_uint(json, "issue", step->cost.issue);
@@ -276,6 +417,7 @@ void wl_json_study(struct wl_json *json, const struct wl_study *study)
 	wl_json_place(json, study->code->object);
 	wl_json_string(json, "function", study->code->function->name);
 	wl_json_uint(json, "waves_per_simd", schedule->waves);
+	wl_json_uint(json, "waves_of_one_workgroup", schedule->mates);
 	if (schedule->occupancy.waves) {
 		wl_json_uint(json, "occupancy", schedule->occupancy.waves);
 		wl_json_string(json, "limited_by",
@@ -288,6 +430,10 @@ void wl_json_study(struct wl_json *json, const struct wl_study *study)
 	put_barriers(json, study);
 	put_regions(json, study);
 	put_advice(json, study);
+	if (study->lines.count)
+		put_lines(json, study);
+	if (study->measured)
+		put_differences(json, study);
 	if (!study->annotate)
 		return;
 

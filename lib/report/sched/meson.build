@@ -1,5 +1,6 @@
 lib_sources += files(
   'json.c',
+  'lines.c',
   'listing.c',
   'page.c',
   'text.c',

@@ -4,6 +4,7 @@
 
 #include "analyzer/isa/print.h"
 #include "lib/report/json_writer.h"
+#include "lib/report/sched/lines.h"
 #include "sched/advice/advice.h"
 #include "sched/barriers/barriers.h"
 
@@ -13,9 +14,11 @@ struct wl_study {
 	const struct wl_schedule *schedule;
 	struct wl_barriers barriers;
 	struct wl_advice_list advice;
-	bool with_lines; /* of the source */
-	bool annotate;	 /* with the listing */
-	bool all;	 /* in text: every region and all advice */
+	const struct wl_measured *measured; /* null without a trace of this function */
+	struct wl_lines lines;		    /* none unless they were asked for */
+	bool with_lines;		    /* of the source */
+	bool annotate;			    /* with the listing */
+	bool all;			    /* in text: every region and all advice */
 };
 
 void wl_put_study(struct wl_text *text, const struct wl_study *study);
@@ -47,13 +50,22 @@ static inline const char *wl_study_text(const struct wl_study *study, uint32_t i
 	return text;
 }
 
-/* False if the instruction's line is not known. */
-static inline bool wl_study_line(const struct wl_study *study, uint32_t inst,
-				 struct wl_source_line *line)
+/* Where its author wrote it. False if that is not known. */
+static inline bool wl_study_author_line(const struct wl_study *study, uint32_t inst,
+					struct wl_source_line *line)
 {
-	return study->with_lines &&
-	       wl_source_lines(study->code->object, study->code->function->section,
-			       wl_study_address(study, inst), line, 1);
+	return study->with_lines && wl_author_line(study->code, inst, line);
+}
+
+/* The same, but a guard in assembly is changed on its own line. */
+static inline bool wl_advice_line(const struct wl_study *study, const struct wl_advice *advice,
+				  struct wl_source_line *line)
+{
+	const struct wl_code *code = study->code;
+	if (!advice->replacement || !code->object->assembly)
+		return wl_study_author_line(study, advice->inst, line);
+	return wl_source_lines(code->object, code->function->section,
+			       wl_study_address(study, advice->inst), line, 1);
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* sched's summary of a function, for a terminal. */
 #include <inttypes.h>
+#include <limits.h>
 #include <sys/param.h>
 
 #include "lib/catalog.h"
@@ -9,7 +10,9 @@
 #include "sched/model/summary.h"
 
 enum {
-	SHOWN_ADVICE = 5
+	SHOWN_ADVICE = 5,
+	SHOWN_DIFFERENCES = 5,
+	SHOWN_LINES = 20,
 };
 
 static void put_address(struct wl_text *text, uint64_t address)
@@ -36,14 +39,33 @@ static void put_instruction(struct wl_text *text, const struct wl_study *study, 
 	wl_put(text, wl_study_text(study, inst, printed));
 }
 
+static void put_place(struct wl_text *text, const struct wl_source_line *source)
+{
+	wl_put(text, " (");
+	wl_put_location(text, &(struct wl_location){ .file = source->file, .line = source->line });
+	wl_put_char(text, ')');
+}
+
 static void put_source_line(struct wl_text *text, const struct wl_study *study, uint32_t inst)
 {
 	struct wl_source_line source;
-	if (!wl_study_line(study, inst, &source))
+	if (wl_study_author_line(study, inst, &source))
+		put_place(text, &source);
+}
+
+static void put_work(struct wl_text *text, const struct wl_schedule *schedule,
+		     const struct wl_totals *summary)
+{
+	const struct wl_work *work = &summary->work;
+	if (!work->matrix_flops)
 		return;
-	wl_put(text, " (");
-	wl_put_location(text, &(struct wl_location){ .file = source.file, .line = source.line });
-	wl_put_char(text, ')');
+	wl_printf(text,
+		  "    work:  %" PRId64 " matrix FLOPs, %" PRId64 " global and %" PRId64
+		  " LDS bytes a wave\n           %.0f FLOPs a cycle and CU, %u%% of peak\n",
+		  work->matrix_flops, work->global_bytes, work->lds_bytes,
+		  wl_per_cycle_and_cu(schedule, summary,
+				      wl_simd_work(schedule, summary).matrix_flops),
+		  wl_percent_of_peak(schedule, summary));
 }
 
 static void put_busy_and_mix(struct wl_text *text, const struct wl_study *study,
@@ -82,9 +104,11 @@ static void put_stall(struct wl_text *text, const struct wl_study *study, uint32
 	wl_put(text, wl_stall_name(step->reason));
 	wl_put(text, ") at ");
 	put_instruction(text, study, inst);
+	put_source_line(text, study, inst);
 	if (step->cause != WL_NONE) {
 		wl_put(text, "\n           waits for ");
 		put_instruction(text, study, step->cause);
+		put_source_line(text, study, step->cause);
 	}
 	wl_put_char(text, '\n');
 }
@@ -104,7 +128,15 @@ static void put_scope(struct wl_text *text, const struct wl_study *study,
 	}
 	wl_put(text, ", bound by ");
 	wl_put_styled(text, WL_YELLOW, wl_bound(study->schedule, summary));
+	if (study->measured && study->measured->scope_cycles[scope - study->schedule->scopes] > 0)
+		wl_printf(text, "; measured %.0f",
+			  study->measured->scope_cycles[scope - study->schedule->scopes]);
+	if (scope->is_staggered)
+		wl_put(text,
+		       "\n    waves: staggered, so that some run behind the others by a barrier");
 	put_busy_and_mix(text, study, summary);
+	if (scope != study->schedule->function || !study->schedule->loops.count)
+		put_work(text, study->schedule, summary);
 	/* Those of an inner loop are listed with it. */
 	uint32_t loop = study->schedule->steps[scope->first].loop;
 	for (uint32_t i = 0; i < summary->worst_count; i++)
@@ -131,12 +163,15 @@ static void put_heading(struct wl_text *text, const struct wl_study *study)
 	else
 		wl_printf(text, " per SIMD, limited by %s\n",
 			  wl_occupancy_limit_name(occupancy->limit));
+	if (occupancy->waves && occupancy->lacks_launch_lds)
+		wl_put(text, "  its launch may add LDS, and so lower the occupancy: give --lds\n");
 	if (wl_leaves_out_calls(study->code))
 		wl_put(text, "  the time in the functions that it calls is left out\n");
 }
 
 static void put_loops(struct wl_text *text, const struct wl_study *study)
 {
+	struct wl_main_loop main = wl_main_loop(study->schedule);
 	for (uint32_t loop = 0; loop < study->schedule->loops.count; loop++) {
 		const struct wl_scope *scope = &study->schedule->scopes[loop];
 		wl_put(text, "  ");
@@ -145,6 +180,8 @@ static void put_loops(struct wl_text *text, const struct wl_study *study)
 		put_source_line(text, study, scope->first);
 		wl_put(text, ", depth ");
 		wl_put_unsigned(text, wl_loop_depth(study->schedule, loop));
+		if (loop == main.loop && study->schedule->loops.count > 1)
+			wl_printf(text, ", the main one as %s", main.reason);
 		put_scope(text, study, scope);
 	}
 }
@@ -274,7 +311,9 @@ static void put_advice(struct wl_text *text, const struct wl_study *study)
 		wl_put_headline(text, advice->rule->severity, advice->rule->name, advice->message);
 		wl_put(text, "\n    ");
 		put_instruction(text, study, advice->inst);
-		put_source_line(text, study, advice->inst);
+		struct wl_source_line source;
+		if (wl_advice_line(study, advice, &source))
+			put_place(text, &source);
 		wl_put(text, "\n    ");
 		wl_put_count(text, advice->cycles, "cycle");
 		bool in_loop = study->schedule->steps[advice->inst].loop != WL_NONE;
@@ -285,6 +324,62 @@ static void put_advice(struct wl_text *text, const struct wl_study *study)
 	if (shown < study->advice.count)
 		wl_printf(text, "  and %zu more with less at stake; --all shows them\n",
 			  study->advice.count - shown);
+}
+
+static void put_differences(struct wl_text *text, const struct wl_study *study)
+{
+	const struct wl_measured *measured = study->measured;
+	unsigned shown = MIN(measured->difference_count, study->all ? UINT_MAX : SHOWN_DIFFERENCES);
+	wl_put(text, shown ? "  the trace differs most at:\n"
+			   : "  the trace agrees with the estimate at every instruction\n");
+	for (unsigned i = 0; i < shown; i++) {
+		uint32_t inst = measured->differences[i];
+		wl_put(text, "    ");
+		put_instruction(text, study, inst);
+		put_source_line(text, study, inst);
+		wl_printf(text, "\n      measured %.0f, estimated %" PRIu64 ", in ",
+			  wl_mean_cycles(measured->rows[inst]),
+			  wl_step_cycles(&study->schedule->steps[inst]));
+		wl_put_count(text, measured->rows[inst]->hits, "hit");
+		wl_put_char(text, '\n');
+	}
+}
+
+static void put_line(struct wl_text *text, const struct wl_study *study,
+		     const struct wl_line_cycles *line)
+{
+	wl_printf(text, "  %8" PRIu64 " %7" PRIu64 " %7" PRIu64, line->cycles, line->stall,
+		  line->contention);
+	if (study->measured)
+		wl_printf(text, " %8.0f", line->measured);
+	wl_printf(text, " %6u  ", line->depth);
+	if (line->file)
+		wl_put_location(text,
+				&(struct wl_location){ .file = line->file, .line = line->line });
+	else
+		wl_put(text, "no line");
+	if (line->worst != WL_NONE)
+		wl_printf(text, " (%s)", wl_stall_name(study->schedule->steps[line->worst].reason));
+	if (line->off_path_cycles)
+		wl_printf(text, ", and %" PRIu64 " off the timed path", line->off_path_cycles);
+	wl_put_char(text, '\n');
+}
+
+static void put_lines(struct wl_text *text, const struct wl_study *study)
+{
+	const struct wl_lines *lines = &study->lines;
+	if (lines->count == 1 && !lines->items->file) {
+		wl_put(text, "  it has no source lines: compile with -gline-tables-only\n");
+		return;
+	}
+	size_t shown = study->all ? lines->count : MIN(lines->count, SHOWN_LINES);
+	wl_put_styled(text, WL_BOLD,
+		      study->measured ? "    cycles   stall  others measured  depth  line\n"
+				      : "    cycles   stall  others  depth  line\n");
+	for (size_t i = 0; i < shown; i++)
+		put_line(text, study, &lines->items[i]);
+	if (shown < lines->count)
+		wl_printf(text, "  and %zu more lines; --all shows them\n", lines->count - shown);
 }
 
 void wl_put_study(struct wl_text *text, const struct wl_study *study)
@@ -298,6 +393,10 @@ void wl_put_study(struct wl_text *text, const struct wl_study *study)
 	for (size_t i = 0; i < study->barriers.pipelines.count; i++)
 		put_pipeline(text, study, &study->barriers.pipelines.items[i]);
 	put_advice(text, study);
+	if (study->measured)
+		put_differences(text, study);
+	if (study->lines.count)
+		put_lines(text, study);
 	if (study->annotate)
 		wl_put_listing(text, study);
 	wl_put_char(text, '\n');

@@ -1,0 +1,5 @@
+lib_sources += files(
+  'builds.c',
+  'rank.c',
+  'table.c',
+)
