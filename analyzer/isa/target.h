@@ -25,6 +25,10 @@ enum wl_arch {
 	WL_GFX12_0 = 1 << 10,
 	WL_GFX1250 = 1 << 11,
 	WL_GFX1251 = 1 << 12,
+	WL_GFX11_7 = 1 << 13,
+	WL_GFX13 = 1 << 14,
+	/* What the first silicon of gfx1250 has on top of WL_GFX1250. It is in none of the sets. */
+	WL_GFX1250_STRICT = 1 << 15,
 
 	WL_GFX942_UP = WL_GFX942 | WL_GFX950,
 	WL_GFX90A_UP = WL_GFX90A | WL_GFX942_UP,
@@ -32,9 +36,10 @@ enum wl_arch {
 	WL_GFX9 = WL_GFX900 | WL_CDNA,
 	WL_GFX8_9 = WL_GFX8 | WL_GFX9,
 	WL_GFX10 = WL_GFX10_1 | WL_GFX10_3,
-	WL_GFX11 = WL_GFX11_0 | WL_GFX11_5,
+	WL_GFX11 = WL_GFX11_0 | WL_GFX11_5 | WL_GFX11_7,
 	WL_GFX12_5 = WL_GFX1250 | WL_GFX1251,
-	WL_GFX12 = WL_GFX12_0 | WL_GFX12_5,
+	/* gfx13 keeps gfx12's counters, descriptor and encodings, and renumbers the opcodes. */
+	WL_GFX12 = WL_GFX12_0 | WL_GFX12_5 | WL_GFX13,
 	WL_GFX10_UP = WL_GFX10 | WL_GFX11 | WL_GFX12,
 	WL_ANY_ARCH = WL_GFX8_9 | WL_GFX10_UP,
 };
