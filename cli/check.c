@@ -48,7 +48,7 @@ static const struct wl_option options[] = {
 	{ "fail-on", "LEVEL",
 	  "the lowest severity that gives status 1: error (the default), warning, note or never",
 	  0 },
-	{ "all", NULL, "show repeats of a rule in a function in full", 0 },
+	{ "all", NULL, "show every finding in full, however many there are", 0 },
 	{ "baseline", "FILE", "leave out the findings that FILE records", 0 },
 	{ "write-baseline", "FILE", "record the findings in FILE, and do not fail for them", 0 },
 	{ "no-waivers", NULL, "report waived findings too", 0 },
@@ -68,7 +68,7 @@ const struct wl_command wl_check_command = {
 		"checked.",
 	.shared_options =
 		WL_SWEEP_OPTIONS | WL_OPTION_SEVERITY | WL_OPTION_DISABLE | WL_OPTION_CONFIG,
-	.formats = (const char *const[]){ "text", "json", "sarif", "github", NULL },
+	.formats = (const char *const[]){ "text", "json", "sarif", "github", "gcc", NULL },
 	.options = options,
 	.passes_options = true,
 	.run = run,

@@ -32,6 +32,8 @@ static const struct wl_option shared_options[] = {
 	{ "color", "WHEN", "auto (the default), always or never", 0 },
 	{ "block", "X[,Y[,Z]]", "work-items in a workgroup, where the file does not say", 0 },
 	{ "lds", "BYTES", "LDS that the launch adds, where the file does not say", 0 },
+	{ "only-target", "GFX", "only the code that is for GFX; pass over the rest, and count it",
+	  0 },
 };
 static const struct wl_option format_option = { "format", "FORMAT", NULL, 0 };
 static const struct wl_option help_option = { "help", NULL, "show this text", 'h' };

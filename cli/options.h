@@ -20,10 +20,12 @@ enum wl_shared_option {
 	WL_OPTION_JOBS = 1 << 10,
 	WL_OPTION_COLOR = 1 << 11,
 	WL_OPTION_LAUNCH = 3 << 12, /* --block and --lds */
+	WL_OPTION_ONLY_TARGET = 1 << 14,
 
 	/* All that a sweep and wl_output_open() read. */
 	WL_SWEEP_OPTIONS = WL_OPTION_OUTPUT | WL_OPTION_TARGET | WL_OPTION_ASSEMBLER |
-			   WL_OPTION_KERNEL | WL_OPTION_JOBS | WL_OPTION_COLOR | WL_OPTION_LAUNCH,
+			   WL_OPTION_KERNEL | WL_OPTION_JOBS | WL_OPTION_COLOR | WL_OPTION_LAUNCH |
+			   WL_OPTION_ONLY_TARGET,
 };
 
 /* Rows for a command's table of options. */

@@ -159,7 +159,8 @@ static struct kind kind_of(const char *path)
 static void protect_other_options(const struct wl_arguments *arguments, const char *name,
 				  const char *path, unsigned content)
 {
-	static const char *const others[] = { "baseline", "write-baseline", "config", "assembler" };
+	static const char *const others[] = { "baseline", "write-baseline", "config", "assembler",
+					      "trace" };
 	for (size_t i = 0; i < WL_COUNT_OF(others); i++) {
 		/* A baseline may be brought up to date. */
 		bool is_update = content & WL_WRITES_BASELINE && strstr(others[i], "baseline");

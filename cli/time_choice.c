@@ -225,7 +225,7 @@ bool wl_choose_kernel(const struct wl_arguments *arguments, struct wl_chosen_ker
 {
 	*choice = (struct wl_chosen_kernel){ 0 };
 	struct search search = { .choice = choice, .device = SIZE_MAX };
-	if (!wl_selection_init(&search.selection, arguments->lint->kernels))
+	if (!wl_selection_init(&search.selection, arguments->lint))
 		wl_out_of_memory();
 	bool chosen = list_usable(arguments, &search.devices) && search_file(arguments, &search);
 	clear_names(&search.kernels);

@@ -171,8 +171,8 @@ static const char *between_text(const struct writer *writer)
 static void locate(const struct writer *writer, struct wl_finding *finding)
 {
 	struct wl_source_line lines[DEEPEST_INLINING];
-	size_t count = wl_source_lines(writer->code->object, writer->code->function->section,
-				       finding->address, lines, WL_COUNT_OF(lines));
+	size_t count = wl_authors_lines(writer->code->object, writer->code->function->section,
+					finding->address, lines, WL_COUNT_OF(lines));
 	struct wl_location *locations = WL_NEW(writer->arena, struct wl_location, count);
 	for (size_t n = 0; n < count; n++)
 		locations[n] =
@@ -180,8 +180,8 @@ static void locate(const struct writer *writer, struct wl_finding *finding)
 	finding->source = locations;
 	finding->source_count = count;
 	if (count && finding->cause_instruction &&
-	    wl_source_lines(writer->code->object, writer->code->function->section,
-			    finding->cause_address, lines, 1))
+	    wl_authors_lines(writer->code->object, writer->code->function->section,
+			     finding->cause_address, lines, 1))
 		finding->cause_source =
 			(struct wl_location){ lines[0].file, lines[0].function, lines[0].line };
 }

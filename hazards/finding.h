@@ -23,6 +23,7 @@ struct wl_full_finding {
 	/* The operation of the cause, or of an instruction that is wrong by itself. Static. */
 	const char *cause_operation;
 	uint64_t classes; /* of the instruction */
+	uint64_t pattern; /* lib sets it */
 	uint64_t fingerprint;
 	/* Under each of wl_former_names(), then zeros. */
 	uint64_t former_fingerprints[WL_MOST_FORMER_NAMES];

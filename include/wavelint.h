@@ -78,6 +78,7 @@ struct wl_finding {
 	 */
 	const char *callee;
 	uint64_t callee_address;
+	char pattern[17]; /* is shared by the findings that look like one mistake */
 };
 
 /* Something that was not checked. Later versions may add fields at the end. */
@@ -100,6 +101,7 @@ struct wl_lint_summary {
 	uint64_t unreached_bytes; /* that no entry reaches, and that are neither code nor padding */
 	uint64_t guarded;	  /* wl_lint_fix(): instructions that got a guard */
 	uint64_t unfixed;	  /* wl_lint_fix(): findings that are still there */
+	uint64_t other_targets;	  /* code objects that "only-target" passed over */
 };
 
 /* The values are the exit statuses of the program. */

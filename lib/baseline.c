@@ -164,15 +164,10 @@ uint64_t wl_baseline_count_stale(struct wl_baseline *baseline)
 	return total;
 }
 
-static void leave_to_arena(void *function)
-{
-	(void)function;
-}
-
 void wl_baseline_free(struct wl_baseline *baseline, struct wl_text *report)
 {
 	report->failed |= baseline->failed;
-	tdestroy(baseline->functions, leave_to_arena);
+	tdestroy(baseline->functions, wl_leave_to_arena);
 	wl_arena_free(&baseline->arena);
 	wl_arena_free(&baseline->scratch);
 	wl_text_free(&baseline->name);

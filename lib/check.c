@@ -11,13 +11,15 @@
 #include "lib/report/format.h"
 #include "lib/sweep/sweep.h"
 
-static const char *const format_names[] = { "text", "json", "sarif", "github", NULL };
+static const char *const format_names[] = { "text", "json", "sarif", "github", "gcc", NULL };
 static const struct wl_report_format *const formats[] = { &wl_text_report, &wl_json_report,
-							  &wl_sarif_report, &wl_github_report };
+							  &wl_sarif_report, &wl_github_report,
+							  &wl_gcc_report };
 
 struct check {
 	/* Any thread. */
 	_Atomic uint64_t instructions, waived, undecided, unreached_bytes;
+	struct wl_patterns patterns; /* for a format; threads only ask about examples */
 
 	/* In order. */
 	struct wl_request *request;
@@ -53,11 +55,21 @@ static void add_to(_Atomic uint64_t *total, uint64_t count)
 		*total += count;
 }
 
-/* A baseline has to see all of a function's findings at once. Otherwise each goes by itself. */
-static void send_findings(struct wl_task *task, const struct check *check)
+/* Words cost more than finding the hazard did, and a large report only counts most findings. */
+static bool needs_words(struct check *check, const struct wl_full_finding *full)
 {
-	for (const struct wl_full_finding *full;
-	     (full = wl_take_outline(task->check)) && wl_add_words(task->check);) {
+	const struct wl_report_format *format = check->format;
+	return !format || !format->needs_words || check->baseline.version == 1 ||
+	       format->needs_words(check->report, full) ||
+	       wl_may_be_example(&check->patterns, full);
+}
+
+/* A baseline has to see all of a function's findings at once. Otherwise each goes by itself. */
+static void send_findings(struct wl_task *task, struct check *check)
+{
+	for (const struct wl_full_finding *full; (full = wl_take_outline(task->check));) {
+		if (needs_words(check, full) && !wl_add_words(task->check))
+			break;
 		if (!task->result->size)
 			wl_put_bytes(task->result, &(struct result){ 0 }, sizeof(struct result));
 		wl_pack_finding(task->result, full);
@@ -108,9 +120,14 @@ static void report_finding(struct check *check, const struct wl_match *match)
 	summary->errors += finding->severity == WL_ERROR;
 	summary->warnings += finding->severity == WL_WARNING;
 	summary->notes += finding->severity == WL_NOTE;
-	if (check->format)
-		check->format->finding(check->report, finding);
-	else if (!wl_add_finding(check->request->report, match->full))
+	if (!check->format) {
+		check->request->text.failed |= !wl_add_finding(check->request->report, match->full);
+		return;
+	}
+	const struct wl_reported *reported = wl_patterns_add(&check->patterns, match->full);
+	if (reported)
+		check->format->finding(check->report, reported);
+	else
 		check->request->text.failed = true;
 }
 
@@ -150,9 +167,9 @@ static void emit(void *context, struct wl_bytes bytes)
 
 static void begin_object(void *context, const struct wl_object *object, size_t function_count)
 {
-	(void)object;
 	struct check *check = context;
 	check->object_functions = function_count;
+	wl_patterns_begin_object(&check->patterns, object);
 }
 
 static void end_object(void *context, const struct wl_object *object)
@@ -210,7 +227,7 @@ static bool sweep(struct check *check)
 		return false;
 	}
 	bool complete = wl_sweep(check->request, &job);
-	if (complete && !options->kernels.count)
+	if (complete && !options->kernels.count && !options->only_targets.count)
 		report_leftovers(check, &job.check);
 	free(job.check.used_waivers);
 
@@ -241,8 +258,9 @@ static void write_report(struct check *check)
 	}
 	bool complete = sweep(check);
 	request->text.failed |= check->baseline.failed || check->new_baseline.failed;
-	if (check->format)
-		check->format->end(check->report, check->summary);
+	wl_patterns_sort(&check->patterns);
+	if (check->format && check->format->end)
+		check->format->end(check->report, check->summary, &check->patterns);
 
 	/* One from an incomplete run would lack findings. */
 	if (request->options->record_baseline && complete) {
@@ -261,6 +279,7 @@ static void run(struct wl_request *request)
 	if (!wl_choose_format(request, format_names, &format))
 		return;
 	struct check check = {
+		.patterns.lock = PTHREAD_MUTEX_INITIALIZER,
 		.request = request,
 		.summary = &request->report->summary,
 		.format = request->sink ? formats[format] : NULL,
@@ -273,6 +292,7 @@ static void run(struct wl_request *request)
 		write_report(&check);
 	wl_baseline_free(&check.baseline, &request->text);
 	wl_baseline_free(&check.new_baseline, &request->text);
+	wl_patterns_free(&check.patterns, &request->text);
 	wl_arena_free(&check.scratch);
 }
 

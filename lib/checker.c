@@ -1,5 +1,6 @@
 #include "lib/checker.h"
 
+#include "lib/patterns.h"
 #include "sched/advice/advice.h"
 
 struct wl_check wl_check_for(const struct wl_lint_options *options)
@@ -81,9 +82,12 @@ const struct wl_full_finding *wl_take_outline(struct wl_check *check)
 			return NULL;
 		if (is_disabled_by_former_name(check))
 			continue;
-		if (!check->configuration || !wl_is_waived(&check->waivers, &check->last->finding))
-			return check->last;
-		check->waived++;
+		if (check->configuration && wl_is_waived(&check->waivers, &check->last->finding)) {
+			check->waived++;
+			continue;
+		}
+		wl_assign_pattern(check->last, check->waivers.object);
+		return check->last;
 	}
 	return NULL;
 }

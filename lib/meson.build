@@ -12,6 +12,7 @@ lib_sources = files(
   'names.c',
   'options.c',
   'outcome.c',
+  'patterns.c',
   'request.c',
   'sched.c',
   'timing.c',

@@ -153,6 +153,22 @@ static bool set_target(const struct setting *setting, struct wl_error *error)
 	return true;
 }
 
+static bool add_only_targets(const struct setting *setting, struct wl_error *error)
+{
+	struct wl_lint_options *options = setting->options;
+	size_t count = options->only_targets.count;
+	for (char *rest = copy_value(setting); rest;) {
+		struct wl_target target;
+		struct wl_error cause;
+		if (!wl_parse_target(strsep(&rest, ","), &target, &cause)) {
+			options->only_targets.count = count;
+			return wl_fail(error, "--only-target: %s", cause.message);
+		}
+		*WL_APPEND(&options->arena, &options->only_targets) = target;
+	}
+	return true;
+}
+
 static bool set_block(const struct setting *setting, struct wl_error *error)
 {
 	uint32_t block[3] = { 1, 1, 1 };
@@ -295,6 +311,7 @@ static const struct row {
 	{ "define", add_string, FIELD(load.flags.macros) },
 	{ "defsym", add_symbol, FIELD(load.flags.symbols) },
 	{ "kernel", add_string, FIELD(kernels) },
+	{ "only-target", add_only_targets, 0 },
 	{ "block", set_block, 0 },
 	{ "lds", set_lds, 0 },
 	{ "jobs", set_jobs, 0 },

@@ -16,7 +16,8 @@ enum {
 struct wl_lint_options {
 	struct wl_load_options load;
 	struct wl_strings kernels; /* globs for wl_symbol_matches(); none selects all */
-	unsigned jobs;		   /* 0 for one thread on each processor */
+	WL_LIST(struct wl_target) only_targets; /* none selects all */
+	unsigned jobs;				/* 0 for one thread on each processor */
 
 	enum wl_severity severity;
 	struct wl_strings disabled;

@@ -61,6 +61,12 @@ __attribute__((format(printf, 2, 3))) char *wl_arena_printf(struct wl_arena *are
 void wl_arena_reset(struct wl_arena *arena);
 void wl_arena_free(struct wl_arena *arena);
 
+/* For tdestroy() of a tree whose items are in an arena. */
+static inline void wl_leave_to_arena(void *item)
+{
+	(void)item;
+}
+
 #define WL_NEW(arena, type, count) ((type *)wl_arena_alloc(arena, count, sizeof(type)))
 #define WL_ZEROED(arena, type, count) ((type *)wl_arena_zalloc(arena, count, sizeof(type)))
 

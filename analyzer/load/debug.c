@@ -55,6 +55,7 @@ struct debug {
 	struct wl_elf elf;
 	Dwarf *dwarf;
 	struct range_index units;
+	const char *producer;
 	struct {
 		DWARF_FUNCTIONS(WL_IMPORT_FIELD)
 	} lib;
@@ -166,7 +167,18 @@ static bool open_debug(void *context, struct wl_error *error)
 			add_scope(debug, &units, &entry, NULL, 0);
 	sort_index(&units);
 	debug->units = units;
+
+	Dwarf_Attribute storage;
+	if (units.ranges.count)
+		debug->producer = debug->lib.dwarf_formstring(debug->lib.dwarf_attr(
+			&units.ranges.items[0].scope->entry, DW_AT_producer, &storage));
 	return true;
+}
+
+const char *wl_debug_producer(struct wl_object_state *state)
+{
+	const struct debug *debug = wl_deferred_value(state, &state->debug, open_debug);
+	return debug ? debug->producer : NULL;
 }
 
 void wl_debug_close(struct wl_object_state *state)

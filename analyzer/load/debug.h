@@ -8,6 +8,8 @@
 /* As wl_source_lines(). */
 size_t wl_debug_lines(struct wl_object_state *state, struct wl_position position,
 		      struct wl_source_line *lines, size_t capacity);
+/* That of the first compile unit, or null. */
+const char *wl_debug_producer(struct wl_object_state *state);
 void wl_debug_close(struct wl_object_state *state);
 
 #endif

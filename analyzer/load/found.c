@@ -71,6 +71,11 @@ const char *wl_found_member(const struct wl_found *found)
 	return found->member;
 }
 
+bool wl_found_target(const struct wl_found *found, struct wl_target *target)
+{
+	return wl_read_own_target(found->image, target);
+}
+
 struct wl_object *wl_found_open(struct wl_found *found, struct wl_error *error)
 {
 	struct wl_object *object =

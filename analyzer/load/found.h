@@ -13,6 +13,8 @@ const char *wl_found_path(const struct wl_found *found);
 const char *wl_found_member(const struct wl_found *found);
 /* Its size if it was read or unpacked into memory; 0 if it lies in a mapped file. */
 size_t wl_found_memory(const struct wl_found *found);
+/* See wl_read_own_target(). False for assembly. */
+bool wl_found_target(const struct wl_found *found, struct wl_target *target);
 /* On any thread. `found` must outlive the object. */
 struct wl_object *wl_found_open(struct wl_found *found, struct wl_error *error);
 /* Takes null too. */

@@ -33,6 +33,7 @@ core_sources += files(
   'open.c',
   'packed.c',
   'position.c',
+  'producer.c',
   'relocations.c',
   'source.c',
   'state.c',

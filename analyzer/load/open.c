@@ -57,6 +57,21 @@ static bool read_target(struct wl_object *object, const GElf_Ehdr *header, struc
 	return true;
 }
 
+bool wl_read_own_target(struct wl_bytes image, struct wl_target *target)
+{
+	Elf64_Ehdr header;
+	if (image.size < sizeof(header))
+		return false;
+	memcpy(&header, image.data, sizeof(header));
+	struct wl_object object = { 0 };
+	struct wl_error error;
+	bool is_known = read_target(&object, &header, &error);
+	*target = object.target;
+	return is_known || (header.e_machine == WL_EM_AMDGPU && header.e_flags & 0xff &&
+			    header.e_ident[EI_CLASS] == ELFCLASS64 &&
+			    !wl_processor_by_mach(header.e_flags & 0xff, &error));
+}
+
 /* A setting that the user's target leaves open stays as the code was built. */
 static enum wl_setting overridden(enum wl_setting own, enum wl_setting asked)
 {

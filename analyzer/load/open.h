@@ -13,4 +13,10 @@ struct wl_object *wl_object_open(struct wl_bytes image, const char *path, const 
 /* Takes null too. */
 void wl_object_close(struct wl_object *object);
 
+/*
+ * What a bare code object was built for, by its header alone. A processor that is not supported is
+ * null. False if the header does not tell.
+ */
+bool wl_read_own_target(struct wl_bytes image, struct wl_target *target);
+
 #endif

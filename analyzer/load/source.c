@@ -1,6 +1,7 @@
 #include "analyzer/load/source.h"
 
 #include "analyzer/load/debug.h"
+#include "analyzer/load/names.h"
 #include "analyzer/load/text/assembly.h"
 
 size_t wl_source_lines(const struct wl_object *object, const struct wl_section *section,
@@ -19,6 +20,18 @@ size_t wl_source_lines(const struct wl_object *object, const struct wl_section *
 		return 0;
 	lines[0] = *assembly->lines[before - 1].line;
 	return 1;
+}
+
+size_t wl_authors_lines(const struct wl_object *object, const struct wl_section *section,
+			uint64_t address, struct wl_source_line *lines, size_t capacity)
+{
+	size_t count = wl_source_lines(object, section, address, lines, capacity);
+	if (!count || !object->assembly ||
+	    !wl_stem_length(lines[0].file, (const char *const[]){ ".amdgcn", NULL }))
+		return count;
+	size_t compiled = wl_debug_lines(
+		object->state, (struct wl_position){ section->index, address }, lines, capacity);
+	return compiled ? compiled : count;
 }
 
 static size_t comments_before(const struct wl_assembly *assembly, const struct wl_section *section,

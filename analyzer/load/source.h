@@ -11,6 +11,12 @@
  */
 size_t wl_source_lines(const struct wl_object *object, const struct wl_section *section,
 		       uint64_t address, struct wl_source_line *lines, size_t capacity);
+/*
+ * The same, but what the author wrote: for Triton's .amdgcn, which nobody edits, the lines that its
+ * .loc directives give, where they give any.
+ */
+size_t wl_authors_lines(const struct wl_object *object, const struct wl_section *section,
+			uint64_t address, struct wl_source_line *lines, size_t capacity);
 
 /* The comments within `function`, by address. None for an object that came as a binary. */
 const struct wl_comment *wl_comments_of(const struct wl_object *object,

@@ -53,7 +53,7 @@ struct wl_object_state {
 
 	pthread_mutex_t lock; /* once the object is open, guards `elf`, `arena` and libdw */
 	struct wl_arena arena;
-	struct wl_deferred metadata, metadata_with_arguments, debug;
+	struct wl_deferred metadata, metadata_with_arguments, debug, comment;
 	struct wl_deferred memos[WL_MEMO_COUNT];
 };
 

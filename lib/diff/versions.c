@@ -125,7 +125,7 @@ bool wl_read_sides(struct wl_request *request, struct wl_side *before, struct wl
 		.problem = note_problem,
 	};
 	struct wl_selection selection;
-	bool complete = wl_selection_init(&selection, request->options->kernels);
+	bool complete = wl_selection_init(&selection, request->options);
 	request->text.failed |= !complete;
 	for (size_t n = 0; n < 2 && !wl_request_failed(request); n++) {
 		reader.side = n ? after : before;

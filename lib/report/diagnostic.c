@@ -106,7 +106,7 @@ static void put_cause(struct wl_text *text, struct columns columns,
 		wl_put_location(text, location);
 }
 
-static void put_details(struct wl_text *text, const struct wl_finding *finding)
+void wl_put_details(struct wl_text *text, const struct wl_finding *finding)
 {
 	put_places(text, finding);
 	struct columns columns = measure(finding);
@@ -127,6 +127,15 @@ static void put_details(struct wl_text *text, const struct wl_finding *finding)
 	}
 }
 
+void wl_put_needed_fix(struct wl_text *text, const struct wl_finding *finding)
+{
+	if (!finding->fix)
+		return;
+	wl_put(text, "   needs `");
+	wl_put_safe_lines(text, finding->fix, "; ");
+	wl_put_char(text, '`');
+}
+
 void wl_put_headline(struct wl_text *text, enum wl_severity severity, const char *rule,
 		     const char *message)
 {
@@ -145,14 +154,14 @@ void wl_put_headline(struct wl_text *text, enum wl_severity severity, const char
 void wl_put_finding(struct wl_text *text, const struct wl_finding *finding)
 {
 	wl_put_headline(text, finding->severity, finding->rule, finding->message);
-	put_details(text, finding);
+	wl_put_details(text, finding);
 	wl_put_char(text, '\n');
 }
 
 void wl_put_finding_message(struct wl_text *text, const struct wl_finding *finding)
 {
 	wl_put_safe(text, finding->message);
-	put_details(text, finding);
+	wl_put_details(text, finding);
 }
 
 void wl_put_problem(struct wl_text *text, const struct wl_lint_problem *problem)
@@ -201,6 +210,11 @@ static void put_checked(struct wl_text *text, const struct wl_lint_summary *summ
 		wl_printf(text, "; %" PRIu64 " in the baseline", summary->baselined);
 	if (summary->stale)
 		wl_printf(text, "; %" PRIu64 " in the baseline did not occur", summary->stale);
+	if (summary->other_targets) {
+		wl_put(text, "; ");
+		wl_put_count(text, summary->other_targets, "code object");
+		wl_put(text, " for other targets passed over");
+	}
 	if (summary->undecided) {
 		wl_put(text, "; ");
 		wl_put_count(text, summary->undecided, "pair");

@@ -12,6 +12,10 @@ void wl_put_headline(struct wl_text *text, enum wl_severity severity, const char
 void wl_put_finding(struct wl_text *text, const struct wl_finding *finding);
 /* The same without the severity, the rule and the last newline, for a format that has those. */
 void wl_put_finding_message(struct wl_text *text, const struct wl_finding *finding);
+/* The lines after the headline, each with a newline before it. */
+void wl_put_details(struct wl_text *text, const struct wl_finding *finding);
+/* "   needs `s_nop 1`", if any instruction helps. */
+void wl_put_needed_fix(struct wl_text *text, const struct wl_finding *finding);
 /* "libk.so (bundle 3, gfx90a) gemm+0x1a8" */
 void wl_put_finding_place(struct wl_text *text, const struct wl_finding *finding);
 /* "gemm.s:88" */

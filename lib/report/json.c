@@ -100,6 +100,7 @@ void wl_json_finding(struct wl_json *json, const struct wl_finding *finding)
 		wl_json_uint(json, "uses", finding->uses);
 	put_source(json, finding);
 	wl_json_bool(json, "in_llvm22", finding->in_llvm22);
+	wl_json_string(json, "pattern", finding->pattern);
 	wl_json_string(json, "fingerprint", finding->fingerprint);
 	wl_json_end(json);
 }
@@ -125,6 +126,7 @@ void wl_json_place(struct wl_json *json, const struct wl_object *object)
 
 void wl_json_doubts(struct wl_json *json, const struct wl_lint_summary *summary)
 {
+	wl_json_uint(json, "other_targets", summary->other_targets);
 	wl_json_uint(json, "undecided", summary->undecided);
 	wl_json_uint(json, "unreached_bytes", summary->unreached_bytes);
 }
@@ -154,10 +156,10 @@ static void add_object(void *context, const struct wl_object *object, size_t fun
 	wl_json_end(&report->objects);
 }
 
-static void add_finding(void *context, const struct wl_finding *finding)
+static void add_finding(void *context, const struct wl_reported *reported)
 {
 	struct json_report *report = context;
-	wl_json_finding(&report->json, finding);
+	wl_json_finding(&report->json, &reported->full->finding);
 }
 
 static void add_problem(void *context, const struct wl_lint_problem *problem)
@@ -183,10 +185,32 @@ static void add_unused_waiver(void *context, const struct wl_unused_waiver *waiv
 	wl_json_end(json);
 }
 
-static void end(void *context, const struct wl_lint_summary *summary)
+static void put_pattern(struct wl_json *json, const struct wl_finding_pattern *pattern)
+{
+	const struct wl_finding *example = &pattern->example->finding;
+	wl_json_object(json, NULL);
+	wl_json_string(json, "id", example->pattern);
+	wl_json_string(json, "rule", example->rule);
+	wl_json_string(json, "severity", wl_severity_names[example->severity]);
+	wl_json_string(json, "risk", wl_risk_names[example->risk]);
+	wl_json_uint(json, "findings", pattern->spread.findings);
+	wl_json_uint(json, "functions", pattern->spread.functions);
+	wl_json_uint(json, "files", pattern->spread.files);
+	wl_json_uint(json, "example", pattern->example_number - 1);
+	put_if_given(json, "producer", pattern->producer);
+	put_if_given(json, "cure", pattern->cure);
+	wl_json_end(json);
+}
+
+static void end(void *context, const struct wl_lint_summary *summary,
+		const struct wl_patterns *patterns)
 {
 	struct json_report *report = context;
 	struct wl_json *json = &report->json;
+	wl_json_end(json);
+	wl_json_array(json, "patterns");
+	for (size_t n = 0; n < patterns->list.count; n++)
+		put_pattern(json, patterns->list.items[n]);
 	wl_json_end(json);
 	wl_json_resume(json, "objects", &report->objects);
 	wl_json_resume(json, "problems", &report->problems);

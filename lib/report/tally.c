@@ -10,8 +10,7 @@
 struct wl_tally_row {
 	const char *rule;
 	enum wl_severity severity;
-	uint64_t findings, functions, files;
-	uint64_t last_function, last_file;
+	struct wl_spread spread;
 	uint32_t distance;    /* the least; UINT32_MAX for a rule that gives none */
 	struct wl_text place; /* of the tightest finding, or else of the first */
 };
@@ -32,23 +31,19 @@ static struct wl_tally_row *row_for(struct wl_tally *tally, const struct wl_find
 	return row;
 }
 
-bool wl_tally_add(struct wl_tally *tally, const struct wl_finding *finding, uint64_t function,
-		  uint64_t file)
+bool wl_tally_add(struct wl_tally *tally, const struct wl_reported *reported)
 {
+	const struct wl_finding *finding = &reported->full->finding;
 	struct wl_tally_row *row = row_for(tally, finding);
 	if (!row)
 		return false;
 	uint32_t distance = finding->distance < 0 ? UINT32_MAX : (uint32_t)finding->distance;
-	if (!row->findings || distance < row->distance) {
+	if (!row->spread.findings || distance < row->distance) {
 		row->distance = distance;
 		row->place.size = 0;
 		wl_put_finding_place(&row->place, finding);
 	}
-	row->findings++;
-	row->functions += row->last_function != function;
-	row->files += row->last_file != file;
-	row->last_function = function;
-	row->last_file = file;
+	wl_add_to_spread(&row->spread, reported);
 	return true;
 }
 
@@ -60,8 +55,8 @@ static int tightest_first(const void *first, const void *second)
 		return a->distance < b->distance ? -1 : 1;
 	if (a->severity != b->severity)
 		return a->severity > b->severity ? -1 : 1;
-	if (a->findings != b->findings)
-		return a->findings > b->findings ? -1 : 1;
+	if (a->spread.findings != b->spread.findings)
+		return a->spread.findings > b->spread.findings ? -1 : 1;
 	return strcmp(a->rule, b->rule);
 }
 
@@ -71,8 +66,8 @@ static void put_row(struct wl_text *text, struct wl_tally_row *row, int rule_wid
 	wl_style(text, wl_severity_style(row->severity));
 	wl_printf(text, "%-8s", wl_severity_names[row->severity]);
 	wl_style(text, WL_PLAIN);
-	wl_printf(text, "  %8" PRIu64 "  %9" PRIu64 "  %5" PRIu64, row->findings, row->functions,
-		  row->files);
+	wl_printf(text, "  %8" PRIu64 "  %9" PRIu64 "  %5" PRIu64, row->spread.findings,
+		  row->spread.functions, row->spread.files);
 	if (row->distance == UINT32_MAX)
 		wl_printf(text, "  %8s", "-");
 	else

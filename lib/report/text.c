@@ -1,15 +1,21 @@
-/* check --format text: findings grouped by rule within each function, then the table by rule. */
+/*
+ * check --format text: findings grouped by rule within each function, or by pattern if that would
+ * be too long to read; then the table by rule.
+ */
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "lib/catalog.h"
 #include "lib/names.h"
 #include "lib/report/diagnostic.h"
 #include "lib/report/format.h"
+#include "lib/report/pattern_text.h"
 #include "lib/report/tally.h"
 
 enum {
-	MAX_LISTED_REPEATS = 5
+	MAX_LISTED_REPEATS = 5,
+	MAX_LINES_BY_FUNCTION = 200,
 };
 
 /* The findings of one rule and severity in the current function. */
@@ -25,16 +31,16 @@ struct group {
 struct text_report {
 	struct wl_text *text;
 	bool shows_all;
+	struct wl_tally tally;
+	struct wl_text waivers;
+
+	/* The report by function is held back until the end, or until it turns out too long. */
+	atomic_bool is_large;
+	struct wl_text by_function;
+	size_t line_count;
+	uint64_t function_number;
 	struct group *groups;
 	size_t group_count;
-	struct wl_tally tally;
-
-	/* Where the last finding was. */
-	bool in_function;
-	const char *function; /* only compared, and only while its object is open */
-	uint64_t function_address;
-	struct wl_text path;
-	uint64_t function_number, file_number;
 };
 
 static void put_group(struct wl_text *text, const struct group *group)
@@ -55,30 +61,18 @@ static void put_group(struct wl_text *text, const struct group *group)
 
 static void end_function(struct text_report *report)
 {
+	struct wl_text *text = &report->by_function;
+	size_t start = text->size;
 	for (size_t i = 0; i < report->group_count; i++) {
-		put_group(report->text, &report->groups[i]);
+		put_group(text, &report->groups[i]);
 		wl_text_free_part(&report->groups[i].first, report->text);
 		wl_text_free_part(&report->groups[i].listed_repeats, report->text);
 	}
 	report->group_count = 0;
-	report->in_function = false;
-}
-
-static void move_to(struct text_report *report, const struct wl_finding *finding)
-{
-	if (report->in_function && report->function == finding->function &&
-	    report->function_address == finding->function_address)
-		return;
-	end_function(report);
-	report->in_function = true;
-	report->function = finding->function;
-	report->function_address = finding->function_address;
-	report->function_number++;
-	if (!report->file_number || strcmp(wl_text_string(&report->path), finding->path) != 0) {
-		report->path.size = 0;
-		wl_put(&report->path, finding->path);
-		report->file_number++;
-	}
+	for (size_t i = start; i < text->size; i++)
+		report->line_count += text->data[i] == '\n';
+	if (report->line_count > MAX_LINES_BY_FUNCTION)
+		report->is_large = true;
 }
 
 static void put_repeat(struct wl_text *text, const struct wl_finding *finding)
@@ -89,11 +83,7 @@ static void put_repeat(struct wl_text *text, const struct wl_finding *finding)
 	wl_style(text, WL_PLAIN);
 	wl_put(text, "  ");
 	wl_put(text, finding->instruction);
-	if (finding->fix) {
-		wl_put(text, "   needs `");
-		wl_put_safe_lines(text, finding->fix, "; ");
-		wl_put_char(text, '`');
-	}
+	wl_put_needed_fix(text, finding);
 	if (finding->source_count) {
 		wl_put(text, "   at ");
 		wl_put_location(text, &finding->source[0]);
@@ -140,35 +130,38 @@ static void *begin(struct wl_text *text, const struct wl_lint_options *options)
 		return NULL;
 	report->text = text;
 	report->shows_all = options->all;
+	report->by_function.colour = report->waivers.colour = text->colour;
 	return report;
 }
 
-static void end_object(void *context, const struct wl_object *object, size_t function_count)
+static bool needs_words(const void *context, const struct wl_full_finding *full)
 {
-	(void)object;
-	(void)function_count;
-	end_function(context);
+	(void)full;
+	const struct text_report *report = context;
+	return !report->is_large;
 }
 
-static void add_finding(void *context, const struct wl_finding *finding)
+static void add_finding(void *context, const struct wl_reported *reported)
 {
 	struct text_report *report = context;
-	move_to(report, finding);
-	if (!wl_tally_add(&report->tally, finding, report->function_number, report->file_number))
-		report->text->failed = true;
+	const struct wl_finding *finding = &reported->full->finding;
+	report->text->failed |= !wl_tally_add(&report->tally, reported);
 	if (report->shows_all) {
 		wl_put_finding(report->text, finding);
 		wl_put_char(report->text, '\n');
-	} else {
-		add_to_group(report, finding);
+		return;
 	}
+	if (report->function_number != reported->function_number)
+		end_function(report);
+	report->function_number = reported->function_number;
+	if (!report->is_large)
+		add_to_group(report, finding);
 }
 
 static void add_unused_waiver(void *context, const struct wl_unused_waiver *waiver)
 {
 	struct text_report *report = context;
-	struct wl_text *text = report->text;
-	end_function(report);
+	struct wl_text *text = &report->waivers;
 	wl_put_styled(text, WL_YELLOW, "unused waiver");
 	wl_put(text, ": ");
 	wl_put_safe(text, waiver->message);
@@ -178,20 +171,28 @@ static void add_unused_waiver(void *context, const struct wl_unused_waiver *waiv
 	wl_put(text, "\n\n");
 }
 
-static void end(void *context, const struct wl_lint_summary *summary)
+static void end(void *context, const struct wl_lint_summary *summary,
+		const struct wl_patterns *patterns)
 {
 	struct text_report *report = context;
+	struct wl_text *text = report->text;
 	end_function(report);
-	wl_tally_finish(&report->tally, report->text);
-	wl_put_summary(report->text, summary);
-	wl_text_free_part(&report->path, report->text);
+	if (report->is_large)
+		wl_put_patterns(text, patterns);
+	else
+		wl_put_block(text, report->by_function.data, report->by_function.size);
+	wl_put_block(text, report->waivers.data, report->waivers.size);
+	wl_tally_finish(&report->tally, text);
+	wl_put_summary(text, summary);
+	wl_text_free_part(&report->by_function, text);
+	wl_text_free_part(&report->waivers, text);
 	free(report->groups);
 	free(report);
 }
 
 const struct wl_report_format wl_text_report = {
 	.begin = begin,
-	.object = end_object,
+	.needs_words = needs_words,
 	.finding = add_finding,
 	.unused_waiver = add_unused_waiver,
 	.end = end,

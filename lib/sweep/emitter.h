@@ -13,7 +13,7 @@ struct wl_emitter {
 
 	bool has_shown_progress;
 	uint64_t next_progress, next_flush; /* in milliseconds */
-	uint64_t objects, functions;
+	uint64_t objects, functions, other_targets;
 };
 
 /* A result or a problem of one function. */

@@ -12,12 +12,25 @@ bool wl_set_item_problem(struct wl_item *item, const char *path, const char *mem
 
 bool wl_open_item(struct wl_item *item, struct wl_selection *selection, uint64_t *weight)
 {
+	/* A binary's header tells, so that code which cannot be read is passed over too. */
+	struct wl_target own;
+	bool has_header = wl_found_target(item->found, &own);
+	item->is_for_other_target = has_header && !wl_selects_target(selection, &own);
+	if (item->is_for_other_target)
+		return true;
+
 	struct wl_error error;
 	const struct wl_object *object = item->object = wl_found_open(item->found, &error);
 	*weight = object && object->assembly ? WL_WEIGHT_WORTH_THREADS : WL_OBJECT_WEIGHT;
 	if (!object)
 		return wl_set_item_problem(item, wl_found_path(item->found),
 					   wl_found_member(item->found), error.message);
+	item->is_for_other_target = !has_header && !wl_selects_target(selection, &object->target);
+	if (item->is_for_other_target) {
+		wl_object_close(item->object);
+		item->object = NULL;
+		return true;
+	}
 
 	item->functions = calloc(object->function_count + 1, sizeof(const struct wl_function *));
 	if (!item->functions)
@@ -56,6 +69,7 @@ static void emit_problem(const struct wl_item *item, struct wl_emitter *emitter)
 void wl_begin_item(struct wl_item *item, struct wl_emitter *emitter, struct wl_selection *selection)
 {
 	item->begun = true;
+	emitter->other_targets += item->is_for_other_target;
 	if (item->problem)
 		emit_problem(item, emitter);
 	if (!item->object)

@@ -45,7 +45,8 @@ struct wl_item {
 	struct wl_batch final_batch; /* needs no memory, so an item can always be finished */
 	unsigned threads;	     /* at work on its batches */
 	bool begun;
-	bool is_selected; /* an object, unless --kernel matches none of its functions */
+	bool is_for_other_target; /* then it has neither an object nor a problem */
+	bool is_selected;	  /* an object, unless --kernel matches none of its functions */
 };
 
 /* On any thread. These two return false if there is no memory. */

@@ -8,19 +8,62 @@ enum {
 	MAX_REMEMBERED_BYTES = 4 << 20
 };
 
-bool wl_selection_init(struct wl_selection *selection, struct wl_strings globs)
+bool wl_selection_init(struct wl_selection *selection, const struct wl_lint_options *options)
 {
 	*selection = (struct wl_selection){
-		.globs = globs,
-		.matched = calloc(globs.count + 1, sizeof(*selection->matched)),
+		.globs = options->kernels,
+		.matched = calloc(options->kernels.count + 1, sizeof(*selection->matched)),
+		.targets = options->only_targets.items,
+		.target_count = options->only_targets.count,
+		.has_target = calloc(options->only_targets.count + 1, sizeof(atomic_bool)),
 	};
-	return selection->matched;
+	return selection->matched && selection->has_target;
 }
 
 void wl_selection_free(struct wl_selection *selection)
 {
 	free(selection->matched);
+	free(selection->has_target);
 	wl_text_free(&selection->seen);
+}
+
+static bool is_compatible(enum wl_setting own, enum wl_setting wanted)
+{
+	return own <= WL_ANY || wanted <= WL_ANY || own == wanted;
+}
+
+static bool runs_on(const struct wl_target *own, const struct wl_target *wanted)
+{
+	const struct wl_processor *processor = own->processor;
+	return processor &&
+	       (processor == wanted->processor ||
+		(processor->generic && wl_is(processor, wanted->processor->archs))) &&
+	       is_compatible(own->xnack, wanted->xnack) &&
+	       is_compatible(own->sramecc, wanted->sramecc);
+}
+
+bool wl_selects_target(struct wl_selection *selection, const struct wl_target *own)
+{
+	bool selected = !selection->target_count;
+	for (size_t i = 0; i < selection->target_count; i++)
+		if (runs_on(own, &selection->targets[i]))
+			selected = selection->has_target[i] = true;
+	if (!selected && own->processor)
+		selection->is_other[own->processor->mach] = true;
+	return selected;
+}
+
+void wl_put_absent_target(struct wl_text *text, const struct wl_selection *selection, size_t index)
+{
+	char name[WL_TARGET_NAME_SIZE];
+	wl_printf(text, "no code is for %s", wl_target_name(&selection->targets[index], name));
+	const char *separator = "; there is some for ";
+	for (size_t i = 0; i < wl_processor_count; i++) {
+		if (!selection->is_other[wl_processors[i].mach])
+			continue;
+		wl_printf(text, "%s%s", separator, wl_processors[i].name);
+		separator = ", ";
+	}
 }
 
 bool wl_selects(struct wl_selection *selection, const char *symbol)

@@ -438,19 +438,29 @@ static void finish_work(struct sweep *sweep)
 		pthread_join(sweep->workers[i].thread, NULL);
 }
 
-static void report_unmatched_globs(struct sweep *sweep)
+static void report_unmatched(struct sweep *sweep, const char *option, size_t index,
+			     void (*put)(struct wl_text *, const struct wl_selection *, size_t))
 {
-	for (size_t i = 0; i < sweep->selection->globs.count; i++) {
-		if (sweep->selection->matched[i])
-			continue;
-		struct wl_text message = { 0 };
-		wl_put_unmatched(&message, sweep->selection, i);
-		struct wl_lint_problem problem = { .path = "--kernel",
-						   .member = "",
-						   .message = wl_text_string(&message) };
-		wl_emit_problem(&sweep->emitter, &problem);
-		wl_text_free_part(&message, &sweep->request->text);
-	}
+	struct wl_text message = { 0 };
+	put(&message, sweep->selection, index);
+	struct wl_lint_problem problem = { .path = option,
+					   .member = "",
+					   .message = wl_text_string(&message) };
+	wl_emit_problem(&sweep->emitter, &problem);
+	wl_text_free_part(&message, &sweep->request->text);
+}
+
+/* Where nothing could be read, that has been said already. */
+static void report_all_unmatched(struct sweep *sweep)
+{
+	const struct wl_selection *selection = sweep->selection;
+	const struct wl_emitter *emitter = &sweep->emitter;
+	for (size_t i = 0; i < selection->target_count; i++)
+		if (!selection->has_target[i] && (emitter->objects || emitter->other_targets))
+			report_unmatched(sweep, "--only-target", i, wl_put_absent_target);
+	for (size_t i = 0; i < selection->globs.count; i++)
+		if (!selection->matched[i] && emitter->objects)
+			report_unmatched(sweep, "--kernel", i, wl_put_unmatched);
 }
 
 static void walk_input(struct sweep *sweep, const struct wl_lint_input *input)
@@ -490,8 +500,9 @@ static bool sweep_inputs(struct wl_request *request, size_t first, size_t end,
 		walk_input(&sweep, &request->inputs[i]);
 	finish_work(&sweep);
 
-	if (!sweep.stopped && sweep.emitter.objects && end == request->input_count)
-		report_unmatched_globs(&sweep);
+	request->report->summary.other_targets += sweep.emitter.other_targets;
+	if (!sweep.stopped && end == request->input_count)
+		report_all_unmatched(&sweep);
 	wl_end_emitter(&sweep.emitter);
 	wl_text_free(&sweep.spare);
 	free(sweep.workers);
@@ -508,7 +519,7 @@ bool wl_sweep_input(struct wl_request *request, size_t index, const struct wl_jo
 bool wl_sweep(struct wl_request *request, const struct wl_job *job)
 {
 	struct wl_selection selection;
-	request->text.failed |= !wl_selection_init(&selection, request->options->kernels);
+	request->text.failed |= !wl_selection_init(&selection, request->options);
 	bool complete = !request->text.failed &&
 			sweep_inputs(request, 0, request->input_count, job, &selection);
 	wl_selection_free(&selection);

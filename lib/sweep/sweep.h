@@ -2,7 +2,7 @@
  * Runs a job on every function of the inputs, on several threads, and hands its results back in
  * the order of the input. So the output is the same at any -j, and memory stays bounded.
  *
- * The sweep itself applies the options for loading, --kernel and -j. It reports progress and
+ * The sweep itself applies the options for loading, selection and -j. It reports progress and
  * problems, and counts objects and functions in the request's summary.
  */
 #ifndef WL_LIB_SWEEP_SWEEP_H

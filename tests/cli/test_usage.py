@@ -54,7 +54,7 @@ class Usage(KernelTest):
 
     def test_wrong_values_are_refused(self) -> None:
         path = self.build("k.o", k=CLEAN)
-        self.assert_refused("text, json, sarif or github, not 'xml'", "--format", "xml", path)
+        self.assert_refused("text, json, sarif, github or gcc, not 'xml'", "--format", "xml", path)
         self.assert_refused("note, warning or error", "--severity", "never", path)
         self.assert_refused("--fail-on takes", "--fail-on", "", path)
         self.assert_refused("gfx9999", "--target", "gfx9999", path)

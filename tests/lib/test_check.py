@@ -25,7 +25,7 @@ class Json(KernelTest):
         self.assertEqual(report["summary"], {
             "objects": 1, "functions": 1, "instructions": 4, "errors": 1, "warnings": 0,
             "notes": 0, "waived": 0, "baselined": 0, "stale": 0,
-            "undecided": 0, "unreached_bytes": 0})
+            "other_targets": 0, "undecided": 0, "unreached_bytes": 0})
 
     def test_the_cause_has_its_source_line(self) -> None:
         report = self.check(self.write("k.s", source(kernel(SPACING))), status=1)

@@ -57,6 +57,7 @@ class Sarif(CiTest):
         self.assertEqual(in_text["region"], {"startLine": 8})
         self.assertEqual(in_binary["artifactLocation"]["uri"],
                          (self.home / "k.o").resolve().as_uri())
+        self.assertEqual(in_binary["region"], {"startLine": 1})
         self.assertEqual(in_binary["address"], {"absoluteAddress": 4})
         self.assertIn(r"{{0}}[x] (y)\xff+0x4", run["results"][1]["message"]["text"])
         self.assertIn(run["results"][0]["ruleId"],
@@ -72,6 +73,7 @@ class Sarif(CiTest):
         schema = json.loads(SARIF_SCHEMA.read_text(encoding="utf-8-sig"))
         paths = self.mixed_inputs() + [self.build_example("note.o", "note"), self.build_inlined()]
         for report in (self.sarif("--severity", "note", *paths, status=2),
+                       self.sarif(self.build("many.o", k=SPACING * 5001), status=1),
                        self.sarif(self.build("clean.o", k=CLEAN), status=0)):
             jsonschema.Draft7Validator(schema).validate(report)
 
@@ -93,8 +95,8 @@ class Github(CiTest):
     def test_notes_and_problems_are_annotated(self) -> None:
         text = self.run_format("github", "--severity", "note", self.build_example("k.o", "note"),
                                "absent.o", status=2)
-        self.assertRegex(text, r"^::notice file=")
-        self.assertIn("\n::error file=absent.o,title=not checked::", text)
+        self.assertRegex(text, r"^::error file=absent\.o,title=not checked::")
+        self.assertIn("\n::notice file=", text)
 
 
 @unittest.skipUnless(shutil.which("clang-22"), "needs clang-22")

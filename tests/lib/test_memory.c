@@ -112,7 +112,7 @@ static void fail_each_allocation(command *call, const char *format, const char *
 static void check_notices(void **state)
 {
 	(void)state;
-	const char *formats[] = { NULL, "text", "json", "sarif", "github" };
+	const char *formats[] = { NULL, "text", "json", "sarif", "github", "gcc" };
 	for (size_t i = 0; i < WL_COUNT_OF(formats); i++)
 		fail_each_allocation(wl_lint_check, formats[i], NULL);
 	fail_each_allocation(wl_lint_check, "text", "record-baseline");

@@ -39,7 +39,8 @@ def code_blocks(page, language):
 def workflow_step(name):
     """The shell commands of a step of the GitHub Actions recipe."""
     workflow, = code_blocks(CI_PAGE, "yaml")
-    return textwrap.dedent(re.search(rf"name: {name}\n +run: \|\n((?: {{10}}.*\n)+)", workflow)[1])
+    return textwrap.dedent(re.search(rf"name: {name}\n(?: +if: .*\n)? +run: \|\n((?: {{10}}.*\n)+)",
+                                     workflow)[1])
 
 
 class ScratchTestCase(unittest.TestCase):

@@ -40,6 +40,14 @@ class Recipes(ScratchTestCase):
             annotations = self.shell(workflow_step("Check"), status, **workspace).stdout
             self.assertEqual(annotations.count("::error "), status)
 
+    def test_github_actions_uploads_an_incomplete_report_and_then_fails(self):
+        (self.scratch / "out").mkdir()
+        (self.scratch / "out" / "k.hsaco").write_bytes(b"")
+        self.shell(workflow_step("Write SARIF"), 0)
+        sarif = json.loads((self.scratch / "wavelint.sarif").read_text())
+        self.assertFalse(sarif["runs"][0]["invocations"][0]["executionSuccessful"])
+        self.assertIn("title=not checked", self.shell(workflow_step("Check"), 2).stdout)
+
     def test_cmake(self):
         recipe, = code_blocks(CI_PAGE, "cmake")
         (self.scratch / "CMakeLists.txt").write_text(
