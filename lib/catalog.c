@@ -65,13 +65,28 @@ void wl_put_archs(struct wl_text *text, unsigned archs)
 		unsigned archs;
 		const char *name;
 	} names[] = {
-		{ WL_ANY_ARCH, "all" },	     { WL_GFX8, "gfx8" },	{ WL_GFX9, "gfx9" },
-		{ WL_GFX900, "gfx900-90c" }, { WL_GFX908, "gfx908" },	{ WL_GFX90A, "gfx90a" },
-		{ WL_GFX942, "gfx942" },     { WL_GFX950, "gfx950" },	{ WL_GFX10, "gfx10" },
-		{ WL_GFX10_1, "gfx10.1" },   { WL_GFX10_3, "gfx10.3" }, { WL_GFX11, "gfx11" },
-		{ WL_GFX11_0, "gfx11.0" },   { WL_GFX11_5, "gfx11.5" }, { WL_GFX12, "gfx12" },
-		{ WL_GFX12_0, "gfx12.0" },   { WL_GFX12_5, "gfx12.5" }, { WL_GFX1250, "gfx1250" },
+		{ WL_ANY_ARCH, "all" },
+		{ WL_GFX8, "gfx8" },
+		{ WL_GFX9, "gfx9" },
+		{ WL_GFX900, "gfx900-90c" },
+		{ WL_GFX908, "gfx908" },
+		{ WL_GFX90A, "gfx90a" },
+		{ WL_GFX942, "gfx942" },
+		{ WL_GFX950, "gfx950" },
+		{ WL_GFX10, "gfx10" },
+		{ WL_GFX10_1, "gfx10.1" },
+		{ WL_GFX10_3, "gfx10.3" },
+		{ WL_GFX11, "gfx11" },
+		{ WL_GFX11_0, "gfx11.0" },
+		{ WL_GFX11_5, "gfx11.5" },
+		{ WL_GFX11_7, "gfx11.7" },
+		{ WL_GFX12_0 | WL_GFX12_5, "gfx12" },
+		{ WL_GFX12_0, "gfx12.0" },
+		{ WL_GFX12_5, "gfx12.5" },
+		{ WL_GFX1250, "gfx1250" },
 		{ WL_GFX1251, "gfx1251" },
+		{ WL_GFX1250_STRICT, "gfx1250-strict" },
+		{ WL_GFX13, "gfx13" },
 	};
 	const char *separator = "";
 	for (size_t i = 0; i < WL_COUNT_OF(names); i++) {

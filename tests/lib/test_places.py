@@ -32,7 +32,7 @@ class Places(KernelTest):
 
     def test_a_finding_in_a_callee(self) -> None:
         path = self.write("k.s", source(CALLEE + kernel(CALLER.replace("ALLOW", ""))))
-        [finding] = self.check(path, status=1)["findings"]
+        [finding] = self.check("-k", "k", path, status=1)["findings"]
         self.assertEqual((finding["function"], finding["callee"], finding["source"]["line"]),
                          ("k", "helper", 6))
         for name in "text", "sarif", "github", "gcc":
