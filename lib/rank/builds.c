@@ -67,11 +67,19 @@ struct wl_build wl_build_of(const struct wl_schedule *schedule)
 		.stages = object->launch_file.stages,
 		.lds_bytes = resources->lds_bytes,
 		.spills = metadata ? metadata->vgpr_spills + metadata->sgpr_spills : 0,
+		.vgpr_spills = metadata ? metadata->vgpr_spills : 0,
 		.vgprs = resources->vgprs,
+		.scratch_bytes = function->kernel->scratch_bytes,
+		.has_too_much_lds = resources->lds_bytes > schedule->code->processor->max_lds_bytes,
 		.occupancy = schedule->waves,
 		.lacks_launch_lds = schedule->occupancy.lacks_launch_lds,
 	};
 	measure(&build, schedule);
+	if (build.has_too_much_lds) {
+		build.speed = 0;
+		build.peak_percent = 0;
+		build.bound = "too-much-lds";
+	}
 	return build;
 }
 
@@ -175,7 +183,8 @@ size_t wl_rank_builds(struct wl_build *builds, size_t count)
 		first = compare_groups(&builds[first], &builds[i]) ? i : first;
 		builds[i].rank = i - first + 1;
 		size_t tied = first_within_error(builds + first, i - first, &builds[i]) + 1;
-		builds[i].tied_with = tied < builds[i].rank ? tied : 0;
+		builds[i].tied_with =
+			tied < builds[i].rank && !builds[i].has_too_much_lds ? tied : 0;
 	}
 	return kept;
 }

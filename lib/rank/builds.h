@@ -15,8 +15,9 @@ struct wl_build {
 	const char *path, *member, *function;
 	const struct wl_processor *processor;
 	uint32_t warps, stages; /* 0 if unknown */
-	uint32_t lds_bytes, spills, vgprs, occupancy;
+	uint32_t lds_bytes, spills, vgpr_spills, vgprs, scratch_bytes, occupancy;
 	bool lacks_launch_lds;
+	bool has_too_much_lds; /* it cannot be launched, and its speed is 0 */
 
 	/* Of the main loop, or of the whole kernel if no loop does its kind of work. */
 	bool is_loop;

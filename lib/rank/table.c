@@ -99,6 +99,8 @@ void wl_json_builds(struct wl_json *json, const struct wl_build *builds, size_t 
 		wl_json_uint(json, "group", groups - 1);
 		wl_json_uint(json, "rank", build->rank);
 		json_if_known(json, "within_error_of", build->tied_with);
+		wl_json_double(json, "relative_speed",
+			       build->speed / (build + 1 - build->rank)->speed);
 		wl_json_uint(json, "error_percent", build->error_percent);
 		wl_json_double(json, measures[build->measure].key, build->speed);
 		if (build->measure == WL_BY_FLOPS)
@@ -112,6 +114,8 @@ void wl_json_builds(struct wl_json *json, const struct wl_build *builds, size_t 
 		wl_json_uint(json, "lds_bytes", build->lds_bytes);
 		wl_json_uint(json, "vgprs", build->vgprs);
 		wl_json_uint(json, "spills", build->spills);
+		wl_json_uint(json, "vgpr_spills", build->vgpr_spills);
+		wl_json_uint(json, "scratch_bytes", build->scratch_bytes);
 		wl_json_uint(json, "occupancy", build->occupancy);
 		wl_json_end(json);
 	}

@@ -158,8 +158,8 @@ const struct wl_needless_guard *wl_find_needless_guards(struct wl_arena *arena,
 {
 	*count = 0;
 	/* On gfx10.1, moving code can give a branch the offset that it mishandles. */
-	if (!code->is_kernel || code->gaps.count || code->classes & (WL_LEAVES | WL_INDEXED) ||
-	    wl_is(code->processor, WL_GFX10_1))
+	if (!code->is_kernel || code->gaps.count || code->callee_count ||
+	    code->classes & (WL_LEAVES | WL_INDEXED) || wl_is(code->processor, WL_GFX10_1))
 		return NULL;
 	struct trimmer trimmer = { .arena = arena,
 				   .code = code,

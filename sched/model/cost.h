@@ -59,7 +59,7 @@ struct wl_cost {
 	uint8_t port;		/* enum wl_port */
 	uint8_t issue;		/* until the wave can go on */
 	uint16_t busy;		/* for which it keeps its unit */
-	uint16_t latency;	/* until its result; of a nop or sleep, how long it idles */
+	uint16_t latency;	/* until its result; of a nop, sleep or call, how long it idles */
 	uint32_t queues;	/* bits of the wl_queues that it takes a place in */
 	uint32_t amount;	/* of the work that its unit does: see wl_work */
 	uint16_t awaits;	/* of a wait: bits of the wl_counters for memory that it names */

@@ -1,5 +1,5 @@
 /*
- * Each figure names its evidence. docs/sched.md gives the sources in full.
+ * Each figure names its evidence. docs/sched-model.md gives the sources in full.
  *
  *	[flydsl]  MI350X thread traces, jhinpan/flydsl-kernel-profiling-lib
  *	[rocm]    MI300, Navi 3 and Navi 4 traces, ROCm/rocm-systems
@@ -127,7 +127,7 @@ static const struct wl_model models[] = {
 		GFX11_TIMING,
 	},
 	{
-		.archs = WL_GFX11_5,
+		.archs = WL_GFX11_5 | WL_GFX11_7 | WL_GFX13, /* [assumed] */
 		GFX11_TIMING,
 	},
 	{

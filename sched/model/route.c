@@ -130,7 +130,8 @@ static uint32_t find_longest_path(const struct finder *finder, uint32_t scope,
 		struct node *node = &nodes[members[i]];
 		node->previous = WL_NONE;
 		if (!runs_scope || finder->reaches[members[i]])
-			extend_path(finder, scope, members[i], i == 0 || !is_loop);
+			extend_path(finder, scope, members[i],
+				    is_loop ? i == 0 : !finder->code->blocks[members[i]].is_called);
 		if (node->distance > nodes[farthest].distance)
 			farthest = members[i];
 	}

@@ -38,6 +38,42 @@ static void price_steps(struct wl_schedule *schedule)
 			};
 }
 
+/*
+ * A subroutine's instructions have one figure for all its calls, and lie off their paths. So each
+ * call is charged what the longest way through it takes to issue.
+ */
+static void price_calls(struct wl_arena *arena, const struct wl_schedule *schedule)
+{
+	enum {
+		DEEPEST_CALL = 4
+	};
+	const struct wl_code *code = schedule->code;
+	uint32_t *to_end = WL_ZEROED(arena, uint32_t, code->block_count);
+	for (unsigned pass = 0; pass <= DEEPEST_CALL; pass++)
+		for (uint32_t rank = code->block_count; rank--;) {
+			const struct wl_block *block = &code->blocks[code->order[rank]];
+			struct wl_cost *last = &schedule->steps[block->end - 1].cost;
+			uint64_t cycles = 0;
+			for (uint32_t i = 0; block->callee && i < block->callee->entry_count; i++) {
+				uint32_t called =
+					MIN(to_end[block->callee->entries[i]], UINT16_MAX);
+				last->latency = (uint16_t)MAX(last->latency, called);
+			}
+			for (uint32_t i = 0; i < block->successor_count; i++)
+				if (code->blocks[block->successors[i]].rank > rank)
+					cycles = MAX(cycles, to_end[block->successors[i]]);
+			for (uint32_t inst = block->first; inst < block->end; inst++) {
+				const struct wl_cost *cost = &schedule->steps[inst].cost;
+				cycles += MAX(cost->issue,
+					      wl_is_vector_kind(cost->kind) ? cost->busy : 0);
+			}
+			if (code->insts[block->end - 1].classes & (WL_JUMP | WL_CALL))
+				cycles += last->latency +
+					  schedule->timing.model->issue->taken_branch - last->issue;
+			to_end[code->order[rank]] = (uint32_t)MIN(cycles, UINT32_MAX);
+		}
+}
+
 static uint64_t cycles_alone(const struct wl_schedule *schedule, struct wl_route route)
 {
 	uint64_t cycles = 0;
@@ -220,6 +256,8 @@ const struct wl_schedule *wl_schedule(struct wl_arena *arena, const struct wl_co
 	unsigned waves = options->waves ? options->waves : schedule->occupancy.waves;
 	schedule->waves = MAX(1, MIN(waves, WL_MAX_SIMD_WAVES));
 	price_steps(schedule);
+	if (code->callee_count)
+		price_calls(arena, schedule);
 	wl_price_bank_conflicts(arena, &schedule->timing, schedule->steps);
 	time_scopes(arena, schedule, options->timelines);
 	return schedule;

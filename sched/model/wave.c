@@ -204,7 +204,8 @@ uint64_t wl_wave_ready(struct wl_wave *wave, uint32_t index, bool jumps)
 	case WL_KIND_BRANCH:
 		start = wl_later(start, scalar_ready(wave, index));
 		return !jumps ? start
-			      : wl_event(wl_time_of(start) + issue->taken_branch - issue->slot,
+			      : wl_event(wl_time_of(start) + issue->taken_branch - issue->slot +
+						 cost->latency,
 					 WL_STALL_BRANCH, WL_NOBODY);
 	default:
 		return start;

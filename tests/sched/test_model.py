@@ -1,4 +1,4 @@
-"""Cycles for code whose timing follows from the sources in docs/sched.md."""
+"""Cycles for code whose timing follows from the sources in docs/sched-model.md."""
 
 import random
 
@@ -113,6 +113,13 @@ class LoneWave(SchedTest):
         self.assertEqual([(found["depth"], found["cycles"]) for found in function["loops"]],
                          [(n + 1, 4 + (depth - n) * (4 + TAKEN_BRANCH)) for n in range(depth)])
         self.assertEqual(function["cycles"], function["loops"][0]["cycles"])
+
+    def test_a_subroutine_is_charged_to_each_call(self) -> None:
+        call = "s_call_b64 s[20:21], .Lsub\n"
+        function = self.study(loop(call * 2) + "s_endpgm\n.Lsub:\n" + ADD * 20 +
+                              "s_setpc_b64 s[20:21]\n")
+        self.assertEqual([found["cycles"] for found in (function, *function["loops"])],
+                         [2 * (80 + 2 * TAKEN_BRANCH) + TAKEN_BRANCH] * 2)
 
     def test_targets_say_whether_they_were_compared(self) -> None:
         for target, validated in [("gfx942", True), ("gfx1201", True), ("gfx90a", False),

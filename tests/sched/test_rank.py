@@ -38,6 +38,12 @@ class Rank(SchedTest):
         self.assertEqual([one["within_error_of"] for one in self.builds("cache")], [None, 1, None])
         self.assertRegex(self.wavelint("rank", "cache").stdout, r"2 ~1 .*cache/b/(.|\n)*~N: within")
 
+    def test_a_build_that_cannot_be_launched_comes_last(self) -> None:
+        self.triton("a", loop(MFMA * 64), shared=70000)
+        self.triton("b", loop(EXPOSED + MFMA))
+        self.assertEqual([(one["path"], one["relative_speed"]) for one in self.builds("cache")],
+                         [("cache/b/matmul.hsaco", 1), ("cache/a/matmul.hsaco", 0)])
+
     def test_a_library_names_each_build(self) -> None:
         file = self.write("k.s", source(kernel(loop(MFMA + ADD * 9, "a"), "slow") +
                                         kernel(loop(MFMA * 9, "b"), "fast") + kernel(LOAD, "copy")))
