@@ -78,10 +78,11 @@ static uint64_t padding_at(const struct writer *writer, const struct cursor *cur
 	uint64_t size = anchor ? anchor->at.address - cursor->at.address : 0;
 	if (!size || size > anchor->padding || size > room_at(cursor) || size % 4)
 		return 0;
-	for (size_t at = 0; at < size; at += 4)
-		if (wl_le32(bytes_at(cursor, size).data + at) != (uint32_t)WL_S_NOP)
-			return 0;
-	return size;
+	struct wl_bytes padding = bytes_at(cursor, size);
+	return padding.data && wl_le32(padding.data) == (uint32_t)WL_S_NOP &&
+			       4 * wl_equal_words(padding) == size
+		       ? size
+		       : 0;
 }
 
 static void put_symbol_attributes(struct wl_text *text, const struct wl_asm_label *label)
@@ -192,11 +193,14 @@ static uint64_t data_at(const struct writer *writer, const struct cursor *cursor
 	if (!unreached)
 		return 0;
 	room = MIN(room, unreached->at.address + unreached->size - cursor->at.address);
-	if (wl_is_data(unreached) || cursor->at.address % 4)
-		return wl_is_data(unreached) ? room : MIN(room, 4 - cursor->at.address % 4);
-	/* Padding. */
-	size_t run = room >= 4 ? wl_equal_words(bytes_at(cursor, room)) : 0;
-	return run && (run >= WL_SHORTEST_FILL || !wl_le32(bytes_at(cursor, 4).data)) ? 4 * run : 0;
+	if (wl_is_data(unreached))
+		return room;
+	if (cursor->at.address % 4)
+		return MIN(room, 4 - cursor->at.address % 4);
+	struct wl_bytes rest = bytes_at(cursor, room);
+	size_t run = rest.data && room >= 4 ? wl_equal_words(rest) : 0;
+	bool is_padding = run >= WL_SHORTEST_FILL || (run && !wl_le32(rest.data));
+	return is_padding ? 4 * run : 0;
 }
 
 /* Returns how many bytes it has dealt with. */

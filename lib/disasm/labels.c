@@ -128,7 +128,8 @@ static bool name_symbols(struct wl_labels *labels, struct wl_error *error)
 		    !wl_starts_with(wl_bytes_of_text(symbol->name), WL_MARK_PREFIX))
 			*WL_APPEND(labels->arena, &sorted) = symbol;
 	}
-	WL_SORT(&sorted, compare_names);
+	if (sorted.count)
+		qsort(sorted.items, sorted.count, WL_ITEM_SIZE(&sorted), compare_names);
 	const char *name = NULL;
 	for (size_t i = 0; i < sorted.count; i++) {
 		const struct wl_symbol_entry *symbol = sorted.items[i];

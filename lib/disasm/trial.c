@@ -231,7 +231,7 @@ static bool try_pieces(struct wl_trial *trial, const struct wl_tool *tool, struc
 {
 	for (unsigned n = 0; n < MOST_RUNS; n++) {
 		struct wl_text text = { 0 };
-		struct wl_run run;
+		struct wl_run run = { 0 };
 		put_pieces(&text, trial);
 		bool ran = text.failed ? wl_fail(error, "out of memory")
 				       : assemble(trial, tool, &text, &run, error);

@@ -29,6 +29,14 @@ struct wl_edits {
 	size_t count, capacity;
 };
 
+static inline int wl_compare_edits(const void *left, const void *right)
+{
+	const struct wl_edit *a = left;
+	const struct wl_edit *b = right;
+	int order = wl_compare_positions(a, b);
+	return order ? order : (int)a->kind - (int)b->kind;
+}
+
 /* Code into which nothing may be inserted. */
 struct wl_pin {
 	struct wl_position from;

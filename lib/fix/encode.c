@@ -31,8 +31,7 @@ struct decoded {
 static const struct wl_inst *decode(const struct wl_processor *processor, uint32_t word,
 				    struct decoded *decoded)
 {
-	decoded->words[0] = word;
-	decoded->words[1] = 0;
+	*decoded = (struct decoded){ .words[0] = word };
 	if (!wl_decode(processor, false, (const uint8_t *)decoded->words, sizeof(decoded->words),
 		       &decoded->inst, decoded->operands) ||
 	    decoded->inst.classes & WL_UNAVAILABLE)

@@ -251,13 +251,14 @@ static void plan_function(struct rounds *rounds, const struct wl_function *funct
 			pad_branch(rounds, &own.planner, inst);
 }
 
+/* Of two at one place, the shorter or tighter comes first. */
 static int compare_edits(const void *left, const void *right)
 {
 	const struct wl_edit *a = left;
 	const struct wl_edit *b = right;
-	int order = wl_compare_positions(a, b);
-	if (order || a->kind != b->kind)
-		return order ? order : (int)a->kind - (int)b->kind;
+	int order = wl_compare_edits(a, b);
+	if (order)
+		return order;
 	if (a->words.count != b->words.count || !a->words.count)
 		return (int)a->words.count - (int)b->words.count;
 	return memcmp(a->words.items, b->words.items, a->words.count * sizeof(uint32_t));
@@ -271,7 +272,7 @@ static void sort_edits(struct wl_edits *edits)
 	for (size_t i = 0; i < edits->count; i++) {
 		const struct wl_edit *edit = &edits->items[i];
 		const struct wl_edit *last = kept ? &edits->items[kept - 1] : NULL;
-		if (!last || wl_compare_positions(last, edit) || last->kind != edit->kind)
+		if (!last || wl_compare_edits(last, edit) != 0)
 			edits->items[kept++] = *edit;
 	}
 	edits->count = kept;

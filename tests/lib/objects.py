@@ -89,9 +89,9 @@ def random_kernel(rng: random.Random, target: str, name: str) -> str:
 class ObjectTest(ProgramTest):
     @functools.cached_property
     def only_hazards(self) -> list[str]:
-        """Options for kernels that use registers without setting them up."""
+        """Options for made-up kernels, which have faults that no guard is for."""
         groups = {rule["group"] for rule in self.report("rules")}
-        return [f"--disable={group}" for group in groups & {"setup"}]
+        return [f"--disable={group}" for group in groups & {"barriers", "ordering", "setup"}]
 
     def tool(self, name: str, *arguments: str) -> str:
         done = subprocess.run([LLVM_BIN / name, *arguments], cwd=self.home, capture_output=True,

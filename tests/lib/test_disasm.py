@@ -25,8 +25,8 @@ class RoundTrip(ObjectTest):
         self.assert_same_code(result, name)
         for section in ".rodata", ".data", ".note":
             self.assertEqual(new.get(section), old.get(section), section)
-        self.assertEqual(*(sorted(re.findall(r"\d+: (.*)", self.tool("llvm-readelf", "--dyn-syms", file)))
-                           for file in (result, name)))
+        symbols = [self.tool("llvm-readelf", "--dyn-syms", file) for file in (result, name)]
+        self.assertEqual(*(sorted(re.findall(r"\d+: (.*)", listed)) for listed in symbols))
         self.assertEqual(self.load(result)[48:52], self.load(name)[48:52])
         return text
 
@@ -82,7 +82,7 @@ class RoundTrip(ObjectTest):
 
 
 class Listings(ObjectTest):
-    LOOP = f"v_nop\nloop:\n{READ}\ns_nop 0\n{MFMA}\ns_cbranch_scc1 loop\ns_endpgm\n.zero 64\nlabel_1:"
+    LOOP = f"v_nop\nloop:\n{READ}\ns_nop 0\n{MFMA}\ns_cbranch_scc1 loop\ns_endpgm\n.zero 64\nlabel:"
 
     def listings(self, name: str) -> dict[str, str]:
         return {"disasm": self.wavelint("disasm", name).stdout,
@@ -95,7 +95,8 @@ class Listings(ObjectTest):
         return [(f["function"], f["address"], f["fix"]) for f in report["findings"]]
 
     def test_they_give_the_findings_of_their_object(self) -> None:
-        name = self.make("k.co", source(kernel(self.LOOP, "_Z1kv") + kernel(f"{MFMA}\n{READ}", "add")))
+        name = self.make("k.co", source(kernel(self.LOOP, "_Z1kv")
+                                        + kernel(f"{MFMA}\n{READ}", "add")))
         self.assertEqual(len(self.found(name)), 2)
         for tool, listing in self.listings(name).items():
             for form, saved in saved_forms("$ a prompt\n" + listing).items():
@@ -114,7 +115,8 @@ class Listings(ObjectTest):
         for tool, listing in self.listings(self.make("k.co", source(kernel(self.LOOP)))).items():
             with self.subTest(tool):
                 line = next(n for n, text in enumerate(listing.splitlines(), 1) if "v_add" in text)
-                done = self.wavelint("check", "--target", "gfx942", self.write("k.txt", listing), status=1)
+                done = self.wavelint("check", "--target", "gfx942", self.write("k.txt", listing),
+                                     status=1)
                 self.assertIn(f"k.txt:{line}", done.stdout)
                 added = re.sub(r"(.*s_cbranch)", r"s_nop 7\n\1", listing)
                 self.assertEqual(self.found(self.write("k.txt", added)), [])
@@ -124,7 +126,7 @@ class Listings(ObjectTest):
     def test_a_part_of_one_and_several_objects(self) -> None:
         name = self.make("k.co", source(kernel(f"{MFMA}\n{READ}")))
         listing = self.wavelint("disasm", name, "unlinked.o").stdout
-        self.assertEqual(self.report("check", self.write("k.txt", listing), status=1)["summary"]["errors"], 2)
+        self.assertEqual(len(self.found(self.write("k.txt", listing))), 2)
         part = "".join(listing.splitlines(keepends=True)[3:5])
         self.assertEqual([fix for *_, fix in self.found(self.write("k.txt", part))], ["s_nop 6"])
 

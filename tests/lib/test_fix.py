@@ -5,11 +5,11 @@ import random
 import re
 import subprocess
 
-from objects import MFMA, READ, SPECIAL, random_kernel, sides
-from support import ROOT, ProgramTest, kernel, source
+from objects import MFMA, READ, SPECIAL, ObjectTest, random_kernel, sides
+from support import ROOT, kernel, source
 
 
-class FixTest(ProgramTest):
+class FixTest(ObjectTest):
     def fixed(self, content, *options, status=0):
         done = self.wavelint("fix", self.write("in.s", content), "-o", "out.s", *options,
                              status=status)
@@ -358,21 +358,22 @@ class Files(FixTest):
 class Properties(FixTest):
     def test_fix_then_check_is_clean(self):
         def words(text):
-            return re.sub(r"\b(s_nop|v_nop|s_delay_alu|s_wait\w+|s_mov_b32 null|v_mov_b32(_e32)? ).*", "",
-                          text).split()
+            guard = r"\b(s_nop|v_nop|s_delay_alu|s_wait\w+|s_mov_b32 null|v_mov_b32(_e32)? ).*"
+            return re.sub(guard, "", text).split()
 
+        options = ("--severity", "note", *self.only_hazards)
         for target in SPECIAL:
             with self.subTest(target):
                 rng = random.Random(target)
                 text = source("".join(random_kernel(rng, target, f"k{n}") for n in range(150)),
                               target)
-                result = self.fixed(text, "--severity", "note").decode()
+                result = self.fixed(text, *options).decode()
                 self.assertNotEqual(result, text)
                 self.assertEqual(words(result), words(text))
-                findings = self.report("check", "--severity", "note", "out.s")["findings"]
+                findings = self.report("check", *options, "out.s")["findings"]
                 self.assertEqual([f for f in findings if f["group"] != "performance"], [])
 
-                diff = self.wavelint("fix", "--diff", "--severity", "note", "in.s", status=1)
+                diff = self.wavelint("fix", "--diff", *options, "in.s", status=1)
                 subprocess.run(["git", "apply", "-p0"], input=diff.stdout.encode(), cwd=self.home,
                                check=True)
                 self.assertEqual(self.read("in.s"), result)

@@ -1,4 +1,4 @@
-"""wavelint fix on code objects, bundles and directories. LLVM's result for the text is the truth."""
+"""fix on code objects, bundles and directories. LLVM's result for the text is the truth."""
 
 import hashlib
 import random
@@ -32,7 +32,8 @@ class Agreement(ObjectTest):
         examples: dict[str, list[str]] = {}
         for rule in self.report("rules"):
             example = rule.get("example")
-            if example and not re.search(r"wave64|descriptor|^\s*\.a|\w:$", example["failing"], re.M):
+            if example and not re.search(r"wave64|descriptor|^\s*\.a|\w:$",
+                                         example["failing"], re.M):
                 examples.setdefault(example["target"], []).append(example["failing"])
         for target, bodies in examples.items():
             with self.subTest(target):
@@ -72,10 +73,11 @@ class Tables(ObjectTest):
 
         code = self.wavelint("disasm", "--format", "asm", name).stdout
         names: dict[str, str] = {}
-        code = re.sub(r"\.L\d+_\w+", lambda label: names.setdefault(label[0], f"L{len(names)}"), code)
+        code = re.sub(r"\.L\d+_\w+", lambda old: names.setdefault(old[0], f"L{len(names)}"), code)
         return [code.splitlines(),
                 [(place(value), size) for *_, value, size in numbers(".dynsym", "<IBBHQQ")],
-                [(place(at), kind, place(addend)) for at, kind, addend in numbers(".rela.dyn", "<QQq")],
+                [(place(at), kind, place(addend))
+                 for at, kind, addend in numbers(".rela.dyn", "<QQq")],
                 [(tag, place(value)) for tag, value in numbers(".dynamic", "<QQ")]]
 
     def assert_loadable(self, name: str) -> None:
@@ -89,7 +91,7 @@ class Tables(ObjectTest):
         for part in sections(image).values():
             if part.address and part.contents:
                 self.assertTrue(any(part.address - address == part.offset - offset
-                                    and address <= part.address <= address + size - len(part.contents)
+                                    and 0 <= part.address - address <= size - len(part.contents)
                                     and (address - offset) % alignment == 0
                                     for _, _, offset, address, _, size, _, alignment in loads))
 
@@ -177,7 +179,8 @@ class Files(ObjectTest):
 
     def test_bundles(self) -> None:
         other = self.make("other.co", source(kernel("v_nop", target="gfx90a"), "gfx90a"), "gfx90a")
-        inputs = [f"--input={name}" for name in (self.write("host", ""), self.make("k.co", BROKEN), other)]
+        files = self.write("host", ""), self.make("k.co", BROKEN), other
+        inputs = [f"--input={name}" for name in files]
         self.wavelint("fix", "k.co", "-o", "expected.co")
         for options in [], ["--bundle-align=4096"], ["--compress"]:
             with self.subTest(options):
@@ -190,7 +193,8 @@ class Files(ObjectTest):
                 self.assertEqual(self.load("again"), self.load("bundle"))
 
     def test_the_hash_of_a_compressed_bundle(self) -> None:
-        inputs = [f"--input={name}" for name in (self.write("host", ""), *[self.make("k.co", BROKEN)] * 2)]
+        files = self.write("host", ""), self.make("k.co", BROKEN), "k.co"
+        inputs = [f"--input={name}" for name in files]
         for name, options in ("plain", []), ("packed", ["--compress"]):
             self.bundler(*inputs, f"--output={name}", *options)
             self.wavelint("fix", "-i", name)

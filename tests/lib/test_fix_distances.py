@@ -58,8 +58,8 @@ class Branches(DistanceTest):
         self.expect(HAZARD + plain("s_endpgm") + changed("s_branch -5", "s_branch -6"))
 
     def test_one_that_would_not_reach_keeps_guards_out_of_its_span_only(self) -> None:
-        far = plain("s_cbranch_scc0 .Lfar") + UNFIXED + plain(".fill 32764, 4, 0xbf800000", ".Lfar:")
-        self.expect_left("reach", far + HAZARD)
+        far = plain("s_cbranch_scc0 .Lfar") + UNFIXED + plain(".fill 32764, 4, 0xbf800000")
+        self.expect_left("reach", far + plain(".Lfar:") + HAZARD)
 
     def test_the_bad_offset_of_gfx10_1(self) -> None:
         load = LATE_LOAD.replace("ds_load", "ds_read")
@@ -143,9 +143,16 @@ class Addresses(DistanceTest):
                 self.expect_binary(example(64, "+ .fill 15, 4, 0xbf800000\n"))
 
     def test_a_constant_with_another_use_stays(self) -> None:
-        self.expect_left("would move", self.GETPC + plain("s_movk_i32 s12, 36", "v_mov_b32 v20, s12",
-                                                          "s_add_u32 s10, s10, s12")
-                         + self.JUMP + UNFIXED)
+        uses = plain("s_movk_i32 s12, 36", "v_mov_b32 v20, s12", "s_add_u32 s10, s10, s12")
+        self.expect_left("would move", self.GETPC + uses + self.JUMP + UNFIXED)
+
+    def test_an_address_that_is_computed_with(self) -> None:
+        address = self.GETPC + plain(".Lpc: s_add_u32 s10, s10, .Lthere-.Lpc")
+        for use in (["s_lshl2_add_u32 s10, s2, s10", "s_mov_b64 s[20:21], s[10:11]",
+                     "v_mov_b32 v20, s20"], ["v_add_u32 v20, s10, v0"]):
+            with self.subTest(use):
+                self.expect_left("not known", address + plain(*use, "s_cbranch_scc0 .Lthere")
+                                 + plain(".Lthere:") + UNFIXED)
 
     def test_a_jump_table_keeps_its_function_as_it_is(self) -> None:
         table = self.GETPC + plain("s_add_u32 s10, s10, s2") + self.JUMP
@@ -165,9 +172,11 @@ class Addresses(DistanceTest):
     def test_addends_of_relocations(self) -> None:
         self.expect(plain("s_load_dword s5, s[0:1], 0", "s_getpc_b64 s[2:3]")
                     + "+ s_waitcnt lgkmcnt(0)\n" + plain("v_mov_b32 v0, s5")
-                    + changed("s_add_u32 s2, s2, table@rel32@lo+8", "s_add_u32 s2, s2, table@rel32@lo+12")
+                    + changed("s_add_u32 s2, s2, table@rel32@lo+8",
+                              "s_add_u32 s2, s2, table@rel32@lo+12")
                     + changed("s_addc_u32 s3, s3, table@rel32@hi+16",
-                              "s_addc_u32 s3, s3, table@rel32@hi+20") + plain(".pushsection .data", "table: .long 7", ".popsection"))
+                              "s_addc_u32 s3, s3, table@rel32@hi+20")
+                    + plain(".pushsection .data", "table: .long 7", ".popsection"))
 
 
 class Counts(DistanceTest):
@@ -205,7 +214,8 @@ class Preload(DistanceTest):
                     + HAZARD)
 
     def test_a_full_prologue_stays(self) -> None:
-        self.expect_left("preloaded", UNFIXED + plain(*["v_mov_b32 v20, 0"] * 60, "s_nop 0") + HAZARD)
+        prologue = UNFIXED + plain(*["v_mov_b32 v20, 0"] * 60, "s_nop 0")
+        self.expect_left("preloaded", prologue + HAZARD)
 
 
 class OnlyInText(DistanceTest):
@@ -236,7 +246,8 @@ class OnlyInText(DistanceTest):
 
     def test_labels_that_are_not_assembled_do_no_harm(self) -> None:
         self.expect_text(plain(".ifdef FAST", "s_cbranch_scc1 .Lend", "s_getpc_b64 s[2:3]",
-                               "s_add_u32 s2, s2, k@rel32@lo+4", ".endif") + HAZARD + plain(".Lend:"))
+                               "s_add_u32 s2, s2, k@rel32@lo+4", ".endif")
+                         + HAZARD + plain(".Lend:"))
 
     def test_another_function_is_still_fixed(self) -> None:
         rigid = kernel(".if 0\ns_branch 3\n.endif\ns_nop 0")

@@ -96,7 +96,7 @@ static bool put_bundle(struct wl_bytes bundle, size_t table_end, const struct en
 		uint64_t alignment = UINT64_C(1) << __builtin_ctzll(old | LARGEST_ALIGNMENT);
 		uint64_t offset = MAX(old, roundup(result->size - start, alignment));
 		put_zeros(result, offset - (result->size - start));
-		if (entry->size)
+		if (contents->data)
 			wl_put_bytes(result, contents->data + entry->start, entry->size);
 		if (result->failed)
 			return true;
@@ -124,7 +124,7 @@ static bool fix_bundle(struct rewriter *rewriter, struct wl_bytes bundle, unsign
 	for (size_t i = 0; is_sound && done && i < entries.count; i++) {
 		struct entry *entry = &entries.items[i];
 		entry->start = contents.size;
-		done = !entry->old.size || fix_part(rewriter, entry->old, depth + 1, &contents);
+		done = fix_part(rewriter, entry->old, depth + 1, &contents);
 		entry->size = contents.size - entry->start;
 	}
 	if (is_sound && done) {
@@ -214,6 +214,8 @@ static bool fix_compressed(struct rewriter *rewriter, struct wl_bytes data, unsi
 static bool fix_part(struct rewriter *rewriter, struct wl_bytes data, unsigned depth,
 		     struct wl_text *result)
 {
+	if (!data.data)
+		return true;
 	if (depth > WL_MAX_NESTING || !wl_is_fixable_binary(data)) {
 		wl_put_bytes(result, data.data, data.size);
 		return true;

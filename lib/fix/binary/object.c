@@ -78,18 +78,10 @@ static bool replace_words(struct binary *binary, const struct wl_edits *edits,
 	return open_next(binary, object->image.size, error);
 }
 
-static int compare_edits(const void *left, const void *right)
-{
-	int order = wl_compare_positions(left, right);
-	return order ? order
-		     : (int)((const struct wl_edit *)left)->kind -
-			       (int)((const struct wl_edit *)right)->kind;
-}
-
 static bool is_widened(const struct wl_edits *edits, size_t sorted, struct wl_position at)
 {
 	struct wl_edit key = { .at = at, .kind = WL_REPLACE };
-	return bsearch(&key, edits->items, sorted, sizeof(key), compare_edits);
+	return sorted && bsearch(&key, edits->items, sorted, sizeof(key), wl_compare_edits);
 }
 
 /* Makes room for the constants that have outgrown their inline form. False if none has. */
@@ -115,7 +107,7 @@ static bool widen_constants(struct wl_attempt *attempt, struct wl_edits *edits,
 		*WL_APPEND(attempt->arena, edits) =
 			(struct wl_edit){ distance->holder, WL_REPLACE, inst.size, room, NULL };
 	}
-	WL_SORT(edits, compare_edits);
+	WL_SORT(edits, wl_compare_edits);
 	return edits->count > sorted;
 }
 

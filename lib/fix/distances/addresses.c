@@ -295,11 +295,10 @@ static void follow_sum(struct follower *follower, const struct wl_inst *inst,
 	struct address address = holding->address;
 	struct wl_source other = sum->sources[sum->sources[0].reg == holding->reg];
 	struct wl_distance distance = { .is_subtracted = sum->first == WL_SUB };
-	if (address.steps >= MOST_STEPS)
-		address = with_index(address);
-	else if (other.reg != WL_IS_CONSTANT)
+	bool may_step = address.steps < MOST_STEPS;
+	if (may_step && other.reg != WL_IS_CONSTANT)
 		address = add_register(follower, inst, address, other.reg, distance);
-	else if (read_field(follower, inst, constant_field(inst), &distance))
+	else if (may_step && read_field(follower, inst, constant_field(inst), &distance))
 		address = step(follower, address, distance);
 	else
 		address = with_index(address);
@@ -358,6 +357,17 @@ static bool adds_to(const struct wl_inst *inst, unsigned reg, struct wl_operatio
 				    : sum->first == WL_SUB && is_first && !is_second;
 }
 
+/* Whether it may make another address of one, in a way that is not followed. */
+static bool computes(const struct wl_inst *inst)
+{
+	struct wl_operation operation;
+	bool only_moves = inst->classes & WL_VOPD || inst->op == WL_OP_V_WRITELANE_B32 ||
+			  inst->classes & WL_COMPARE ||
+			  (wl_operation_of(inst, false, &operation) &&
+			   (operation.shape == WL_SELECTS || operation.first == WL_KEEP));
+	return inst->classes & (WL_SALU | WL_VALU) && wl_operand(inst, WL_DST) && !only_moves;
+}
+
 static void follow_into(struct follower *follower, const struct wl_inst *inst, void *context)
 {
 	const struct holding *holding = context;
@@ -381,8 +391,10 @@ static void follow_into(struct follower *follower, const struct wl_inst *inst, v
 	} else if (address.steps == 0 && !address.is_link) {
 		/* The distance has yet to be added, and may lead anywhere. */
 		lose_track(follower, inst);
+	} else if (computes(inst) && inst->classes & WL_SALU) {
+		hold(follower, inst, wl_operand(inst, WL_DST)->reg, with_index(address));
 	} else if (address.steps || address.is_indexed) {
-		refer(follower, address, WL_PASSED_ON);
+		refer(follower, computes(inst) ? with_index(address) : address, WL_PASSED_ON);
 	}
 }
 
@@ -458,8 +470,8 @@ void wl_find_distances(struct wl_reliance *reliance, struct wl_arena *scratch,
 		.reliance = reliance,
 		.scratch = scratch,
 		.code = code,
-		.walk = { scratch, code, true },
-		.side_walk = { scratch, code, true },
+		.walk = { .arena = scratch, .code = code, .is_forward = true },
+		.side_walk = { .arena = scratch, .code = code, .is_forward = true },
 		.first_holding = WL_ZEROED(scratch, uint32_t, code->inst_count),
 		.work_left = WORK_PER_INST * ((int64_t)code->inst_count + LOOK_BACK),
 	};

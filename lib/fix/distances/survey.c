@@ -146,15 +146,15 @@ static void note_reference(struct surveyor *surveyor, const struct wl_reference 
 	if (!is_table_jump && (unreached || !in_code || !is_computed_with(surveyor, reference)))
 		return;
 
-	/* An index is taken to stay within the function that it starts from. */
+	/* The index of a jump is taken to stay within its function. Any other may lead to data. */
 	const struct wl_function *function = wl_function_around(surveyor->object, reference->to);
-	if (function)
+	if (function && (is_table_jump || !reference->is_indexed))
 		wl_keep_together(reliance, function);
 	else if (!reliance->obstacle)
-		reliance->obstacle = wl_arena_printf(reliance->arena,
-						     "code is reached from %#" PRIx64
-						     " by a distance that is not known",
-						     reference->to.address);
+		reliance->obstacle = wl_arena_printf(
+			reliance->arena,
+			"something that is not known is added to the address %#" PRIx64,
+			reference->to.address);
 }
 
 static void note_references(struct surveyor *surveyor)

@@ -171,16 +171,7 @@ const struct wl_section *wl_code_section_at(const struct wl_object *object,
 const struct wl_function *wl_function_around(const struct wl_object *object, struct wl_position at)
 {
 	const struct wl_section *section = wl_code_section_at(object, at);
-	size_t low = 0;
-	for (size_t high = section ? object->function_count : 0; low < high;) {
-		const struct wl_function *middle = &object->functions[low + (high - low) / 2];
-		if (middle->section->index < section->index ||
-		    (middle->section == section && middle->address <= at.address))
-			low = (size_t)(middle - object->functions) + 1;
-		else
-			high = (size_t)(middle - object->functions);
-	}
-	const struct wl_function *last = low ? &object->functions[low - 1] : NULL;
-	return last && last->section == section && at.address - last->address < last->size ? last
-											   : NULL;
+	const struct wl_function *last =
+		section ? wl_function_before(object, section, at.address) : NULL;
+	return last && at.address - last->address < last->size ? last : NULL;
 }
