@@ -45,9 +45,12 @@ static bool runs_on(const struct wl_target *own, const struct wl_target *wanted)
 bool wl_selects_target(struct wl_selection *selection, const struct wl_target *own)
 {
 	bool selected = !selection->target_count;
-	for (size_t i = 0; i < selection->target_count; i++)
-		if (runs_on(own, &selection->targets[i]))
-			selected = selection->has_target[i] = true;
+	for (size_t i = 0; i < selection->target_count; i++) {
+		if (runs_on(own, &selection->targets[i])) {
+			selection->has_target[i] = true;
+			selected = true;
+		}
+	}
 	if (!selected && own->processor)
 		selection->is_other[own->processor->mach] = true;
 	return selected;

@@ -16,7 +16,8 @@ class OnlyTarget(KernelTest):
         return [found["target"] for found in self.check(*arguments, "d", status=1)["objects"]]
 
     def test_it_picks_processors_and_settings(self) -> None:
-        self.assertEqual(self.checked("--only-target", "gfx90a"), ["gfx90a:xnack+", "gfx90a:xnack-"])
+        self.assertEqual(self.checked("--only-target", "gfx90a"),
+                         ["gfx90a:xnack+", "gfx90a:xnack-"])
         self.assertEqual(self.checked("--only-target", "gfx90a:xnack-"), ["gfx90a:xnack-"])
         self.assertEqual(self.checked("--only-target", "gfx942,gfx950"), ["gfx942", "gfx950"])
         self.assertEqual(len(self.report("list", "--only-target=gfx950", "d")["objects"]), 1)

@@ -121,7 +121,8 @@ class Workarounds(KernelTest):
 
 class Limits(LargeTest):
     def sarif(self, *arguments: str) -> Any:
-        return json.loads(self.wavelint("--format", "sarif", *arguments, status=1).stdout)["runs"][0]
+        done = self.wavelint("--format", "sarif", *arguments, status=1)
+        return json.loads(done.stdout)["runs"][0]
 
     def test_annotations_show_every_pattern_before_any_copy(self) -> None:
         lines = self.wavelint("--format", "github", self.library(), status=1).stdout.splitlines()
