@@ -15,6 +15,14 @@ struct wl_guard {
 	const char *text;    /* any other instructions, a newline between them */
 };
 
+/* In cycles. */
+struct wl_hazard_timing {
+	uint16_t least;	       /* from the cause to the use, on any path; 0 if not known */
+	uint16_t latency;      /* of the cause, at best */
+	bool is_measured;      /* that figure, on this processor */
+	const char *operation; /* such as "an LDS read"; null if the rule gives the latency */
+};
+
 /* A finding before it is put into words. */
 struct wl_hazard {
 	const struct wl_rule *rule;
@@ -29,6 +37,7 @@ struct wl_hazard {
 	uint8_t have;	       /* so much is there */
 	uint32_t further_uses; /* that the guard is for too */
 	int32_t distance;      /* see wl_finding */
+	struct wl_hazard_timing timing;
 	/* In these, "$r" stands for the registers and "$n" for the missing states or slots. */
 	const char *message;
 	const char *cause_label, *label; /* what each instruction does, in a few words */
@@ -58,6 +67,7 @@ struct wl_analysis {
 	bool wants_paths;		/* see wl_retry_with_paths() */
 	const struct wl_values *values; /* see wl_values_of() */
 	uint64_t undecided;		/* see wl_result */
+	struct wl_stopwatch *stopwatch; /* the risk model's own */
 	const char *unfinished;		/* why an engine gave up, or null */
 };
 

@@ -10,6 +10,7 @@
 #include "hazards/lds/lds.h"
 #include "hazards/ordering/ordering.h"
 #include "hazards/plan.h"
+#include "hazards/rules/cures.h"
 #include "hazards/waits/waits.h"
 
 struct wl_checker {
@@ -160,6 +161,9 @@ static void check_code(struct wl_checker *checker, struct wl_code *code,
 					  with_callees),
 	};
 	run_engines(analysis);
+	if (checker->options.risk)
+		checker->options.risk->weigh(analysis);
+	wl_find_clobbered_addresses(analysis);
 	if (checker->options.more_rules) {
 		const struct wl_code *checked = analysis->code;
 		analysis->code = code;

@@ -6,6 +6,7 @@
 #include "analyzer/isa/print.h"
 #include "analyzer/load/source.h"
 #include "hazards/fingerprint.h"
+#include "hazards/rules/cures.h"
 
 enum {
 	DEEPEST_INLINING = 32
@@ -149,6 +150,24 @@ static const char *barrier_between(const struct writer *writer)
 	return NULL;
 }
 
+static const char *timing_text(const struct writer *writer)
+{
+	const struct wl_hazard_timing *timing = &writer->hazard->timing;
+	bool at_barrier = writer->code->insts[writer->hazard->inst].classes & WL_BARRIER;
+	const char *least = wl_arena_printf(writer->arena, "%s after %s at the least",
+					    at_barrier ? "reached" : "used",
+					    counted(writer->arena, timing->least, "cycle"));
+	if (!timing->operation)
+		return wl_arena_printf(writer->arena, "%s; it needs %u", least, timing->latency);
+	if (writer->hazard->risk == WL_RISK_UNLIKELY)
+		return wl_arena_printf(writer->arena, "%s, far more than %s was ever seen to take",
+				       least, timing->operation);
+	return wl_arena_printf(writer->arena,
+			       timing->is_measured ? "%s; %s takes %u or more"
+						   : "%s; %s is assumed to take %u or more",
+			       least, timing->operation, timing->latency);
+}
+
 static const char *between_text(const struct writer *writer)
 {
 	const struct wl_hazard *hazard = writer->hazard;
@@ -162,6 +181,9 @@ static const char *between_text(const struct writer *writer)
 	if (hazard->via != WL_NONE)
 		text = wl_arena_printf(arena, "%s%sby the branch at 0x%" PRIx64, text ? text : "",
 				       text ? ", " : "", address_of(writer->code, hazard->via));
+	if (hazard->timing.least)
+		text = wl_arena_printf(arena, "%s%s%s", text ? text : "", text ? ": " : "",
+				       timing_text(writer));
 	const char *barrier = barrier_between(writer);
 	return text && barrier ? wl_arena_printf(arena, "%s; %s", text, barrier)
 	       : text	       ? text
@@ -295,6 +317,9 @@ void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struc
 		finding->between = between_text(&writer);
 	}
 	locate(&writer, finding);
+	const char *cure = wl_source_cure(code, hazard, finding);
+	if (cure)
+		finding->help = wl_arena_printf(arena, "%s. In assembly, %s", cure, finding->help);
 	name_callee(&writer, finding);
 	wl_hash_text(full->fingerprint, finding->fingerprint);
 	add_former_fingerprints(&writer, full);

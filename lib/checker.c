@@ -2,6 +2,7 @@
 
 #include "lib/patterns.h"
 #include "sched/advice/advice.h"
+#include "sched/risk/risk.h"
 
 struct wl_check wl_check_for(const struct wl_lint_options *options)
 {
@@ -9,6 +10,7 @@ struct wl_check wl_check_for(const struct wl_lint_options *options)
 		.options = wl_check_options_of(options),
 		.configuration = options->no_waivers ? NULL : &options->configuration,
 	};
+	check.options.risk = &wl_risk_in_cycles;
 	check.options.more_rules = options->advice ? wl_add_advice : NULL;
 	for (size_t i = 0; i < options->disabled.count; i++)
 		check.has_former_names |= wl_is_former_name(options->disabled.items[i]);

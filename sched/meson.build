@@ -1,4 +1,5 @@
 subdir('model')
 subdir('barriers')
 subdir('advice')
+subdir('risk')
 subdir('trace')

@@ -1,9 +1,8 @@
 /* A forward dataflow. A pointer is followed by its high word, to which offsets add only a carry. */
 #include "hazards/ordering/origins.h"
 
-#include <string.h>
-
 #include "analyzer/isa/decode.h"
+#include "analyzer/isa/operands.h"
 #include "analyzer/values/slice.h"
 #include "hazards/ordering/caches.h"
 
@@ -17,13 +16,17 @@ enum {
 	TTMP7 = 115,
 	TTMP9 = 117,
 	ARGUMENT_VGPRS = 32, /* of the calling convention */
-	WIDEST_OPERAND = 64,
+	/* The second takes in what one trip of each loop hands to the next. */
+	MOST_SWEEPS = 2,
 };
 
 struct finder {
 	const struct wl_code *code;
-	unsigned registers; /* that are followed: up to the highest VGPR in use */
 	struct wl_origins *origins;
+	wl_origin state[WL_REGISTER_END];
+	/* Only registers that are written, and that some block reads first, pass between blocks. */
+	uint16_t passed[WL_REGISTER_END];
+	size_t passed_count;
 };
 
 static wl_origin argument_at(uint64_t offset)
@@ -51,8 +54,9 @@ static void start_kernel(const struct wl_kernel *kernel, wl_origin *state)
 		state[WL_VGPR0 + n] |= WL_FROM_WORK_ITEM;
 }
 
-static void start(const struct finder *finder, wl_origin *state)
+static void start(struct finder *finder)
 {
+	wl_origin *state = finder->state;
 	for (unsigned reg = 0; reg < WL_VGPR0 + ARGUMENT_VGPRS; reg++)
 		state[reg] |= WL_NOT_CONSTANT;
 	if (finder->code->function->kernel) {
@@ -103,26 +107,19 @@ static bool combines_masks(unsigned op)
 	       op == WL_OP_S_XOR_B32 || op == WL_OP_S_XOR_B64;
 }
 
-static wl_origin origin_of(const struct finder *finder, const wl_origin *state, unsigned reg)
+static wl_origin origin_of(const wl_origin *state, const struct wl_operand *operand)
 {
-	return reg < finder->registers ? state[reg] : WL_NOT_CONSTANT;
-}
-
-static wl_origin origin_of_all(const struct finder *finder, const wl_origin *state,
-			       const struct wl_operand *operand)
-{
-	wl_origin origin = 0;
-	for (unsigned n = 0; n < operand->count; n++)
-		origin |= origin_of(finder, state, operand->reg + n);
+	wl_origin origin = state[operand->reg];
+	for (unsigned n = 1; n < operand->count; n++)
+		origin |= state[operand->reg + n];
 	return origin;
 }
 
-static struct wl_origins origins_of_access(const struct finder *finder, const wl_origin *state,
-					   const struct wl_inst *inst)
+static struct wl_origins origins_of_access(const wl_origin *state, const struct wl_inst *inst)
 {
 	struct wl_origins origins = { 0 };
 	WL_FOR_USES(use, inst) {
-		wl_origin all = origin_of_all(finder, state, use);
+		wl_origin all = origin_of(state, use);
 		bool is_pointer = use->role == WL_BASE || use->role == WL_RESOURCE ||
 				  (use->role == WL_ADDRESS && !(inst->classes & WL_BUFFER));
 		if (use->role == WL_DATA)
@@ -130,112 +127,173 @@ static struct wl_origins origins_of_access(const struct finder *finder, const wl
 		else if (is_pointer || use->role == WL_ADDRESS || use->role == WL_OFFSET)
 			origins.address |= all & ~CARRIED;
 		if (is_pointer && use->count > 1)
-			origins.address |=
-				origin_of(finder, state, use->reg + 1) & CARRIED & ~WL_FLOW_MASK;
+			origins.address |= state[use->reg + 1] & CARRIED & ~WL_FLOW_MASK;
 	}
 	return origins;
 }
 
-/* Of a result that is computed from registers and constants. */
-static void compute(const struct finder *finder, const wl_origin *state, const struct wl_inst *inst,
-		    const struct wl_operand *def, wl_origin *words)
+/* What all the results of an operation take from it and from its sources. */
+static wl_origin common_origin(const wl_origin *state, const struct wl_inst *inst, unsigned op,
+			       unsigned half)
 {
-	bool second = def->flags & WL_SECOND_HALF;
-	unsigned op = second ? (unsigned)wl_field(inst, WL_FIELD_SECOND_OP, 0) : inst->op;
-	bool carries = def->role == WL_DST && carries_pointer(op);
-	uint64_t constant = 1;
-	if (carries)
-		wl_constant_of_half(inst, WL_SRC0, second, &constant);
-	wl_origin common = constant ? NOT_ZERO : 0;
-	if (op == WL_OP_V_MBCNT_LO_U32_B32 || op == WL_OP_V_MBCNT_HI_U32_B32)
-		common |= WL_FROM_WORK_ITEM | WL_NOT_CONSTANT;
-	else if (op == WL_OP_S_GETPC_B64)
-		common |= VARIABLES | WL_NOT_CONSTANT;
-	else if (!(inst->classes & (WL_VALU | WL_SALU)))
-		common |= WL_NOT_CONSTANT;
-	else if ((op == WL_OP_S_MOV_B32 || op == WL_OP_S_MOV_B64) && (uint32_t)constant + 1 <= 1)
-		common |= WL_FLOW_MASK;
-
-	memset(words, 0, def->count * sizeof(*words));
+	wl_origin sources = 0;
+	wl_origin masks = 0;
 	WL_FOR_USES(use, inst) {
-		if ((use->flags ^ def->flags) & WL_SECOND_HALF)
-			continue;
-		wl_origin all = origin_of_all(finder, state, use);
-		common |= all & ~CARRIED;
-		if (combines_masks(op) && use->reg != WL_EXEC)
-			common |= all & WL_FLOW_MASK;
-		if (carries && use->role <= WL_SRC2 && use->count == def->count)
-			for (unsigned n = 0; n < def->count; n++)
-				words[n] |= origin_of(finder, state, use->reg + n);
+		wl_origin origin =
+			(use->flags & WL_SECOND_HALF) == half ? origin_of(state, use) : 0;
+		sources |= origin;
+		masks |= use->reg == WL_EXEC ? 0 : origin;
 	}
-	for (unsigned n = 0; n < def->count; n++)
-		words[n] |= common;
+	sources &= ~CARRIED;
+	if (op == WL_OP_S_MOV_B32 || op == WL_OP_S_MOV_B64 || op == WL_OP_V_MOV_B32 ||
+	    op == WL_OP_V_MOV_B64) {
+		uint64_t constant = 0;
+		if (sources || !wl_constant_of_half(inst, WL_SRC0, half, &constant))
+			return sources;
+		bool is_mask = inst->classes & WL_SALU && (uint32_t)constant + 1 <= 1;
+		return (constant ? NOT_ZERO : 0) | (is_mask ? WL_FLOW_MASK : 0);
+	}
+	if (op == WL_OP_V_MBCNT_LO_U32_B32 || op == WL_OP_V_MBCNT_HI_U32_B32)
+		return sources | WL_FROM_WORK_ITEM | WL_NOT_CONSTANT;
+	if (op == WL_OP_S_GETPC_B64)
+		return VARIABLES | WL_NOT_CONSTANT;
+	if (combines_masks(op))
+		sources |= masks & WL_FLOW_MASK;
+	return sources | (inst->classes & (WL_VALU | WL_SALU) ? NOT_ZERO : WL_NOT_CONSTANT);
 }
 
-static void run(const struct finder *finder, wl_origin *state, uint32_t index)
+/* The words of a result, of which there are at most two if it can be a pointer. */
+struct result {
+	wl_origin common, carried[2];
+};
+
+static struct result compute(const wl_origin *state, const struct wl_inst *inst,
+			     const struct wl_operand *def)
 {
+	unsigned half = def->flags & WL_SECOND_HALF;
+	unsigned op = half ? (unsigned)wl_field(inst, WL_FIELD_SECOND_OP, 0) : inst->op;
+	struct result result = { .common = common_origin(state, inst, op, half) };
+	if (carries_pointer(op))
+		WL_FOR_USES(use, inst)
+			if (use->role <= WL_SRC2 && use->count == def->count &&
+			    (use->flags & WL_SECOND_HALF) == half) {
+				result.carried[0] |= state[use->reg];
+				result.carried[1] |= state[use->reg + use->count - 1];
+			}
+	return result;
+}
+
+static void run(struct finder *finder, uint32_t index)
+{
+	wl_origin *state = finder->state;
 	const struct wl_inst *inst = &finder->code->insts[index];
-	bool loads_arguments = false;
-	if (wl_is_global_access(inst)) {
-		struct wl_origins origins = origins_of_access(finder, state, inst);
-		loads_arguments = origins.address & KERNARG_SEGMENT && inst->classes & WL_SMEM;
-		finder->origins[index] = origins;
-	}
-	if (inst->classes & (WL_MFMA | WL_WMMA))
+	const struct wl_operand *first = inst->operands;
+	if (wl_is_global_access(inst))
+		finder->origins[index] = origins_of_access(state, inst);
+	if (!inst->defs || inst->classes & (WL_MFMA | WL_WMMA))
 		return;
-	/* A later result may be computed from the register of an earlier one. */
-	wl_origin words[2][WIDEST_OPERAND];
-	unsigned defs = inst->defs < 2 ? inst->defs : 2;
-	for (unsigned d = 0; d < defs; d++)
-		compute(finder, state, inst, &inst->operands[d], words[d]);
-	for (unsigned n = 0; loads_arguments && defs && n < inst->operands->count; n++)
-		words[0][n] = argument_at((uint64_t)wl_field(inst, WL_FIELD_OFFSET, 0) + 4 * n);
-	for (unsigned d = 0; d < inst->defs; d++) {
-		const struct wl_operand *def = &inst->operands[d];
-		for (unsigned n = 0; n < def->count && def->reg + n < finder->registers; n++)
-			state[def->reg + n] = d < defs ? words[d][n] : words[0][0] & ~CARRIED;
+	if (inst->classes & WL_SMEM && finder->origins[index].address & KERNARG_SEGMENT) {
+		uint64_t offset = (uint64_t)wl_field(inst, WL_FIELD_OFFSET, 0);
+		for (unsigned n = 0; n < first->count; n++)
+			state[first->reg + n] = argument_at(offset + UINT64_C(4) * n);
+		return;
+	}
+	struct result result = compute(state, inst, first);
+	struct result second = { .common = result.common };
+	if (inst->classes & WL_VOPD)
+		second = compute(state, inst, first + inst->defs - 1);
+	WL_FOR_DEFS(def, inst) {
+		const struct result *own = def == first ? &result : &second;
+		for (unsigned n = 0; n < def->count; n++)
+			state[def->reg + n] = own->common | own->carried[n > 0];
 	}
 }
 
-static unsigned registers_in_use(const struct wl_code *code)
+static void list_passed_registers(struct finder *finder)
 {
-	unsigned end = WL_VGPR0 + ARGUMENT_VGPRS;
-	for (uint32_t i = 0; i < code->inst_count; i++)
-		WL_FOR_DEFS(def, &code->insts[i])
-			if (def->reg < WL_AGPR0 && (unsigned)def->reg + def->count > end)
-				end = (unsigned)def->reg + def->count;
-	return end;
+	const struct wl_code *code = finder->code;
+	struct wl_registers written = { 0 };
+	struct wl_registers read_first = { 0 };
+	for (uint32_t b = 0; b < code->block_count; b++) {
+		struct wl_registers here = { 0 };
+		for (uint32_t i = code->blocks[b].first; i < code->blocks[b].end; i++) {
+			WL_FOR_USES(use, &code->insts[i])
+				if (use->count > 1 || !wl_holds(&here, use->reg))
+					wl_put_operand(&read_first, *use, true);
+			WL_FOR_DEFS(def, &code->insts[i])
+				wl_put_operand(&here, *def, true);
+		}
+		wl_include_all(&written, &here);
+	}
+	for (unsigned word = 0; word < WL_AGPR0 / 64; word++)
+		for (uint64_t bits = written.words[word] & read_first.words[word]; bits;
+		     bits &= bits - 1)
+			finder->passed[finder->passed_count++] =
+				(uint16_t)(64 * word + (unsigned)__builtin_ctzll(bits));
+}
+
+/* Says whether `entry` grew. */
+static bool pass_on(const struct finder *finder, wl_origin *entry)
+{
+	wl_origin added = 0;
+	for (size_t n = 0; n < finder->passed_count; n++) {
+		added |= finder->state[finder->passed[n]] & ~entry[n];
+		entry[n] |= finder->state[finder->passed[n]];
+	}
+	return added;
+}
+
+static bool continues(const struct wl_code *code, uint32_t block, uint32_t next)
+{
+	const struct wl_block *after = &code->blocks[next];
+	return after->backward_count == 1 && !after->is_entry &&
+	       after->rank == code->blocks[block].rank + 1;
+}
+
+/* One pass over the blocks whose entry has grown. Says whether another is needed. */
+static bool sweep(struct finder *finder, wl_origin *entries, bool *is_settled)
+{
+	const struct wl_code *code = finder->code;
+	bool goes_on = false;
+	uint32_t resident = WL_NONE;
+	for (uint32_t rank = 0; rank < code->block_count; rank++) {
+		uint32_t b = code->order[rank];
+		const struct wl_block *block = &code->blocks[b];
+		if (b != resident && is_settled[b])
+			continue;
+		is_settled[b] = true;
+		for (size_t n = 0; b != resident && n < finder->passed_count; n++)
+			finder->state[finder->passed[n]] = entries[b * finder->passed_count + n];
+		if (block->is_entry)
+			start(finder);
+		for (uint32_t i = block->first; i < block->end; i++)
+			run(finder, i);
+		unsigned tested = wl_tested_register(code, block);
+		if (tested)
+			finder->origins[block->end - 1].address =
+				finder->state[tested] & ~(tested == WL_VCC ? 0 : WL_FLOW_MASK);
+		for (uint32_t s = 0; s < block->onward_count; s++) {
+			uint32_t next = block->onward[s];
+			if (continues(code, b, next)) {
+				resident = next;
+			} else if (pass_on(finder, entries + next * finder->passed_count)) {
+				is_settled[next] = false;
+				goes_on |= code->blocks[next].rank <= rank;
+			}
+		}
+	}
+	return goes_on;
 }
 
 const struct wl_origins *wl_find_origins(struct wl_arena *arena, const struct wl_code *code)
 {
-	struct finder finder = { code, registers_in_use(code),
-				 WL_ZEROED(arena, struct wl_origins, code->inst_count) };
-	size_t size = finder.registers;
-	wl_origin *entries = WL_ZEROED(arena, wl_origin, size * code->block_count);
-	wl_origin *state = WL_NEW(arena, wl_origin, size);
-	struct wl_worklist work = wl_worklist(arena, code);
-	for (uint32_t b; (b = wl_next_block(&work)) != WL_NONE;) {
-		const struct wl_block *block = &code->blocks[b];
-		memcpy(state, entries + b * size, size * sizeof(*state));
-		if (block->is_entry)
-			start(&finder, state);
-		for (uint32_t i = block->first; i < block->end; i++)
-			run(&finder, state, i);
-		unsigned tested = wl_tested_register(code, block);
-		if (tested)
-			finder.origins[block->end - 1].address =
-				state[tested] & ~(tested == WL_VCC ? 0 : WL_FLOW_MASK);
-		for (uint32_t s = 0; s < block->onward_count; s++) {
-			wl_origin *entry = entries + block->onward[s] * size;
-			wl_origin added = 0;
-			for (size_t reg = 0; reg < size; reg++) {
-				added |= state[reg] & ~entry[reg];
-				entry[reg] |= state[reg];
-			}
-			if (added)
-				wl_revisit(&work, block->onward[s]);
-		}
-	}
-	return finder.origins;
+	struct finder *finder = WL_ZEROED(arena, struct finder, 1);
+	finder->code = code;
+	finder->origins = WL_ZEROED(arena, struct wl_origins, code->inst_count);
+	list_passed_registers(finder);
+	wl_origin *entries = WL_ZEROED(arena, wl_origin, finder->passed_count * code->block_count);
+	bool *is_settled = WL_ZEROED(arena, bool, code->block_count);
+	for (unsigned n = 0; n < MOST_SWEEPS && sweep(finder, entries, is_settled); n++)
+		continue;
+	return finder->origins;
 }

@@ -11,6 +11,8 @@
 enum {
 	MOST_BLOCKS = 16,
 	MOST_INSTRUCTIONS = 96,
+	MOST_AROUND_CACHED_LOAD = 24,
+	LONGEST_BRANCH = 256, /* in instructions; other code may lie among the blocks */
 };
 #define WORK (WL_MFMA | WL_WMMA | WL_LDS_DMA | WL_TENSOR | WL_CALL | WL_JUMP)
 
@@ -113,14 +115,54 @@ static bool decides_exit(const struct body *body, uint32_t place, const struct w
 	return false;
 }
 
+static bool is_arithmetic(const struct wl_inst *inst)
+{
+	return inst->classes & WORK || (inst->classes & (WL_READS_MODE | WL_COMPARE | WL_VALU)) ==
+					       (WL_READS_MODE | WL_VALU);
+}
+
+/* Whether it may give a loop of that size the look of a poll. This is the quick test. */
+static bool suggests_poll(const struct wl_code *code, const struct wl_inst *inst, uint32_t size)
+{
+	if (!(inst->classes & (WL_LOAD | WL_ATOMIC | WL_CACHE_CONTROL)))
+		return false;
+	return inst->classes & WL_CACHE_CONTROL ||
+	       (may_be_flag_read(inst) &&
+		(size <= MOST_AROUND_CACHED_LOAD || !wl_caches_read(code->processor, inst)));
+}
+
+/* Some backward branch spans each instruction of a loop. Most functions end their search here. */
+static bool may_have_poll(const struct wl_code *code)
+{
+	for (const struct wl_block *block = code->blocks; block != code->blocks + code->block_count;
+	     block++)
+		for (uint32_t s = 0; s < block->successor_count; s++) {
+			if (code->blocks + block->successors[s] > block)
+				continue;
+			uint32_t first = code->blocks[block->successors[s]].first;
+			uint32_t size = block->end - first;
+			bool suggests = false;
+			/* In a loop of one block, all that is spanned belongs to it. */
+			bool is_whole = first == block->first;
+			uint32_t i = first;
+			for (; size <= LONGEST_BRANCH && i < block->end &&
+			       !(is_whole && is_arithmetic(&code->insts[i]));
+			     i++)
+				suggests |= suggests_poll(code, &code->insts[i], size);
+			if (suggests && i == block->end)
+				return true;
+		}
+	return false;
+}
+
 static bool only_waits(const struct body *body)
 {
 	bool reads = false;
 	FOR_BODY(inst, body)
 	{
-		if (inst->classes & WORK || (wl_is_global_write(inst) && !may_be_flag_read(inst)))
+		if (is_arithmetic(inst) || (wl_is_global_write(inst) && !may_be_flag_read(inst)))
 			return false;
-		reads |= may_be_flag_read(inst);
+		reads |= suggests_poll(body->code, inst, body->inst_count);
 	}
 	return reads;
 }
@@ -184,7 +226,7 @@ static void take_in(struct body *body, uint32_t block)
 struct wl_polls wl_find_polls(struct wl_arena *arena, const struct wl_code *code)
 {
 	struct wl_polls polls = { 0 };
-	if (!code->has_cycle)
+	if (!code->has_cycle || !may_have_poll(code))
 		return polls;
 	struct wl_loops loops = wl_find_loops(arena, code);
 	struct body *bodies = WL_NEW(arena, struct body, loops.count);

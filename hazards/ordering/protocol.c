@@ -198,6 +198,13 @@ static bool minds_caches(const struct wl_protocol *protocol)
 	return false;
 }
 
+/* Where stores have no scope field, glc with slc is how a compiler writes a non-temporal one. */
+static bool is_streaming(const struct wl_processor *processor, const struct wl_inst *store)
+{
+	return !wl_is(processor, WL_GFX942_UP | WL_GFX12) &&
+	       store->classes & (WL_GLOBAL | WL_FLAT) && wl_field(store, WL_FIELD_SLC, 0);
+}
+
 /* Lists the arrival counters. Says whether anything else may be a release. */
 static bool scan_writes(struct wl_protocol *protocol)
 {
@@ -213,6 +220,7 @@ static bool scan_writes(struct wl_protocol *protocol)
 			may_release |= wl_caches_written_back(code->processor, inst);
 		else if (inst->classes & WL_STORE && !may_release)
 			may_release = wl_has_device_scope(code->processor, inst) &&
+				      !is_streaming(code->processor, inst) &&
 				      (wl_access_bytes(inst) <= WL_WIDEST_FLAG ||
 				       code->classes & WL_ATOMIC);
 		bool is_poll = false;

@@ -1,6 +1,7 @@
 core_sources += files(
   'clauses.c',
   'completion.c',
+  'cures.c',
   'gfx10.c',
   'gfx908.c',
   'hwreg.c',

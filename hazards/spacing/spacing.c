@@ -5,24 +5,11 @@ enum {
 	SEVERITIES = WL_ERROR + 1
 };
 
-/* Matrix instructions of one pipe issue no faster than their passes allow. */
-enum pipe {
-	NO_PIPE,
-	XDL_PIPE,
-	F32_PIPE,
-	F64_PIPE
-};
-
 /* What has been passed on the way back. It fits the state of a walk. */
 struct path {
 	uint8_t distance;
 	uint8_t assumed[SEVERITIES]; /* by guards that were reported at each severity or above */
-	uint16_t stalled
-	    : WL_DISTANCE_BITS; /* the time that matrix instructions wait for their pipe */
-	uint16_t since_matrix
-	    : WL_DISTANCE_BITS;	     /* the distance to the nearest later one, be it the second */
-	uint16_t pipe : 2;	     /* of that one */
-	uint16_t matrix_between : 4; /* it is not the second */
+	uint16_t passed_wmma;	     /* one of the XDL pipe */
 	uint16_t followed;
 };
 
@@ -47,36 +34,31 @@ static uint8_t add_capped(unsigned a, unsigned b)
 	return (uint8_t)(a + b < WL_LONGEST_WINDOW ? a + b : WL_LONGEST_WINDOW);
 }
 
-static enum pipe pipe_of(const struct wl_inst *inst)
+static bool is_xdl_wmma(const struct wl_inst *inst)
 {
-	if (inst->classes & WL_XDL)
-		return XDL_PIPE;
-	return inst->classes & WL_DGEMM ? F64_PIPE : inst->classes & WL_MFMA ? F32_PIPE : NO_PIPE;
+	return (inst->classes & (WL_WMMA | WL_XDL)) == (WL_WMMA | WL_XDL);
 }
 
-/* The path's stalls, and that of the nearest later matrix instruction behind `inst`. */
-static unsigned stalled_after(const struct path *path, const struct wl_inst *inst)
+static bool has_own_guard(const struct wl_spacing_row *row)
 {
-	if (!path->pipe || pipe_of(inst) != path->pipe)
-		return path->stalled;
+	return row->guard.drains || row->guard.valu_slots;
+}
+
+/* Why a pair that is too close by the count has its time all the same, or null. */
+static const char *time_between(const struct search *search, const struct wl_spacing_row *row,
+				unsigned need)
+{
+	struct wl_analysis *analysis = search->spacing->analysis;
+	const struct wl_pair *pair = &search->pair;
 	/* The VALU slots of a WMMA are over when the next one starts (llvm-project #213201). */
-	if (inst->classes & WL_WMMA)
-		return WL_LONGEST_WINDOW;
-	unsigned issued = path->since_matrix + 1U;
-	return add_capped(path->stalled, inst->passes > issued ? inst->passes - issued : 0);
-}
-
-static void pass_matrix_pipe(struct path *path, const struct wl_inst *inst, unsigned ticks)
-{
-	if (pipe_of(inst)) {
-		path->stalled = stalled_after(path, inst) & WL_LONGEST_WINDOW;
-		path->since_matrix = 0;
-		path->pipe = pipe_of(inst) & 3;
-		path->matrix_between = true;
-	} else if (path->pipe) {
-		path->since_matrix =
-			(unsigned)add_capped(path->since_matrix, ticks) & WL_LONGEST_WINDOW;
-	}
+	if (search->path.passed_wmma && is_xdl_wmma(pair->first))
+		return "the matrix instructions between them take that long";
+	const struct wl_risk_model *model = analysis->options->risk;
+	if (model && search->spacing->clock == WL_WAIT_STATES && !has_own_guard(row) &&
+	    model->covers(analysis, (uint32_t)(pair->first - pair->code->insts),
+			  (uint32_t)(pair->second - pair->code->insts), need))
+		return "the instructions between them take that long";
+	return NULL;
 }
 
 static bool reads_it(const struct wl_pair *pair)
@@ -114,10 +96,10 @@ static void judge_pair(struct search *search, unsigned index)
 	unsigned have = pair.distance + path->assumed[pair.severity];
 	if (have >= need)
 		return;
-	/* The figures for two matrix instructions in a row already allow for their own stall. */
-	if (path->matrix_between && pair.severity > WL_NOTE &&
-	    have + stalled_after(path, pair.first) >= need) {
-		wl_excuse(&pair, "the matrix instructions between them take that long");
+	/* This is settled before any guard is assumed, so that a note can hide nothing graver. */
+	const char *excuse = pair.severity > WL_NOTE ? time_between(search, row, need) : NULL;
+	if (excuse) {
+		wl_excuse(&pair, excuse);
 		have = pair.distance + path->assumed[WL_NOTE];
 	}
 
@@ -217,7 +199,7 @@ static bool search_span(struct search *search, const struct wl_span *span, wl_ro
 				return false;
 			path->followed = (uint16_t)followed;
 		}
-		pass_matrix_pipe(path, inst, ticks);
+		path->passed_wmma |= is_xdl_wmma(inst);
 	}
 	return true;
 }
@@ -225,7 +207,7 @@ static bool search_span(struct search *search, const struct wl_span *span, wl_ro
 static void search_rows(struct search *search, struct wl_candidate candidate, wl_rows rows)
 {
 	_Static_assert(sizeof(struct path) == sizeof(uint64_t), "a path is the state of a walk");
-	search->path = (struct path){ .pipe = pipe_of(search->pair.second) & 3 };
+	search->path = (struct path){ 0 };
 	search->via = WL_NONE;
 	pass_assumed_guards(search, candidate.inst);
 	struct wl_path_walk *walk = &search->spacing->walk;
@@ -268,11 +250,6 @@ unsigned wl_spacing_shortfall(struct wl_spacing *spacing, struct wl_candidate ca
 		if (search.worst[severity].shortfall > shortfall)
 			shortfall = search.worst[severity].shortfall;
 	return shortfall;
-}
-
-static bool has_own_guard(const struct wl_spacing_row *row)
-{
-	return row->guard.drains || row->guard.valu_slots;
 }
 
 static void describe_cause(struct wl_arena *arena, struct wl_hazard *hazard,

@@ -8,6 +8,7 @@
 #include "analyzer/load/open.h"
 #include "hazards/check.h"
 #include "sched/advice/advice.h"
+#include "sched/risk/risk.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {
@@ -55,8 +56,10 @@ static void check(const struct wl_object *object, uint8_t choices)
 		function->wave_size = choices & 4 ? 32 : 64;
 		function->kernel = &kernel;
 	}
-	struct wl_checker *checker = wl_checker_new(&(struct wl_check_options){
-		.severity = choices & 8 ? WL_WARNING : WL_NOTE, .more_rules = wl_add_advice });
+	struct wl_checker *checker = wl_checker_new(
+		&(struct wl_check_options){ .severity = choices & 8 ? WL_WARNING : WL_NOTE,
+					    .risk = &wl_risk_in_cycles,
+					    .more_rules = wl_add_advice });
 	size_t count = wl_check_function(checker, object, function).finding_count;
 	for (const struct wl_finding *finding = NULL; (finding = wl_next_finding(checker)); count--)
 		REQUIRE(finding->message[0] && finding->instruction[0]);

@@ -118,7 +118,8 @@ static void the_shortest_path_counts(void **state)
 	const struct found *found =
 		expect_finding("gfx942", "mfma-valu-read", "s_nop 4",
 			       XDL_4 "\ns_cbranch_scc1 1f\ns_nop 7\n1: s_nop 0\n" READ);
-	assert_string_equal(found->between, "2 wait states, by the branch at 0x8");
+	assert_string_equal(found->between, "2 wait states, by the branch at 0x8: used after 12 "
+					    "cycles at the least; it needs 32");
 }
 
 static void a_back_edge_counts(void **state)

@@ -3,6 +3,7 @@
 
 #include "hazards/check.h"
 #include "hazards/rule_list.h"
+#include "sched/risk/risk.h"
 #include "tests/support/assemble.h"
 #include "tests/support/test.h"
 
@@ -83,7 +84,8 @@ static void expect_names(const struct renamed *expected, const struct wl_finding
 static void a_finding_knows_its_former_name(void **state)
 {
 	(void)state;
-	struct wl_checker *checker = wl_checker_new(&(struct wl_check_options){ 0 });
+	struct wl_checker *checker =
+		wl_checker_new(&(struct wl_check_options){ .risk = &wl_risk_in_cycles });
 	for (size_t n = 0; n < WL_COUNT_OF(findings); n++) {
 		struct wl_error error;
 		struct wl_bytes image = assemble_kernel(findings[n].target, findings[n].body);

@@ -1,6 +1,7 @@
 foreach name : [
   'cases',
   'counters',
+  'cures',
   'distances',
   'examples',
   'former_names',

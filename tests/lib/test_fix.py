@@ -365,8 +365,13 @@ class Properties(FixTest):
         for target in SPECIAL:
             with self.subTest(target):
                 rng = random.Random(target)
-                text = source("".join(random_kernel(rng, target, f"k{n}") for n in range(150)),
-                              target)
+                kernels = {f"k{n}": random_kernel(rng, target, f"k{n}") for n in range(150)}
+                self.write("all.s", source("".join(kernels.values()), target))
+                # No guard cures a load that overwrites the next one's address.
+                for finding in self.report("check", "all.s", status=None)["findings"]:
+                    if "early clobber" in (finding.get("help") or ""):
+                        kernels.pop(finding["function"], None)
+                text = source("".join(kernels.values()), target)
                 result = self.fixed(text, *options).decode()
                 self.assertNotEqual(result, text)
                 self.assertEqual(words(result), words(text))

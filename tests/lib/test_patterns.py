@@ -39,8 +39,8 @@ class Patterns(LargeTest):
             [(p["rule"], p["severity"], p["risk"], p["findings"], p["functions"], p["files"],
               findings[p["example"]]["function"]) for p in patterns],
             [(self.spacing_rule(), "error", "exposed", 1, 1, 1, "early"),
-             ("wait-raw", "error", "racy", 61, 61, 3, "tight"),
-             ("wait-raw", "error", "racy", 1, 1, 1, "once"),
+             ("wait-raw", "error", "exposed", 61, 61, 3, "tight"),
+             ("wait-raw", "error", "exposed", 1, 1, 1, "once"),
              ("valu-sgpr-valu", "warning", "unproved", 30, 30, 1, "k0")])
         self.assertEqual(Counter((f["pattern"], f["risk"]) for f in findings),
                          {(p["id"], p["risk"]): p["findings"] for p in patterns})
@@ -50,7 +50,7 @@ class Patterns(LargeTest):
         self.assertTrue(text.startswith("93 findings in 4 patterns, worst first"), text)
         self.assertEqual(re.findall(r"--> \S+ \(gfx942\) (\w+)", text),
                          ["early", "tight", "once", "k0"])
-        self.assertIn("  pattern: racy, 61 findings in 61 functions, in 3 files under lib/: "
+        self.assertIn("  pattern: exposed, 61 findings in 61 functions, in 3 files under lib/: "
                       "a.o, b.o, sub/c.o\n", text)
         self.assertRegex(text, r"\nwait-raw +error +62 +62 +3 +0 +lib/sub/c\.o \(gfx942\) tight")
         self.assertEqual(self.wavelint("--all", "lib", status=1).stdout.count("  --> "), 93)
@@ -130,7 +130,7 @@ class Limits(LargeTest):
                          ["::error"] * 10 + ["::warning"] * 10 + ["::notice"])
         self.assertEqual(re.findall(r"\(gfx942\) (\w+)", "".join(lines[:4])),
                          ["early", "tight", "once", "k0"])
-        self.assertIn("pattern: racy, 61 findings", lines[1])
+        self.assertIn("pattern: exposed, 61 findings", lines[1])
         self.assertIn("Left out: 53 errors, 20 warnings", lines[-2])
         self.assertEqual(
             self.wavelint("--format", "github", "--all", "lib", status=1).stdout.count("\n"), 94)

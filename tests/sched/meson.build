@@ -4,6 +4,12 @@ test(
   suite: 'sched',
 )
 
+test(
+  'risk',
+  executable('test-risk', 'risk.c', dependencies: test_support, build_by_default: false),
+  suite: 'sched',
+)
+
 names = ['advice', 'barriers', 'diff', 'diff_cycles', 'guards', 'model',
   'page', 'rank', 'source', 'views', 'workgroup']
 foreach name : names

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "sched/risk/risk.h"
 #include "tests/support/assemble.h"
 #include "tests/support/test.h"
 
@@ -12,6 +13,7 @@ static void keep(struct checked *checked, const struct wl_finding *finding)
 	assert_in_range(checked->count, 0, MOST_FOUND - 1);
 	struct found *found = &checked->findings[checked->count++];
 	*found = (struct found){ .severity = finding->severity,
+				 .risk = finding->risk,
 				 .address = finding->address,
 				 .cause_address = finding->cause_address,
 				 .distance = finding->distance };
@@ -20,6 +22,7 @@ static void keep(struct checked *checked, const struct wl_finding *finding)
 	found->in_llvm22 = finding->in_llvm22;
 	COPY(found->fix, finding->fix);
 	COPY(found->between, finding->between);
+	COPY(found->help, finding->help);
 	COPY(found->message, finding->message);
 	memcpy(found->fingerprint, finding->fingerprint, sizeof(found->fingerprint));
 }
@@ -54,6 +57,7 @@ struct wl_check_options options_for(enum wl_severity severity, bool is_whole_ker
 {
 	static const char *const groups[] = { "barriers", "ordering", "setup" };
 	return (struct wl_check_options){ .severity = severity,
+					  .risk = &wl_risk_in_cycles,
 					  .disabled = groups,
 					  .disabled_count =
 						  is_whole_kernel ? 0 : WL_COUNT_OF(groups) };

@@ -8,9 +8,10 @@ struct found {
 	char rule[48], function[48];
 	bool in_llvm22;
 	enum wl_severity severity;
+	enum wl_risk risk;
 	uint64_t address, cause_address;
 	int32_t distance;
-	char fix[128], between[160], message[200], fingerprint[17];
+	char fix[128], between[256], help[400], message[200], fingerprint[17];
 };
 
 enum {

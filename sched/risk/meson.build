@@ -1,0 +1,4 @@
+core_sources += files(
+  'least_time.c',
+  'risk.c',
+)
