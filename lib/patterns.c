@@ -8,26 +8,42 @@
 #include "lib/catalog.h"
 #include "lib/finding.h"
 
-#define FOR_ASSEMBLY "Assembly needs it from its author or generator, or from `wavelint fix`"
-
 /*
  * Errata that ordinary code meets everywhere, so that a producer which does not know one breaks it
  * with every kind of instruction. The versions are the first whose llc adds the guard to a test
  * function: 19 does not for sgpr-read, and 14 has no gfx11.
  */
 static const struct {
-	const char *rule, *cure;
-} workarounds[] = {
-	{ "sgpr-read", "LLVM adds this guard to compiled code from version 20. " FOR_ASSEMBLY },
-	{ "trans-use", "LLVM adds this guard to compiled code from version 15. " FOR_ASSEMBLY },
-};
+	const char *rule;
+	unsigned first_llvm;
+} workarounds[] = { { "sgpr-read", 20 }, { "trans-use", 15 } };
 
-static const char *cure_for(const char *rule)
+/* 0 for any other rule. */
+static unsigned first_llvm_for(const char *rule)
 {
 	for (size_t n = 0; n < WL_COUNT_OF(workarounds); n++)
 		if (strcmp(workarounds[n].rule, rule) == 0)
-			return workarounds[n].cure;
-	return NULL;
+			return workarounds[n].first_llvm;
+	return 0;
+}
+
+static const char *cure_for(struct wl_arena *arena, const char *producer, unsigned first_llvm)
+{
+	static const char clang[] = "clang version ";
+	const char *name = producer ? strstr(producer, clang) : NULL;
+	if (!name)
+		return wl_arena_printf(arena,
+				       "LLVM adds this guard to compiled code from version %u. "
+				       "Assembly needs it from its author or generator, or from "
+				       "`wavelint fix`",
+				       first_llvm);
+	if (strtoul(name + strlen(clang), NULL, 10) < first_llvm)
+		return wl_arena_printf(
+			arena, "Compile with LLVM %u or later, which adds this guard", first_llvm);
+	return wl_arena_printf(arena,
+			       "LLVM adds this guard from version %u, but not within inline "
+			       "assembly, so look there",
+			       first_llvm);
 }
 
 /* Which instruction of a unit is the first to suffer is mostly chance. */
@@ -52,7 +68,7 @@ void wl_assign_pattern(struct wl_full_finding *full, const struct wl_object *obj
 	struct wl_finding *finding = &full->finding;
 	uint64_t id = wl_hash_string(finding->rule, 0);
 	id = wl_hash_string(wl_risk_names[finding->risk], id);
-	if (cure_for(finding->rule)) {
+	if (first_llvm_for(finding->rule)) {
 		const char *producer = wl_producer_of(object);
 		id = wl_hash_string(producer ? producer : "", id);
 	} else {
@@ -75,8 +91,10 @@ void wl_add_to_spread(struct wl_spread *spread, const struct wl_reported *report
 {
 	spread->findings++;
 	spread->functions += spread->last_function != reported->function_number;
+	spread->objects += spread->last_object != reported->object_number;
 	spread->files += spread->last_file != reported->file_number;
 	spread->last_function = reported->function_number;
+	spread->last_object = reported->object_number;
 	spread->last_file = reported->file_number;
 }
 
@@ -112,6 +130,7 @@ bool wl_may_be_example(struct wl_patterns *patterns, const struct wl_full_findin
 void wl_patterns_begin_object(struct wl_patterns *patterns, const struct wl_object *object)
 {
 	patterns->object = object;
+	patterns->last.object_number++;
 	patterns->function = NULL;
 }
 
@@ -141,11 +160,13 @@ static struct wl_finding_pattern *add_pattern(struct wl_patterns *patterns,
 		.id = example->pattern,
 		.directory_length = SIZE_MAX,
 		.example = example,
-		.cure = cure_for(example->finding.rule),
 	};
-	const char *producer = pattern->cure ? wl_producer_of(patterns->object) : NULL;
+	unsigned first_llvm = first_llvm_for(example->finding.rule);
+	const char *producer = first_llvm ? wl_producer_of(patterns->object) : NULL;
 	if (producer)
 		pattern->producer = wl_arena_printf(&patterns->arena, "%s", producer);
+	if (first_llvm)
+		pattern->cure = cure_for(&patterns->arena, producer, first_llvm);
 	*WL_APPEND(&patterns->arena, &patterns->list) = pattern;
 
 	pthread_mutex_lock(&patterns->lock);

@@ -18,8 +18,8 @@ enum {
 
 /* How far some findings have spread. All zeros is none. */
 struct wl_spread {
-	uint64_t findings, functions, files;
-	uint64_t last_function, last_file;
+	uint64_t findings, functions, objects, files;
+	uint64_t last_function, last_object, last_file;
 };
 
 struct wl_finding_pattern {
@@ -38,7 +38,7 @@ struct wl_finding_pattern {
 struct wl_reported {
 	const struct wl_full_finding *full;
 	const struct wl_finding_pattern *pattern;
-	uint64_t number, function_number, file_number;
+	uint64_t number, function_number, object_number, file_number;
 };
 
 /* All zeros but for the lock is an empty one. Its memory grows with the patterns alone. */

@@ -25,6 +25,10 @@ static void put_files(struct wl_text *text, const struct wl_finding_pattern *pat
 		      bool with_names)
 {
 	uint64_t count = pattern->spread.files;
+	if (pattern->spread.objects > count) {
+		wl_put_count(text, pattern->spread.objects, "code object");
+		wl_put(text, " of ");
+	}
 	wl_put_count(text, count, "file");
 	if (count > 1 && pattern->directory_length) {
 		struct wl_text directory = { 0 };

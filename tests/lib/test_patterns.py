@@ -2,6 +2,7 @@
 
 import json
 import re
+import tarfile
 from collections import Counter
 from typing import Any
 
@@ -74,6 +75,12 @@ class Patterns(LargeTest):
         shown = len(re.findall(r"^(error|warning)\[", text, re.M))
         self.assertIn(f"\nleft out: {count - shown} milder patterns with ", text)
 
+    def test_the_code_objects_of_one_file_are_counted(self) -> None:
+        with tarfile.open(self.home / "lib.tar", "w") as archive:
+            archive.add(self.home / self.library(), "lib")
+        self.assertIn("in 61 functions, in 3 code objects of 1 file\n",
+                      self.wavelint("lib.tar", status=1).stdout)
+
     def test_a_baseline_leaves_only_the_new_in_its_patterns(self) -> None:
         self.wavelint("--write-baseline", "b.json", self.library())
         self.build("lib/z.o", **copies(missing_wait(7), 40, "new"))
@@ -102,8 +109,13 @@ class Workarounds(KernelTest):
         path = self.made_by("k.o", "Linker: LLD 19", "clang version 19.1.7")
         [pattern] = self.check(path, status=1)["patterns"]
         self.assertEqual((pattern["findings"], pattern["producer"]), (60, "clang version 19.1.7"))
-        self.assertIn("\n  producer: clang version 19.1.7. LLVM adds this guard to compiled code "
-                      "from version 20.", self.wavelint(path, status=1).stdout)
+        self.assertIn("\n  producer: clang version 19.1.7. Compile with LLVM 20 or later",
+                      self.wavelint(path, status=1).stdout)
+
+    def test_a_compiler_that_has_the_guard_is_not_blamed(self) -> None:
+        [pattern] = self.check(self.made_by("k.o", "AMD clang version 20.0.0git"),
+                               status=1)["patterns"]
+        self.assertIn("not within inline assembly", pattern["cure"])
 
     def test_each_producer_has_its_own(self) -> None:
         paths = self.made_by("a.o", "\033[2Jcc"), self.made_by("b.o", "Linker: LLD 19")
