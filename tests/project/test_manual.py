@@ -64,7 +64,7 @@ class Completion:
 
     def test_values(self):
         for line, expected in {
-            "check --format ": {"text", "json", "sarif", "github"},
+            "check --format ": {"text", "json", "sarif", "github", "gcc"},
             "check --severity ": {"error", "warning", "note"},
             "check --target gfx95": {"gfx950"},
             "check --baseline ker": {"kernel.hsaco"},
