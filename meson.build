@@ -82,7 +82,9 @@ wavelint = executable(
   link_args: lto_link,
   dependencies: product,
   install: true,
+  install_tag: 'bin',
 )
+subdir('python')
 subdir('samples')
 subdir('docs')
 subdir('tests')

@@ -103,7 +103,7 @@ static const struct wl_option options[] = {
 	{ "fail-on", "LEVEL",
 	  "the lowest severity that fails the run: error (the default), warning, note or never",
 	  0 },
-	{ "all", NULL, "show every finding in full", 0 },
+	{ "all", NULL, "show every finding in full, however many there are", 0 },
 	{ "baseline", "FILE", "leave out the findings that FILE records", 0 },
 	{ "write-baseline", "FILE", "record the findings in FILE, and do not fail for them", 0 },
 	{ "no-waivers", NULL, "report and mend waived findings too", 0 },
@@ -123,7 +123,7 @@ const struct wl_command wl_run_command = {
 		"was loaded has findings at --fail-on or above.",
 	.shared_options = WL_OPTION_OUTPUT | WL_OPTION_SEVERITY | WL_OPTION_DISABLE |
 			  WL_OPTION_CONFIG | WL_OPTION_JOBS | WL_OPTION_COLOR,
-	.formats = (const char *const[]){ "text", "json", "sarif", "github", NULL },
+	.formats = (const char *const[]){ "text", "json", "sarif", "github", "gcc", NULL },
 	.options = options,
 	.takes_command = true,
 	.run = run,

@@ -50,6 +50,8 @@ static const char *redirect(const char *path, char moved[PATH_MAX])
 	return moved;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
+
 FILE *fopen(const char *path, const char *mode)
 {
 	char moved[PATH_MAX];
@@ -103,3 +105,5 @@ int ioctl(int file, unsigned long request, ...)
 	return file == device ? answer(request, argument)
 			      : (int)syscall(SYS_ioctl, file, request, argument);
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

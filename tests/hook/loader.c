@@ -19,6 +19,7 @@ enum {
 	PART_OFFSET = 5000, /* where the code starts in a file that has more; not at a page */
 	THREADS = 8,
 	INFO_BREAK = 1,
+	BROKEN = 70, /* a status that no test takes for findings */
 };
 
 typedef struct wl_hsa_handle handle;
@@ -26,6 +27,7 @@ typedef struct wl_hsa_handle handle;
 static void *runtime;
 static handle agent;
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the parameters bring their own */
 #define CALL(name, parameters) ((int(*) parameters)dlsym(runtime, "hsa_" name))
 
 static int take_agent(handle found, void *context)
@@ -40,7 +42,7 @@ static void start(void)
 	int status = CALL("init", (void))();
 	if (status != WL_HSA_SUCCESS) {
 		fprintf(stderr, "hsa_init: %#x\n", status);
-		exit(EXIT_FAILURE);
+		exit(BROKEN);
 	}
 	CALL("iterate_agents", (int (*)(handle, void *), void *))(take_agent, NULL);
 }
@@ -73,7 +75,7 @@ static void *load(void *argument)
 	size_t size = (size_t)lseek(file, 0, SEEK_END);
 	char *copy = malloc(size + 1);
 	if (pread(file, copy, size, 0) != (ssize_t)size)
-		exit(EXIT_FAILURE);
+		exit(BROKEN);
 	const char *data = strncmp(way, "mapped", strlen("mapped")) == 0
 				   ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0)
 				   : copy;
@@ -114,7 +116,7 @@ int main(int argc, char **argv)
 	runtime = dlopen(argv[1], RTLD_NOW); /* by handle, as HIP may */
 	if (!runtime) {
 		fprintf(stderr, "%s\n", dlerror());
-		return EXIT_FAILURE;
+		return BROKEN;
 	}
 	start();
 	for (int i = 2; i + 1 < argc; i += 2) {

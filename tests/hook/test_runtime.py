@@ -8,13 +8,14 @@ import os
 import shlex
 import sys
 import unittest
-from pathlib import Path
 from typing import Any
 
 import conda
 from support import ROOT, WAVELINT, ProgramTest
 
-LOAD = [os.path.abspath(sys.argv.pop(1)), str(conda.PREFIX / "lib" / "libhsa-runtime64.so.1")]
+# A sanitizer would bring in the system's C++ library, which is too old for that runtime.
+LOAD = ["env", f"LD_LIBRARY_PATH={conda.PREFIX}/lib", os.path.abspath(sys.argv.pop(1)),
+        "libhsa-runtime64.so.1"]
 GOOD = (ROOT / "samples" / "gemm.hsaco").read_bytes()
 BAD = (ROOT / "samples" / "gemm-early-read.hsaco").read_bytes()
 WAYS = {"memory": "bad.co", "mapped": "bad.co", "file": "bad.co", "deprecated": "bad.co",
@@ -192,7 +193,7 @@ class Faults(RuntimeTest):
         self.assertEqual(self.last.stdout, self.plain_output(script))
 
     def test_the_report_cannot_be_written(self) -> None:
-        Path(self.home / "out").mkdir()
+        (self.home / "out").mkdir()
         done = self.run_command("-o", "out/report", "sh", "-c", "rmdir out; exit 5", status=5)
         self.assertIn("cannot write out/report", done.stderr)
 

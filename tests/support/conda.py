@@ -4,7 +4,9 @@ import os
 import sys
 from pathlib import Path
 
-PREFIX = Path(os.environ.get("WAVELINT_CONDA") or Path(__file__).resolve().parents[2] / "build-conda")
+from support import ROOT
+
+PREFIX = Path(os.environ.get("WAVELINT_CONDA") or ROOT / "build-conda")
 PYTHON = PREFIX / "bin" / "python"
 SKIPPED = 77  # to meson
 
