@@ -83,8 +83,8 @@ static void list_changes(const struct wl_timed_scopes sides[2], uint32_t *const 
 				add_change(
 					changes,
 					(struct wl_cycle_change){
-						.before = side ? NULL : &sides[0].items[i],
-						.after = side ? &sides[1].items[i] : NULL,
+						.unpaired = &sides[side].items[i],
+						.is_new = side,
 						.is_remainder = partners[side][i] == WL_REMAINDER,
 						.fails = partners[side][i] == WL_UNPAIRED &&
 							 isfinite(threshold),
@@ -133,9 +133,9 @@ static void put_pair(struct wl_text *text, const struct wl_cycle_change *change)
 
 static void put_unpaired(struct wl_text *text, const struct wl_cycle_change *change)
 {
-	const struct wl_timed_scope *loop = change->after ? change->after : change->before;
+	const struct wl_timed_scope *loop = change->unpaired;
 	wl_printf(text, "  %s loop at 0x%" PRIx64 ", depth %u, of %" PRIu64 " cycles: ",
-		  change->after ? "new" : "old", loop->address, loop->depth, loop->cycles);
+		  change->is_new ? "new" : "old", loop->address, loop->depth, loop->cycles);
 	if (change->is_remainder)
 		wl_put(text, "taken as the remainder of an unrolled loop");
 	else
@@ -147,7 +147,7 @@ void wl_put_cycle_changes(struct wl_text *text, const struct wl_cycle_changes *c
 {
 	for (size_t i = 0; i < changes->count; i++) {
 		const struct wl_cycle_change *change = &changes->items[i];
-		(change->before && change->after ? put_pair : put_unpaired)(text, change);
+		(change->unpaired ? put_unpaired : put_pair)(text, change);
 		wl_put_char(text, '\n');
 	}
 }
@@ -162,7 +162,7 @@ void wl_json_cycle_changes(struct wl_json *json, const struct wl_cycle_changes *
 {
 	size_t i = 0;
 	wl_json_array(json, "cycle_changes");
-	for (; i < changes->count && changes->items[i].before && changes->items[i].after; i++) {
+	for (; i < changes->count && !changes->items[i].unpaired; i++) {
 		const struct wl_cycle_change *change = &changes->items[i];
 		wl_json_object(json, NULL);
 		json_place(json, change->after);
@@ -178,9 +178,9 @@ void wl_json_cycle_changes(struct wl_json *json, const struct wl_cycle_changes *
 	wl_json_array(json, "unpaired_loops");
 	for (; i < changes->count; i++) {
 		const struct wl_cycle_change *change = &changes->items[i];
-		const struct wl_timed_scope *loop = change->after ? change->after : change->before;
+		const struct wl_timed_scope *loop = change->unpaired;
 		wl_json_object(json, NULL);
-		wl_json_string(json, "side", change->after ? "new" : "old");
+		wl_json_string(json, "side", change->is_new ? "new" : "old");
 		json_place(json, loop);
 		wl_json_uint(json, "cycles", loop->cycles);
 		wl_json_bool(json, "remainder", change->is_remainder);

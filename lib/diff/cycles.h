@@ -6,7 +6,9 @@
 #include "lib/report/json_writer.h"
 
 struct wl_cycle_change {
-	const struct wl_timed_scope *before, *after; /* one is null for a loop with no partner */
+	const struct wl_timed_scope *before, *after; /* both null for a loop with no partner */
+	const struct wl_timed_scope *unpaired;
+	bool is_new; /* that loop is in the new build */
 	double work_ratio;
 	double percent; /* in the SIMD's time for the same work */
 	double percent_alone;

@@ -117,7 +117,7 @@ static bool nest_alike(const struct wl_timed_scopes sides[2], bool *same_code)
 static bool align(const struct wl_timed_scopes sides[2], bool alike, uint32_t *const partners[2])
 {
 	size_t width = sides[1].count;
-	float *best = calloc(sides[0].count * width, sizeof(*best));
+	float *best = calloc(sides[0].count * width + 1, sizeof(*best));
 	if (!best)
 		return false;
 	for (size_t i = 1; i < sides[0].count; i++)

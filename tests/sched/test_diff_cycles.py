@@ -49,9 +49,10 @@ class Cycles(SchedTest):
 
     def test_a_remainder_loop_belongs_to_the_unrolled_one(self) -> None:
         old = kernel(LATENCY_BOUND)
-        (function,) = self.compare(old, kernel(loop((LOAD + USE) * 4, "a") + LATENCY_BOUND))["functions"]
-        self.assertEqual([(found["side"], found["remainder"]) for found in function["unpaired_loops"]],
-                         [("new", True)])
+        new = kernel(loop((LOAD + USE) * 4, "a") + LATENCY_BOUND)
+        (function,) = self.compare(old, new)["functions"]
+        self.assertEqual([(found["side"], found["remainder"])
+                          for found in function["unpaired_loops"]], [("new", True)])
         self.compare(old, kernel(loop(LOAD + USE, "a") + LATENCY_BOUND), status=1)
 
     def test_a_slower_loop_fails_beside_one_that_was_added(self) -> None:

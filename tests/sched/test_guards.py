@@ -91,7 +91,8 @@ class Guards(SchedTest):
                 if "replacement" in one]
 
     def test_no_order_between_memory_operations_is_given_up(self) -> None:
-        operations = ["ds_read_b32 v{0}, v0", "ds_write_b32 v0, v1{0}", "s_load_dword s{0}, s[8:9], 0",
+        operations = ["ds_read_b32 v{0}, v0", "ds_write_b32 v0, v1{0}",
+                      "s_load_dword s{0}, s[8:9], 0",
                       "global_load_dword v{0}, v0, s[8:9]", "global_store_dword v0, v1{0}, s[8:9]"]
         for first in operations:
             wait = "s_waitcnt " + ("vmcnt(0)" if "global" in first else "lgkmcnt(0)")
@@ -105,4 +106,5 @@ class Guards(SchedTest):
         for guard in ["s_waitcnt vmcnt(1)", "s_waitcnt lgkmcnt(0)", "s_nop 7"]:
             self.assertEqual(self.advice_on(f"{load}{guard}\n{use}"), [])
             self.assertEqual(self.advice_on(f"{load}{guard}\ns_waitcnt vmcnt(0)\n{use}"), [guard])
-        self.assertEqual(self.advice_on("ds_write_b32 v0, v1\ns_waitcnt lgkmcnt(1)\ns_barrier\n"), [])
+        too_loose = "ds_write_b32 v0, v1\ns_waitcnt lgkmcnt(1)\ns_barrier\n"
+        self.assertEqual(self.advice_on(too_loose), [])

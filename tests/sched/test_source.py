@@ -88,5 +88,6 @@ class Trace(SchedTest):
                             ('{"code": [[1]]}', "row 1"), ('{"a": 1}', '"code"'),
                             (as_csv(ROWS[:1]), "no instruction"),
                             (as_csv(ROWS).replace("18000", "-1"), "row 5 has no valid Latency")]:
-            self.assert_refused(words, "sched", "--trace", self.write("t", text), self.program(BODY))
+            self.assert_refused(words, "sched", "--trace", self.write("t", text),
+                                self.program(BODY))
         self.assert_refused("no.csv", "sched", "--trace=no.csv", self.program(BODY))

@@ -80,7 +80,8 @@ class Work(SchedTest):
             ("gfx942", MFMA, 2 * 16 * 16 * 16, 100), ("gfx950", MFMA, 2 * 16 * 16 * 16, 50),
             ("gfx942", "v_mfma_f32_4x4x4_16b_f16 v[8:11], v[0:1], v[2:3], v[8:11]\n", 2048, 50),
             ("gfx90a", "v_mfma_f64_16x16x4f64 v[8:15], v[0:1], v[2:3], v[8:15]\n", 2048, 100),
-            ("gfx950", "v_mfma_f32_32x32x16_bf16 v[16:31], v[0:3], v[8:11], v[16:31]\n", 32768, 100),
+            ("gfx950", "v_mfma_f32_32x32x16_bf16 v[16:31], v[0:3], v[8:11], v[16:31]\n",
+             32768, 100),
             ("gfx1201", "v_wmma_f32_16x16x16_f16 v[8:15], v[0:3], v[4:7], v[8:15]\n", 8192, 100),
         ]:
             with self.subTest(target=target, text=text):
@@ -90,7 +91,8 @@ class Work(SchedTest):
 
     def test_bytes(self) -> None:
         found = self.iteration(LOAD + "global_load_ushort v2, v0, s[4:5]\n"
-                               "scratch_load_dword v3, off, off\nds_read2_b32 v[4:5], v0 offset1:1\n")
+                               "scratch_load_dword v3, off, off\n"
+                               "ds_read2_b32 v[4:5], v0 offset1:1\n")
         self.assertEqual((found["global_bytes"], found["lds_bytes"]), (64 * 6, 64 * 8))
 
     def test_the_main_loop_is_not_the_longer_remainder(self) -> None:
@@ -99,8 +101,9 @@ class Work(SchedTest):
                          (1, "it does the most matrix FLOPs"))
 
     def test_what_lies_before_a_header_is_known_to_be_in_its_loop(self) -> None:
-        function = self.study("s_branch .Lhead\n.Ltop:\ns_nop 3\n; sched_barrier mask(0x00000000)\n" +
-                              ADD + ".Lhead:\n" + ADD + "s_cbranch_scc1 .Ltop\n")
+        function = self.study("s_branch .Lhead\n.Ltop:\ns_nop 3\n"
+                              "; sched_barrier mask(0x00000000)\n" + ADD +
+                              ".Lhead:\n" + ADD + "s_cbranch_scc1 .Ltop\n")
         for item in function["advice"][0], function["barriers"][0]:
             self.assertLess(item["address"], function["loops"][0]["begin"])
             self.assertEqual(item["loop"], 0)
