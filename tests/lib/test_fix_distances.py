@@ -104,6 +104,13 @@ class Addresses(DistanceTest):
                             + plain("s_addc_u32 s11, s11, 0", "s_mov_b64 s[30:31], s[10:11]")
                             + HAZARD)
 
+    def test_through_a_lane_of_a_vgpr(self) -> None:
+        self.expect(plain("s_getpc_b64 s[20:21]", "v_writelane_b32 v30, s20, 3",
+                          "v_writelane_b32 v30, s21, 4", "s_nop 0", "v_readlane_b32 s10, v30, 3",
+                          "v_readlane_b32 s11, v30, 4", "s_add_u32 s11, s11, 0")
+                    + changed("s_add_u32 s10, s10, 60", "s_add_u32 s10, s10, 64")
+                    + plain("s_mov_b64 s[30:31], s[10:11]") + HAZARD)
+
     def test_an_inline_constant_becomes_a_literal(self) -> None:
         self.expect(self.GETPC + changed("s_add_u32 s10, s10, 64", "s_add_u32 s10, s10, 72")
                     + self.JUMP + HAZARD + plain(".fill 9, 4, 0xbf800000"))

@@ -24,6 +24,7 @@ enum {
 struct address {
 	struct wl_position to;
 	uint8_t steps;
+	uint8_t lane; /* where it is spilled to a VGPR */
 	bool is_indexed;
 	bool is_link;	 /* a call made it */
 	bool is_callers; /* the function's own return address, which may be anywhere */
@@ -82,7 +83,8 @@ static void hold(struct follower *follower, const struct wl_inst *inst, unsigned
 	for (uint32_t at = *first; at; at = follower->holdings.items[at].next) {
 		const struct holding *old = &follower->holdings.items[at];
 		follower->work_left--;
-		if (old->reg == reg && old->address.is_indexed == address.is_indexed &&
+		if (old->reg == reg && old->address.lane == address.lane &&
+		    old->address.is_indexed == address.is_indexed &&
 		    old->address.is_callers == address.is_callers &&
 		    wl_compare_positions(&old->address.to, &address.to) == 0)
 			return;
@@ -98,14 +100,23 @@ static bool is_conditional_move(const struct wl_inst *inst)
 	       inst->op == WL_OP_S_CMOVK_I32;
 }
 
-static bool replaces(const struct wl_inst *inst, unsigned reg)
+/* Of a v_readlane or v_writelane with a constant lane; else -1. */
+static int lane_of(const struct wl_inst *inst)
 {
-	return wl_writes(inst, reg, 1) && !is_conditional_move(inst);
+	uint64_t lane = 0;
+	bool selects = inst->op == WL_OP_V_READLANE_B32 || inst->op == WL_OP_V_WRITELANE_B32;
+	return selects && wl_constant(inst, WL_SRC1, &lane) && lane < 64 ? (int)lane : -1;
+}
+
+static bool replaces(const struct wl_inst *inst, unsigned reg, int lane)
+{
+	return wl_writes(inst, reg, 1) && !is_conditional_move(inst) &&
+	       (inst->op != WL_OP_V_WRITELANE_B32 || lane_of(inst) == lane);
 }
 
 /* Calls `visit` for what reads `reg` from behind `start` on, until something replaces it. */
 static void for_each_reader(struct follower *follower, struct wl_path_walk *walk, uint32_t start,
-			    unsigned reg,
+			    unsigned reg, int lane,
 			    void (*visit)(struct follower *, const struct wl_inst *, void *),
 			    void *context)
 {
@@ -119,7 +130,7 @@ static void for_each_reader(struct follower *follower, struct wl_path_walk *walk
 				continue;
 			if (wl_reads(inst, reg, 1))
 				visit(follower, inst, context);
-			if (replaces(inst, reg))
+			if (replaces(inst, reg, lane))
 				break;
 		}
 		follower->work_left -= at - span.first + 1;
@@ -186,7 +197,7 @@ static struct other_uses uses_of(struct follower *follower, const struct wl_inst
 				 const struct wl_inst *adder)
 {
 	struct other_uses uses = { .adder = adder, .reg = writer->operands[0].reg };
-	for_each_reader(follower, &follower->side_walk, index_of(follower, writer), uses.reg,
+	for_each_reader(follower, &follower->side_walk, index_of(follower, writer), uses.reg, 0,
 			note_other_use, &uses);
 	return uses;
 }
@@ -346,6 +357,23 @@ static bool follow_copy(struct follower *follower, const struct wl_inst *inst,
 	return true;
 }
 
+/* The bare PC is followed into a lane of a VGPR and back, as compilers spill SGPRs. */
+static bool follow_spill(struct follower *follower, const struct wl_inst *inst,
+			 const struct holding *holding)
+{
+	struct address address = holding->address;
+	const struct wl_operand *result = wl_operand(inst, WL_DST);
+	int lane = lane_of(inst);
+	if (lane < 0 || !result || address.steps || address.is_link || address.is_callers)
+		return false;
+	bool is_spilled = holding->reg >= WL_VGPR0;
+	if (is_spilled && (inst->op != WL_OP_V_READLANE_B32 || lane != address.lane))
+		return true;
+	address.lane = is_spilled ? 0 : (uint8_t)lane;
+	hold(follower, inst, result->reg, address);
+	return true;
+}
+
 static bool adds_to(const struct wl_inst *inst, unsigned reg, struct wl_operation *sum)
 {
 	if (!(inst->classes & WL_SALU) || !wl_operation_of(inst, false, sum) || !sum->result ||
@@ -374,7 +402,7 @@ static void follow_into(struct follower *follower, const struct wl_inst *inst, v
 	struct address address = holding->address;
 	const struct wl_operand *base = wl_operand(inst, WL_BASE);
 	struct wl_operation sum;
-	if (follow_copy(follower, inst, holding))
+	if (follow_copy(follower, inst, holding) || follow_spill(follower, inst, holding))
 		return;
 	bool adds = adds_to(inst, holding->reg, &sum);
 	bool accesses = base && base->reg == holding->reg && base->count == 2;
@@ -454,8 +482,8 @@ static void follow_holdings(struct follower *follower)
 {
 	for (size_t i = 1; i < follower->holdings.count; i++) {
 		struct holding holding = follower->holdings.items[i];
-		for_each_reader(follower, &follower->walk, holding.inst, holding.reg, follow_into,
-				&holding);
+		for_each_reader(follower, &follower->walk, holding.inst, holding.reg,
+				holding.address.lane, follow_into, &holding);
 		if (follower->work_left <= 0) {
 			lose_track(follower, &follower->code->insts[holding.inst]);
 			return;
@@ -478,7 +506,8 @@ void wl_find_distances(struct wl_reliance *reliance, struct wl_arena *scratch,
 	(void)WL_APPEND(scratch, &follower.holdings);
 	if (!code->is_kernel && code->block_count && code->blocks[0].is_entry) {
 		struct holding link = { .address.is_callers = true, .reg = RETURN_ADDRESS };
-		for_each_reader(&follower, &follower.walk, WL_NONE, link.reg, follow_into, &link);
+		for_each_reader(&follower, &follower.walk, WL_NONE, link.reg, 0, follow_into,
+				&link);
 	}
 
 	const struct wl_inst *last_getpc = NULL;
