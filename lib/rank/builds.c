@@ -41,8 +41,9 @@ static void measure(struct wl_build *build, const struct wl_schedule *schedule)
 	const struct wl_totals *summary = &scope->summary;
 	struct wl_work work = wl_simd_work(schedule, summary);
 	const int64_t amounts[] = { work.matrix_flops, work.global_bytes, schedule->waves };
-	while (!amounts[build->measure])
-		build->measure++;
+	build->measure = work.matrix_flops   ? WL_BY_FLOPS
+			 : work.global_bytes ? WL_BY_BYTES
+					     : WL_BY_WAVES;
 	build->speed = wl_per_cycle_and_cu(schedule, summary, amounts[build->measure]);
 	build->peak_percent = wl_percent_of_peak(schedule, summary);
 	build->address = wl_address(schedule->code, &schedule->code->insts[scope->first]);

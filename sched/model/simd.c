@@ -1,5 +1,6 @@
 #include "sched/model/simd.h"
 
+#include <assert.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -293,6 +294,7 @@ static void seat_waves(struct wl_simd *simd, const struct wl_assignment *waves, 
 		if (waves[i].is_timed && !simd->leader)
 			simd->leader = runner;
 	}
+	assert(simd->leader);
 	simd->timeline_start = simd->leader->wave->now;
 }
 
@@ -360,6 +362,7 @@ static void write_means(struct wl_simd *simd)
 	for (unsigned i = 0; i < simd->count; i++)
 		samples += simd->runners[i].job.is_timed;
 	samples *= simd->end_of_counted - simd->first_counted;
+	assert(samples);
 	uint64_t stall = samples / 2;
 	uint64_t contention = samples / 2;
 	WL_FOR_ROUTE(inst, simd->leader->job.route) {

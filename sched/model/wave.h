@@ -64,9 +64,9 @@ struct wl_wave *wl_new_wave(struct wl_arena *arena, struct wl_shared *shared);
 void wl_restart_wave(struct wl_wave *wave, uint64_t time);
 
 /* Call each once for an instruction. The first gives an event; other waves may delay it more. */
-uint64_t wl_wave_ready(struct wl_wave *wave, uint32_t inst, bool jumps);
+uint64_t wl_wave_ready(struct wl_wave *wave, uint32_t index, bool jumps);
 /* If it then stalls in the ALU, as from gfx11 it can, the result is the event that it waits for. */
-uint64_t wl_wave_issue(struct wl_wave *wave, uint32_t inst, uint64_t time);
+uint64_t wl_wave_issue(struct wl_wave *wave, uint32_t index, uint64_t time);
 
 /* The event by which all operations in these queues have ended. */
 uint64_t wl_queues_done(const struct wl_wave *wave, uint32_t queues);

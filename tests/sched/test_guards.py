@@ -54,7 +54,8 @@ def random_body(chance: random.Random, target: str, name: str) -> str:
 class Guards(SchedTest):
     def hazards(self, text: str, target: str) -> list[tuple[str, str, str]]:
         file = self.assemble("k.o", text, target)
-        report = self.report("check", "--severity=note", "--disable=performance",
+        # Only a short loop counts as a poll, so fewer guards can reveal one that was always there.
+        report = self.report("check", "--severity=note", "--disable=performance,cached-poll",
                              "--fail-on=never", file)
         return [(found["function"], found["rule"], found["instruction"])
                 for found in report["findings"]]
