@@ -11,6 +11,7 @@
 #include "hazards/ordering/ordering.h"
 #include "hazards/plan.h"
 #include "hazards/rules/cures.h"
+#include "hazards/setup/setup.h"
 #include "hazards/waits/waits.h"
 
 struct wl_checker {
@@ -78,8 +79,8 @@ static bool depends_on_paths(const struct wl_analysis *analysis, size_t first)
 static void run_engines(struct wl_analysis *analysis)
 {
 	static void (*const engines[])(struct wl_analysis *) = {
-		wl_check_waits,	  wl_check_lds,	   check_wait_states,
-		check_valu_slots, wl_check_events, wl_check_ordering,
+		wl_check_waits,	 wl_check_lds,	    check_wait_states, check_valu_slots,
+		wl_check_events, wl_check_ordering, wl_check_setup,
 	};
 	for (size_t n = 0; n < WL_COUNT_OF(engines); n++) {
 		size_t first = analysis->hazards.count;

@@ -13,6 +13,7 @@ subdir('events')
 subdir('lds')
 subdir('ordering')
 subdir('rules')
+subdir('setup')
 subdir('spacing')
 subdir('waits')
 

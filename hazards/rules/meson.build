@@ -16,6 +16,7 @@ core_sources += files(
   'rdna.c',
   'rewrites.c',
   'scalar.c',
+  'setup.c',
   'sgpr.c',
   'valu_slots.c',
   'vector.c',

@@ -1,0 +1,16 @@
+/* What a kernel takes the launch to give it, against what its descriptor enables. */
+#ifndef WL_HAZARDS_SETUP_LAUNCH_H
+#define WL_HAZARDS_SETUP_LAUNCH_H
+
+#include "hazards/setup/context.h"
+
+/* Ids that are not enabled, and words past the kernel arguments, are added as origins. */
+void wl_check_launch(struct wl_setup *setup);
+
+/* Whether the launch gives `reg` a value, or it is no register that code has to set. */
+bool wl_is_set_at_launch(const struct wl_setup *setup, unsigned reg);
+
+/* How many bytes of arguments the kernel has; 0 if that is not stated. */
+uint32_t wl_kernarg_bytes(const struct wl_setup *setup);
+
+#endif

@@ -1,0 +1,115 @@
+#include "hazards/setup/resolver.h"
+
+#include "analyzer/isa/operands.h"
+#include "hazards/setup/survey.h"
+
+enum {
+	DEEPEST = 8,
+	STEPS_PER_INST = 4,
+	SPARE_STEPS = 4096,
+	REMEMBERED_FOLDS = 8,
+};
+
+/* In place of an instruction. */
+#define THE_ENTRY (WL_NONE - 1)
+
+struct wl_resolver wl_resolver_for(struct wl_arena *arena, const struct wl_code *code)
+{
+	return (struct wl_resolver){
+		/* No callee is entered: a call is judged by all that it may write. */
+		.walk = { .arena = arena, .code = code, .callee_classes = WL_UNKNOWN },
+		.steps_left = (int64_t)code->inst_count * STEPS_PER_INST + SPARE_STEPS,
+	};
+}
+
+static bool may_write(const struct wl_block *block, const struct wl_inst *inst, unsigned reg)
+{
+	if (inst->classes & WL_CALL && reg != WL_STACK_POINTER &&
+	    (inst->classes & WL_LEAVES ||
+	     (block->callee && wl_holds(&block->callee->written, reg))))
+		return true;
+	return inst->classes & WL_UNKNOWN || wl_writes(inst, reg, 1);
+}
+
+/* The one instruction that wrote `reg` last on every path, or THE_ENTRY; else WL_NONE. */
+static uint32_t find_writer(struct wl_resolver *resolver, uint32_t inst, unsigned reg)
+{
+	const struct wl_code *code = resolver->walk.code;
+	uint64_t classes = reg < WL_SGPR_END ? WL_WRITES_SGPR | WL_CALL | WL_UNKNOWN : UINT64_MAX;
+	uint32_t writer = WL_NONE;
+	wl_start_walk(&resolver->walk, wl_block_index(code, inst), inst);
+	for (struct wl_span span; wl_next_span(&resolver->walk, &span);) {
+		const struct wl_block *block = &code->blocks[span.block];
+		uint32_t i = span.end;
+		while (i > span.first && !(code->insts[i - 1].classes & classes &&
+					   may_write(block, &code->insts[i - 1], reg)))
+			i--;
+		if ((resolver->steps_left -= span.end - i + 1) < 0)
+			return WL_NONE;
+		uint32_t found = i > span.first ? i - 1 : block->is_entry ? THE_ENTRY : WL_NONE;
+		if (found != WL_NONE && writer != WL_NONE && found != writer)
+			return WL_NONE;
+		writer = found == WL_NONE ? writer : found;
+		if (i == span.first)
+			wl_walk_on(&resolver->walk, &span);
+	}
+	return writer;
+}
+
+static const struct wl_value *value_of(struct wl_resolver *resolver, uint32_t inst,
+				       struct wl_source source, unsigned word, unsigned depth);
+
+static const struct wl_value *result_of(struct wl_resolver *resolver, uint32_t inst,
+					const struct wl_operation *operation, unsigned word,
+					unsigned depth)
+{
+	const enum wl_operator operators[] = { operation->first, operation->second };
+	const struct wl_value *value = value_of(resolver, inst, operation->sources[0], word, depth);
+	for (unsigned n = 0; n < 2; n++)
+		if (operators[n] != WL_KEEP)
+			value = wl_combine(
+				&resolver->group, operators[n], value,
+				value_of(resolver, inst, operation->sources[n + 1], word, depth));
+	return value && !value->table ? value : NULL;
+}
+
+static const struct wl_value *value_of(struct wl_resolver *resolver, uint32_t inst,
+				       struct wl_source source, unsigned word, unsigned depth)
+{
+	if (!resolver->group.arena)
+		resolver->group = wl_workgroup_new(resolver->walk.arena, 1, 1, REMEMBERED_FOLDS);
+	if (source.reg == WL_IS_CONSTANT)
+		return wl_constant_value(&resolver->group,
+					 (uint32_t)(source.constant >> 32 * word));
+	unsigned reg = source.reg + word;
+	uint32_t writer = depth < DEEPEST && reg < WL_REGISTER_END && resolver->steps_left > 0
+				  ? find_writer(resolver, inst, reg)
+				  : WL_NONE;
+	if (writer == THE_ENTRY && reg < WL_SGPR_END)
+		return wl_symbol_value(&resolver->group, wl_entry_symbol(reg));
+	if (writer >= THE_ENTRY)
+		return NULL;
+	const struct wl_inst *definition = &resolver->walk.code->insts[writer];
+	for (unsigned half = 0; half < (definition->classes & WL_VOPD ? 2 : 1); half++) {
+		struct wl_operation operation;
+		if (wl_operation_of(definition, half, &operation) &&
+		    operation.shape == WL_COMPUTES && operation.result &&
+		    reg - operation.result->reg < operation.words)
+			return result_of(resolver, writer, &operation, reg - operation.result->reg,
+					 depth + 1);
+	}
+	return NULL;
+}
+
+const struct wl_value *wl_resolve(struct wl_resolver *resolver, uint32_t inst, unsigned reg)
+{
+	return value_of(resolver, inst, (struct wl_source){ .reg = (uint16_t)reg }, 0, 0);
+}
+
+bool wl_resolve_constant(struct wl_resolver *resolver, uint32_t inst, struct wl_source source,
+			 unsigned word, uint32_t *bits)
+{
+	const struct wl_value *value = value_of(resolver, inst, source, word, 0);
+	*bits = value ? value->offset : 0;
+	return wl_is_constant(value);
+}

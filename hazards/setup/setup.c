@@ -1,0 +1,44 @@
+#include "hazards/setup/setup.h"
+
+#include "hazards/setup/allocation.h"
+#include "hazards/setup/calls.h"
+#include "hazards/setup/control.h"
+#include "hazards/setup/launch.h"
+#include "hazards/setup/taint.h"
+#include "hazards/setup/unset.h"
+
+static bool has_active_rule(const struct wl_analysis *analysis)
+{
+	for (unsigned rule = 0; rule < WL_SETUP_RULE_COUNT; rule++)
+		if (wl_rule_active(analysis, &wl_setup_rules[rule]))
+			return true;
+	return false;
+}
+
+void wl_check_setup(struct wl_analysis *analysis)
+{
+	const struct wl_code *code = analysis->code;
+	if (!code->own_inst_count || !has_active_rule(analysis))
+		return;
+	struct wl_setup setup;
+	setup.analysis = analysis;
+	setup.arena = analysis->arena;
+	setup.code = code;
+	setup.kernel = code->function->kernel;
+	setup.resolver = wl_resolver_for(setup.arena, code);
+	memset(&setup.origins, 0, sizeof(setup.origins));
+	wl_survey_setup(setup.arena, code, &setup.survey);
+	setup.scratch = wl_find_scratch_accesses(&setup.resolver, &setup.survey);
+
+	const struct wl_needs *const *callees = wl_needs_of_callees(setup.arena, code);
+	if (setup.kernel) {
+		wl_check_allocation(&setup, callees);
+		wl_check_launch(&setup);
+		wl_find_unset_reads(&setup);
+	} else {
+		wl_check_return_address(&setup);
+	}
+	wl_check_control(&setup);
+	wl_check_clobbers(&setup, callees);
+	wl_follow_origins(&setup);
+}

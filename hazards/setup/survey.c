@@ -1,0 +1,225 @@
+#include "hazards/setup/survey.h"
+
+#include "analyzer/flow/calls.h"
+#include "analyzer/isa/operands.h"
+
+struct surveyor {
+	struct wl_arena *arena;
+	const struct wl_code *code;
+	struct wl_setup_survey *survey;
+	uint64_t listed_classes;
+	struct wl_registers written;	     /* on some path to here */
+	const struct wl_registers *snapshot; /* a copy of that, or null if it has changed since */
+	const struct wl_registers **at_end;  /* of each block */
+	uint32_t chain;			     /* from this rank on, each block led to the next */
+	/*
+	 * So many registers from each on are both named and written. An operand within that holds
+	 * no news, which is true of nearly all.
+	 */
+	uint8_t settled[1 << 11];
+};
+
+enum listing {
+	UNLISTED,
+	LANE_MOVE,
+	SCC_TEST,
+	SCALAR_MOVE,
+	ALLOCATION,
+};
+
+static const uint8_t listings[WL_OP_COUNT] = {
+	[WL_OP_V_READLANE_B32] = LANE_MOVE, [WL_OP_V_WRITELANE_B32] = LANE_MOVE,
+	[WL_OP_S_CBRANCH_SCC0] = SCC_TEST,  [WL_OP_S_CBRANCH_SCC1] = SCC_TEST,
+	[WL_OP_S_CSELECT_B32] = SCC_TEST,   [WL_OP_S_CSELECT_B64] = SCC_TEST,
+	[WL_OP_S_MOV_B32] = SCALAR_MOVE,    [WL_OP_S_MOV_B64] = SCALAR_MOVE,
+	[WL_OP_S_ALLOC_VGPR] = ALLOCATION,
+};
+
+static void write_everything(struct surveyor *surveyor)
+{
+	memset(&surveyor->written, 0xff, sizeof(surveyor->written));
+	surveyor->snapshot = NULL;
+}
+
+static struct wl_inst_list *list_for(struct surveyor *surveyor, const struct wl_inst *inst)
+{
+	struct wl_setup_survey *survey = surveyor->survey;
+	switch (listings[inst->op]) {
+	case LANE_MOVE:
+		return &survey->lane_moves;
+	case SCC_TEST:
+		return &survey->scc_tests;
+	case SCALAR_MOVE:
+		return inst->operands[0].reg == WL_EXEC && !inst->uses ? &survey->exec_moves : NULL;
+	case ALLOCATION:
+		survey->allocates_vgprs = true;
+		return NULL;
+	default:
+		break;
+	}
+	if (inst->classes & WL_SMEM)
+		return inst->classes & WL_LOAD ? &survey->scalar_loads : NULL;
+	if (inst->classes & (WL_SCRATCH | WL_BUFFER))
+		return &survey->scratch_accesses;
+	write_everything(surveyor);
+	return NULL;
+}
+
+static bool is_settled(const struct surveyor *surveyor, struct wl_operand operand)
+{
+	return operand.count <= surveyor->settled[operand.reg];
+}
+
+static bool is_real(struct wl_operand operand)
+{
+	return operand.reg + operand.count <= WL_REGISTER_END;
+}
+
+static void note_read(struct surveyor *surveyor, const struct wl_inst *inst, struct wl_operand use)
+{
+	struct wl_setup_survey *survey = surveyor->survey;
+	wl_put_operand(&survey->named, use, true);
+	uint64_t unwritten = 0;
+	bool is_written = true; /* by an instruction of the function, not just by a callee */
+	for (unsigned n = 0; n < use.count; n++) {
+		is_written &= wl_holds(&survey->written, use.reg + n);
+		if (!wl_holds(&surveyor->written, use.reg + n)) {
+			unwritten |= UINT64_C(1) << n;
+			wl_include(&survey->read_on_entry, use.reg + n);
+		}
+	}
+	if (unwritten)
+		*WL_APPEND(surveyor->arena, &survey->entry_reads) =
+			(struct wl_entry_read){ (uint32_t)(inst - surveyor->code->insts), use,
+						unwritten };
+	else if (is_written)
+		surveyor->settled[use.reg] = use.count;
+}
+
+static void note_write(struct surveyor *surveyor, struct wl_operand def)
+{
+	wl_put_operand(&surveyor->written, def, true);
+	wl_put_operand(&surveyor->survey->written, def, true);
+	surveyor->snapshot = NULL;
+	surveyor->settled[def.reg] = def.count;
+}
+
+static __attribute__((noinline)) void note_operands(struct surveyor *surveyor,
+						    const struct wl_inst *inst)
+{
+	WL_FOR_USES(use, inst)
+		if (!is_settled(surveyor, *use) && is_real(*use))
+			note_read(surveyor, inst, *use);
+	WL_FOR_DEFS(def, inst)
+		if (!is_settled(surveyor, *def) && is_real(*def))
+			note_write(surveyor, *def);
+}
+
+static void survey_block(struct surveyor *surveyor, const struct wl_block *block)
+{
+	const struct wl_inst *insts = surveyor->code->insts;
+	const uint64_t listed_classes = surveyor->listed_classes;
+	for (const struct wl_inst *inst = insts + block->first, *end = insts + block->end;
+	     inst != end; inst++) {
+		const struct wl_operand *operands = inst->operands;
+		if (!is_settled(surveyor, operands[0]) || !is_settled(surveyor, operands[1]) ||
+		    !is_settled(surveyor, operands[2]) || !is_settled(surveyor, operands[3]) ||
+		    inst->defs + inst->uses > WL_USUAL_OPERANDS)
+			note_operands(surveyor, inst);
+		if (!(inst->classes & listed_classes) && !listings[inst->op])
+			continue;
+		struct wl_inst_list *list = list_for(surveyor, inst);
+		if (list)
+			*WL_APPEND(surveyor->arena, list) = (uint32_t)(inst - insts);
+	}
+}
+
+/* With argument preload, a kernel has a second entry that is set up like the first. */
+static bool starts_function(const struct wl_code *code, const struct wl_block *block)
+{
+	const struct wl_kernel *kernel = code->function->kernel;
+	return block->is_entry &&
+	       (wl_address(code, &code->insts[block->first]) == code->function->address ||
+		(kernel && kernel->initial[WL_SGPRS_PRELOAD].count));
+}
+
+static void enter_block(struct surveyor *surveyor, const struct wl_block *block)
+{
+	const struct wl_code *code = surveyor->code;
+	if (block->is_called || (block->is_entry && !starts_function(code, block))) {
+		write_everything(surveyor);
+		return;
+	}
+	bool continues = false;
+	bool joins_older = false;
+	for (uint32_t p = 0; p < block->predecessor_count; p++) {
+		uint32_t rank = code->blocks[block->predecessors[p]].rank;
+		continues |= rank + 1 == block->rank;
+		joins_older |= rank < surveyor->chain;
+	}
+	if (!continues) {
+		surveyor->chain = block->rank;
+		surveyor->written = (struct wl_registers){ 0 };
+		memset(surveyor->settled, 0, sizeof(surveyor->settled));
+	} else if (!joins_older) {
+		return;
+	}
+	surveyor->snapshot = NULL;
+	for (uint32_t p = 0; p < block->predecessor_count; p++)
+		if (surveyor->at_end[block->predecessors[p]])
+			wl_include_all(&surveyor->written,
+				       surveyor->at_end[block->predecessors[p]]);
+}
+
+static void leave_block(struct surveyor *surveyor, const struct wl_block *block)
+{
+	if (block->callee) {
+		wl_include_all(&surveyor->written, &block->callee->written);
+		surveyor->snapshot = NULL;
+		if (block->callee->classes & (WL_LEAVES | WL_INDEXED | WL_UNKNOWN))
+			write_everything(surveyor);
+	}
+	if (!surveyor->snapshot) {
+		struct wl_registers *copy = WL_NEW(surveyor->arena, struct wl_registers, 1);
+		*copy = surveyor->written;
+		surveyor->snapshot = copy;
+	}
+	surveyor->at_end[block - surveyor->code->blocks] = surveyor->snapshot;
+}
+
+void wl_survey_setup(struct wl_arena *arena, const struct wl_code *code, struct wl_setup_survey *survey)
+{
+	const struct wl_kernel *kernel = code->function->kernel;
+	bool may_use_buffer = kernel ? kernel->initial[WL_SGPRS_SCRATCH_RESOURCE].count
+				     : wl_is(code->processor, WL_GFX8_9 | WL_GFX10);
+	*survey = (struct wl_setup_survey){ 0 };
+	struct surveyor surveyor = {
+		.arena = arena,
+		.code = code,
+		.survey = survey,
+		.listed_classes = WL_SMEM | WL_SCRATCH | WL_LEAVES | WL_INDEXED | WL_UNKNOWN |
+				  (may_use_buffer ? WL_BUFFER : 0),
+		.at_end = WL_ZEROED(arena, const struct wl_registers *, code->block_count),
+	};
+	for (uint32_t rank = 0; rank < code->block_count; rank++) {
+		const struct wl_block *block = &code->blocks[code->order[rank]];
+		if (block->first >= code->own_inst_count)
+			continue;
+		enter_block(&surveyor, block);
+		survey_block(&surveyor, block);
+		leave_block(&surveyor, block);
+	}
+	wl_include_all(&survey->named, &survey->written);
+}
+
+unsigned wl_extent(const struct wl_registers *set, unsigned first, unsigned end)
+{
+	for (unsigned word = (end + 63) / 64; word-- > first / 64;) {
+		uint64_t bits = set->words[word];
+		if (end < 64 * word + 64)
+			bits &= (UINT64_C(1) << end % 64) - 1;
+		if (bits)
+			return 64 * word + 64 - (unsigned)__builtin_clzll(bits) - first;
+	}
+	return 0;
+}
