@@ -50,8 +50,9 @@ const struct wl_rule wl_setup_rules[] = {
 		.targets = WL_GFX90A_UP,
 		.summary = "a VGPR lies past `accum_offset`, where the AGPRs start",
 		.why = "VGPRs and AGPRs share one allocation, which `accum_offset` divides. A VGPR "
-		       "from there on is not the kernel's to use as one. It is a warning if the "
-		       "kernel names no AGPR.",
+		       "from there on is an AGPR under another name. It is an error if the kernel "
+		       "uses one register under both names, a warning if it uses other AGPRs, and "
+		       "a note if it uses none, as shipping kernels do.",
 		.sources = { USAGE("compute_pgm_rsrc3 for GFX90A, GFX942") },
 		.example = { "gfx942", DESCRIBED("v_accvgpr_write_b32 a0, 0\n"
 						 "v_mov_b32 v4, v0\n",

@@ -65,6 +65,17 @@ static void report_vgprs(const struct checker *checker, unsigned file, unsigned 
 		hazard->severity = WL_WARNING;
 }
 
+/* Whether one register is named both as a VGPR and as an AGPR. */
+static bool has_alias(const struct checker *checker, unsigned vgprs)
+{
+	unsigned offset = checker->setup->kernel->accum_offset;
+	for (unsigned n = offset; n < vgprs; n++)
+		if (wl_holds(&checker->named, WL_VGPR0 + n) &&
+		    wl_holds(&checker->named, WL_AGPR0 + n - offset))
+			return true;
+	return false;
+}
+
 static void check_vector_registers(const struct checker *checker)
 {
 	const struct wl_setup *setup = checker->setup;
@@ -76,10 +87,14 @@ static void check_vector_registers(const struct checker *checker)
 	if (vgprs > total) {
 		report_vgprs(checker, WL_VGPR0, total,
 			     offset && agprs ? roundup(vgprs, 4) + agprs : vgprs);
+	} else if (agprs && offset + agprs > total) {
+		report_vgprs(checker, WL_AGPR0, total - MIN(offset, total), offset + agprs);
 	} else if (offset && vgprs > offset) {
 		struct wl_hazard *hazard =
 			report_use(checker, WL_ACCUM_OFFSET, WL_VGPR0 + offset, WL_AGPR0);
-		hazard->severity = agprs ? WL_ERROR : WL_WARNING;
+		hazard->severity = !agprs		       ? WL_NOTE
+				   : has_alias(checker, vgprs) ? WL_ERROR
+							       : WL_WARNING;
 		hazard->message = wl_arena_printf(
 			setup->arena, "$r lies among the AGPRs, which start after %u VGPRs",
 			offset);
@@ -87,8 +102,6 @@ static void check_vector_registers(const struct checker *checker)
 					       "raise `.amdhsa_accum_offset` to %u, and "
 					       "`.amdhsa_next_free_vgpr` to at least %u",
 					       roundup(vgprs, 4), roundup(vgprs, 4) + agprs);
-	} else if (agprs && offset + agprs > total) {
-		report_vgprs(checker, WL_AGPR0, total - MIN(offset, total), offset + agprs);
 	}
 }
 

@@ -119,6 +119,11 @@ static uint32_t way_without_lanes(const struct wl_code *code, const struct wl_bl
 	if (block->successor_count != 2 || block->successors[0] == block->successors[1] ||
 	    (op != WL_OP_S_CBRANCH_EXECZ && op != WL_OP_S_CBRANCH_EXECNZ))
 		return WL_NONE;
+	/* Where LLVM branches to a trap with any lane, what follows is not meant to run at all. */
+	const struct wl_block *with_lanes =
+		&code->blocks[block->successors[op != WL_OP_S_CBRANCH_EXECZ]];
+	if (code->insts[with_lanes->first].op == WL_OP_S_TRAP)
+		return WL_NONE;
 	return block->successors[op == WL_OP_S_CBRANCH_EXECZ];
 }
 

@@ -27,6 +27,13 @@ bool wl_is_set_at_launch(const struct wl_setup *setup, unsigned reg)
 	return reg > WL_VCC_HI && reg != WL_M0 && reg != WL_SCC;
 }
 
+bool wl_is_former_id_register(const struct wl_kernel *kernel, unsigned reg)
+{
+	const bool *enables = kernel->enables_workgroup_id;
+	return kernel->workgroup_ids_in_ttmps &&
+	       reg - kernel->user_sgprs < (unsigned)(enables[0] + enables[1] + enables[2]);
+}
+
 uint32_t wl_kernarg_bytes(const struct wl_setup *setup)
 {
 	if (setup->kernel->kernarg_bytes)

@@ -261,8 +261,10 @@ static void run_matrix(struct step *step)
 }
 
 /* These take only a part of each source, and compilers leave a source undefined if none is used. */
-static bool picks_parts(const struct wl_inst *inst)
+static bool picks_parts(const struct wl_inst *inst, bool was_computed)
 {
+	if (was_computed && (inst->classes & WL_PACKED || inst->op == WL_OP_V_PACK_B32_F16))
+		return false;
 	static const char *const names[] = { "pack",	"v_perm", "align",  "bfi",
 					     "_pk",	"swap",	  "bitop",  "s_bfe_i64",
 					     "cndmask", "shr",	  "cvt_sr", "s_bfe_u64" };
@@ -276,6 +278,7 @@ static void run_other(struct step *step, bool second_half)
 {
 	const struct wl_inst *inst = step->inst;
 	bool has_sound_source = false;
+	bool was_computed = false;
 	unsigned before = step->result_count;
 	WL_FOR_USES(use, inst) {
 		if (use->role == WL_OLD || use->role == WL_STATE ||
@@ -284,6 +287,7 @@ static void run_other(struct step *step, bool second_half)
 		uint32_t bits = use->count > 1 ? UINT32_MAX : LOW_HALF;
 		const struct wl_taint *taint = taint_of(step, use, bits, false);
 		has_sound_source |= !taint || (use->count > 1 && !taint_of(step, use, bits, true));
+		was_computed |= taint && !taint->is_copy;
 		if (!taint)
 			continue;
 		/* In an integer, what is wrong in the upper word stays there. */
@@ -292,7 +296,7 @@ static void run_other(struct step *step, bool second_half)
 			if (!(def->flags & WL_SECOND_HALF) != second_half)
 				give_all(step, def, def->role == WL_DST ? word : 0, taint);
 	}
-	if (has_sound_source && step->result_count > before && picks_parts(inst))
+	if (has_sound_source && step->result_count > before && picks_parts(inst, was_computed))
 		step->result_count = before;
 }
 

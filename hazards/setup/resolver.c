@@ -70,7 +70,7 @@ static const struct wl_value *result_of(struct wl_resolver *resolver, uint32_t i
 			value = wl_combine(
 				&resolver->group, operators[n], value,
 				value_of(resolver, inst, operation->sources[n + 1], word, depth));
-	return value && !value->table ? value : NULL;
+	return value;
 }
 
 static const struct wl_value *value_of(struct wl_resolver *resolver, uint32_t inst,
@@ -103,7 +103,17 @@ static const struct wl_value *value_of(struct wl_resolver *resolver, uint32_t in
 
 const struct wl_value *wl_resolve(struct wl_resolver *resolver, uint32_t inst, unsigned reg)
 {
-	return value_of(resolver, inst, (struct wl_source){ .reg = (uint16_t)reg }, 0, 0);
+	const struct wl_value *value =
+		value_of(resolver, inst, (struct wl_source){ .reg = (uint16_t)reg }, 0, 0);
+	if (!value || !value->table)
+		return value;
+	/* The workgroup here is one work-item, so a table has one entry. */
+	struct wl_value *plain = WL_NEW(resolver->walk.arena, struct wl_value, 1);
+	*plain = (struct wl_value){ .symbol = value->symbol,
+				    .offset = wl_value_at(&resolver->group, value, 0, 0),
+				    .stride = value->stride,
+				    .steps = value->steps };
+	return plain;
 }
 
 bool wl_resolve_constant(struct wl_resolver *resolver, uint32_t inst, struct wl_source source,

@@ -21,6 +21,13 @@ static bool has_scratch_resource(struct wl_resolver *resolver, uint32_t inst)
 	       !size->offset && !size->steps;
 }
 
+/* With gfx12.5's scale_offset, which is bit 48, the VGPR counts elements. */
+static bool scales_index(const struct wl_code *code, const struct wl_inst *inst)
+{
+	return wl_is(code->processor, WL_GFX12_5) && inst->classes & WL_SCRATCH &&
+	       inst->bytes[6] & 1;
+}
+
 /* A buffer instruction's scalar offset counts the bytes of all lanes. */
 static void add_register(struct wl_resolver *resolver, uint32_t inst, unsigned reg,
 			 bool counts_whole_wave, struct wl_scratch_access *access)
@@ -38,8 +45,10 @@ static void add_register(struct wl_resolver *resolver, uint32_t inst, unsigned r
 		return;
 	uint32_t lanes = !counts_whole_wave ? 1 : code->wave32 ? 32 : 64;
 	access->is_on_stack |= value->symbol && !kernel;
-	access->first += value->offset / lanes;
-	access->last += (value->offset + value->stride * value->steps) / lanes;
+	uint32_t unit =
+		reg >= WL_VGPR0 && scales_index(code, &code->insts[inst]) ? access->bytes : 1;
+	access->first += value->offset / lanes * unit;
+	access->last += (value->offset + value->stride * value->steps) / lanes * unit;
 }
 
 static bool access_of(struct wl_resolver *resolver, uint32_t index,

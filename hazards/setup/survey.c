@@ -187,7 +187,8 @@ static void leave_block(struct surveyor *surveyor, const struct wl_block *block)
 	surveyor->at_end[block - surveyor->code->blocks] = surveyor->snapshot;
 }
 
-void wl_survey_setup(struct wl_arena *arena, const struct wl_code *code, struct wl_setup_survey *survey)
+void wl_survey_setup(struct wl_arena *arena, const struct wl_code *code,
+		     struct wl_setup_survey *survey)
 {
 	const struct wl_kernel *kernel = code->function->kernel;
 	bool may_use_buffer = kernel ? kernel->initial[WL_SGPRS_SCRATCH_RESOURCE].count

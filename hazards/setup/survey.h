@@ -29,7 +29,8 @@ struct wl_setup_survey {
 	bool allocates_vgprs;		      /* by s_alloc_vgpr */
 };
 
-void wl_survey_setup(struct wl_arena *arena, const struct wl_code *code, struct wl_setup_survey *survey);
+void wl_survey_setup(struct wl_arena *arena, const struct wl_code *code,
+		     struct wl_setup_survey *survey);
 
 /* One more than the highest register of `set` in [first, end), counted from `first`; or 0. */
 unsigned wl_extent(const struct wl_registers *set, unsigned first, unsigned end);

@@ -125,6 +125,9 @@ static void report(struct follower *follower, uint32_t inst, struct wl_sink sink
 	const struct wl_origin *origin = &setup->origins.items[sink.taint.origin];
 	if (follower->is_settled[sink.taint.origin] || wl_holds(&follower->reported, origin->reg))
 		return;
+	if (sink.kind >= WL_REACHES_BRANCH && origin->kind == WL_UNSET_REGISTER &&
+	    wl_is_former_id_register(setup->kernel, origin->reg))
+		return;
 	follower->is_settled[sink.taint.origin] = true;
 	if (follower->confirmations++ >= MOST_CONFIRMATIONS || !wl_confirm_origin(setup, origin))
 		return;
