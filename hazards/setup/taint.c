@@ -129,7 +129,8 @@ static void report(struct follower *follower, uint32_t inst, struct wl_sink sink
 	    wl_is_former_id_register(setup->kernel, origin->reg))
 		return;
 	follower->is_settled[sink.taint.origin] = true;
-	if (follower->confirmations++ >= MOST_CONFIRMATIONS || !wl_confirm_origin(setup, origin))
+	if (follower->confirmations++ >= MOST_CONFIRMATIONS ||
+	    !wl_confirm_origin(setup, origin, inst))
 		return;
 	/* The other registers of the instruction are nearly always the same mistake. */
 	WL_FOR_OPERANDS(operand, &follower->code->insts[origin->inst])

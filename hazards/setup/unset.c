@@ -157,15 +157,19 @@ static bool may_be_set(const struct wl_setup *setup, uint32_t inst, unsigned reg
 	return false;
 }
 
-/* Whether `inst` is in a loop, and no branch in that can go round it on the first trip. */
-static bool runs_on_first_trip(const struct wl_code *code, uint32_t inst)
+/*
+ * Whether `inst` is in a loop, and no branch in that can go round it on the first trip. While a
+ * software pipeline fills, it may well put values into LDS that nothing goes on to read.
+ */
+static bool matters_on_first_trip(const struct wl_code *code, uint32_t inst, uint32_t sink)
 {
 	uint32_t own = wl_block_of(code, inst)->rank;
 	uint32_t rank = code->main_rank;
 	uint32_t end = 0;
 	for (; rank <= own && (end = wl_end_of_loops(code, rank)) <= own;)
 		rank = end > rank ? end : rank + 1;
-	if (rank > own)
+	if (rank > own ||
+	    (code->insts[sink].classes & WL_DS && wl_block_of(code, sink)->rank < end))
 		return false;
 	for (; rank < own; rank++) {
 		const struct wl_block *block = &code->blocks[code->order[rank]];
@@ -175,12 +179,12 @@ static bool runs_on_first_trip(const struct wl_code *code, uint32_t inst)
 	return true;
 }
 
-bool wl_confirm_origin(struct wl_setup *setup, const struct wl_origin *origin)
+bool wl_confirm_origin(struct wl_setup *setup, const struct wl_origin *origin, uint32_t sink)
 {
 	const struct wl_code *code = setup->code;
 	if (origin->kind == WL_UNSET_REGISTER)
 		return !may_be_set(setup, origin->inst, origin->reg, WL_NONE) ||
-		       runs_on_first_trip(code, origin->inst);
+		       matters_on_first_trip(code, origin->inst, sink);
 	if (origin->kind == WL_UNSET_LANE)
 		return !may_be_set(setup, origin->inst,
 				   wl_operand(&code->insts[origin->inst], WL_SRC0)->reg,
