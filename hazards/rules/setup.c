@@ -101,8 +101,8 @@ const struct wl_rule wl_setup_rules[] = {
 		.targets = WL_GFX10_UP & ~WL_GFX12_5,
 		.summary = "the code is written for another wave size than the descriptor asks for",
 		.why = "Code for wave32 masks only the lower half of EXEC, so in wave64 the upper "
-		       "lanes escape every test. Code for wave64 in wave32 goes wrong where it "
-		       "counts on 64 lanes, and is a warning.",
+		       "lanes escape every test. Code for wave64 in wave32 is reported where it "
+		       "names one of the upper lanes.",
 		.sources = { USAGE("Kernel Descriptor"),
 			     "https://github.com/ROCm/rocm-systems/pull/6506" },
 		.example = { "gfx1030", DESCRIBED("s_mov_b32 s1, 15\n"

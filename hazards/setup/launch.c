@@ -213,26 +213,36 @@ static bool names_upper_exec(const struct wl_code *code)
 	return false;
 }
 
-/* Code for one size masks lanes only with instructions of that width. */
+static uint32_t first_upper_lane(const struct wl_setup *setup)
+{
+	const struct wl_inst_list *moves = &setup->survey.lane_moves;
+	for (size_t n = 0; n < moves->count; n++) {
+		uint64_t lane = 0;
+		if (wl_constant(&setup->code->insts[moves->items[n]], WL_SRC1, &lane) &&
+		    lane >= 32 && lane < 64)
+			return moves->items[n];
+	}
+	return WL_NONE;
+}
+
+/* Masks of 64 bits prove nothing: they work in wave32 too, and shipping kernels use them there. */
 static void check_wave_size(struct wl_setup *setup)
 {
 	const struct wl_code *code = setup->code;
-	if (code->wave32 && !wl_holds(&setup->survey.written, WL_EXEC_HI))
-		return;
-	unsigned words = code->wave32 ? 1 : 2;
-	uint32_t inst = first_masking(code, 3 - words);
-	if (inst == WL_NONE || first_masking(code, words) != WL_NONE ||
-	    (!code->wave32 && names_upper_exec(code)))
+	uint32_t inst = code->wave32 ? first_upper_lane(setup) : first_masking(code, 1);
+	if (inst == WL_NONE ||
+	    (!code->wave32 && (first_masking(code, 2) != WL_NONE || names_upper_exec(code))))
 		return;
 	struct wl_stated_launch launch = wl_launch_stated(code->object, code->function);
 	if (launch.max_size <= 32)
 		return;
 	struct wl_hazard *hazard = wl_report_setup(setup, WL_WAVE_SIZE, inst, WL_NONE);
-	hazard->severity = code->wave32 ? WL_WARNING : WL_ERROR;
+
 	hazard->message = code->wave32
 				  ? "the code is for wave64, but the descriptor asks for wave32"
 				  : "the code is for wave32, but the descriptor asks for wave64";
-	hazard->label = code->wave32 ? "masks 64 lanes" : "masks only the lower 32 lanes";
+	hazard->label = code->wave32 ? "names a lane that the wave does not have"
+				     : "masks only the lower 32 lanes";
 	hazard->help = code->wave32 ? "set `.amdhsa_wavefront_size32 0`"
 				    : "set `.amdhsa_wavefront_size32 1`";
 }

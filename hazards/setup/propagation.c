@@ -292,6 +292,12 @@ static void run_other(struct step *step, bool second_half)
 			continue;
 		/* In an integer, what is wrong in the upper word stays there. */
 		unsigned word = inst->classes & (WL_F64 | WL_COMPARE) ? 0 : taint->place - use->reg;
+		/* It is also how compilers multiply and add 32 bits, with the upper word left
+		 * undefined. */
+		if (word && inst->op == WL_OP_V_MAD_U64_U32) {
+			copy(step, inst->operands[0].reg + word, taint->place);
+			continue;
+		}
 		WL_FOR_DEFS(def, inst)
 			if (!(def->flags & WL_SECOND_HALF) != second_half)
 				give_all(step, def, def->role == WL_DST ? word : 0, taint);
