@@ -1,7 +1,11 @@
 #include "hazards/setup/survey.h"
 
-#include "analyzer/flow/calls.h"
 #include "analyzer/isa/operands.h"
+#include <sys/param.h>
+
+enum {
+	LONGEST_OPERAND = 32
+};
 
 struct surveyor {
 	struct wl_arena *arena;
@@ -75,25 +79,31 @@ static bool is_real(struct wl_operand operand)
 	return operand.reg + operand.count <= WL_REGISTER_END;
 }
 
+/* A bit for each register of the operand that the set lacks. */
+static uint64_t missing_from(const struct wl_registers *set, struct wl_operand operand)
+{
+	uint64_t held = set->words[operand.reg / 64] >> operand.reg % 64;
+	if (wl_run_spills(operand.reg, operand.count))
+		held |= set->words[operand.reg / 64 + 1] << (64 - operand.reg % 64);
+	return ~held & ((UINT64_C(1) << operand.count) - 1);
+}
+
 static void note_read(struct surveyor *surveyor, const struct wl_inst *inst, struct wl_operand use)
 {
 	struct wl_setup_survey *survey = surveyor->survey;
-	wl_put_operand(&survey->named, use, true);
-	uint64_t unwritten = 0;
-	bool is_written = true; /* by an instruction of the function, not just by a callee */
-	for (unsigned n = 0; n < use.count; n++) {
-		is_written &= wl_holds(&survey->written, use.reg + n);
-		if (!wl_holds(&surveyor->written, use.reg + n)) {
-			unwritten |= UINT64_C(1) << n;
-			wl_include(&survey->read_on_entry, use.reg + n);
-		}
+	uint64_t unwritten = missing_from(&surveyor->written, use);
+	/* It may also have been written by a callee alone. */
+	if (!unwritten && !missing_from(&survey->written, use)) {
+		surveyor->settled[use.reg] = use.count;
+		return;
 	}
+	wl_put_operand(&survey->named, use, true);
+	for (uint64_t left = unwritten; left; left &= left - 1)
+		wl_include(&survey->read_on_entry, use.reg + (unsigned)__builtin_ctzll(left));
 	if (unwritten)
 		*WL_APPEND(surveyor->arena, &survey->entry_reads) =
 			(struct wl_entry_read){ (uint32_t)(inst - surveyor->code->insts), use,
 						unwritten };
-	else if (is_written)
-		surveyor->settled[use.reg] = use.count;
 }
 
 static void note_write(struct surveyor *surveyor, struct wl_operand def)
@@ -101,7 +111,9 @@ static void note_write(struct surveyor *surveyor, struct wl_operand def)
 	wl_put_operand(&surveyor->written, def, true);
 	wl_put_operand(&surveyor->survey->written, def, true);
 	surveyor->snapshot = NULL;
-	surveyor->settled[def.reg] = def.count;
+	for (unsigned n = 0; n < def.count; n++)
+		surveyor->settled[def.reg + n] =
+			(uint8_t)MAX(surveyor->settled[def.reg + n], def.count - n);
 }
 
 static __attribute__((noinline)) void note_operands(struct surveyor *surveyor,
@@ -122,9 +134,12 @@ static void survey_block(struct surveyor *surveyor, const struct wl_block *block
 	for (const struct wl_inst *inst = insts + block->first, *end = insts + block->end;
 	     inst != end; inst++) {
 		const struct wl_operand *operands = inst->operands;
-		if (!is_settled(surveyor, operands[0]) || !is_settled(surveyor, operands[1]) ||
-		    !is_settled(surveyor, operands[2]) || !is_settled(surveyor, operands[3]) ||
-		    inst->defs + inst->uses > WL_USUAL_OPERANDS)
+		bool has_news =
+			!is_settled(surveyor, operands[0]) || !is_settled(surveyor, operands[1]) ||
+			!is_settled(surveyor, operands[2]) || !is_settled(surveyor, operands[3]);
+		for (unsigned n = inst->defs + inst->uses; n > WL_USUAL_OPERANDS; n--)
+			has_news |= !is_settled(surveyor, operands[n - 1]);
+		if (has_news)
 			note_operands(surveyor, inst);
 		if (!(inst->classes & listed_classes) && !listings[inst->op])
 			continue;
@@ -143,6 +158,16 @@ static bool starts_function(const struct wl_code *code, const struct wl_block *b
 		(kernel && kernel->initial[WL_SGPRS_PRELOAD].count));
 }
 
+/* Ends the settled runs that may hold any of these registers, which are bits of one word. */
+static void unsettle(struct surveyor *surveyor, unsigned word, uint64_t bits)
+{
+	unsigned first = 64 * word + (unsigned)__builtin_ctzll(bits);
+	unsigned end = 64 * word + 64 - (unsigned)__builtin_clzll(bits);
+	for (unsigned n = 1; n <= first && n < LONGEST_OPERAND; n++)
+		surveyor->settled[first - n] = (uint8_t)MIN(surveyor->settled[first - n], n);
+	memset(surveyor->settled + first, 0, end - first);
+}
+
 static void enter_block(struct surveyor *surveyor, const struct wl_block *block)
 {
 	const struct wl_code *code = surveyor->code;
@@ -157,18 +182,22 @@ static void enter_block(struct surveyor *surveyor, const struct wl_block *block)
 		continues |= rank + 1 == block->rank;
 		joins_older |= rank < surveyor->chain;
 	}
+	if (continues && !joins_older)
+		return;
+	struct wl_registers before = surveyor->written;
 	if (!continues) {
 		surveyor->chain = block->rank;
 		surveyor->written = (struct wl_registers){ 0 };
-		memset(surveyor->settled, 0, sizeof(surveyor->settled));
-	} else if (!joins_older) {
-		return;
 	}
 	surveyor->snapshot = NULL;
 	for (uint32_t p = 0; p < block->predecessor_count; p++)
 		if (surveyor->at_end[block->predecessors[p]])
 			wl_include_all(&surveyor->written,
 				       surveyor->at_end[block->predecessors[p]]);
+	for (unsigned word = 0; !continues && word < WL_REGISTER_WORDS; word++)
+		if (before.words[word] & ~surveyor->written.words[word])
+			unsettle(surveyor, word,
+				 before.words[word] & ~surveyor->written.words[word]);
 }
 
 static void leave_block(struct surveyor *surveyor, const struct wl_block *block)

@@ -120,8 +120,8 @@ static void expert_mode_on_one_path_is_enough(void **state)
 static const struct checked *check_source(const char *source)
 {
 	struct wl_bytes image = assemble("gfx1100", source);
-	const struct checked *checked =
-		check_object(image, &(struct wl_check_options){ .severity = WL_WARNING });
+	struct wl_check_options options = options_for(WL_WARNING, false);
+	const struct checked *checked = check_object(image, &options);
 	free_assembled(image);
 	return checked;
 }
