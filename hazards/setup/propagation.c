@@ -1,6 +1,8 @@
 /* Wherever it is not known whether a source matters to a result, it is taken not to. */
 #include "hazards/setup/propagation.h"
 
+#include <sys/param.h>
+
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/operands.h"
 #include "analyzer/isa/print.h"
@@ -27,6 +29,14 @@ struct step {
 	unsigned result_count;
 };
 
+void wl_clear_taints(struct wl_taints *taints)
+{
+	taints->registers = (struct wl_registers){ 0 };
+	taints->lowest = WL_REGISTER_END;
+	taints->end = taints->count = 0;
+	taints->may_have_scratch = false;
+}
+
 struct wl_taint *wl_taint_at(struct wl_taints *taints, uint32_t place)
 {
 	if (place < IN_LANE && (place >= WL_REGISTER_END || !wl_holds(&taints->registers, place)))
@@ -43,10 +53,14 @@ void wl_add_taint(struct wl_taints *taints, struct wl_taint taint)
 	if (!slot && taints->count == WL_MOST_TAINTS)
 		return;
 	*(slot ? slot : &taints->items[taints->count++]) = taint;
-	if (taint.place & IN_SCRATCH)
+	if (taint.place & IN_SCRATCH) {
 		taints->may_have_scratch = true;
-	else
-		wl_include(&taints->registers, taint.place & REGISTER_BITS);
+		return;
+	}
+	unsigned reg = taint.place & REGISTER_BITS;
+	wl_include(&taints->registers, reg);
+	taints->lowest = MIN(taints->lowest, reg);
+	taints->end = MAX(taints->end, reg + 1);
 }
 
 static void remove_place(struct wl_taints *taints, uint32_t place)

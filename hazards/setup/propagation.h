@@ -20,6 +20,7 @@ enum {
 
 struct wl_taints {
 	struct wl_registers registers; /* of the places, and maybe more */
+	unsigned lowest, end;	       /* of those, which is quicker to test */
 	bool may_have_scratch;
 	unsigned count;
 	struct wl_taint items[WL_MOST_TAINTS];
@@ -38,6 +39,7 @@ struct wl_sink {
 	struct wl_taint taint;
 };
 
+void wl_clear_taints(struct wl_taints *taints);
 /* Null if the place has none. */
 struct wl_taint *wl_taint_at(struct wl_taints *taints, uint32_t place);
 /* Replaces any that the place has. */

@@ -205,7 +205,7 @@ static void leave_block(struct surveyor *surveyor, const struct wl_block *block)
 	if (block->callee) {
 		wl_include_all(&surveyor->written, &block->callee->written);
 		surveyor->snapshot = NULL;
-		if (block->callee->classes & (WL_LEAVES | WL_INDEXED | WL_UNKNOWN))
+		if (block->callee->classes & WL_WRITES_ANYTHING)
 			write_everything(surveyor);
 	}
 	if (!surveyor->snapshot) {
@@ -227,7 +227,7 @@ void wl_survey_setup(struct wl_arena *arena, const struct wl_code *code,
 		.arena = arena,
 		.code = code,
 		.survey = survey,
-		.listed_classes = WL_SMEM | WL_SCRATCH | WL_LEAVES | WL_INDEXED | WL_UNKNOWN |
+		.listed_classes = WL_SMEM | WL_SCRATCH | WL_WRITES_ANYTHING |
 				  (may_use_buffer ? WL_BUFFER : 0),
 		.at_end = WL_ZEROED(arena, const struct wl_registers *, code->block_count),
 	};

@@ -4,6 +4,9 @@
 
 #include "analyzer/flow/code.h"
 
+/* After these, any register may have been written. */
+#define WL_WRITES_ANYTHING (WL_LEAVES | WL_INDEXED | WL_UNKNOWN)
+
 /* A source of which some registers are written on no path to it, back edges apart. */
 struct wl_entry_read {
 	uint32_t inst;

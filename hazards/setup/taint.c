@@ -6,8 +6,8 @@
 #include "hazards/setup/taint.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
-#include "analyzer/flow/calls.h"
 #include "analyzer/isa/operands.h"
 #include "analyzer/load/launch.h"
 #include "analyzer/values/slice.h"
@@ -132,6 +132,10 @@ static void report(struct follower *follower, uint32_t inst, struct wl_sink sink
 	if (follower->confirmations++ >= MOST_CONFIRMATIONS ||
 	    !wl_confirm_origin(setup, origin, inst))
 		return;
+	if (wl_retry_with_paths(setup->analysis)) {
+		follower->reports = MOST_REPORTS;
+		return;
+	}
 	/* The other registers of the instruction are nearly always the same mistake. */
 	WL_FOR_OPERANDS(operand, &follower->code->insts[origin->inst])
 		if (wl_overlaps(operand, origin->reg, 1))
@@ -166,9 +170,7 @@ static void enter_block(struct follower *follower, uint32_t index)
 	const struct wl_code *code = follower->code;
 	const struct wl_block *block = &code->blocks[index];
 	struct wl_taints *taints = &follower->taints;
-	taints->registers = (struct wl_registers){ 0 };
-	taints->may_have_scratch = false;
-	taints->count = 0;
+	wl_clear_taints(taints);
 	bool is_first = !block->is_entry && !block->is_called;
 	for (uint32_t p = 0; p < block->predecessor_count; p++) {
 		uint32_t rank = code->blocks[block->predecessors[p]].rank;
@@ -187,6 +189,7 @@ static void enter_block(struct follower *follower, uint32_t index)
 			struct wl_taint taint = state->items[n];
 			taint.is_on_every_path &= is_first && is_forward;
 			if ((!taint.is_copy || (is_first && is_forward)) &&
+			    !follower->is_settled[taint.origin] &&
 			    !wl_taint_at(taints, taint.place))
 				wl_add_taint(taints, taint);
 		}
@@ -202,7 +205,8 @@ static size_t run_origins(struct follower *follower, uint32_t inst, size_t first
 	struct wl_taints *taints = &follower->taints;
 	size_t end = first;
 	for (; end < setup->origins.count && origins[end].inst == inst; end++)
-		if (origins[end].kind <= WL_CLOBBERED_REGISTER && !follower->is_settled[end])
+		if (origins[end].kind <= WL_CLOBBERED_REGISTER && !follower->is_settled[end] &&
+		    !wl_holds(&follower->reported, origins[end].reg))
 			wl_add_taint(taints, (struct wl_taint){ origins[end].reg, UINT32_MAX,
 								(uint32_t)end, true, true });
 	struct wl_sink sink = wl_propagate(setup, taints, inst);
@@ -222,6 +226,23 @@ static size_t run_origins(struct follower *follower, uint32_t inst, size_t first
 	return end;
 }
 
+/* The first instruction in [from, end) that has to do with a taint, or `end`. */
+static uint32_t next_affected(const struct follower *follower, uint32_t from, uint32_t end)
+{
+	const struct wl_taints *taints = &follower->taints;
+	const struct wl_inst *insts = follower->code->insts;
+	uint64_t classes =
+		WL_WRITES_ANYTHING | (taints->may_have_scratch ? WL_SCRATCH | WL_BUFFER : 0);
+	unsigned lowest = MIN(taints->lowest, taints->end);
+	unsigned count = taints->end - lowest;
+	const struct wl_inst *inst = insts + from;
+	while (inst != insts + end && !(inst->classes & classes) &&
+	       !(wl_may_touch(inst, lowest, count) &&
+		 wl_holds_any_operand(&taints->registers, inst)))
+		inst++;
+	return (uint32_t)(inst - insts);
+}
+
 static void run_block(struct follower *follower, const struct wl_block *block)
 {
 	struct wl_setup *setup = follower->setup;
@@ -231,14 +252,12 @@ static void run_block(struct follower *follower, const struct wl_block *block)
 	for (uint32_t i = block->first; i < block->end; i++) {
 		uint32_t origin =
 			next < setup->origins.count ? setup->origins.items[next].inst : WL_NONE;
-		if (!taints->count && (i = origin) >= block->end)
+		i = taints->count ? next_affected(follower, i, MIN(origin, block->end)) : origin;
+		if (i >= block->end)
 			break;
-		const struct wl_inst *inst = &follower->code->insts[i];
-		if (i == origin || wl_holds_any_operand(&taints->registers, inst) ||
-		    (taints->may_have_scratch && inst->classes & (WL_SCRATCH | WL_BUFFER)))
-			next = run_origins(follower, i, next);
-		if (inst->classes & (WL_LEAVES | WL_INDEXED | WL_UNKNOWN))
-			taints->count = 0;
+		next = run_origins(follower, i, next);
+		if (follower->code->insts[i].classes & WL_WRITES_ANYTHING)
+			wl_clear_taints(taints);
 	}
 	for (unsigned reg = 0; block->callee && taints->count && reg < WL_REGISTER_END; reg++)
 		if (wl_holds(&block->callee->written, reg))

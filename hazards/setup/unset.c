@@ -150,7 +150,7 @@ static bool may_be_set(const struct wl_setup *setup, uint32_t inst, unsigned reg
 			bool is_other_lane = other->op == WL_OP_V_WRITELANE_B32 &&
 					     lane != WL_NONE && wl_lane_of(other) != WL_NONE &&
 					     wl_lane_of(other) != lane;
-			if (other->classes & (WL_LEAVES | WL_INDEXED | WL_UNKNOWN) ||
+			if (other->classes & WL_WRITES_ANYTHING ||
 			    (wl_writes(other, reg, 1) && !is_other_lane))
 				return true;
 		}
