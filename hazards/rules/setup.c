@@ -12,6 +12,7 @@
 	".amdhsa_kernel k\n" directives ".end_amdhsa_kernel\n"                                     \
 	".popsection\n"
 #define FEW_REGISTERS ".amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n"
+#define ARGUMENTS ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n"
 #define CALL_F                                                                                     \
 	"s_getpc_b64 s[8:9]\n"                                                                     \
 	"s_add_u32 s8, s8, f@rel32@lo+4\n"                                                         \
@@ -74,7 +75,7 @@ const struct wl_rule wl_setup_rules[] = {
 		.example = { "gfx900",
 			     DESCRIBED("s_load_dword s6, s[0:1], 0\n",
 				       "-.amdhsa_user_sgpr_private_segment_buffer 1\n"
-				       ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n" FEW_REGISTERS) },
+				       ARGUMENTS FEW_REGISTERS) },
 	},
 	[WL_ID_NOT_ENABLED] = {
 		.name = "id-not-enabled",
@@ -92,7 +93,8 @@ const struct wl_rule wl_setup_rules[] = {
 			     DESCRIBED("v_bfe_u32 v1, v0, 10, 10\n"
 				       "ds_store_b8 v1, v1\n",
 				       "+.amdhsa_system_vgpr_workitem_id 1\n"
-				       ".amdhsa_group_segment_fixed_size 1024\n" FEW_REGISTERS) },
+				       ".amdhsa_group_segment_fixed_size 1024\n"
+				       ARGUMENTS FEW_REGISTERS) },
 	},
 	[WL_WAVE_SIZE] = {
 		.name = "wave-size",
@@ -126,7 +128,7 @@ const struct wl_rule wl_setup_rules[] = {
 				       "global_store_byte v0, v0, s[4:5]\n",
 				       "-.amdhsa_kernarg_size 8\n"
 				       "+.amdhsa_kernarg_size 16\n"
-				       ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n" FEW_REGISTERS) },
+				       ARGUMENTS FEW_REGISTERS) },
 	},
 	[WL_SCRATCH_SIZE] = {
 		.name = "scratch-size",
@@ -157,10 +159,13 @@ const struct wl_rule wl_setup_rules[] = {
 		       "only some paths bring it to that use.",
 		.sources = { USAGE("Initial Kernel Execution State"),
 			     "https://github.com/ROCm/FlyDSL/issues/1087" },
-		.example = { "gfx900", WHOLE "+v_mov_b32 v4, 0\n"
-					     "v_add_f32 v4, 1.0, v4\n"
-					     "v_lshlrev_b32 v1, 2, v0\n"
-					     "ds_write_b32 v1, v4\n" },
+		.example = { "gfx900",
+			     DESCRIBED("s_load_dwordx2 s[4:5], s[0:1], 0\n"
+				       "+v_mov_b32 v4, 0\n"
+				       "v_add_f32 v4, 1.0, v4\n"
+				       "s_waitcnt lgkmcnt(0)\n"
+				       "global_store_byte v0, v4, s[4:5]\n",
+				       ARGUMENTS FEW_REGISTERS) },
 	},
 	[WL_EMPTY_EXEC] = {
 		.name = "empty-exec",

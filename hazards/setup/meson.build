@@ -11,4 +11,5 @@ core_sources += files(
   'survey.c',
   'taint.c',
   'unset.c',
+  'wave_size.c',
 )

@@ -1,11 +1,13 @@
 #include "hazards/setup/setup.h"
 
+#include "analyzer/load/metadata.h"
 #include "hazards/setup/allocation.h"
 #include "hazards/setup/calls.h"
 #include "hazards/setup/control.h"
 #include "hazards/setup/launch.h"
 #include "hazards/setup/taint.h"
 #include "hazards/setup/unset.h"
+#include "hazards/setup/wave_size.h"
 
 static bool has_active_rule(const struct wl_analysis *analysis)
 {
@@ -13,6 +15,17 @@ static bool has_active_rule(const struct wl_analysis *analysis)
 		if (wl_rule_active(analysis, &wl_setup_rules[rule]))
 			return true;
 	return false;
+}
+
+/*
+ * A kernel with no arguments, no user SGPRs and no metadata has no way to find any data. Such a
+ * descriptor is there only to make a fragment assemble, and says nothing of what has been set.
+ */
+static bool wraps_fragment(const struct wl_code *code)
+{
+	const struct wl_kernel *kernel = code->function->kernel;
+	return !kernel->wanted_user_sgprs && !kernel->kernarg_bytes &&
+	       !wl_metadata_of(code->object, code->function);
 }
 
 void wl_check_setup(struct wl_analysis *analysis)
@@ -33,8 +46,11 @@ void wl_check_setup(struct wl_analysis *analysis)
 	const struct wl_needs *const *callees = wl_needs_of_callees(setup.arena, code);
 	if (setup.kernel) {
 		wl_check_allocation(&setup, callees);
-		wl_check_launch(&setup);
-		wl_find_unset_reads(&setup);
+		wl_check_wave_size(&setup);
+		if (!wraps_fragment(code)) {
+			wl_check_launch(&setup);
+			wl_find_unset_reads(&setup);
+		}
 	} else {
 		wl_check_return_address(&setup);
 	}

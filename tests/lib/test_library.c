@@ -75,9 +75,7 @@ static void findings_outlive_the_buffer(void **state)
 static void severity_and_fail_on_are_apart(void **state)
 {
 	(void)state;
-	static const char noted[] = "s_mov_b64 s[0:1], 0\n"
-				    "s_mov_b64 s[2:3], 0\n"
-				    "s_mov_b32 m0, 0\n"
+	static const char noted[] = "s_mov_b32 m0, 0\n"
 				    "buffer_load_dword v0, s[0:3], 0 offen lds\n";
 	struct wl_lint_options *options = wl_lint_options_new();
 	assert_int_equal(verdict_of(noted, options, WL_NOTE), WL_LINT_PASSED);

@@ -48,9 +48,6 @@ def source(kernels: str, target: str = "gfx942") -> str:
 class ProgramTest(unittest.TestCase):
     """Each test has an empty directory, `self.home`, in which the program runs."""
 
-    # Most tests wrap fragments, which read registers that nothing has set, in a kernel.
-    checks_setup = False
-
     def setUp(self) -> None:
         directory = tempfile.TemporaryDirectory(prefix="wavelint-test-")
         self.addCleanup(directory.cleanup)
@@ -81,8 +78,6 @@ class ProgramTest(unittest.TestCase):
         """Runs the program and asserts its exit status. `options` go to subprocess.run."""
         options = {"cwd": self.home, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
                    "timeout": TIMEOUT_SECONDS} | options
-        if not self.checks_setup and len(arguments) > 1 and arguments[0] in ("check", "fix", "diff"):
-            arguments = (arguments[0], "--disable=setup", *arguments[1:])
         done = subprocess.run([WAVELINT, *arguments], encoding="utf-8", check=False, **options)
         self.assertNotRegex(done.stderr or "", "Sanitizer|runtime error")
         if status is not None:
