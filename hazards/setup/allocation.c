@@ -217,6 +217,7 @@ void wl_check_allocation(struct wl_setup *setup, const struct wl_needs *const *c
 		check_vector_registers(&checker);
 	if (wl_is(setup->code->processor, WL_GFX8_9))
 		check_scalar_registers(&checker);
-	if (!setup->kernel->has_dynamic_stack)
+	if (!setup->kernel->has_dynamic_stack &&
+	    (setup->kernel->scratch_bytes || !setup->is_fragment))
 		check_scratch(&checker);
 }

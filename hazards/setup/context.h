@@ -31,6 +31,7 @@ struct wl_setup {
 	struct wl_arena *arena;
 	const struct wl_code *code;
 	const struct wl_kernel *kernel; /* null without a descriptor */
+	bool is_fragment;		/* that has a descriptor only so as to assemble */
 	struct wl_setup_survey survey;
 	struct wl_resolver resolver;
 	struct wl_scratch_accesses scratch;

@@ -44,10 +44,11 @@ void wl_check_setup(struct wl_analysis *analysis)
 	setup.scratch = wl_find_scratch_accesses(&setup.resolver, &setup.survey);
 
 	const struct wl_needs *const *callees = wl_needs_of_callees(setup.arena, code);
+	setup.is_fragment = setup.kernel && wraps_fragment(code);
 	if (setup.kernel) {
 		wl_check_allocation(&setup, callees);
 		wl_check_wave_size(&setup);
-		if (!wraps_fragment(code)) {
+		if (!setup.is_fragment) {
 			wl_check_launch(&setup);
 			wl_find_unset_reads(&setup);
 		}
