@@ -8,6 +8,7 @@ foreach name : [
   'lds',
   'ordering',
   'properties',
+  'setup',
   'severities',
 ]
   test(
