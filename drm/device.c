@@ -72,7 +72,7 @@ static bool describe_chip(const struct wl_node *node, const struct drm_amdgpu_in
 	device->sramecc = wl_is(target.processor, WL_GFX9) && has_sramecc(node);
 	device->reached_units = reached_units(device, info);
 
-	if (wl_is(target.processor, WL_GFX12_5))
+	if (wl_is(target.processor, WL_GFX12_5 | WL_GFX13))
 		return wl_fail(obstacle, "kernels can be timed on gfx9 to gfx12.0, not on %s",
 			       chip);
 	/* Mesa, ac_gpu_info.c, which does not use it either. */

@@ -5,15 +5,14 @@
 #include "hazards/rules/ordering.h"
 #include "hazards/rules/setup.h"
 #include "hazards/waits/reservations.h"
-
 static const struct wl_rule_table *const tables[] = {
 	&wl_wait_table,		 &wl_lds_table,		  &wl_hwreg_spacing_rows,
 	&wl_scalar_spacing_rows, &wl_m0_spacing_rows,	  &wl_vector_spacing_rows,
 	&wl_matrix_spacing_rows, &wl_gfx908_spacing_rows, &wl_rdna_spacing_rows,
 	&wl_valu_slot_rows,	 &wl_wmma_spacing_rows,	  &wl_gfx10_event_rows,
 	&wl_sgpr_event_rows,	 &wl_memory_event_rows,	  &wl_clause_errata,
-	&wl_neighbour_errata,	 &wl_operand_errata,	  &wl_ordering_table,
-	&wl_setup_table,
+	&wl_neighbour_errata,	 &wl_operand_errata,	  &wl_processor_errata,
+	&wl_ordering_table,	 &wl_setup_table,
 };
 
 size_t wl_rule_count(void)

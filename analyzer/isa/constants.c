@@ -1,4 +1,5 @@
 /* Inline constants and literals: their values, and how LLVM 22 spells them. */
+#include "analyzer/isa/decode.h"
 #include "analyzer/isa/spell.h"
 
 enum {

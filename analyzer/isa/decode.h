@@ -8,10 +8,6 @@
 #include "analyzer/isa/inst.h"
 #include "analyzer/isa/target.h"
 
-enum {
-	WL_MAX_OPERANDS = 24
-};
-
 /*
  * Decodes the instruction at `bytes` into `inst`, and its operands into `operands`, which has
  * room for WL_MAX_OPERANDS. False if the instruction is longer than `available`.
@@ -31,43 +27,7 @@ size_t wl_decode_run(const struct wl_processor *processor, bool wave32, struct w
 /* Moves the VGPR operands to the banks that `msb`, the low byte of s_set_vgpr_msb, selects. */
 void wl_apply_vgpr_msb(struct wl_inst *inst, unsigned msb);
 
-enum wl_field {
-	WL_FIELD_SIMM16,  /* SOPP, SOPK: 16 bits, not sign-extended */
-	WL_FIELD_LITERAL, /* its low 32 bits */
-	WL_FIELD_OFFSET,  /* of any memory instruction, sign-extended where it is signed */
-	WL_FIELD_OFFSET0, /* two-address DS instructions, unscaled */
-	WL_FIELD_OFFSET1,
-	WL_FIELD_OFFEN,
-	WL_FIELD_IDXEN,
-	WL_FIELD_OP_SEL, /* bit n is source n, bit 3 the result */
-	WL_FIELD_OP_SEL_HI,
-	WL_FIELD_NEG,
-	WL_FIELD_ABS, /* neg_hi in VOP3P */
-	WL_FIELD_CLAMP,
-	WL_FIELD_OMOD,
-	WL_FIELD_DST_SEL, /* SDWA; 6 is DWORD */
-	WL_FIELD_DST_UNUSED,
-	WL_FIELD_SRC0_SEL,
-	WL_FIELD_SRC1_SEL,
-	WL_FIELD_DPP_CTRL,
-	WL_FIELD_ROW_MASK,
-	WL_FIELD_BANK_MASK,
-	WL_FIELD_BOUND_CTRL,
-	WL_FIELD_FORMAT_A, /* cbsz of an MFMA, matrix_a_fmt of a WMMA */
-	WL_FIELD_FORMAT_B, /* blgp, matrix_b_fmt */
-	WL_FIELD_WAIT_VDST,
-	WL_FIELD_WAIT_VSRC,
-	WL_FIELD_WAIT_EXP,
-	WL_FIELD_EXPORT_TARGET,
-	/* The cache policy. gfx942 calls the first three sc0, nt and sc1. */
-	WL_FIELD_GLC,
-	WL_FIELD_SLC,
-	WL_FIELD_SCC,
-	WL_FIELD_DLC,
-	WL_FIELD_SCOPE, /* gfx12: 0 is the CU, then the shader engine, the device, the system */
-	WL_FIELD_TH,
-	WL_FIELD_SECOND_OP, /* the enum wl_op of a VOPD pair's Y half */
-};
+bool wl_has_trait(const struct wl_inst *inst, enum wl_trait trait);
 
 /* `absent` where the instruction has no such field. */
 int64_t wl_field(const struct wl_inst *inst, enum wl_field field, int64_t absent);

@@ -1,5 +1,11 @@
-/* The fields of a decoded instruction. */
+/* The traits and fields of a decoded instruction. */
+#include "analyzer/isa/decode.h"
 #include "analyzer/isa/tables.h"
+
+bool wl_has_trait(const struct wl_inst *inst, enum wl_trait trait)
+{
+	return wl_details[inst->form].traits >> trait & 1;
+}
 
 int64_t wl_field(const struct wl_inst *inst, enum wl_field field, int64_t absent)
 {

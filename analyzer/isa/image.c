@@ -2,6 +2,7 @@
  * How many registers an image instruction uses, which no single field says. From "Image opcodes"
  * in AMD's RDNA manuals, and as LLVM 22's disassembler counts them.
  */
+#include "analyzer/isa/decode.h"
 #include "analyzer/isa/tables.h"
 
 static unsigned field_of(const struct wl_inst *inst, unsigned field)

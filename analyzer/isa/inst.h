@@ -87,10 +87,14 @@ enum {
 	 * operands of no registers, so that a test can look at this many without a loop.
 	 */
 	WL_USUAL_OPERANDS = 4,
+	WL_MAX_OPERANDS = 24,
 };
 
-/* Classes. Those marked (*) depend on the instruction's fields, not only on its opcode. */
-#define WL_CLASS(bit) (UINT64_C(1) << (bit))
+/*
+ * Classes. Those marked (*) depend on the instruction's fields, not only on its opcode. All 64 bits
+ * are taken, and one more does not compile: see enum wl_trait.
+ */
+#define WL_CLASS(bit) (UINT64_C(1) << (bit) * sizeof(char[(bit) < 64 ? 1 : -1]))
 /* Units: exactly one of these. */
 #define WL_VALU WL_CLASS(0) /* matrix, VOPD and interpolation instructions too */
 #define WL_SALU WL_CLASS(1) /* SOPP too */
@@ -166,6 +170,56 @@ enum {
 #define WL_EXPERT WL_CLASS(61)	/* runs in expert scheduling mode on some path */
 #define WL_INDEXED WL_CLASS(62) /* has an operand that M0 displaces by an unknown amount */
 #define WL_REPLAYS WL_CLASS(63) /* runs in gfx12.5's multi-group replay mode on some path */
+
+/*
+ * Classes that no loop over all instructions tests. They are kept with the instruction's form, and
+ * so cost decoding nothing; wl_has_trait() reads them. Each is an attribute of the same name in
+ * tables/instructions, and is listed in TRAIT_ATTRIBUTES in generator/shape.py.
+ */
+enum wl_trait {
+	WL_FP8_INPUTS, /* or BF8, by its opcode alone */
+	WL_TRAIT_COUNT
+};
+
+/* What an instruction holds besides registers. wl_field() reads them. */
+enum wl_field {
+	WL_FIELD_SIMM16,  /* SOPP, SOPK: 16 bits, not sign-extended */
+	WL_FIELD_LITERAL, /* its low 32 bits */
+	WL_FIELD_OFFSET,  /* of any memory instruction, sign-extended where it is signed */
+	WL_FIELD_OFFSET0, /* two-address DS instructions, unscaled */
+	WL_FIELD_OFFSET1,
+	WL_FIELD_OFFEN,
+	WL_FIELD_IDXEN,
+	WL_FIELD_OP_SEL, /* bit n is source n, bit 3 the result */
+	WL_FIELD_OP_SEL_HI,
+	WL_FIELD_NEG,
+	WL_FIELD_ABS, /* neg_hi in VOP3P */
+	WL_FIELD_CLAMP,
+	WL_FIELD_OMOD,
+	WL_FIELD_DST_SEL, /* SDWA; 6 is DWORD */
+	WL_FIELD_DST_UNUSED,
+	WL_FIELD_SRC0_SEL,
+	WL_FIELD_SRC1_SEL,
+	WL_FIELD_DPP_CTRL,
+	WL_FIELD_ROW_MASK,
+	WL_FIELD_BANK_MASK,
+	WL_FIELD_BOUND_CTRL,
+	WL_FIELD_FORMAT_A, /* cbsz of an MFMA, matrix_a_fmt of a WMMA */
+	WL_FIELD_FORMAT_B, /* blgp, matrix_b_fmt */
+	WL_FIELD_SCALE_SEL,
+	WL_FIELD_WAIT_VDST,
+	WL_FIELD_WAIT_VSRC,
+	WL_FIELD_WAIT_EXP,
+	WL_FIELD_EXPORT_TARGET,
+	/* The cache policy. gfx942 calls the first three sc0, nt and sc1. */
+	WL_FIELD_GLC,
+	WL_FIELD_SLC,
+	WL_FIELD_SCC,
+	WL_FIELD_DLC,
+	WL_FIELD_SCOPE, /* gfx12: 0 is the CU, then the shader engine, the device, the system */
+	WL_FIELD_TH,
+	WL_FIELD_SECOND_OP, /* the enum wl_op of a VOPD pair's Y half */
+};
 
 struct wl_inst {
 	uint64_t classes;

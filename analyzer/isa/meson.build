@@ -2,8 +2,8 @@ isa_tables = files(
   'tables/dual.txt', 'tables/encodings.txt', 'tables/names.txt', 'tables/processors.txt',
   'tables/instructions/buffer.txt', 'tables/instructions/compare.txt',
   'tables/instructions/flat.txt', 'tables/instructions/image.txt', 'tables/instructions/lds.txt',
-  'tables/instructions/llvm23.txt', 'tables/instructions/matrix.txt',
-  'tables/instructions/scalar.txt', 'tables/instructions/vector.txt',
+  'tables/instructions/matrix.txt', 'tables/instructions/scalar.txt',
+  'tables/instructions/unlisted.txt', 'tables/instructions/vector.txt',
 )
 isa_generator = files(
   'generator/dual.py', 'generator/image.py', 'generator/layouts.py', 'generator/maps.py',

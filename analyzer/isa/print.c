@@ -1,5 +1,6 @@
 #include "analyzer/isa/print.h"
 
+#include "analyzer/isa/decode.h"
 #include "analyzer/isa/spell.h"
 
 /* Keeps the rarer paths from taking the registers of the main loop. */
@@ -120,10 +121,10 @@ static char *put_named(char *out, const struct printer *printer, struct wl_opera
 	if (named.reg >= WL_SGPR_END && named.reg < WL_VGPR0)
 		out = WL_PUT(out, "src_");
 	out = put_register(out, printer->processor, named.reg, named.count);
-	/* LLVM 22 names no halves on gfx12, but its assembler needs to be told the upper one. */
+	/* LLVM 22 names no halves from gfx12, but its assembler needs to be told the upper one. */
 	if (named.flags & WL_HIGH_HALF)
 		return WL_PUT(out, ".h");
-	if (named.flags & WL_LOW_HALF && wl_has(printer->processor, WL_FEATURE_REAL_TRUE16))
+	if (named.flags & WL_LOW_HALF && wl_is(printer->processor, WL_GFX11))
 		return WL_PUT(out, ".l");
 	return out;
 }

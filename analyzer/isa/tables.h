@@ -6,7 +6,8 @@
 #define WL_ISA_TABLES_H
 
 #include "analyzer/base/bytes.h"
-#include "analyzer/isa/decode.h"
+#include "analyzer/isa/inst.h"
+#include "analyzer/isa/target.h"
 
 /* A field in one or two pieces, neither of which crosses a word. Absent if `width` is 0. */
 struct wl_bits {
@@ -125,6 +126,7 @@ struct wl_details {
 	uint64_t modifiers; /* without these in wl_head(), only `plain_count` items show */
 	struct wl_chunked_text mnemonic, second_mnemonic;
 	uint32_t items;
+	uint32_t traits; /* a bit for each enum wl_trait */
 	uint16_t fields;
 	uint16_t second_op;
 	uint8_t item_count, plain_count;
@@ -132,6 +134,8 @@ struct wl_details {
 	uint8_t image_traits;
 	uint8_t image_words; /* before the coordinates; all of them where there is no dim field */
 };
+
+_Static_assert(WL_TRAIT_COUNT <= 8 * sizeof(((struct wl_details *)0)->traits), "widen `traits`");
 
 /* These continue enum wl_field. */
 enum {

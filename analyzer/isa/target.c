@@ -16,10 +16,7 @@ const size_t wl_processor_count = WL_COUNT_OF(wl_processors);
 
 static bool refuse(const struct refused_processor *processor, struct wl_error *error)
 {
-	return wl_fail(error,
-		       "%s is not supported: wavelint reads gfx8 to gfx12.5, as LLVM 22 "
-		       "defines them",
-		       processor->name);
+	return wl_fail(error, "%s is not supported: wavelint reads gfx8 to gfx13", processor->name);
 }
 
 const struct wl_processor *wl_processor_by_mach(unsigned mach, struct wl_error *error)
@@ -83,15 +80,50 @@ static bool parse_setting(const char *text, size_t length, struct wl_target *tar
 	return true;
 }
 
+/*
+ * From LLVM 23 a triple can name the processor by itself: amdgpu9.42 is gfx942, amdgpu12.50s is
+ * gfx1250-strict, and amdgpu9.4 and amdgpu11 are generic processors.
+ */
+static bool find_by_version(const char *version, const struct wl_processor **found,
+			    struct wl_error *error)
+{
+	char major[3] = "";
+	char minor[3] = "";
+	char name[sizeof((*found)->name)];
+	int used = 0;
+
+	sscanf(version, "%2[0-9]%n.%2[0-9a-f]%n", major, &used, minor, &used);
+	bool is_strict = version[used] == 's';
+	if (!major[0] || strcspn(version, "-:") != (size_t)used + is_strict)
+		return wl_fail(error, "the triple names no processor (expected one such as "
+				      "amdgcn-amd-amdhsa--gfx942)");
+	if (strlen(minor) == 2)
+		snprintf(name, sizeof(name), "gfx%s%s%s", major, minor, is_strict ? "-strict" : "");
+	else
+		snprintf(name, sizeof(name), "gfx%s%s%s-generic", major, minor[0] ? "-" : "",
+			 minor);
+	return find_processor(name, strlen(name), found, error);
+}
+
+/* The part of a target id before its settings. */
+static bool parse_processor(const char *id, size_t length, const struct wl_processor **found,
+			    struct wl_error *error)
+{
+	const size_t arch_length = strlen("amdgcn");
+	if (strncmp(id, "amdgcn", arch_length) != 0 && strncmp(id, "amdgpu", arch_length) != 0)
+		return find_processor(id, length, found, error);
+	const char *name = memmem(id, length, "-gfx", strlen("-gfx"));
+	if (!name)
+		return find_by_version(id + arch_length, found, error);
+	return find_processor(name + 1, length - (size_t)(name + 1 - id), found, error);
+}
+
 bool wl_parse_target(const char *id, struct wl_target *target, struct wl_error *error)
 {
-	const char *triple_end = strstr(id, "--");
 	struct wl_target parsed = { 0 };
-
-	if (triple_end && !strncmp(id, "amdgcn-", strlen("amdgcn-")))
-		id = triple_end + strlen("--");
 	size_t length = strcspn(id, ":");
-	if (!find_processor(id, length, &parsed.processor, error))
+
+	if (!parse_processor(id, length, &parsed.processor, error))
 		return false;
 	if (wl_has(parsed.processor, WL_FEATURE_XNACK_SUPPORT))
 		parsed.xnack = WL_ANY;
@@ -124,7 +156,9 @@ const char *wl_feature_name(enum wl_feature feature)
 
 bool wl_same_encoding_family(const struct wl_processor *a, const struct wl_processor *b)
 {
-	static const unsigned families[] = { WL_GFX8, WL_GFX9, WL_GFX10, WL_GFX11, WL_GFX12 };
+	static const unsigned families[] = {
+		WL_GFX8, WL_GFX9, WL_GFX10, WL_GFX11, WL_GFX12 & ~WL_GFX13, WL_GFX13
+	};
 
 	for (size_t i = 0; i < WL_COUNT_OF(families); i++)
 		if (wl_is(a, families[i]))

@@ -46,6 +46,8 @@ enum wl_arch {
 
 struct wl_processor {
 	char name[20];
+	/* For assemblers that do not know it: a processor that has all its instructions, or "". */
+	char same_as[8];
 	uint8_t mach; /* the low byte of e_flags */
 	bool generic;
 	uint16_t archs; /* one wl_arch; for a generic processor, all that it covers */
@@ -79,7 +81,7 @@ extern const size_t wl_processor_count;
 
 /* Null, with the reason, for gfx6, gfx7 and unknown processors. */
 const struct wl_processor *wl_processor_by_mach(unsigned mach, struct wl_error *error);
-/* Reads a target id such as "gfx90a:xnack+". */
+/* Reads a target id such as "gfx90a:xnack+", with or without a triple before it. */
 bool wl_parse_target(const char *id, struct wl_target *target, struct wl_error *error);
 
 enum {

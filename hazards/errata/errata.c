@@ -1,7 +1,7 @@
 #include "hazards/errata/errata.h"
 
 static const struct wl_rule_table *const tables[] = { &wl_operand_errata, &wl_clause_errata,
-						      &wl_neighbour_errata };
+						      &wl_neighbour_errata, &wl_processor_errata };
 WL_ASSERT_LANE_HOLDS(tables);
 
 void wl_plan_errata(struct wl_errata_plan *plan, const struct wl_processor *processor,

@@ -25,7 +25,8 @@ struct wl_erratum_row {
 	const char *message, *help; /* see wl_hazard */
 };
 
-extern const struct wl_rule_table wl_operand_errata, wl_clause_errata, wl_neighbour_errata;
+extern const struct wl_rule_table wl_operand_errata, wl_clause_errata, wl_neighbour_errata,
+	wl_processor_errata;
 
 /* Reports the site's row at `inst`. If that is another instruction, the site's is the cause. */
 struct wl_hazard *wl_flag(const struct wl_site *site, const struct wl_inst *inst);

@@ -13,6 +13,7 @@ core_sources += files(
   'neighbours.c',
   'operands.c',
   'ordering.c',
+  'processors.c',
   'rdna.c',
   'rewrites.c',
   'scalar.c',

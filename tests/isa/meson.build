@@ -1,4 +1,4 @@
-foreach name : ['any_bytes', 'operands', 'properties', 'target']
+foreach name : ['any_bytes', 'newer', 'operands', 'properties', 'target']
   test(
     name,
     executable(

@@ -25,6 +25,9 @@ RENUMBERED = ("gfx11", "gfx12")
 # Between them these have every layout and every row.
 CHOSEN = ("gfx803 gfx810 gfx900 gfx908 gfx90a gfx942 gfx950 gfx1012 gfx1030 gfx1151 gfx1200 "
           "gfx1251").split()
+# What came with LLVM 23. tests/isa/newer.c has samples of it.
+NEWER_ARCHS = {"gfx11_7", "gfx13"}
+NEWER_FEATURES = {"gfx1251-gemm-insts", "packed-fp64-ops", "packed-u64-ops"}
 # The value of src0 that announces each extension, and words that may follow.
 EXTENSIONS = {"SDWA": (0xf9, (0x06060601, 0x00060601, 0x06060001, 0)),
               "DPP": (0xfa, (0xff015101, 0xff010101, 0xff000000)), "DPP8": (0xe9, (0x05397701,))}
@@ -100,8 +103,8 @@ def extended(encoding: Encoding, bits: int, marker: int, word: int) -> int:
 
 
 def rows_of(processor: Processor) -> list[Instruction]:
-    return [row for row in FAMILIES[processor.family] if not row.place.startswith("llvm23")
-            and processor.features.issuperset(row.profile.listed("needs"))]
+    return [row for row in FAMILIES[processor.family] if NEWER_ARCHS.isdisjoint(processor.archs)
+            and (processor.features - NEWER_FEATURES).issuperset(row.profile.listed("needs"))]
 
 
 def pairs_of(layout: Layout) -> Iterator[int]:

@@ -1,5 +1,6 @@
 #include "tests/support/assemble.h"
 
+#include <elf.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@ static bool asks_for_wave64(const char *source)
 	return strstr(source, "// wave64") || strstr(source, "with: -mwavefrontsize64");
 }
 
-struct wl_bytes assemble(const char *target, const char *source)
+static struct wl_bytes run_llvm_mc(const char *target, const char *source)
 {
 	char cpu[64];
 	char features[64];
@@ -49,6 +50,24 @@ struct wl_bytes assemble(const char *target, const char *source)
 	close(input);
 	close(output);
 	return (struct wl_bytes){ data, size };
+}
+
+struct wl_bytes assemble(const char *target, const char *source)
+{
+	/* LLVM 22 lacks these. gfx13 shares only some encodings with gfx10, s_endpgm's among them.
+	 */
+	static const struct {
+		const char *name, *stand_in;
+		uint8_t mach;
+	} newer[] = { { "gfx1250-strict", "gfx1250", 0xeb }, { "gfx1310", "gfx1030", 0x50 } };
+	for (size_t i = 0; i < WL_COUNT_OF(newer); i++) {
+		if (strcmp(target, newer[i].name) == 0) {
+			struct wl_bytes object = run_llvm_mc(newer[i].stand_in, source);
+			((uint8_t *)object.data)[offsetof(Elf64_Ehdr, e_flags)] = newer[i].mach;
+			return object;
+		}
+	}
+	return run_llvm_mc(target, source);
 }
 
 struct wl_bytes assemble_kernel(const char *target, const char *body)

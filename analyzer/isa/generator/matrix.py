@@ -76,7 +76,8 @@ def reuse_modifiers(shape: Shape, at: dict[str, Bits]) -> None:
 
 def wmma_modifiers(shape: Shape, scale_at: dict[str, Bits]) -> None:
     at, profile = shape.at, shape.profile
-    if not shape.layout.since("gfx12"):
+    selects = not shape.layout.since("gfx117")
+    if selects:
         bit_list(shape, "op_sel", "op_sel", ALL_SOURCES)
         bit_list(shape, "op_sel_hi", "op_sel_hi", ALL_SOURCES, default=1)
     if profile.has("sparse"):
@@ -91,7 +92,7 @@ def wmma_modifiers(shape: Shape, scale_at: dict[str, Bits]) -> None:
     bit_list(shape, "neg", "neg_lo", ALL_SOURCES)
     bit_list(shape, "abs", "neg_hi", ALL_SOURCES)
     shape.flag("clamp")
-    shape.export(["neg", "abs", "clamp"] + ["op_sel"] * (not shape.layout.since("gfx12")))
+    shape.export(["neg", "abs", "clamp"] + ["op_sel"] * selects)
 
 
 def matrix_shape(context: Context, encoding: Encoding, profile: Profile,

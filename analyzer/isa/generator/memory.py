@@ -286,7 +286,8 @@ def export_shape(context: Context, encoding: Encoding, profile: Profile, enabled
     shape.export()
     shape.operand(Item("name", bits=shape.at["export_target"], names=tuple(
         names.get(value, f"invalid_target_{value}") for value in range(64))))
-    shape.lead = " "
+    # LLVM 23 put a comma here, and no earlier one knows these.
+    shape.lead = ", " if context.layout.name in ("gfx117", "gfx13") else " "
     for channel in range(4):
         field = f"src{channel // 2 if compressed else channel}"
         slot = Slot(File("vector"), shape.at[field], "data")

@@ -88,6 +88,7 @@ def long_modifiers(shape: Shape, sources: int) -> None:
         bit_list(shape, "op_sel", "op_sel", op_sel_bits(profile, sources))
     if profile.has("scale_sel"):
         shape.number(at["op_sel"], "scale_sel")
+        shape.fields["scale_sel"] = at["op_sel"]
     if profile.has("byte_sel"):
         op_sel = at["op_sel"]
         shape.number(op_sel.bit(1).then(op_sel.bit(0)) if sources == 1 else Bits(op_sel.at + 2, 2),

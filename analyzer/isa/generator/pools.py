@@ -75,6 +75,7 @@ class Stored(NamedTuple):
     form: str
     modifiers: int
     items: int
+    traits: str
     fields: int
     details: str
 
@@ -189,6 +190,7 @@ class Pools:
             f"{shape.passes},{requirement}",
             modifiers,
             self.items.add(*items),
+            "|".join(f"1u<<{c_name('WL_', name)}" for name in shape.traits) or "0",
             self.field_table(tuple(sorted(shape.fields.items())), shape.signed_offset),
             f"{len(items)},{plain_count},{shape.access_bytes},{flags('WL_IMAGE_', shape.image)},"
             f"{shape.image_words}")
@@ -205,7 +207,8 @@ class Pools:
             self.forms.rows.append(braces(stored.classes, c_name("WL_OP_", operation), stored.form))
             self.details.rows.append(braces(
                 f"{stored.modifiers:#x}", self.text(mnemonic), self.text(second_mnemonic),
-                stored.items, stored.fields, c_name("WL_OP_", second_operation), stored.details))
+                stored.items, stored.traits, stored.fields, c_name("WL_OP_", second_operation),
+                stored.details))
         return self.form_numbers[key]
 
     def choice(self, bits: Bits, value: int, equal: int, other: int) -> int:

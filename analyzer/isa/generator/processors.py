@@ -6,7 +6,7 @@ from pathlib import Path
 from text import TableError, c_array, c_name, table_lines
 
 # Processors of one family number their opcodes alike.
-FAMILIES = ("gfx8", "gfx9", "gfx10", "gfx11", "gfx12")
+FAMILIES = ("gfx8", "gfx9", "gfx10", "gfx11", "gfx12", "gfx13")
 
 
 def family_of(arch: str) -> str:
@@ -59,6 +59,7 @@ def processor_row(processor: Processor, features: list[str], opcode_map: int) ->
     members = {
         "name": f'"{processor.name}"',
         "mach": processor.settings["mach"],
+        "same_as": f'"{processor.settings.get("same", "")}"',
         "generic": int(processor.name.endswith("-generic")),
         "archs": " | ".join(c_name("WL_", arch) for arch in processor.archs),
         "features": f"{{ {words} }}",

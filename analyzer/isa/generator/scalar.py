@@ -106,7 +106,7 @@ def smem_offset(shape: Shape, register: Bits | None, has_constant: bool) -> Shap
     elif register and has_constant:
         shape.number(bits, "offset", "hex",
                      flags + (("optional",) if shape.layout.family in ("gfx10", "gfx11") else ()))
-    if base and not shape.profile.has("cache_control"):
+    if base and not shape.profile.has("cache_control") or shape.layout.since("gfx13"):
         cache_policy(shape)
     return shape
 

@@ -21,6 +21,8 @@ CLASS_ATTRIBUTES = (
     "gds", "sampler", "bvh", "cache_control", "branch", "conditional", "jump", "call", "end",
     "wait", "barrier", "movrel", "sets_context", "sends_message",
 )
+# Those that are members of enum wl_trait.
+TRAIT_ATTRIBUTES = ("fp8_inputs",)
 
 
 class Context(NamedTuple):
@@ -64,6 +66,7 @@ class Shape:
         self.at = dict(encoding.fields)
         self.size = encoding.size
         self.classes = {unit, *filter(profile.has, CLASS_ATTRIBUTES)}
+        self.traits = list(filter(profile.has, TRAIT_ATTRIBUTES))
         self.results: list[Slot] = []
         self.sources: list[Slot] = []
         self.items: list[Item] = []

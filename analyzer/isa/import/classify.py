@@ -17,6 +17,7 @@ BY_NAME = {
     "conditional": r"s_cbranch_.*|s_subvector_loop_.*",
     "end": r"s_endpgm.*|s_code_end",
     "f64": r"v_.*f64.*",
+    "fp8_inputs": r"v_.*_(fp8|bf8)",
     "gds": r"ds_(gws_.*|ordered_count|.*_gs_reg_rtn)",
     "jump": r"s_(setpc|swappc|add_pc|rfe).*|s_cbranch_.*(fork|join)",
     "lds_dma": r".*_(load_lds|store_lds|to_lds|from_lds).*",
@@ -51,7 +52,7 @@ BY_NAME = {
 IMMEDIATES = {
     r"s_waitcnt": "waitcnt", r"s_waitcnt_depctr": "depctr", r"s_delay_alu": "delay",
     r"s_[sg]etreg_.*": "hwreg", r"s_sendmsg.*": "message", r"s_set_gpr_idx_(on|mode)": "gpr_idx",
-    r"s_version": "version", r"s_endpgm": "optional",
+    r"s_version": "version", r"s_endpgm": "optional", r"s_wait_event": "hex",
 }
 
 
@@ -86,7 +87,7 @@ def mfma_passes(mnemonic: str, cdna3: bool) -> int:
 def wmma_passes(mnemonic: str, layout: str) -> int:
     """From AMD's matrix instruction calculator; for gfx12.5, from LLVM 22's SISchedule.td."""
     inputs = mnemonic.rsplit("_", 1)[1]
-    slow = {"gfx11": "f16 bf16 iu8", "gfx12": "f16 bf16", "gfx1250": "iu8 f32"}[layout]
+    slow = {"gfx11": "f16 bf16 iu8", "gfx12": "f16 bf16", "gfx1250": "iu8 f32 f64"}[layout]
     return (4 if layout == "gfx11" else 2) * (2 if inputs in slow.split() else 1)
 
 

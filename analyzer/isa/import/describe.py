@@ -10,9 +10,9 @@ from sweep import SHORT_VALU, Found, Sweep
 
 # By LLVM's AMDGPU::OperandType: how a constant is read, and how many registers go with that.
 CONSTANT_TYPES = {
-    "i32": (13, 25, 28, 41), "i64": (14, 29), "i16": (15, 27), "f32": (16, 26, 32, 38, 42),
-    "f64": (17, 33, 40, 43), "bf16": (18, 30), "f16": (19, 31, 39), "bf16x2": (20, 35),
-    "f16x2": (21, 36), "f16x2_splat": (22,), "i16x2": (23, 34), "f16x2_literal": (24,),
+    "i32": (13, 26, 30, 43), "i64": (14, 24, 31), "i16": (15, 29), "f32": (16, 27, 34, 40, 44),
+    "f64": (17, 28, 35, 42, 45), "bf16": (18, 32), "f16": (19, 33, 41), "bf16x2": (20, 37),
+    "f16x2": (21, 38), "f16x2_splat": (22,), "i16x2": (23, 36), "f16x2_literal": (25,),
 }
 TYPE_NAMES = {number: name for name, numbers in CONSTANT_TYPES.items() for number in numbers}
 SOURCES = ("src0", "src1", "src2")
@@ -21,7 +21,7 @@ SCALAR_ENCODINGS = ("SOP1", "SOP2", "SOPC", "SOPK", "SOPP", "SMEM")
 DS_USING_M0 = r"ds_(gws_.*|ordered_count|append|consume|.*_addtid_b32)"
 # These run in the 64-bit unit of gfx12.5, and so take DPP only where 64-bit operations do.
 DOUBLE_RATE_32_BIT = r"v_(mul_(lo|hi)_[iu]32|mad_u32)"
-# The manuals have these read their destination, which LLVM 22 does not record.
+# The manuals have these read their destination, which LLVM does not record.
 UNDECLARED_TIES = {"v_pk_fmac_f16": "src2", "v_cvt_pkaccum_u8_f32": "old", "v_interp_p2_f32": "old"}
 
 
@@ -241,6 +241,8 @@ class Describer:
                 row.attributes["gfx950_passes"] = "16"
             return
         origin = "gfx1250" if opcode.name.endswith("gfx1250") else layout.family
+        if "wmma-128b-insts" in self.sweep.processor.features:
+            origin = "gfx12"  # No figures are published for gfx11.7, which has the same shapes.
         row.note("xdl", origin == "gfx1250" and "xdl" in self.pseudo(opcode).flags)
         row.attributes["passes"] = str(classify.wmma_passes(row.mnemonic, origin))
         if layout.name != "gfx1250":

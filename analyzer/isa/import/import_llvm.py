@@ -1,4 +1,4 @@
-"""Takes the tables in ../tables from LLVM 22 again. Needs g++ and llvm-22-dev.
+"""Takes the tables in ../tables from LLVM 23 again. Needs g++ and llvm-23-dev.
 
 Usage: PYTHONPATH=analyzer/isa/generator python3 analyzer/isa/import/import_llvm.py WORK_DIRECTORY
 """

@@ -1,4 +1,4 @@
-"""Writes names.txt: what LLVM 22 calls hardware registers, messages, formats and export targets."""
+"""Writes names.txt: what LLVM 23 calls hardware registers, messages, formats and export targets."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from llvm import Llvm
 from processors import Processor
 
 HEADING = """\
-# Symbolic operands. import/import_llvm.py takes them from LLVM 22.
+# Symbolic operands. import/import_llvm.py takes them from LLVM 23.
 # Under each kind: the value, its spelling, and the layouts of encodings.txt that have it.
 """
 
@@ -16,9 +16,10 @@ HEADING = """\
 def trials(layout: Layout) -> dict[str, tuple[str, dict[int, int]]]:
     """For each kind, a pattern that finds the name, and an instruction for each value."""
     sopk, sopp, exp = (layout.encodings[name] for name in ("SOPK", "SOPP", "EXP"))
-    getreg = 0x12 if layout.family == "gfx10" else 0x11
-    sendmsg = 0x36 if layout.since("gfx11") else 0x10
+    getreg = 0x12 if layout.family in ("gfx10", "gfx13") else 0x11
+    sendmsg = 0x36 if layout.family in ("gfx11", "gfx12") else 0x10
     messages = range(256) if layout.since("gfx11") else [n for n in range(1024) if not n & 0x80]
+    typed_load = 0xe0 if layout.family == "gfx13" else 0x80
     typed = layout.encodings.get("MTBUF")
     return {
         "hwreg": (r"(HW_REG_\w+)",
@@ -28,7 +29,8 @@ def trials(layout: Layout) -> dict[str, tuple[str, dict[int, int]]]:
                    {n: exp.instruction(export_target=n) for n in range(64)}),
         "format": (r"format:\[(.*)\]",
                    {n: typed.instruction(format=n) if typed else
-                    layout.encodings["MUBUF"].instruction(op=0x80, format=n) for n in range(128)}),
+                    layout.encodings["MUBUF"].instruction(op=typed_load, format=n)
+                    for n in range(128)}),
     }
 
 

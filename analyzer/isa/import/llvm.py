@@ -1,4 +1,4 @@
-"""LLVM 22's view of AMDGPU instructions and processors, through probe.cpp."""
+"""LLVM 23's view of AMDGPU instructions and processors, through probe.cpp."""
 
 import json
 import re
@@ -8,18 +8,17 @@ from pathlib import Path
 from typing import Any, Iterable, NamedTuple
 
 # LLVM numbers its operand names in a generated header that is not installed. These are the
-# numbers of LLVM 22, read off instructions whose operands the ISA manuals name.
+# numbers of LLVM 23, read off instructions whose operands the ISA manuals name.
 OPERAND_NAMES = {
     0: "vdst", 1: "src0", 2: "vdata", 3: "vaddr", 4: "srsrc", 5: "soffset", 6: "offset",
-    7: "cpol", 8: "vdata_in", 10: "saddr", 11: "addr", 12: "data0", 13: "gds", 14: "addr_in",
-    15: "data1", 18: "attr", 20: "offset0", 22: "vdst_in", 24: "src1", 25: "src2",
-    30: "src0_modifiers", 31: "clamp", 32: "omod", 33: "op_sel", 44: "index", 48: "sdst",
-    49: "simm16", 50: "sdata", 51: "sbase", 53: "imm", 55: "vaddr0", 56: "vaddr1",
-    57: "vaddr2", 58: "vaddr3", 60: "old", 65: "src1_modifiers", 66: "dst_sel", 68: "src0_sel",
-    69: "src1_sel", 70: "src2_modifiers", 71: "bitop3", 72: "byte_sel", 73: "scale_sel",
-    74: "op_sel_hi", 75: "neg_lo", 76: "neg_hi", 78: "attr_high", 79: "cbsz",
-    82: "scale_src0", 83: "scale_src1", 84: "src0_out", 86: "vdst1", 87: "src2_in", 89: "reuse",
-    117: "ssamp", 119: "ssamp", 138: "",
+    7: "cpol", 8: "vdata_in", 11: "saddr", 12: "addr", 13: "data0", 14: "gds", 15: "addr_in",
+    16: "data1", 19: "attr", 21: "offset0", 23: "vdst_in", 25: "src1", 26: "src2",
+    31: "src0_modifiers", 32: "clamp", 33: "omod", 34: "op_sel", 45: "index", 49: "sdst",
+    50: "simm16", 51: "sdata", 52: "sbase", 54: "imm", 56: "vaddr0", 57: "vaddr1", 59: "vaddr2",
+    60: "vaddr3", 61: "old", 66: "src1_modifiers", 67: "dst_sel", 69: "src0_sel", 70: "src1_sel",
+    71: "src2_modifiers", 74: "bitop3", 75: "byte_sel", 76: "scale_sel", 77: "op_sel_hi",
+    78: "neg_lo", 79: "neg_hi", 81: "attr_high", 82: "cbsz", 85: "scale_src0", 86: "scale_src1",
+    87: "src0_out", 88: "vdst1", 89: "src2_in", 91: "reuse", 120: "ssamp", 122: "ssamp", 140: "",
 }
 
 # Bits of MCInstrDesc::TSFlags, from SIDefines.h.
@@ -95,7 +94,7 @@ def output_of(*command: str | Path, text: str = "") -> str:
 def build_probe(directory: Path) -> Path:
     source, binary = Path(__file__).with_name("probe.cpp"), directory / "probe"
     if not binary.exists() or binary.stat().st_mtime < source.stat().st_mtime:
-        flags = output_of("llvm-config-22", "--cxxflags", "--link-static", "--ldflags", "--libs",
+        flags = output_of("llvm-config-23", "--cxxflags", "--link-static", "--ldflags", "--libs",
                           "amdgpudisassembler", "amdgpudesc", "amdgpuinfo", "amdgpuutils")
         output_of("g++", "-w", source, "-o", binary, *flags.split(), "-lz", "-lzstd")
     return binary

@@ -1,4 +1,4 @@
-// Answers questions about LLVM 22's AMDGPU tables, for import_llvm.py. Not part of the build.
+// Answers questions about the AMDGPU tables of LLVM 23, for import_llvm.py. Not part of the build.
 //
 //   probe opcodes          a JSON line for each machine opcode
 //   probe processor CPU    its features and occupancy limits, as JSON
@@ -28,31 +28,32 @@ extern "C" void LLVMInitializeAMDGPUTargetInfo(), LLVMInitializeAMDGPUTargetMC()
 namespace llvm::AMDGPU
 {
 enum class OpName : uint8_t;
-OpName getOperandIdxName(uint16_t opcode, int16_t index);
-int getMCOpcode(uint16_t pseudo, unsigned family);
+OpName getOperandIdxName(unsigned opcode, int16_t index);
+int getMCOpcode(unsigned pseudo, unsigned family);
 unsigned getRegBitWidth(unsigned register_class);
 bool getMAIIsDGEMM(unsigned opcode);
 bool getMAIIsGFX940XDL(unsigned opcode);
 bool getWMMAIsXDL(unsigned opcode);
 namespace IsaInfo
 {
-unsigned getMaxWavesPerEU(const MCSubtargetInfo *);
-unsigned getTotalNumVGPRs(const MCSubtargetInfo *);
-unsigned getAddressableLocalMemorySize(const MCSubtargetInfo *);
+unsigned getMaxWavesPerEU(const MCSubtargetInfo &);
+unsigned getTotalNumVGPRs(const MCSubtargetInfo &);
+unsigned getAddressableLocalMemorySize(const MCSubtargetInfo &);
 } // namespace IsaInfo
 } // namespace llvm::AMDGPU
 
 namespace
 {
 
-constexpr unsigned encoding_families = 13;
+constexpr unsigned encoding_families = 15;
 const Triple triple("amdgcn-amd-amdhsa");
 
 struct Tables {
 	const Target &target;
+	MCTargetOptions options{};
 	std::unique_ptr<MCInstrInfo> instructions{ target.createMCInstrInfo() };
 	std::unique_ptr<MCRegisterInfo> registers{ target.createMCRegInfo(triple) };
-	std::unique_ptr<MCAsmInfo> syntax{ target.createMCAsmInfo(*registers, triple, {}) };
+	std::unique_ptr<MCAsmInfo> syntax{ target.createMCAsmInfo(*registers, triple, options) };
 
 	std::unique_ptr<MCSubtargetInfo> subtarget(StringRef cpu) const
 	{
@@ -123,14 +124,13 @@ void describe_processor(const Tables &tables, StringRef cpu)
 	auto subtarget = tables.subtarget(cpu);
 	json::Array features;
 
-	for (const SubtargetFeatureKV &feature : subtarget->getEnabledProcessorFeatures())
-		features.push_back(feature.Key);
+	for (const SubtargetFeatureKV *feature : subtarget->getEnabledProcessorFeatures())
+		features.push_back(feature->key());
 	outs() << json::Value(json::Object{
 			  { "features", std::move(features) },
-			  { "waves", AMDGPU::IsaInfo::getMaxWavesPerEU(subtarget.get()) },
-			  { "vgprs", AMDGPU::IsaInfo::getTotalNumVGPRs(subtarget.get()) },
-			  { "lds",
-			    AMDGPU::IsaInfo::getAddressableLocalMemorySize(subtarget.get()) },
+			  { "waves", AMDGPU::IsaInfo::getMaxWavesPerEU(*subtarget) },
+			  { "vgprs", AMDGPU::IsaInfo::getTotalNumVGPRs(*subtarget) },
+			  { "lds", AMDGPU::IsaInfo::getAddressableLocalMemorySize(*subtarget) },
 		  })
 	       << '\n';
 }
@@ -144,10 +144,10 @@ struct Disassembler {
 	    : subtarget(tables.subtarget(cpu))
 	{
 		for (const SubtargetFeatureKV &feature : subtarget->getAllProcessorFeatures())
-			if (is_contained(split(flips, ','), feature.Key))
+			if (is_contained(split(flips, ','), feature.key()))
 				subtarget->ToggleFeature(feature.Value);
-		context = std::make_unique<MCContext>(triple, tables.syntax.get(),
-						      tables.registers.get(), subtarget.get());
+		context = std::make_unique<MCContext>(triple, *tables.syntax, *tables.registers,
+						      *subtarget);
 		decoder.reset(tables.target.createMCDisassembler(*subtarget, *context));
 	}
 };

@@ -26,7 +26,7 @@ FILLINGS: dict[str, list[dict[str, int]]] = {
     "VOP3P": [{"op_sel_hi": high, **sources} for sources in SOURCES[:3] for high in (0, 7, 4)],
     "VINTERP": SOURCES[:1],
     "DS": [{}, {"gds": 1}],
-    "MUBUF": [{}, {"glc": 1, "th": 1}, {"lds": 1}, {"soffset": 124}],
+    "MUBUF": [{}, {"glc": 1, "th": 1}, {"lds": 1}, {"soffset": 124}, {"format": 1}],
     "FLAT": [{"saddr": saddr, "sve": sve, "glc": glc, "th": glc}
              for glc in (0, 1)
              for saddr, sve in ((0, 0), (127, 0), (124, 0), (125, 0), (0, 1))],
@@ -63,8 +63,9 @@ class Found:
 class Sweep:
     def __init__(self, llvm: Llvm, processor: Processor, layout: Layout):
         self.llvm, self.processor, self.layout = llvm, processor, layout
-        # The hardware has 16-bit halves even where LLVM 22 does not yet name them.
-        self.toggled = "real-true16" if processor.family == "gfx12" else ""
+        # The hardware has 16-bit halves even where LLVM does not yet name them.
+        named = "real-true16" in llvm.processor(processor.name)["features"]
+        self.toggled = "real-true16" if "true16" in processor.features and not named else ""
 
     def decode(self, trials: list[int]) -> list[Decoded | None]:
         return self.llvm.decode((self.processor.name, self.toggled, bits) for bits in trials)

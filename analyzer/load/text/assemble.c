@@ -26,6 +26,7 @@ struct job {
 	const struct wl_load_options *options;
 	struct wl_assembly *assembly;
 	struct wl_target target; /* to assemble for */
+	bool uses_stand_in;	 /* the assembler knows only the processor's `same_as` */
 	struct wl_tool tool;
 	FILE *input;
 	unsigned mode;
@@ -144,7 +145,7 @@ static bool run_assembler(const struct job *job, unsigned mode, struct wl_run *r
 		"-triple",
 		job->assembly->listing.triple,
 		clang ? "-target-cpu" : "-mcpu",
-		job->target.processor->name,
+		job->uses_stand_in ? job->target.processor->same_as : job->target.processor->name,
 		"-filetype",
 		"obj",
 		"-",
@@ -191,6 +192,11 @@ static bool says(struct wl_bytes messages, const char *words)
 	return memmem(messages.data, messages.size, words, strlen(words));
 }
 
+static bool lacks_processor(struct wl_bytes messages)
+{
+	return says(messages, "is not a recognized processor");
+}
+
 static bool is_requested(const struct job *job, const struct wl_requested_file *request)
 {
 	for (size_t i = 0; i < job->requested.count; i++)
@@ -224,7 +230,13 @@ static bool run_until_settled(struct job *job, unsigned mode, struct wl_run *run
 			      struct wl_error *error)
 {
 	for (unsigned round = 0; run_assembler(job, mode, run, error); round++) {
-		if (run->succeeded || round == WL_MAX_INCLUDE_DEPTH)
+		if (!job->uses_stand_in && job->target.processor->same_as[0] &&
+		    lacks_processor(run->messages->bytes)) {
+			job->uses_stand_in = true;
+			wl_run_release(run);
+			continue;
+		}
+		if (run->succeeded || round >= WL_MAX_INCLUDE_DEPTH)
 			return true;
 		size_t known = job->requested.count;
 		job->messages = run->messages->bytes;
@@ -279,7 +291,7 @@ static bool assemble(struct job *job, struct wl_error *error)
 		struct wl_bytes messages = run.messages->bytes;
 		size_t errors = wl_count_errors(messages);
 
-		if (says(messages, "is not a recognized processor")) {
+		if (lacks_processor(messages)) {
 			wl_fail(error, "%s does not know %s; name a newer one with --assembler",
 				job->tool.path, job->target.processor->name);
 			mode_count = 0;
@@ -332,9 +344,11 @@ struct wl_object *wl_assemble(const struct wl_source_text *text, const char *pat
 		fclose(job.input);
 	wl_store_release(job.preprocessed);
 
-	struct wl_object *object = made ? wl_object_open(job.assembly->image->bytes, path, member,
-							 options->target, error)
-					: NULL;
+	const struct wl_target *target =
+		job.uses_stand_in && !options->target ? &job.target : options->target;
+	struct wl_object *object =
+		made ? wl_object_open(job.assembly->image->bytes, path, member, target, error)
+		     : NULL;
 	if (!object) {
 		wl_assembly_free(job.assembly);
 		return NULL;
