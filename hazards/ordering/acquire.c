@@ -133,7 +133,7 @@ void wl_check_acquire(struct wl_protocol *protocol, const struct wl_flag_read *r
 {
 	if (read->is_poll)
 		check_poll(protocol, read);
-	if (protocol->origins[read->inst].address & WL_POINTERS &&
+	if (!read->is_acquired && protocol->origins[read->inst].address & WL_POINTERS &&
 	    wl_rule_active(protocol->analysis, &wl_ordering_rules[WL_STALE_READ]))
 		check_data(protocol, read);
 }

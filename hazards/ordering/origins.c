@@ -1,8 +1,12 @@
-/* A forward dataflow. A pointer is followed by its high word, to which offsets add only a carry. */
+/*
+ * One pass in reverse postorder, so a loop is seen on its first trip, and a subroutine knows no
+ * pointers. A pointer is followed by its high word, to which offsets add only a carry.
+ */
 #include "hazards/ordering/origins.h"
 
+#include <string.h>
+
 #include "analyzer/isa/decode.h"
-#include "analyzer/isa/operands.h"
 #include "analyzer/values/slice.h"
 #include "hazards/ordering/caches.h"
 
@@ -15,18 +19,23 @@ enum {
 	MOST_ARGUMENTS = 55,
 	TTMP7 = 115,
 	TTMP9 = 117,
-	ARGUMENT_VGPRS = 32, /* of the calling convention */
-	/* The second takes in what one trip of each loop hands to the next. */
-	MOST_SWEEPS = 2,
+	ARGUMENT_VGPRS = 32,  /* of the calling convention */
+	SCALARS = WL_SCC + 2, /* even */
 };
 
 struct finder {
 	const struct wl_code *code;
 	struct wl_origins *origins;
+	struct wl_arena *arena;
 	wl_origin state[WL_REGISTER_END];
-	/* Only registers that are written, and that some block reads first, pass between blocks. */
-	uint16_t passed[WL_REGISTER_END];
-	size_t passed_count;
+	unsigned vgprs;	       /* up to the highest that has been written */
+	struct entry *entries; /* for each block */
+};
+
+/* The scalar registers and then `vgprs` vector ones. Those beyond have no origin yet. */
+struct entry {
+	wl_origin *origins;
+	unsigned vgprs;
 };
 
 static wl_origin argument_at(uint64_t offset)
@@ -203,97 +212,95 @@ static void run(struct finder *finder, uint32_t index)
 	if (inst->classes & WL_VOPD)
 		second = compute(state, inst, first + inst->defs - 1);
 	WL_FOR_DEFS(def, inst) {
+		if (def->reg >= WL_AGPR0)
+			continue;
+		if ((unsigned)def->reg + def->count > WL_VGPR0 + finder->vgprs)
+			finder->vgprs = (def->reg + def->count - WL_VGPR0 + 1U) & ~1U;
 		const struct result *own = def == first ? &result : &second;
 		for (unsigned n = 0; n < def->count; n++)
 			state[def->reg + n] = own->common | own->carried[n > 0];
 	}
 }
 
-static void list_passed_registers(struct finder *finder)
+/* `count` is even. */
+static void include(wl_origin *into, const wl_origin *from, size_t count)
 {
-	const struct wl_code *code = finder->code;
-	struct wl_registers written = { 0 };
-	struct wl_registers read_first = { 0 };
-	for (uint32_t b = 0; b < code->block_count; b++) {
-		struct wl_registers here = { 0 };
-		for (uint32_t i = code->blocks[b].first; i < code->blocks[b].end; i++) {
-			WL_FOR_USES(use, &code->insts[i])
-				if (use->count > 1 || !wl_holds(&here, use->reg))
-					wl_put_operand(&read_first, *use, true);
-			WL_FOR_DEFS(def, &code->insts[i])
-				wl_put_operand(&here, *def, true);
-		}
-		wl_include_all(&written, &here);
-	}
-	for (unsigned word = 0; word < WL_AGPR0 / 64; word++)
-		for (uint64_t bits = written.words[word] & read_first.words[word]; bits;
-		     bits &= bits - 1)
-			finder->passed[finder->passed_count++] =
-				(uint16_t)(64 * word + (unsigned)__builtin_ctzll(bits));
+	typedef wl_origin pair __attribute__((vector_size(16), aligned(8), may_alias));
+#pragma GCC unroll 4
+	for (size_t n = 0; n < count; n += 2)
+		*(pair *)(into + n) |= *(const pair *)(from + n);
 }
 
-/* Says whether `entry` grew. */
-static bool pass_on(const struct finder *finder, wl_origin *entry)
+static void pass_on(struct finder *finder, struct entry *entry)
 {
-	wl_origin added = 0;
-	for (size_t n = 0; n < finder->passed_count; n++) {
-		added |= finder->state[finder->passed[n]] & ~entry[n];
-		entry[n] |= finder->state[finder->passed[n]];
+	const wl_origin *vectors = finder->state + WL_VGPR0;
+	struct entry old = *entry;
+	if (old.origins && old.vgprs == finder->vgprs) {
+		include(entry->origins, finder->state, SCALARS);
+		include(entry->origins + SCALARS, vectors, old.vgprs);
+		return;
 	}
-	return added;
+	*entry = (struct entry){ WL_NEW(finder->arena, wl_origin, SCALARS + finder->vgprs),
+				 finder->vgprs };
+	memcpy(entry->origins, finder->state, SCALARS * sizeof(wl_origin));
+	memcpy(entry->origins + SCALARS, vectors, entry->vgprs * sizeof(wl_origin));
+	if (old.origins)
+		include(entry->origins, old.origins, SCALARS + old.vgprs);
+}
+
+static void enter(struct finder *finder, const struct entry *entry)
+{
+	wl_origin *vectors = finder->state + WL_VGPR0;
+	memset(vectors + entry->vgprs, 0, (finder->vgprs - entry->vgprs) * sizeof(wl_origin));
+	if (!entry->origins) {
+		memset(finder->state, 0, SCALARS * sizeof(wl_origin));
+		return;
+	}
+	memcpy(finder->state, entry->origins, SCALARS * sizeof(wl_origin));
+	memcpy(vectors, entry->origins + SCALARS, entry->vgprs * sizeof(wl_origin));
 }
 
 static bool continues(const struct wl_code *code, uint32_t block, uint32_t next)
 {
 	const struct wl_block *after = &code->blocks[next];
-	return after->backward_count == 1 && !after->is_entry &&
+	return after->predecessor_count == 1 && !after->is_entry &&
 	       after->rank == code->blocks[block].rank + 1;
 }
 
-/* One pass over the blocks whose entry has grown. Says whether another is needed. */
-static bool sweep(struct finder *finder, wl_origin *entries, bool *is_settled)
+static void visit(struct finder *finder, const struct wl_block *block)
 {
-	const struct wl_code *code = finder->code;
-	bool goes_on = false;
-	uint32_t resident = WL_NONE;
-	for (uint32_t rank = 0; rank < code->block_count; rank++) {
-		uint32_t b = code->order[rank];
-		const struct wl_block *block = &code->blocks[b];
-		if (b != resident && is_settled[b])
-			continue;
-		is_settled[b] = true;
-		for (size_t n = 0; b != resident && n < finder->passed_count; n++)
-			finder->state[finder->passed[n]] = entries[b * finder->passed_count + n];
-		if (block->is_entry)
-			start(finder);
-		for (uint32_t i = block->first; i < block->end; i++)
-			run(finder, i);
-		unsigned tested = wl_tested_register(code, block);
-		if (tested)
-			finder->origins[block->end - 1].address =
-				finder->state[tested] & ~(tested == WL_VCC ? 0 : WL_FLOW_MASK);
-		for (uint32_t s = 0; s < block->onward_count; s++) {
-			uint32_t next = block->onward[s];
-			if (continues(code, b, next)) {
-				resident = next;
-			} else if (pass_on(finder, entries + next * finder->passed_count)) {
-				is_settled[next] = false;
-				goes_on |= code->blocks[next].rank <= rank;
-			}
-		}
-	}
-	return goes_on;
+	if (block->is_entry)
+		start(finder);
+	for (uint32_t i = block->first; i < block->end; i++)
+		run(finder, i);
+	unsigned tested = wl_tested_register(finder->code, block);
+	if (tested)
+		finder->origins[block->end - 1].address =
+			finder->state[tested] & ~(tested == WL_VCC ? 0 : WL_FLOW_MASK);
 }
 
 const struct wl_origins *wl_find_origins(struct wl_arena *arena, const struct wl_code *code)
 {
 	struct finder *finder = WL_ZEROED(arena, struct finder, 1);
 	finder->code = code;
+	finder->arena = arena;
+	finder->vgprs = ARGUMENT_VGPRS;
 	finder->origins = WL_ZEROED(arena, struct wl_origins, code->inst_count);
-	list_passed_registers(finder);
-	wl_origin *entries = WL_ZEROED(arena, wl_origin, finder->passed_count * code->block_count);
-	bool *is_settled = WL_ZEROED(arena, bool, code->block_count);
-	for (unsigned n = 0; n < MOST_SWEEPS && sweep(finder, entries, is_settled); n++)
-		continue;
+	finder->entries = WL_ZEROED(arena, struct entry, code->block_count);
+	uint32_t resident = WL_NONE;
+	for (uint32_t rank = 0; rank < code->block_count; rank++) {
+		uint32_t b = code->order[rank];
+		const struct wl_block *block = &code->blocks[b];
+		if (b != resident)
+			enter(finder, &finder->entries[b]);
+		visit(finder, block);
+		for (uint32_t s = 0; s < block->successor_count; s++) {
+			uint32_t next = block->successors[s];
+			if (continues(code, b, next))
+				resident = next;
+			else if (code->blocks[next].rank > rank)
+				pass_on(finder, &finder->entries[next]);
+		}
+	}
 	return finder->origins;
 }

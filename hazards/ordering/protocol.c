@@ -5,6 +5,7 @@
 #include "hazards/ordering/polls.h"
 
 enum {
+	PAST_DATA = WL_ALL_CACHES + 1,
 	STEPS_FOR_ANY = 1 << 20,
 	STEPS_PER_INSTRUCTION = 256,
 };
@@ -72,7 +73,9 @@ bool wl_touches_flag(const struct wl_protocol *protocol, uint32_t inst)
 /* What is seen on the way from a flag, or to it. */
 struct surroundings {
 	wl_origin loaded, stored, updated; /* the addresses of data */
-	bool is_device_wide;		   /* by what lies nearer than any other access */
+	unsigned read;			   /* wl_cache bits: by loads */
+	unsigned kept;	     /* not invalidated before the first access to data, on some path */
+	bool is_device_wide; /* by what lies nearer than any other access */
 };
 
 static bool shows_device_scope(const struct wl_protocol *protocol, const struct wl_inst *inst,
@@ -86,15 +89,17 @@ static bool shows_device_scope(const struct wl_protocol *protocol, const struct 
 	       wl_caches_invalidated(processor, inst) & WL_SHARED_CACHE;
 }
 
-/* The state of the walk is 1 once any data has been accessed. False where the path ends. */
+/* The state of the walk is the caches invalidated, or PAST_DATA. False where the path ends. */
 static bool look_at(const struct wl_protocol *protocol, const struct wl_flag_read *read,
 		    bool is_forward, struct wl_span *span, struct surroundings *seen)
 {
 	for (uint32_t n = span->first; n < span->end; n++) {
 		uint32_t i = is_forward ? n : span->end - 1 - (n - span->first);
 		const struct wl_inst *inst = &protocol->code->insts[i];
-		if (!span->state && inst->classes & (WL_BARRIER | WL_CACHE_CONTROL))
+		if (span->state != PAST_DATA && inst->classes & (WL_BARRIER | WL_CACHE_CONTROL)) {
 			seen->is_device_wide |= shows_device_scope(protocol, inst, is_forward);
+			span->state |= wl_caches_invalidated(protocol->code->processor, inst);
+		}
 		if (!wl_is_global_access(inst))
 			continue;
 		/* What a wave loads after passing the flag on is its own business. */
@@ -102,18 +107,22 @@ static bool look_at(const struct wl_protocol *protocol, const struct wl_flag_rea
 			return false;
 		if (wl_touches_flag(protocol, i))
 			continue;
-		if (!span->state && is_forward)
+		if (span->state != PAST_DATA && is_forward)
 			seen->is_device_wide |=
 				wl_has_device_scope(protocol->code->processor, inst);
-		span->state = 1;
+		if (span->state != PAST_DATA)
+			seen->kept |= ~(unsigned)span->state;
+		span->state = PAST_DATA;
 		wl_origin address = protocol->origins[i].address;
 		wl_origin *kind = inst->classes & WL_LOAD    ? &seen->loaded
 				  : inst->classes & WL_STORE ? &seen->stored
 							     : &seen->updated;
+		if (address & WL_POINTERS)
+			seen->read |= wl_caches_read(protocol->code->processor, inst);
 		*kind |= address & WL_POINTERS ? address : 0;
 	}
 	/* What lies further off matters only to a flag whose writer can be found. */
-	return !span->state || protocol->origins[read->inst].address & WL_POINTERS;
+	return span->state != PAST_DATA || protocol->origins[read->inst].address & WL_POINTERS;
 }
 
 static void look_around(struct wl_protocol *protocol, const struct wl_flag_read *read,
@@ -155,25 +164,30 @@ static void study(struct wl_protocol *protocol, struct wl_flag_read *read, wl_or
 	wl_origin flag = protocol->origins[read->inst].address;
 	struct surroundings after = { 0 };
 	struct surroundings before = { 0 };
-	bool is_set_here = false;
+	bool is_written = false;
 	look_around(protocol, read, &protocol->forward, read->inst, &after);
 	for (uint32_t i = 0;
 	     flag & WL_POINTERS && i < code->inst_count && protocol->steps_left-- > 0; i++) {
 		if (!wl_is_global_write(&code->insts[i]))
 			continue;
 		wl_origin address = protocol->origins[i].address;
-		is_set_here |= address & flag & WL_POINTERS || !(address & WL_POINTERS);
+		is_written |= address & flag & WL_POINTERS || !(address & WL_POINTERS);
 		if (!wl_sets_flag(protocol, read, i))
 			continue;
+		read->is_set_here = true;
 		before.is_device_wide |= wl_has_device_scope(code->processor, &code->insts[i]);
-		look_around(protocol, read, &protocol->backward, i, &before);
+		/* What was published matters only if it, or the flag, may be missed. */
+		if (!after.is_device_wide || after.read & after.kept ||
+		    wl_caches_dirtied(code->processor, &code->insts[i]))
+			look_around(protocol, read, &protocol->backward, i, &before);
 	}
 	read->published = (before.stored | before.updated) & WL_POINTERS;
+	read->is_acquired = !(after.read & after.kept);
 	read->loaded = after.loaded & WL_POINTERS;
 	read->stored = after.stored & WL_POINTERS;
 	read->updated = after.updated & WL_POINTERS;
 
-	bool is_set_elsewhere = code->is_kernel && flag & WL_POINTERS && !is_set_here;
+	bool is_set_elsewhere = code->is_kernel && flag & WL_POINTERS && !is_written;
 	bool is_shared = (divided_by | before.stored) & ~flag & WL_FROM_WORKGROUP;
 	bool is_device_wide = wl_has_device_scope(code->processor, inst) ||
 			      inst->classes & WL_SMEM || before.is_device_wide ||
@@ -251,7 +265,8 @@ bool wl_find_protocol(struct wl_analysis *analysis, struct wl_protocol *protocol
 			.is_poll = true,
 			.invalidated = polls.items[n].invalidated,
 		};
-	if (!scan_writes(protocol) && !protocol->reads.count)
+	protocol->may_release = scan_writes(protocol);
+	if (!protocol->may_release && !protocol->reads.count)
 		return false;
 
 	protocol->origins = wl_find_origins(arena, code);

@@ -10,6 +10,8 @@
 struct wl_flag_read {
 	uint32_t inst;
 	bool is_poll;
+	bool is_set_here; /* the function has an instruction for which wl_sets_flag() holds */
+	bool is_acquired; /* the caches that later loads read are invalidated straight after it */
 	unsigned invalidated; /* see wl_poll */
 	/* The wl_cache bits that are shown to lie between the flag's writer and this reader. */
 	unsigned caches;
@@ -26,6 +28,7 @@ struct wl_protocol {
 	wl_origin flag_pointers;
 	/* Some data goes past a cache, or one is maintained, so the memory is not uncached. */
 	bool minds_caches;
+	bool may_release; /* it has a write-back, or a store whose scope suggests a flag */
 	struct wl_path_walk forward, backward;
 	int64_t steps_left; /* for all walks together, which keeps the time linear */
 };

@@ -340,19 +340,24 @@ static void check_flag_store(struct wl_protocol *protocol, uint32_t index)
 void wl_check_releases(struct wl_protocol *protocol)
 {
 	const struct wl_code *code = protocol->code;
+	/* The pointers that a flag's reader goes on to change, and to use. */
 	wl_origin changed = 0;
-	for (size_t n = 0; n < protocol->reads.count; n++)
-		changed |= protocol->reads.items[n].stored | protocol->reads.items[n].updated;
+	wl_origin used = protocol->may_release ? WL_POINTERS : 0;
+	for (size_t n = 0; n < protocol->reads.count; n++) {
+		const struct wl_flag_read *read = &protocol->reads.items[n];
+		changed |= read->is_set_here ? read->stored | read->updated : 0;
+		used |= read->is_set_here ? read->loaded | read->updated : 0;
+	}
 	for (uint32_t i = 0; i < code->inst_count && protocol->steps_left > 0; i++) {
 		const struct wl_inst *inst = &code->insts[i];
-		if (inst->classes & WL_CACHE_CONTROL
-			    ? wl_caches_written_back(code->processor, inst) & WL_SHARED_CACHE
-			    : is_data_write(protocol, i))
+		if (inst->classes & WL_CACHE_CONTROL &&
+		    wl_caches_written_back(code->processor, inst) & WL_SHARED_CACHE)
 			check_access(protocol, i);
-		else if (wl_is_global_write(inst))
+		if (!wl_is_global_access(inst))
+			continue;
+		if (wl_touches_flag(protocol, i))
 			check_flag_store(protocol, i);
-		else if (wl_is_global_access(inst) && protocol->origins[i].address & changed &&
-			 !wl_touches_flag(protocol, i))
+		else if (protocol->origins[i].address & (inst->classes & WL_LOAD ? changed : used))
 			check_access(protocol, i);
 	}
 }

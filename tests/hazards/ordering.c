@@ -180,6 +180,15 @@ static void a_flag_waits_for_loads_of_what_its_reader_changes(void **state)
 	expect_quiet("gfx90a", LOAD_THEN_FLAG("s_waitcnt lgkmcnt(0)\n"));
 }
 
+static void an_invalidate_must_follow_the_last_poll(void **state)
+{
+	(void)state;
+	expect("gfx942", "stale-read-after-flag", WL_WARNING,
+	       START_GFX9 ".Lpoll:\nbuffer_inv sc1\nglobal_load_dword v4, v2, s[6:7]\n"
+			  "s_waitcnt vmcnt(0)\nv_cmp_eq_u32 vcc, 0, v4\ns_cbranch_vccnz .Lpoll\n"
+			  "global_load_dword v4, v1, s[4:5]\n");
+}
+
 static void scalar_polls_need_glc(void **state)
 {
 	(void)state;
@@ -203,6 +212,7 @@ int main(void)
 		cmocka_unit_test(waves_that_share_a_cache_need_no_fence),
 		cmocka_unit_test(one_release_serves_a_workgroup_only_with_its_write_back),
 		cmocka_unit_test(a_flag_waits_for_loads_of_what_its_reader_changes),
+		cmocka_unit_test(an_invalidate_must_follow_the_last_poll),
 		cmocka_unit_test(scalar_polls_need_glc),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL) != 0;
