@@ -233,8 +233,9 @@ static bool try_pieces(struct wl_trial *trial, const struct wl_tool *tool, struc
 		struct wl_text text = { 0 };
 		struct wl_run run = { 0 };
 		put_pieces(&text, trial);
-		bool ran = text.failed ? wl_fail(error, "out of memory")
-				       : assemble(trial, tool, &text, &run, error);
+		if (text.failed)
+			wl_fail(error, "out of memory");
+		bool ran = !text.failed && assemble(trial, tool, &text, &run, error);
 		wl_text_free(&text);
 		if (!ran)
 			return false;

@@ -367,7 +367,7 @@ class Properties(FixTest):
                 rng = random.Random(target)
                 kernels = {f"k{n}": random_kernel(rng, target, f"k{n}") for n in range(150)}
                 self.write("all.s", source("".join(kernels.values()), target))
-                # No guard cures a load that overwrites the next one's address.
+                # There is no guard for a load that overwrites the next one's address.
                 for finding in self.report("check", "all.s", status=None)["findings"]:
                     if "early clobber" in (finding.get("help") or ""):
                         kernels.pop(finding["function"], None)
