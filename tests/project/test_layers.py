@@ -88,6 +88,12 @@ class Layers(unittest.TestCase):
 
 
 class Circles(unittest.TestCase):
+    def test_no_files_include_each_other_in_a_circle(self) -> None:
+        # Includes point upward, so a circle cannot leave its folder.
+        for folder in LIBRARY + CLIENTS:
+            with self.subTest(folder=folder):
+                self.assertEqual(find_circle(sources(folder)), [])
+
     def test_a_circle_through_a_source_file_is_noticed(self) -> None:
         files = {"a.c": '#include "a.h"\n#include "b.h"', "b.h": '#include "c.h"'}
         self.assertEqual(find_circle(files), [])
