@@ -43,7 +43,7 @@ void wl_take_over_signals(void)
 		sigaddset(&set, taken[i]);
 	signal(SIGCHLD, SIG_DFL); /* if it is ignored, no exit status is kept */
 	sigprocmask(SIG_BLOCK, &set, &inherited_mask);
-	signals = signalfd(-1, &set, SFD_CLOEXEC);
+	signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (signals < 0)
 		wl_die("cannot wait for signals: %s", strerror(errno));
 }
@@ -141,6 +141,10 @@ int wl_wait_for(pid_t child, struct wl_server *server)
 		if (server)
 			reap_workers(server);
 	}
+	/* One that came with the child's end was meant for that child, not for the next. */
+	struct signalfd_siginfo late;
+	while (read(signals, &late, sizeof(late)) > 0)
+		continue;
 	if (server)
 		shut_down(server);
 	return status;

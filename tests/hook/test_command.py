@@ -64,6 +64,12 @@ class Command(ProgramTest):
             self.assertEqual(process.wait(TIMEOUT_SECONDS), 41)
         self.assertTrue(self.read("report"))
 
+    def test_a_signal_to_the_whole_group_does_not_cost_the_report(self) -> None:
+        for _ in range(20):
+            done = self.wavelint("run", "sh", "-c", "kill -TERM 0", status=-signal.SIGTERM,
+                                 start_new_session=True)
+            self.assertIn("nothing was checked", done.stderr)
+
     def test_ctrl_c_reaches_the_command_once(self) -> None:
         process, terminal = pty.fork()
         if process == 0:
