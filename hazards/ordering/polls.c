@@ -43,12 +43,14 @@ static bool result_changes(const struct wl_inst *inst, const struct wl_registers
 	return !(inst->classes & (WL_VALU | WL_SALU)) || reads_any(inst, changing);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `inst` is a name that it declares. */
 #define FOR_BODY(inst, body)                                                                       \
 	for (uint32_t b_ = 0; b_ < (body)->block_count; b_++)                                      \
 		for (const struct wl_inst *inst =                                                  \
 			     (body)->code->insts + (body)->code->blocks[(body)->blocks[b_]].first; \
 		     inst != (body)->code->insts + (body)->code->blocks[(body)->blocks[b_]].end;   \
 		     inst++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool may_be_flag_read(const struct wl_inst *inst)
 {

@@ -89,6 +89,21 @@ static bool shows_device_scope(const struct wl_protocol *protocol, const struct 
 	       wl_caches_invalidated(processor, inst) & WL_SHARED_CACHE;
 }
 
+static void note_data(const struct wl_protocol *protocol, uint32_t index, struct surroundings *seen)
+{
+	const struct wl_inst *inst = &protocol->code->insts[index];
+	wl_origin address = protocol->origins[index].address;
+	if (!(address & WL_POINTERS))
+		return;
+	seen->read |= wl_caches_read(protocol->code->processor, inst);
+	if (inst->classes & WL_LOAD)
+		seen->loaded |= address;
+	else if (inst->classes & WL_STORE)
+		seen->stored |= address;
+	else
+		seen->updated |= address;
+}
+
 /* The state of the walk is the caches invalidated, or PAST_DATA. False where the path ends. */
 static bool look_at(const struct wl_protocol *protocol, const struct wl_flag_read *read,
 		    bool is_forward, struct wl_span *span, struct surroundings *seen)
@@ -113,13 +128,7 @@ static bool look_at(const struct wl_protocol *protocol, const struct wl_flag_rea
 		if (span->state != PAST_DATA)
 			seen->kept |= ~(unsigned)span->state;
 		span->state = PAST_DATA;
-		wl_origin address = protocol->origins[i].address;
-		wl_origin *kind = inst->classes & WL_LOAD    ? &seen->loaded
-				  : inst->classes & WL_STORE ? &seen->stored
-							     : &seen->updated;
-		if (address & WL_POINTERS)
-			seen->read |= wl_caches_read(protocol->code->processor, inst);
-		*kind |= address & WL_POINTERS ? address : 0;
+		note_data(protocol, i, seen);
 	}
 	/* What lies further off matters only to a flag whose writer can be found. */
 	return span->state != PAST_DATA || protocol->origins[read->inst].address & WL_POINTERS;

@@ -9,7 +9,7 @@
 #define RELEASE_HELP                                                                               \
 	"set the flag with `__ATOMIC_RELEASE` at agent scope, or call `__threadfence()` before it"
 
-/* What has become of a write on one path. */
+/* What has become of an access on one path. */
 union progress {
 	struct {
 		uint8_t age;	      /* see wl_age_after() */
@@ -34,7 +34,7 @@ struct access {
 	WL_LIST(struct arrival) arrivals;
 };
 
-/* How well the code shows that an instruction announces a write. */
+/* How well the code shows that an instruction announces an access. */
 enum evidence {
 	NONE,
 	LIKELY,
@@ -227,10 +227,28 @@ static bool takes_over(const struct access *access, uint32_t index)
 	       is_data_write(protocol, index);
 }
 
+static union progress progress_after(const struct access *access, union progress progress,
+				     uint32_t index)
+{
+	const struct wl_processor *processor = access->protocol->code->processor;
+	const struct wl_inst *inst = &access->protocol->code->insts[index];
+	if (progress.age != WL_COMPLETE)
+		progress.age = (uint8_t)wl_age_after(processor, access->queue, progress.age, inst);
+	if (inst->classes & WL_BARRIER && inst->op != WL_OP_S_BARRIER_WAIT) {
+		progress.passed_barrier = true;
+		bool counts = progress.age != WL_COMPLETE && !(access->inst->classes & WL_LOAD);
+		progress.barrier = counts ? index : WL_NONE;
+	}
+	if (inst->classes & WL_CACHE_CONTROL)
+		progress.is_written_back |=
+			(wl_caches_written_back(processor, inst) &
+			 (access->dirtied ? access->dirtied : WL_SHARED_CACHE)) != 0;
+	return progress;
+}
+
 static bool follow(struct access *access, struct wl_span *span)
 {
 	struct wl_protocol *protocol = access->protocol;
-	const struct wl_processor *processor = protocol->code->processor;
 	union progress progress = { .state = span->state };
 	for (uint32_t i = span->first; i < span->end; i++) {
 		const struct wl_inst *inst = &protocol->code->insts[i];
@@ -245,19 +263,7 @@ static bool follow(struct access *access, struct wl_span *span)
 		}
 		if (takes_over(access, i))
 			return false;
-		if (progress.age != WL_COMPLETE)
-			progress.age =
-				(uint8_t)wl_age_after(processor, access->queue, progress.age, inst);
-		if (inst->classes & WL_BARRIER && inst->op != WL_OP_S_BARRIER_WAIT) {
-			progress.passed_barrier = true;
-			bool counts =
-				progress.age != WL_COMPLETE && !(access->inst->classes & WL_LOAD);
-			progress.barrier = counts ? i : WL_NONE;
-		}
-		if (inst->classes & WL_CACHE_CONTROL)
-			progress.is_written_back |=
-				(wl_caches_written_back(processor, inst) &
-				 (access->dirtied ? access->dirtied : WL_SHARED_CACHE)) != 0;
+		progress = progress_after(access, progress, i);
 		if (progress.age == WL_COMPLETE && progress.barrier == WL_NONE && !access->dirtied)
 			return false;
 	}

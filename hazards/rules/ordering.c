@@ -12,7 +12,7 @@
 
 /* The examples have the data at s[4:5] and the flag at s[6:7]. */
 #define START                                                                                      \
-	"// whole kernel, with its arguments at s[0:1]\n"                                                                        \
+	"// whole kernel, with its arguments at s[0:1]\n"                                          \
 	"s_load_dwordx4 s[4:7], s[0:1], 0\n"                                                       \
 	"v_lshlrev_b32 v1, 2, v0\n"                                                                \
 	"v_mov_b32 v2, 0\n"                                                                        \
