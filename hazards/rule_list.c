@@ -5,6 +5,7 @@
 #include "hazards/rules/ordering.h"
 #include "hazards/rules/setup.h"
 #include "hazards/waits/reservations.h"
+
 static const struct wl_rule_table *const tables[] = {
 	&wl_wait_table,		 &wl_lds_table,		  &wl_hwreg_spacing_rows,
 	&wl_scalar_spacing_rows, &wl_m0_spacing_rows,	  &wl_vector_spacing_rows,

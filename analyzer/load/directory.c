@@ -20,69 +20,69 @@ static int compare_entries(const struct dirent **left, const struct dirent **rig
 	return links ? links : strcmp((*left)->d_name, (*right)->d_name);
 }
 
-static void report_errno(struct wl_walk *walk, const char *path, const char *action)
+static void report_errno(struct wl_scan *scan, const char *path, const char *action)
 {
 	struct wl_error error;
 	wl_fail_errno(&error, action);
-	struct wl_place place = wl_start_file(walk, path, false);
+	struct wl_place place = wl_start_file(scan, path, false);
 	wl_report_problem(&place, "%s", error.message);
 }
 
-static void walk_regular_file(struct wl_walk *walk, const char *path)
+static void scan_regular_file(struct wl_scan *scan, const char *path)
 {
-	struct wl_place place = wl_start_file(walk, path, false);
-	wl_walk_file(&place);
+	struct wl_place place = wl_start_file(scan, path, false);
+	wl_scan_file(&place);
 }
 
 /* Pipes, devices, sockets and links that lead nowhere hold no code, but their names may promise it.
  */
-static void walk_entry(struct wl_walk *walk, const char *path, unsigned char type)
+static void scan_entry(struct wl_scan *scan, const char *path, unsigned char type)
 {
 	struct stat status = { .st_mode = S_IFREG };
 	bool named_like_code = wl_has_gpu_code_name(path) || wl_has_assembly_name(path);
 	if (type != DT_REG && stat(path, &status) != 0) {
 		if (named_like_code || (errno != ENOENT && errno != ELOOP && errno != ENOTDIR))
-			report_errno(walk, path, "open it");
+			report_errno(scan, path, "open it");
 	} else if (S_ISDIR(status.st_mode)) {
-		wl_walk_directory(walk, path, &status);
+		wl_scan_directory(scan, path, &status);
 	} else if (S_ISREG(status.st_mode)) {
-		walk_regular_file(walk, path);
+		scan_regular_file(scan, path);
 	} else if (named_like_code) {
-		struct wl_place place = wl_start_file(walk, path, false);
+		struct wl_place place = wl_start_file(scan, path, false);
 		wl_report_passed_over(&place, "it is a pipe, device or socket");
 	}
 }
 
-static char *child_path(struct wl_walk *walk, const char *directory, const char *name)
+static char *child_path(struct wl_scan *scan, const char *directory, const char *name)
 {
 	const char *separator = directory[strlen(directory) - 1] == '/' ? "" : "/";
 	char *path = NULL;
 	if (asprintf(&path, "%s%s%s", directory, separator, name) >= 0)
 		return path;
-	report_errno(walk, directory, "list it");
+	report_errno(scan, directory, "list it");
 	return NULL;
 }
 
-void wl_walk_directory(struct wl_walk *walk, const char *path, const struct stat *status)
+void wl_scan_directory(struct wl_scan *scan, const char *path, const struct stat *status)
 {
-	if (!wl_first_visit(walk, status, 0))
+	if (!wl_first_visit(scan, status, 0))
 		return;
 	struct dirent **entries = NULL;
 	int count = scandir(path, &entries, is_not_dots, compare_entries);
 	if (count < 0)
-		report_errno(walk, path, "list it");
+		report_errno(scan, path, "list it");
 
-	for (int i = 0; i < count && !walk->stopped; i++) {
+	for (int i = 0; i < count && !scan->stopped; i++) {
 		const char *name = entries[i]->d_name;
-		char *child = wl_has_assembly_name(name) ? child_path(walk, path, name) : NULL;
+		char *child = wl_has_assembly_name(name) ? child_path(scan, path, name) : NULL;
 		if (child)
-			wl_drop_duplicates(walk, child);
+			wl_drop_duplicates(scan, child);
 		free(child);
 	}
-	for (int i = 0; i < count && !walk->stopped; i++) {
-		char *child = child_path(walk, path, entries[i]->d_name);
+	for (int i = 0; i < count && !scan->stopped; i++) {
+		char *child = child_path(scan, path, entries[i]->d_name);
 		if (child)
-			walk_entry(walk, child, entries[i]->d_type);
+			scan_entry(scan, child, entries[i]->d_type);
 		free(child);
 	}
 	for (int i = 0; i < count; i++)

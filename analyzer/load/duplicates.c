@@ -28,18 +28,18 @@ static void count_problem(void *context, const char *path, const char *member, c
 	((struct single *)context)->results++;
 }
 
-static struct single open_single(const struct wl_walk *walk, const char *path)
+static struct single open_single(const struct wl_scan *scan, const char *path)
 {
 	struct single single = { 0 };
 	struct wl_visitor visitor = { .found = take_found,
 				      .problem = count_problem,
 				      .context = &single };
-	struct wl_walk own = { .options = walk->options,
-			       .formats = walk->formats,
+	struct wl_scan own = { .options = scan->options,
+			       .formats = scan->formats,
 			       .visitor = &visitor };
 	struct wl_place place = wl_start_file(&own, path, true);
-	wl_walk_file(&place);
-	wl_end_walk(&own);
+	wl_scan_file(&place);
+	wl_end_scan(&own);
 
 	struct wl_error ignored;
 	if (single.found && single.results == 1)
@@ -85,12 +85,12 @@ static bool same_code(const struct wl_object *text, const struct wl_object *bina
 	return true;
 }
 
-static bool can_assemble(const struct wl_walk *walk)
+static bool can_assemble(const struct wl_scan *scan)
 {
 	struct wl_tool tool;
 	struct wl_error ignored;
-	return !walk->options.refuse_assembly &&
-	       wl_find_assembler(walk->options.assembler, &tool, &ignored);
+	return !scan->options.refuse_assembly &&
+	       wl_find_assembler(scan->options.assembler, &tool, &ignored);
 }
 
 static bool is_newer(const struct stat *a, const struct stat *b)
@@ -105,7 +105,7 @@ static bool is_newer(const struct stat *a, const struct stat *b)
  * then makes NAME.hsaco of it, which has the lines of the Python source. Unless that text was
  * written later, it is not even assembled: a cache holds thousands, and its user may have no LLVM.
  */
-void wl_drop_duplicates(struct wl_walk *walk, const char *path)
+void wl_drop_duplicates(struct wl_scan *scan, const char *path)
 {
 	static const char *const binary_suffixes[] = { ".hsaco", ".co", ".o", ".out", ".elf" };
 	const char *suffix = strrchr(path, '.');
@@ -122,18 +122,18 @@ void wl_drop_duplicates(struct wl_walk *walk, const char *path)
 		if (stat(sibling, &status) != 0 || !S_ISREG(status.st_mode))
 			continue;
 
-		struct single binary = open_single(walk, sibling);
+		struct single binary = open_single(scan, sibling);
 		bool from_triton = i == 0 && strcmp(suffix, ".amdgcn") == 0;
 		bool same = binary.object && !binary.object->assembly;
 		if (same &&
-		    !(from_triton && (!is_newer(&text_status, &status) || !can_assemble(walk)))) {
+		    !(from_triton && (!is_newer(&text_status, &status) || !can_assemble(scan)))) {
 			if (!text.results)
-				text = open_single(walk, path);
+				text = open_single(scan, path);
 			same = same_code(text.object, binary.object);
 		}
 		close_single(&binary);
 		if (same)
-			wl_first_visit(walk, from_triton ? &text_status : &status, 0);
+			wl_first_visit(scan, from_triton ? &text_status : &status, 0);
 		if (same && from_triton)
 			break;
 	}

@@ -2,9 +2,9 @@
 #ifndef WL_LOAD_DUPLICATES_H
 #define WL_LOAD_DUPLICATES_H
 
-#include "analyzer/load/walk.h"
+#include "analyzer/load/scan.h"
 
 /* If a code object beside the assembly at `path` has the same code, marks one as visited. */
-void wl_drop_duplicates(struct wl_walk *walk, const char *path);
+void wl_drop_duplicates(struct wl_scan *scan, const char *path);
 
 #endif

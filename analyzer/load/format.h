@@ -22,7 +22,7 @@ struct wl_format {
 	 * Reports what the container at the start of `data` holds. Returns the container's size, or
 	 * 0 once it has reported that the container is damaged.
 	 */
-	size_t (*walk)(const struct wl_place *place, struct wl_bytes data);
+	size_t (*scan)(const struct wl_place *place, struct wl_bytes data);
 
 	/*
 	 * Optional, to cut bombs short: how many bytes the headers in `start` account for. Padding
@@ -36,7 +36,7 @@ struct wl_format {
 	/* With `noun`: tells a real header from the magic as a mere string. */
 	bool (*is_plausible)(struct wl_bytes data);
 
-	/* Instead of `walk`: why it cannot be read. */
+	/* Instead of `scan`: why it cannot be read. */
 	const char *refusal;
 	/* With `refusal`: it is no machine code, so a sweep passes over it. */
 	bool only_if_required;

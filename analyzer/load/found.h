@@ -20,7 +20,7 @@ struct wl_object *wl_found_open(struct wl_found *found, struct wl_error *error);
 /* Takes null too. */
 void wl_found_free(struct wl_found *found);
 
-/* For the walk: what a wl_found is made of. */
+/* For the scan: what a wl_found is made of. */
 struct wl_found_parts {
 	const char *path, *member;
 	struct wl_store *store;

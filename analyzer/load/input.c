@@ -1,4 +1,4 @@
-/* The starting points of a walk. */
+/* The starting points of a scan. */
 #include "analyzer/load/input.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 
 struct pipe_stream {
 	struct wl_stream stream;
-	struct wl_walk *walk;
+	struct wl_scan *scan;
 	int file;
 };
 
@@ -27,22 +27,22 @@ static ssize_t read_pipe(struct wl_stream *stream, uint8_t *buffer, size_t capac
 	if (got < 0)
 		wl_fail_errno(error, "read it");
 	else
-		wl_earn_budget(pipe->walk, (uint64_t)got);
+		wl_earn_budget(pipe->scan, (uint64_t)got);
 	return got;
 }
 
-static void walk_pipe(const struct wl_place *place, int file)
+static void scan_pipe(const struct wl_place *place, int file)
 {
 	struct pipe_stream pipe = {
 		.stream = { .read = read_pipe, .size = WL_UNKNOWN_SIZE, .uncompressed = true },
-		.walk = place->walk,
+		.scan = place->scan,
 		.file = file,
 	};
-	wl_walk_stream(place, &pipe.stream);
+	wl_scan_stream(place, &pipe.stream);
 }
 
 /* As in `wavelint <(command)`. One that nobody writes to reads as empty, after a moment. */
-static void walk_named_pipe(const struct wl_place *place)
+static void scan_named_pipe(const struct wl_place *place)
 {
 	const int patience_ms = 500;
 	struct wl_error error;
@@ -53,11 +53,11 @@ static void walk_named_pipe(const struct wl_place *place)
 		return;
 	}
 	poll(&(struct pollfd){ .fd = file, .events = POLLIN }, 1, patience_ms);
-	walk_pipe(place, file);
+	scan_pipe(place, file);
 	close(file);
 }
 
-static void walk_named(const struct wl_place *place)
+static void scan_named(const struct wl_place *place)
 {
 	struct stat status;
 	struct wl_error error;
@@ -65,49 +65,49 @@ static void walk_named(const struct wl_place *place)
 		wl_fail_errno(&error, "open it");
 		wl_report_problem(place, "%s", error.message);
 	} else if (S_ISDIR(status.st_mode)) {
-		wl_walk_directory(place->walk, place->path, &status);
+		wl_scan_directory(place->scan, place->path, &status);
 	} else if (S_ISFIFO(status.st_mode)) {
-		walk_named_pipe(place);
+		scan_named_pipe(place);
 	} else if (S_ISREG(status.st_mode)) {
-		wl_walk_file(place);
+		wl_scan_file(place);
 	} else {
 		wl_report_problem(place, "a device or socket, not a file");
 	}
 }
 
-static struct wl_walk start(const struct wl_load_options *options, const struct wl_visitor *visitor)
+static struct wl_scan start(const struct wl_load_options *options, const struct wl_visitor *visitor)
 {
-	struct wl_walk walk = { .formats = wl_formats, .visitor = visitor };
+	struct wl_scan scan = { .formats = wl_formats, .visitor = visitor };
 	if (options)
-		walk.options = *options;
-	return walk;
+		scan.options = *options;
+	return scan;
 }
 
 static void finish(const struct wl_place *place)
 {
-	if (place->walk->results == 0)
+	if (place->scan->results == 0)
 		wl_report_no_code(place, "");
-	wl_end_walk(place->walk);
+	wl_end_scan(place->scan);
 }
 
 void wl_walk_path(const char *path, const struct wl_load_options *options,
 		  const struct wl_visitor *visitor)
 {
-	struct wl_walk walk = start(options, visitor);
-	struct wl_place place = wl_start_file(&walk, path, true);
+	struct wl_scan scan = start(options, visitor);
+	struct wl_place place = wl_start_file(&scan, path, true);
 	if (strcmp(path, "-") == 0)
-		walk_pipe(&place, STDIN_FILENO);
+		scan_pipe(&place, STDIN_FILENO);
 	else
-		walk_named(&place);
+		scan_named(&place);
 	finish(&place);
 }
 
 void wl_walk_buffer(struct wl_bytes data, const char *name, const struct wl_load_options *options,
 		    const struct wl_visitor *visitor)
 {
-	struct wl_walk walk = start(options, visitor);
-	struct wl_place place = wl_start_file(&walk, name ? name : "", true);
-	wl_earn_budget(&walk, data.size);
-	wl_walk_bytes(&place, data);
+	struct wl_scan scan = start(options, visitor);
+	struct wl_place place = wl_start_file(&scan, name ? name : "", true);
+	wl_earn_budget(&scan, data.size);
+	wl_scan_bytes(&place, data);
 	finish(&place);
 }

@@ -35,6 +35,7 @@ core_sources += files(
   'position.c',
   'producer.c',
   'relocations.c',
+  'scan.c',
   'source.c',
   'state.c',
   'store.c',
@@ -57,7 +58,6 @@ core_sources += files(
   'triton.c',
   'unnamed.c',
   'unpack.c',
-  'walk.c',
 )
 
 core_deps += [

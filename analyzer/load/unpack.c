@@ -87,7 +87,7 @@ static bool gather_if_known(struct gathering *gathering, struct wl_error *error)
 		return true;
 	struct wl_bytes start = { gathering->data, gathering->size };
 	const struct wl_format *format = wl_identify(gathering->place, start);
-	if (!format || !format->walk)
+	if (!format || !format->scan)
 		return true;
 
 	limit_to_memory(gathering);
@@ -119,13 +119,13 @@ static bool charge(const struct wl_place *place, uint64_t *allowance, uint64_t b
 		return true;
 	}
 	wl_report_problem(place, "it unpacks to more than the limit for a file of this size");
-	place->walk->budget.exhausted = true;
+	place->scan->budget.exhausted = true;
 	return false;
 }
 
-bool wl_walk_stream(const struct wl_place *place, struct wl_stream *stream)
+bool wl_scan_stream(const struct wl_place *place, struct wl_stream *stream)
 {
-	struct wl_budget *budget = &place->walk->budget;
+	struct wl_budget *budget = &place->scan->budget;
 	uint64_t *allowance =
 		place->unpacked ? &budget->nested_unpacked_bytes : &budget->unpacked_bytes;
 	struct gathering gathering = {
@@ -135,7 +135,7 @@ bool wl_walk_stream(const struct wl_place *place, struct wl_stream *stream)
 		.limit_name = "that is the limit",
 	};
 	bool sized = stream->size != WL_UNKNOWN_SIZE;
-	if (wl_walk_done(place) || (sized && !charge(place, allowance, stream->size)))
+	if (wl_scan_done(place) || (sized && !charge(place, allowance, stream->size)))
 		return false;
 
 	struct wl_error error;
@@ -154,18 +154,18 @@ bool wl_walk_stream(const struct wl_place *place, struct wl_stream *stream)
 	bool sound =
 		charge(place, allowance, start_cost + (sized ? 0 : gathering.size)) && inner.store;
 	if (sound)
-		wl_walk_bytes(&inner, inner.store->bytes);
+		wl_scan_bytes(&inner, inner.store->bytes);
 	wl_store_release(inner.store);
 	return sound;
 }
 
-size_t wl_walk_compressed(const struct wl_place *place, const struct wl_compressed *packed)
+size_t wl_scan_compressed(const struct wl_place *place, const struct wl_compressed *packed)
 {
 	struct wl_error error;
 	struct wl_stream *stream = wl_decompress(packed, &error);
 	if (!stream)
 		return wl_report_problem(place, "%s", error.message);
-	bool sound = wl_walk_stream(place, stream);
+	bool sound = wl_scan_stream(place, stream);
 	size_t taken = wl_end_decompressing(stream);
 	return sound ? taken : 0;
 }

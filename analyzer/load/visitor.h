@@ -1,4 +1,4 @@
-/* Who is told what a walk finds. */
+/* Who is told what a scan finds. */
 #ifndef WL_LOAD_VISITOR_H
 #define WL_LOAD_VISITOR_H
 
@@ -6,7 +6,7 @@
 
 /* Calls come on the caller's thread, in the order of the input. */
 struct wl_visitor {
-	/* Takes `found`, to open or to drop. Returns false to stop the walk. */
+	/* Takes `found`, to open or to drop. Returns false to stop the scan. */
 	bool (*found)(void *context, struct wl_found *found);
 	/* Something that holds or may hold GPU code, and cannot be read. */
 	void (*problem)(void *context, const char *path, const char *member, const char *message);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "analyzer/load/walk.h"
+#include "analyzer/load/scan.h"
 
 #define THIN_MAGIC "!<thin>\n"
 
@@ -117,19 +117,19 @@ static void list_members(struct wl_bytes data, struct wl_members *members)
 	}
 }
 
-static void walk_thin_member(const struct wl_place *archive, const char *name)
+static void scan_thin_member(const struct wl_place *archive, const char *name)
 {
 	struct wl_place member = wl_place_of_member(archive, name, NULL);
 	char *path = wl_path_beside(archive->name, name);
 	member.name = path;
 	if (path)
-		wl_walk_file(&member);
+		wl_scan_file(&member);
 	else
 		wl_report_problem(&member, "out of memory");
 	free(path);
 }
 
-static size_t walk(const struct wl_place *place, struct wl_bytes data)
+static size_t scan(const struct wl_place *place, struct wl_bytes data)
 {
 	bool thin = wl_starts_with(data, THIN_MAGIC);
 	if (thin && !place->status)
@@ -140,12 +140,12 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 		return wl_report_problem(place, "out of memory");
 
 	struct cursor cursor = { .archive = data, .at = SARMAG };
-	while (!wl_walk_done(place) && next_member(&cursor)) {
+	while (!wl_scan_done(place) && next_member(&cursor)) {
 		if (thin) {
-			walk_thin_member(place, cursor.name);
+			scan_thin_member(place, cursor.name);
 		} else {
 			struct wl_place member = wl_place_of_member(place, cursor.name, members);
-			wl_walk_bytes(&member, cursor.contents);
+			wl_scan_bytes(&member, cursor.contents);
 		}
 	}
 	wl_members_release(members);
@@ -155,10 +155,10 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 
 const struct wl_format wl_ar_format = {
 	.magic = WL_MAGIC(ARMAG),
-	.walk = walk,
+	.scan = scan,
 };
 
 const struct wl_format wl_thin_ar_format = {
 	.magic = WL_MAGIC(THIN_MAGIC),
-	.walk = walk,
+	.scan = scan,
 };

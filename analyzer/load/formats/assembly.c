@@ -4,10 +4,10 @@
 
 #include "analyzer/load/limits.h"
 #include "analyzer/load/names.h"
+#include "analyzer/load/scan.h"
 #include "analyzer/load/text/encoding.h"
 #include "analyzer/load/text/headers.h"
 #include "analyzer/load/text/listing.h"
-#include "analyzer/load/walk.h"
 
 static const char bundle_start[] = "# __CLANG_OFFLOAD_BUNDLE____START__ ";
 static const char bundle_end[] = "# __CLANG_OFFLOAD_BUNDLE____END__ ";
@@ -117,18 +117,18 @@ static bool is_gpu_code(const struct wl_place *place, const struct wl_source_tex
 				     MIN(text->bytes.size, WL_MAX_ASSEMBLY_BYTES) };
 	struct survey survey = survey_text(surveyed);
 	if (survey.emits_code || (place->required && (survey.mentions_gpu || survey.has_include ||
-						      place->walk->options.target)))
+						      place->scan->options.target)))
 		return true;
 	if (is_named_so && survey.has_preprocessor_line && may_preprocess_to_gpu_code(text))
 		return true;
 	return (survey.mentions_gpu || survey.has_include) && expands_to_gpu_code(text);
 }
 
-static void walk_text(const struct wl_place *place, const struct wl_source_text *text)
+static void scan_text(const struct wl_place *place, const struct wl_source_text *text)
 {
 	if (!is_gpu_code(place, text))
 		return;
-	if (place->walk->options.refuse_assembly)
+	if (place->scan->options.refuse_assembly)
 		wl_report_problem(place, "assembly text is not accepted here; assemble it first");
 	else
 		wl_report_found(place, (struct wl_bytes){ 0 }, text);
@@ -147,10 +147,10 @@ static void skip(struct wl_source_text *text, const uint8_t *to)
 }
 
 /* One part for each target, between comment lines that name it. Parts keep their line numbers. */
-static void walk_bundled(const struct wl_place *place, struct wl_source_text rest)
+static void scan_bundled(const struct wl_place *place, struct wl_source_text rest)
 {
 	for (const uint8_t *start;
-	     !wl_walk_done(place) && (start = find(rest.bytes, bundle_start));) {
+	     !wl_scan_done(place) && (start = find(rest.bytes, bundle_start));) {
 		skip(&rest, start);
 		struct wl_lexer lexer = wl_lexer_start(rest.bytes, 1);
 		struct wl_statement marker;
@@ -170,12 +170,12 @@ static void walk_bundled(const struct wl_place *place, struct wl_source_text res
 		part.bytes.size = (size_t)(end - start);
 		inside.required = false;
 		if (!wl_starts_with(id, "host-"))
-			walk_text(&inside, &part);
+			scan_text(&inside, &part);
 		skip(&rest, end);
 	}
 }
 
-static size_t walk(const struct wl_place *place, struct wl_bytes data)
+static size_t scan(const struct wl_place *place, struct wl_bytes data)
 {
 	if (is_binary(data))
 		return wl_report_problem(place, "it is named like assembly, but is not text");
@@ -183,24 +183,24 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 		.bytes = data,
 		.name = place->name,
 		.first_line = 1,
-		.flags = place->walk->options.flags,
+		.flags = place->scan->options.flags,
 		.files = place->files,
 	};
 	if (wl_starts_with(wl_trim(wl_lexer_start(data, 1).rest), bundle_start))
-		walk_bundled(place, text);
+		scan_bundled(place, text);
 	else
-		walk_text(place, &text);
+		scan_text(place, &text);
 	return data.size;
 }
 
 const struct wl_format wl_assembly_format = {
 	.recognise = recognise,
 	.fits_name = wl_has_assembly_name,
-	.walk = walk,
+	.scan = scan,
 	.largest = WL_MAX_ASSEMBLY_BYTES,
 };
 
-static size_t walk_utf16(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_utf16(const struct wl_place *place, struct wl_bytes data)
 {
 	struct wl_error error;
 	bool is_named_so = wl_has_assembly_name(place->name);
@@ -211,15 +211,15 @@ static size_t walk_utf16(const struct wl_place *place, struct wl_bytes data)
 			       ? wl_report_problem(place, "%s", error.message)
 			       : 0;
 	if (wl_disassembly_format.recognise(converted.store->bytes))
-		wl_disassembly_format.walk(&converted, converted.store->bytes);
+		wl_disassembly_format.scan(&converted, converted.store->bytes);
 	else if (is_named_so || recognise(converted.store->bytes))
-		walk(&converted, converted.store->bytes);
+		scan(&converted, converted.store->bytes);
 	wl_store_release(converted.store);
 	return data.size;
 }
 
 const struct wl_format wl_utf16_format = {
 	.recognise = wl_is_utf16,
-	.walk = walk_utf16,
+	.scan = scan_utf16,
 	.largest = WL_MAX_ASSEMBLY_BYTES,
 };

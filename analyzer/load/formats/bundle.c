@@ -29,7 +29,7 @@ static bool mentions(struct wl_bytes id, const char *word)
 	return memmem(id.data, id.size, word, strlen(word));
 }
 
-void wl_walk_bundle_entry(const struct wl_place *place, struct wl_bytes id, struct wl_bytes data)
+void wl_scan_bundle_entry(const struct wl_place *place, struct wl_bytes id, struct wl_bytes data)
 {
 	/* The id only says whether an entry must be readable; its header gives the target. */
 	struct wl_place entry = *place;
@@ -45,7 +45,7 @@ void wl_walk_bundle_entry(const struct wl_place *place, struct wl_bytes id, stru
 				  (const char *)id.data,
 				  format ? format->refusal : "the entry is not a code object");
 	else
-		wl_walk_bytes(&entry, data);
+		wl_scan_bytes(&entry, data);
 }
 
 static bool is_plausible(struct wl_bytes data)
@@ -85,7 +85,7 @@ static bool has_machine_code(struct wl_bytes bundle, size_t table_end)
 	return false;
 }
 
-static size_t walk(const struct wl_place *place, struct wl_bytes data)
+static size_t scan(const struct wl_place *place, struct wl_bytes data)
 {
 	if (data.size < WL_BUNDLE_HEADER_SIZE)
 		return wl_report_problem(place, "truncated bundle: its header is cut off");
@@ -104,7 +104,7 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 	bool beside_machine_code = has_machine_code(data, table_end);
 	size_t end = table_end;
 	uint64_t used = table_end;
-	for (size_t cursor = WL_BUNDLE_HEADER_SIZE; cursor < table_end && !wl_walk_done(place);) {
+	for (size_t cursor = WL_BUNDLE_HEADER_SIZE; cursor < table_end && !wl_scan_done(place);) {
 		struct wl_bytes contents;
 		wl_next_bundle_entry(data, &cursor, &entry);
 		if (entry.size == 0)
@@ -122,14 +122,14 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 			wl_report_passed_over(place,
 					      "its SPIR-V entry has no machine code to check");
 		else
-			wl_walk_bundle_entry(&inside, entry.id, contents);
+			wl_scan_bundle_entry(&inside, entry.id, contents);
 	}
 	return end;
 }
 
 const struct wl_format wl_bundle_format = {
 	.magic = WL_MAGIC("__CLANG_OFFLOAD_BUNDLE__"),
-	.walk = walk,
+	.scan = scan,
 	.accounted = accounted,
 	.noun = "bundle",
 	.is_plausible = is_plausible,

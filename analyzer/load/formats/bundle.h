@@ -2,7 +2,7 @@
 #ifndef WL_LOAD_FORMATS_BUNDLE_H
 #define WL_LOAD_FORMATS_BUNDLE_H
 
-#include "analyzer/load/walk.h"
+#include "analyzer/load/scan.h"
 
 enum {
 	WL_BUNDLE_COUNT_AT = 24,
@@ -18,6 +18,6 @@ struct wl_bundle_entry {
 bool wl_next_bundle_entry(struct wl_bytes bundle, size_t *cursor, struct wl_bundle_entry *entry);
 
 /* One entry of a bundle, whose `id` names its target. Entries for other devices are skipped. */
-void wl_walk_bundle_entry(const struct wl_place *place, struct wl_bytes id, struct wl_bytes data);
+void wl_scan_bundle_entry(const struct wl_place *place, struct wl_bytes id, struct wl_bytes data);
 
 #endif

@@ -1,7 +1,7 @@
-/* A bare code object: where every walk ends. */
+/* A bare code object: where every scan ends. */
 #include "analyzer/load/limits.h"
+#include "analyzer/load/scan.h"
 #include "analyzer/load/state.h"
-#include "analyzer/load/walk.h"
 
 static bool is_for_amd_gpu(struct wl_bytes data)
 {
@@ -16,7 +16,7 @@ static bool is_plausible(struct wl_bytes data)
 	       wl_le16(data.data + offsetof(Elf64_Ehdr, e_ehsize)) == sizeof(Elf64_Ehdr);
 }
 
-static size_t walk(const struct wl_place *place, struct wl_bytes data)
+static size_t scan(const struct wl_place *place, struct wl_bytes data)
 {
 	struct wl_elf elf;
 	struct wl_error error;
@@ -31,7 +31,7 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 const struct wl_format wl_code_object_format = {
 	.magic = WL_MAGIC(ELFMAG),
 	.recognise = is_for_amd_gpu,
-	.walk = walk,
+	.scan = scan,
 	.accounted = wl_elf_accounted,
 	.largest = WL_MAX_OBJECT_BYTES,
 	.noun = "code object",

@@ -1,21 +1,21 @@
 /* Single files compressed with gzip or zstd. */
 #include "analyzer/load/unpack.h"
 
-static size_t walk_with(enum wl_codec codec, const struct wl_place *place, struct wl_bytes data)
+static size_t scan_with(enum wl_codec codec, const struct wl_place *place, struct wl_bytes data)
 {
 	struct wl_place inside = wl_place_inside(place, NULL);
 	struct wl_compressed packed = { .codec = codec, .input = data, .size = WL_UNKNOWN_SIZE };
-	return wl_walk_compressed(&inside, &packed);
+	return wl_scan_compressed(&inside, &packed);
 }
 
-static size_t walk_gzip(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_gzip(const struct wl_place *place, struct wl_bytes data)
 {
-	return walk_with(WL_GZIP, place, data);
+	return scan_with(WL_GZIP, place, data);
 }
 
-static size_t walk_zstd(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_zstd(const struct wl_place *place, struct wl_bytes data)
 {
-	return walk_with(WL_ZSTD, place, data);
+	return scan_with(WL_ZSTD, place, data);
 }
 
 /* A frame, or one of the sixteen kinds of skippable frame in front of it (RFC 8878). */
@@ -27,10 +27,10 @@ static bool is_zstd(struct wl_bytes data)
 
 const struct wl_format wl_gzip_format = {
 	.magic = WL_MAGIC("\x1f\x8b\x08"),
-	.walk = walk_gzip,
+	.scan = scan_gzip,
 };
 
 const struct wl_format wl_zstd_format = {
 	.recognise = is_zstd,
-	.walk = walk_zstd,
+	.scan = scan_zstd,
 };

@@ -60,7 +60,7 @@ static bool is_plausible(struct wl_bytes data)
 	return method == METHOD_ZSTD && wl_zstd_format.recognise(stream);
 }
 
-static size_t walk(const struct wl_place *place, struct wl_bytes data)
+static size_t scan(const struct wl_place *place, struct wl_bytes data)
 {
 	struct wl_compressed packed = { 0 };
 	struct wl_error error;
@@ -69,7 +69,7 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 
 	struct wl_place inside = wl_place_inside(place, NULL);
 	inside.required = true;
-	size_t taken = wl_walk_compressed(&inside, &packed);
+	size_t taken = wl_scan_compressed(&inside, &packed);
 	size_t header_size = (size_t)(packed.input.data - data.data);
 	if (packed.single_frame)
 		return taken ? header_size + taken : 0;
@@ -85,7 +85,7 @@ static bool is_not_text(struct wl_bytes data)
 const struct wl_format wl_compressed_bundle_format = {
 	.magic = WL_MAGIC("CCOB"),
 	.recognise = is_not_text,
-	.walk = walk,
+	.scan = scan,
 	.noun = "bundle",
 	.is_plausible = is_plausible,
 };

@@ -11,9 +11,9 @@
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/print.h"
 #include "analyzer/load/limits.h"
+#include "analyzer/load/scan.h"
 #include "analyzer/load/text/disassembly_line.h"
 #include "analyzer/load/text/includes.h"
-#include "analyzer/load/walk.h"
 
 enum {
 	LARGEST_KEPT_START = 16 << 20, /* the code is preceded by as many bytes */
@@ -272,9 +272,9 @@ static void convert(struct converter *converter)
 	end_function(converter);
 }
 
-static void walk_part(const struct wl_place *place, const struct part *part)
+static void scan_part(const struct wl_place *place, const struct part *part)
 {
-	const struct wl_target *given = place->walk->options.target;
+	const struct wl_target *given = place->scan->options.target;
 	struct converter converter = { .part = part, .processor = given ? given->processor : NULL };
 	convert(&converter);
 
@@ -300,23 +300,23 @@ static void walk_part(const struct wl_place *place, const struct part *part)
 	wl_store_release(inside.store);
 }
 
-static size_t walk(const struct wl_place *place, struct wl_bytes data)
+static size_t scan(const struct wl_place *place, struct wl_bytes data)
 {
 	/* In a directory it is a by-product, and the object that it shows is what counts. */
 	if (!place->required)
 		return data.size;
-	if (place->walk->options.refuse_assembly)
+	if (place->scan->options.refuse_assembly)
 		return wl_report_problem(place,
 					 "a listing is not accepted here; give its code object");
 	if (data.size > WL_MAX_ASSEMBLY_BYTES)
 		return wl_report_problem(place, "the listing is over the limit of 256 MiB");
 
 	struct part part = { .start = wl_lexer_start(data, 1) };
-	for (bool goes_on = true; goes_on && !wl_walk_done(place);) {
+	for (bool goes_on = true; goes_on && !wl_scan_done(place);) {
 		struct wl_lexer lexer = survey_part(&part);
 		struct wl_disassembly_line line;
 		if (part.addresses.size && !part.is_data)
-			walk_part(place, &part);
+			scan_part(place, &part);
 		wl_text_free(&part.addresses);
 		wl_text_free(&part.targets);
 		goes_on = wl_next_disassembly_line(&lexer, &line);
@@ -332,6 +332,6 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 
 const struct wl_format wl_disassembly_format = {
 	.recognise = recognise,
-	.walk = walk,
+	.scan = scan,
 	.largest = WL_MAX_ASSEMBLY_BYTES,
 };

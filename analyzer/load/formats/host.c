@@ -10,23 +10,23 @@
 static const char bundle_section[] = "__CLANG_OFFLOAD_BUNDLE__";
 
 /* `counter` numbers the containers of the whole file. */
-static void walk_section(const struct wl_place *host, const char *name, struct wl_bytes bytes,
+static void scan_section(const struct wl_place *host, const char *name, struct wl_bytes bytes,
 			 unsigned *counter)
 {
 	struct wl_place place = wl_place_inside(host, NULL);
 	place.required = true;
 
 	if (strcmp(name, ".hip_fatbin") == 0 || strcmp(name, ".llvm.offloading") == 0) {
-		wl_walk_sequence(&place, bytes, counter);
+		wl_scan_sequence(&place, bytes, counter);
 	} else if (strcmp(name, ".rocm_kpack_ref") == 0 || strcmp(name, ".kpackrf") == 0) {
-		wl_walk_kpack_reference(host, bytes);
+		wl_scan_kpack_reference(host, bytes);
 	} else if (strncmp(name, bundle_section, strlen(bundle_section)) == 0) {
 		/* From -fgpu-rdc: a section for each entry, and no bundle header. */
 		const char *id = name + strlen(bundle_section);
-		wl_walk_bundle_entry(
+		wl_scan_bundle_entry(
 			&place, (struct wl_bytes){ (const uint8_t *)id, strnlen(id, 256) }, bytes);
 	} else {
-		wl_walk_embedded(&place, bytes, counter);
+		wl_scan_embedded(&place, bytes, counter);
 	}
 }
 
@@ -40,7 +40,7 @@ static bool may_hold_code_objects(const struct wl_elf_section *section)
 	       strcmp(section->name, ".nv_fatbin") != 0;
 }
 
-static void walk_elf_sections(const struct wl_place *place, const struct wl_elf *elf)
+static void scan_elf_sections(const struct wl_place *place, const struct wl_elf *elf)
 {
 	unsigned counter = 0;
 	size_t unread = elf->image.size;
@@ -48,7 +48,7 @@ static void walk_elf_sections(const struct wl_place *place, const struct wl_elf 
 	struct wl_elf_section reference;
 	bool is_split = wl_elf_find_section(elf, ".rocm_kpack_ref", &reference);
 
-	for (size_t i = 1; i < elf->section_count && !wl_walk_done(place); i++) {
+	for (size_t i = 1; i < elf->section_count && !wl_scan_done(place); i++) {
 		struct wl_elf_section section = wl_elf_section(elf, i);
 		bool is_fat_binary = strcmp(section.name, ".hip_fatbin") == 0;
 		if (is_fat_binary && is_split)
@@ -60,7 +60,7 @@ static void walk_elf_sections(const struct wl_place *place, const struct wl_elf 
 			return;
 		} else if (may_hold_code_objects(&section)) {
 			unread -= section.bytes.size;
-			walk_section(place, section.name, section.bytes, &counter);
+			scan_section(place, section.name, section.bytes, &counter);
 		}
 	}
 	if (emptied)
@@ -68,32 +68,32 @@ static void walk_elf_sections(const struct wl_place *place, const struct wl_elf 
 					 "debug file");
 }
 
-static size_t walk_without_sections(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_without_sections(const struct wl_place *place, struct wl_bytes data)
 {
 	unsigned counter = 0;
-	walk_section(place, "", data, &counter);
+	scan_section(place, "", data, &counter);
 	return data.size;
 }
 
-static size_t walk_elf(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_elf(const struct wl_place *place, struct wl_bytes data)
 {
 	struct wl_elf elf;
 	struct wl_error error;
 	if (!wl_elf_open(&elf, data, &error)) {
 		wl_report_problem(place, "%s", error.message);
-		return walk_without_sections(place, data);
+		return scan_without_sections(place, data);
 	}
 	if (elf.section_count)
-		walk_elf_sections(place, &elf);
+		scan_elf_sections(place, &elf);
 	else
-		walk_without_sections(place, data);
+		scan_without_sections(place, data);
 	wl_elf_close(&elf);
 	return data.size;
 }
 
 const struct wl_format wl_host_elf_format = {
 	.magic = WL_MAGIC(ELFMAG),
-	.walk = walk_elf,
+	.scan = scan_elf,
 	.accounted = wl_elf_accounted,
 };
 
@@ -136,7 +136,7 @@ static bool has_kpack_section(struct wl_bytes table)
 	return false;
 }
 
-static size_t walk_coff_at(const struct wl_place *place, struct wl_bytes file, uint64_t start)
+static size_t scan_coff_at(const struct wl_place *place, struct wl_bytes file, uint64_t start)
 {
 	struct wl_bytes header;
 	struct wl_bytes table;
@@ -167,7 +167,7 @@ static size_t walk_coff_at(const struct wl_place *place, struct wl_bytes file, u
 			strcmp(name, ".hip_fat") == 0 || strcmp(name, ".hip_fatbin") == 0;
 		/* kpack removes only whole pages, and so leaves the ends of bundles behind. */
 		if (!is_fat_binary || !is_split)
-			walk_section(place, is_fat_binary ? ".hip_fatbin" : name, bytes, &counter);
+			scan_section(place, is_fat_binary ? ".hip_fatbin" : name, bytes, &counter);
 	}
 	return file.size;
 }
@@ -181,9 +181,9 @@ static bool is_pe(struct wl_bytes data)
 	       memcmp(signature.data, "PE\0", PE_SIGNATURE_SIZE) == 0;
 }
 
-static size_t walk_pe(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_pe(const struct wl_place *place, struct wl_bytes data)
 {
-	return walk_coff_at(place, data,
+	return scan_coff_at(place, data,
 			    (uint64_t)wl_le32(data.data + PE_HEADER_POINTER_AT) +
 				    PE_SIGNATURE_SIZE);
 }
@@ -191,7 +191,7 @@ static size_t walk_pe(const struct wl_place *place, struct wl_bytes data)
 const struct wl_format wl_pe_format = {
 	.magic = WL_MAGIC("MZ"),
 	.recognise = is_pe,
-	.walk = walk_pe,
+	.scan = scan_pe,
 };
 
 /* The header of /bigobj is different, and such files are merely searched. */
@@ -213,13 +213,13 @@ static bool is_coff(struct wl_bytes data)
 		(data.data[COFF_HEADER_SIZE] == '.' || data.data[COFF_HEADER_SIZE] == '/'));
 }
 
-static size_t walk_coff(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_coff(const struct wl_place *place, struct wl_bytes data)
 {
-	return is_big_coff(data) ? walk_without_sections(place, data)
-				 : walk_coff_at(place, data, 0);
+	return is_big_coff(data) ? scan_without_sections(place, data)
+				 : scan_coff_at(place, data, 0);
 }
 
 const struct wl_format wl_coff_format = {
 	.recognise = is_coff,
-	.walk = walk_coff,
+	.scan = scan_coff,
 };

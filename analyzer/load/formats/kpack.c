@@ -24,7 +24,7 @@ enum {
 
 struct blob {
 	struct wl_bytes bytes;
-	bool walked;
+	bool scanned;
 };
 
 struct archive {
@@ -107,7 +107,7 @@ static bool read_index(struct archive *archive, msgpack_zone *zone, struct wl_er
 	       wl_fail(error, "damaged kpack archive: its code objects are misplaced");
 }
 
-static void walk_blob(struct archive *archive, const struct wl_place *place,
+static void scan_blob(struct archive *archive, const struct wl_place *place,
 		      const msgpack_object *entry)
 {
 	const msgpack_object *ordinal = wl_packed_get(entry, "ordinal");
@@ -120,9 +120,9 @@ static void walk_blob(struct archive *archive, const struct wl_place *place,
 	/* A sweep meets each object twice: through its library, and in the archive itself. */
 	struct blob *blob = &archive->blobs[number];
 	const struct stat *status = archive->place->status;
-	if (blob->walked || (status && !wl_first_visit(place->walk, status, number + 1)))
+	if (blob->scanned || (status && !wl_first_visit(place->scan, status, number + 1)))
 		return;
-	blob->walked = true;
+	blob->scanned = true;
 
 	const msgpack_object *size = wl_packed_get(entry, "original_size");
 	struct wl_compressed packed = {
@@ -131,9 +131,9 @@ static void walk_blob(struct archive *archive, const struct wl_place *place,
 		.size = size ? wl_packed_number(size) : WL_UNKNOWN_SIZE,
 	};
 	if (archive->compressed)
-		wl_walk_compressed(place, &packed);
+		wl_scan_compressed(place, &packed);
 	else
-		wl_walk_bytes(place, blob->bytes);
+		wl_scan_bytes(place, blob->bytes);
 }
 
 /* The index has a key "BINARY#N" for each bundle of a binary. */
@@ -144,11 +144,11 @@ static bool belongs_to(msgpack_object_str key, msgpack_object_str binary)
 }
 
 /* Returns how many keys belong to `binary`. Null stands for any. */
-static size_t walk_index(struct archive *archive, const msgpack_object *binary)
+static size_t scan_index(struct archive *archive, const msgpack_object *binary)
 {
 	msgpack_object_map toc = wl_packed_map(wl_packed_get(archive->index, "toc"));
 	size_t matches = 0;
-	for (uint32_t i = 0; i < toc.size && !wl_walk_done(archive->place); i++) {
+	for (uint32_t i = 0; i < toc.size && !wl_scan_done(archive->place); i++) {
 		msgpack_object_str key = wl_packed_text(&toc.ptr[i].key);
 		if (binary && !belongs_to(key, wl_packed_text(binary)))
 			continue;
@@ -160,13 +160,13 @@ static size_t walk_index(struct archive *archive, const msgpack_object *binary)
 		struct wl_place inside = wl_place_inside(archive->place, label);
 		inside.required = true;
 		msgpack_object_map processors = wl_packed_map(&toc.ptr[i].val);
-		for (uint32_t j = 0; j < processors.size && !wl_walk_done(&inside); j++)
-			walk_blob(archive, &inside, &processors.ptr[j].val);
+		for (uint32_t j = 0; j < processors.size && !wl_scan_done(&inside); j++)
+			scan_blob(archive, &inside, &processors.ptr[j].val);
 	}
 	return matches;
 }
 
-static size_t walk_archive(const struct wl_place *place, struct wl_bytes data,
+static size_t scan_archive(const struct wl_place *place, struct wl_bytes data,
 			   const msgpack_object *binary)
 {
 	struct archive archive = { .place = place, .data = data };
@@ -175,24 +175,24 @@ static size_t walk_archive(const struct wl_place *place, struct wl_bytes data,
 	if (!msgpack_zone_init(&zone, MSGPACK_ZONE_CHUNK_SIZE))
 		return wl_report_problem(place, "out of memory");
 	size_t matches = read_index(&archive, &zone, &error)
-				 ? walk_index(&archive, binary)
+				 ? scan_index(&archive, binary)
 				 : wl_report_problem(place, "%s", error.message);
 	msgpack_zone_destroy(&zone);
 	return matches;
 }
 
-static size_t walk(const struct wl_place *place, struct wl_bytes data)
+static size_t scan(const struct wl_place *place, struct wl_bytes data)
 {
-	walk_archive(place, data, NULL);
+	scan_archive(place, data, NULL);
 	return data.size;
 }
 
 const struct wl_format wl_kpack_format = {
 	.magic = WL_MAGIC("KPAK"),
-	.walk = walk,
+	.scan = scan,
 };
 
-static size_t walk_archive_file(const struct wl_place *library, const char *path,
+static size_t scan_archive_file(const struct wl_place *library, const char *path,
 				const msgpack_object *binary)
 {
 	struct stat status;
@@ -202,8 +202,8 @@ static size_t walk_archive_file(const struct wl_place *library, const char *path
 	place.store = wl_store_load(path, &status, &error);
 	if (!place.store)
 		return wl_report_problem(&place, "%s", error.message);
-	wl_earn_budget(place.walk, place.store->bytes.size);
-	size_t matches = walk_archive(&place, place.store->bytes, binary);
+	wl_earn_budget(place.scan, place.store->bytes.size);
+	size_t matches = scan_archive(&place, place.store->bytes, binary);
 	wl_store_release(place.store);
 	return matches;
 }
@@ -245,7 +245,7 @@ static size_t search(const struct wl_place *library, const char *real_path,
 	if (!usable || glob(pattern, 0, NULL, &found) != 0)
 		return 0;
 	for (size_t i = 0; i < found.gl_pathc; i++)
-		matches += walk_archive_file(library, found.gl_pathv[i], binary);
+		matches += scan_archive_file(library, found.gl_pathv[i], binary);
 	globfree(&found);
 	return matches;
 }
@@ -275,7 +275,7 @@ static void follow(const struct wl_place *library, const msgpack_object *referen
 				  (int)first.size, first.ptr);
 }
 
-void wl_walk_kpack_reference(const struct wl_place *place, struct wl_bytes reference)
+void wl_scan_kpack_reference(const struct wl_place *place, struct wl_bytes reference)
 {
 	msgpack_zone zone;
 	if (!msgpack_zone_init(&zone, MSGPACK_ZONE_CHUNK_SIZE)) {

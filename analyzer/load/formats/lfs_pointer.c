@@ -1,9 +1,9 @@
 /* What Git leaves in place of a large file that was not fetched. */
 #include "analyzer/load/names.h"
-#include "analyzer/load/walk.h"
+#include "analyzer/load/scan.h"
 
 /* The content is elsewhere, so only the name can tell a missing kernel from a missing picture. */
-static size_t walk(const struct wl_place *place, struct wl_bytes data)
+static size_t scan(const struct wl_place *place, struct wl_bytes data)
 {
 	static const char *const code_suffixes[] = {
 		".co",	   ".hsaco", ".hipfb", ".kpack",   ".elf", ".o", ".obj",
@@ -18,5 +18,5 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 
 const struct wl_format wl_lfs_pointer_format = {
 	.magic = WL_MAGIC("version https://git-lfs.github.com/spec/"),
-	.walk = walk,
+	.scan = scan,
 };

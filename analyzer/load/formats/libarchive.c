@@ -138,7 +138,7 @@ static bool offer_entry(struct reader *reader, struct archive_entry *entry, size
 static void list_kind(enum kind kind, struct wl_bytes data, struct wl_members *members)
 {
 	struct reader reader = { .kind = kind, .visit = offer_entry, .members = members };
-	struct wl_error ignored; /* the walk reports it */
+	struct wl_error ignored; /* the scan reports it */
 	read_archive(&reader, data, &ignored);
 }
 
@@ -152,7 +152,7 @@ static void list_tar(struct wl_bytes data, struct wl_members *members)
 	list_kind(TAR, data, members);
 }
 
-static bool walk_entry(struct reader *reader, struct archive_entry *entry, size_t number)
+static bool scan_entry(struct reader *reader, struct archive_entry *entry, size_t number)
 {
 	if (reader->lib.archive_entry_filetype(entry) != AE_IFREG)
 		return true;
@@ -163,13 +163,13 @@ static bool walk_entry(struct reader *reader, struct archive_entry *entry, size_
 		reader->members
 			? wl_place_of_member(reader->place, name ? name : numbered, reader->members)
 			: wl_place_inside(reader->place, NULL);
-	wl_walk_stream(&member, &reader->stream);
-	return !wl_walk_done(reader->place);
+	wl_scan_stream(&member, &reader->stream);
+	return !wl_scan_done(reader->place);
 }
 
-static size_t walk_kind(enum kind kind, const struct wl_place *place, struct wl_bytes data)
+static size_t scan_kind(enum kind kind, const struct wl_place *place, struct wl_bytes data)
 {
-	struct reader reader = { .kind = kind, .visit = walk_entry, .place = place };
+	struct reader reader = { .kind = kind, .visit = scan_entry, .place = place };
 	struct wl_error error;
 	if (kind == ZIP || kind == TAR) {
 		reader.members =
@@ -182,24 +182,24 @@ static size_t walk_kind(enum kind kind, const struct wl_place *place, struct wl_
 	return sound ? data.size : wl_report_problem(place, "%s", error.message);
 }
 
-static size_t walk_zip(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_zip(const struct wl_place *place, struct wl_bytes data)
 {
-	return walk_kind(ZIP, place, data);
+	return scan_kind(ZIP, place, data);
 }
 
-static size_t walk_tar(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_tar(const struct wl_place *place, struct wl_bytes data)
 {
-	return walk_kind(TAR, place, data);
+	return scan_kind(TAR, place, data);
 }
 
-static size_t walk_xz(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_xz(const struct wl_place *place, struct wl_bytes data)
 {
-	return walk_kind(XZ, place, data);
+	return scan_kind(XZ, place, data);
 }
 
-static size_t walk_bzip2(const struct wl_place *place, struct wl_bytes data)
+static size_t scan_bzip2(const struct wl_place *place, struct wl_bytes data)
 {
-	return walk_kind(BZIP2, place, data);
+	return scan_kind(BZIP2, place, data);
 }
 
 static bool is_tar(struct wl_bytes data)
@@ -218,21 +218,21 @@ static bool is_bzip2(struct wl_bytes data)
 
 const struct wl_format wl_zip_format = {
 	.magic = WL_MAGIC("PK\3\4"),
-	.walk = walk_zip,
+	.scan = scan_zip,
 };
 
 const struct wl_format wl_tar_format = {
 	.recognise = is_tar,
-	.walk = walk_tar,
+	.scan = scan_tar,
 };
 
 const struct wl_format wl_xz_format = {
 	.magic = WL_MAGIC("\3757zXZ\0"),
-	.walk = walk_xz,
+	.scan = scan_xz,
 };
 
 const struct wl_format wl_bzip2_format = {
 	.magic = WL_MAGIC("BZh"),
 	.recognise = is_bzip2,
-	.walk = walk_bzip2,
+	.scan = scan_bzip2,
 };

@@ -47,7 +47,7 @@ static bool is_plausible(struct wl_bytes data)
 	       wl_le64(data.data + ENTRIES_AT) == HEADER_SIZE;
 }
 
-static size_t walk(const struct wl_place *place, struct wl_bytes data)
+static size_t scan(const struct wl_place *place, struct wl_bytes data)
 {
 	if (data.size < HEADER_SIZE)
 		return wl_report_problem(place, "truncated offload binary: its header is cut off");
@@ -67,7 +67,7 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 
 	struct wl_place inside = wl_place_inside(place, NULL);
 	size_t unused = binary.size - HEADER_SIZE;
-	for (size_t at = 0; at < entries.size && !wl_walk_done(place); at += ENTRY_SIZE) {
+	for (size_t at = 0; at < entries.size && !wl_scan_done(place); at += ENTRY_SIZE) {
 		const uint8_t *entry = entries.data + at;
 		struct wl_bytes image;
 		if (!wl_slice(binary, wl_le64(entry + ENTRY_IMAGE_AT),
@@ -76,14 +76,14 @@ static size_t walk(const struct wl_place *place, struct wl_bytes data)
 			return wl_report_problem(place,
 						 "damaged offload binary: an image is misplaced");
 		unused -= image.size;
-		wl_walk_bundle_entry(&inside, triple_of(binary, entry, version), image);
+		wl_scan_bundle_entry(&inside, triple_of(binary, entry, version), image);
 	}
 	return binary.size;
 }
 
 const struct wl_format wl_offload_format = {
 	.magic = WL_MAGIC("\x10\xff\x10\xad"),
-	.walk = walk,
+	.scan = scan,
 	.noun = "offload binary",
 	.is_plausible = is_plausible,
 };

@@ -1,6 +1,6 @@
 /* What a container format needs in order to hand on the things inside it. */
-#ifndef WL_LOAD_WALK_H
-#define WL_LOAD_WALK_H
+#ifndef WL_LOAD_SCAN_H
+#define WL_LOAD_SCAN_H
 
 #include "analyzer/load/files.h"
 #include "analyzer/load/format.h"
@@ -14,7 +14,7 @@ struct wl_budget {
 	bool exhausted;
 };
 
-struct wl_walk {
+struct wl_scan {
 	struct wl_load_options options;
 	const struct wl_format *const *formats; /* ends in null */
 	const struct wl_visitor *visitor;
@@ -26,7 +26,7 @@ struct wl_walk {
 
 /* Where some bytes came from. */
 struct wl_place {
-	struct wl_walk *walk;
+	struct wl_scan *scan;
 	struct wl_store *store;
 	const char *path;
 	const char *name;	   /* of the innermost file or archive member */
@@ -47,38 +47,38 @@ struct wl_place wl_place_of_member(const struct wl_place *archive, const char *n
 				   struct wl_members *members);
 
 /* Whether to give up on the current file. */
-static inline bool wl_walk_done(const struct wl_place *place)
+static inline bool wl_scan_done(const struct wl_place *place)
 {
-	return place->walk->stopped || place->walk->budget.exhausted;
+	return place->scan->stopped || place->scan->budget.exhausted;
 }
 
 /* The first format that `data` fits, or null. */
 const struct wl_format *wl_identify(const struct wl_place *place, struct wl_bytes data);
 
 /* Finds what `data` holds, going by its content. */
-void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data);
+void wl_scan_bytes(const struct wl_place *place, struct wl_bytes data);
 /* The same for a section that holds containers end to end, with zeros between them. */
-void wl_walk_sequence(const struct wl_place *place, struct wl_bytes data, unsigned *counter);
+void wl_scan_sequence(const struct wl_place *place, struct wl_bytes data, unsigned *counter);
 /* The same for host data, in which containers may lie anywhere among other things. */
-void wl_walk_embedded(const struct wl_place *place, struct wl_bytes data, unsigned *counter);
-/* Walks the regular file at place->name, unless the walk has been there. */
-void wl_walk_file(const struct wl_place *place);
+void wl_scan_embedded(const struct wl_place *place, struct wl_bytes data, unsigned *counter);
+/* Scans the regular file at place->name, unless the scan has been there. */
+void wl_scan_file(const struct wl_place *place);
 
-/* Frees what the walk has gathered. */
-void wl_end_walk(struct wl_walk *walk);
+/* Frees what the scan has gathered. */
+void wl_end_scan(struct wl_scan *scan);
 
 /* The place of a file as a whole. Starts that file's budget. */
-struct wl_place wl_start_file(struct wl_walk *walk, const char *path, bool required);
+struct wl_place wl_start_file(struct wl_scan *scan, const char *path, bool required);
 /* A larger input may unpack to more. */
-void wl_earn_budget(struct wl_walk *walk, uint64_t input_bytes);
-/* False if the walk has already been to this file, or to this numbered part of it. */
-bool wl_first_visit(struct wl_walk *walk, const struct stat *status, uint64_t part);
+void wl_earn_budget(struct wl_scan *scan, uint64_t input_bytes);
+/* False if the scan has already been to this file, or to this numbered part of it. */
+bool wl_first_visit(struct wl_scan *scan, const struct stat *status, uint64_t part);
 
 /* Hands the visitor a binary, or if `text` is not null, assembly. */
 void wl_report_found(const struct wl_place *place, struct wl_bytes image,
 		     const struct wl_source_text *text);
 void wl_report_passed_over(const struct wl_place *place, const char *reason);
-/* Returns 0, which is what a format's walk() returns when it fails. */
+/* Returns 0, which is what a format's scan() returns when it fails. */
 __attribute__((format(printf, 2, 3))) size_t wl_report_problem(const struct wl_place *place,
 							       const char *format, ...);
 /* "holds no AMD GPU code" and `detail`, or what to do instead if the name is that of source. */

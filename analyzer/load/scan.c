@@ -1,4 +1,4 @@
-#include "analyzer/load/walk.h"
+#include "analyzer/load/scan.h"
 
 #include <search.h>
 #include <stdarg.h>
@@ -9,16 +9,16 @@
 #include "analyzer/load/names.h"
 #include "analyzer/load/triton.h"
 
-struct wl_place wl_start_file(struct wl_walk *walk, const char *path, bool required)
+struct wl_place wl_start_file(struct wl_scan *scan, const char *path, bool required)
 {
-	walk->budget = (struct wl_budget){
+	scan->budget = (struct wl_budget){
 		.objects = WL_MAX_OBJECTS_PER_FILE,
 		.problems = WL_MAX_PROBLEMS_PER_FILE,
 		.unpacked_bytes = WL_MAX_UNPACKED_BYTES,
 		.nested_unpacked_bytes = WL_MAX_NESTED_UNPACKED_BYTES,
 	};
 	return (struct wl_place){
-		.walk = walk,
+		.scan = scan,
 		.path = path,
 		.name = path,
 		.files = { .on_disk = true },
@@ -27,10 +27,10 @@ struct wl_place wl_start_file(struct wl_walk *walk, const char *path, bool requi
 	};
 }
 
-void wl_earn_budget(struct wl_walk *walk, uint64_t input_bytes)
+void wl_earn_budget(struct wl_scan *scan, uint64_t input_bytes)
 {
-	walk->budget.unpacked_bytes += input_bytes * WL_UNPACKED_BYTES_PER_BYTE;
-	walk->budget.nested_unpacked_bytes += input_bytes * WL_UNPACKED_BYTES_PER_BYTE;
+	scan->budget.unpacked_bytes += input_bytes * WL_UNPACKED_BYTES_PER_BYTE;
+	scan->budget.nested_unpacked_bytes += input_bytes * WL_UNPACKED_BYTES_PER_BYTE;
 }
 
 static void extend_member(struct wl_place *place, const char *label)
@@ -65,15 +65,15 @@ struct wl_place wl_place_of_member(const struct wl_place *archive, const char *n
 
 void wl_report_passed_over(const struct wl_place *place, const char *reason)
 {
-	const struct wl_visitor *visitor = place->walk->visitor;
-	if (visitor->passed_over && !wl_walk_done(place))
+	const struct wl_visitor *visitor = place->scan->visitor;
+	if (visitor->passed_over && !wl_scan_done(place))
 		visitor->passed_over(visitor->context, place->path, place->member, reason);
 }
 
 size_t wl_report_problem(const struct wl_place *place, const char *format, ...)
 {
-	struct wl_walk *walk = place->walk;
-	if (wl_walk_done(place))
+	struct wl_scan *scan = place->scan;
+	if (wl_scan_done(place))
 		return 0;
 
 	struct wl_error error;
@@ -82,13 +82,13 @@ size_t wl_report_problem(const struct wl_place *place, const char *format, ...)
 	vsnprintf(error.message, sizeof(error.message), format, arguments);
 	va_end(arguments);
 
-	walk->results++;
-	if (--walk->budget.problems == 0) {
-		walk->budget.exhausted = true;
+	scan->results++;
+	if (--scan->budget.problems == 0) {
+		scan->budget.exhausted = true;
 		wl_fail(&error, "over %d parts of the file cannot be read; the rest is skipped",
 			WL_MAX_PROBLEMS_PER_FILE - 1);
 	}
-	walk->visitor->problem(walk->visitor->context, place->path, place->member, error.message);
+	scan->visitor->problem(scan->visitor->context, place->path, place->member, error.message);
 	return 0;
 }
 
@@ -119,7 +119,7 @@ static struct wl_given_launch read_launch_file(const struct wl_place *code)
 void wl_report_found(const struct wl_place *place, struct wl_bytes image,
 		     const struct wl_source_text *text)
 {
-	struct wl_walk *walk = place->walk;
+	struct wl_scan *scan = place->scan;
 	struct wl_found_parts parts = {
 		.path = place->path,
 		.member = place->member,
@@ -128,19 +128,19 @@ void wl_report_found(const struct wl_place *place, struct wl_bytes image,
 		.text = text,
 		.launch_file = read_launch_file(place),
 	};
-	struct wl_found *found = wl_found_new(&parts, &walk->options);
+	struct wl_found *found = wl_found_new(&parts, &scan->options);
 	free((char *)parts.launch_file.kernel);
 	if (!found) {
 		wl_report_problem(place, "out of memory");
-	} else if (wl_walk_done(place) || walk->budget.objects == 0) {
+	} else if (wl_scan_done(place) || scan->budget.objects == 0) {
 		wl_report_problem(place, "the file is over the limit of %d code objects",
 				  WL_MAX_OBJECTS_PER_FILE);
-		walk->budget.exhausted = true;
+		scan->budget.exhausted = true;
 		wl_found_free(found);
 	} else {
-		walk->budget.objects--;
-		walk->results++;
-		walk->stopped = !walk->visitor->found(walk->visitor->context, found);
+		scan->budget.objects--;
+		scan->results++;
+		scan->stopped = !scan->visitor->found(scan->visitor->context, found);
 	}
 }
 
@@ -153,13 +153,13 @@ static int compare_visits(const void *left, const void *right)
 	return memcmp(left, right, sizeof(struct visit));
 }
 
-bool wl_first_visit(struct wl_walk *walk, const struct stat *status, uint64_t part)
+bool wl_first_visit(struct wl_scan *scan, const struct stat *status, uint64_t part)
 {
 	struct visit *visit = malloc(sizeof(*visit));
 	if (!visit)
 		return true;
 	*visit = (struct visit){ status->st_dev, status->st_ino, part };
-	struct visit **node = tsearch(visit, &walk->visited, compare_visits);
+	struct visit **node = tsearch(visit, &scan->visited, compare_visits);
 	if (node && *node == visit)
 		return true;
 	free(visit);
@@ -168,8 +168,8 @@ bool wl_first_visit(struct wl_walk *walk, const struct stat *status, uint64_t pa
 
 const struct wl_format *wl_identify(const struct wl_place *place, struct wl_bytes data)
 {
-	for (size_t i = 0; data.size && place->walk->formats[i]; i++) {
-		const struct wl_format *format = place->walk->formats[i];
+	for (size_t i = 0; data.size && place->scan->formats[i]; i++) {
+		const struct wl_format *format = place->scan->formats[i];
 		struct wl_bytes magic = format->magic;
 		if (magic.size &&
 		    (data.size < magic.size || memcmp(data.data, magic.data, magic.size) != 0))
@@ -181,25 +181,25 @@ const struct wl_format *wl_identify(const struct wl_place *place, struct wl_byte
 	return NULL;
 }
 
-static size_t walk_as(const struct wl_format *format, const struct wl_place *place,
+static size_t scan_as(const struct wl_format *format, const struct wl_place *place,
 		      struct wl_bytes data)
 {
-	if (wl_walk_done(place))
+	if (wl_scan_done(place))
 		return 0;
 	if (place->depth > WL_MAX_NESTING) {
 		wl_report_problem(place, "containers are nested deeper than the limit of %d",
 				  WL_MAX_NESTING);
-		place->walk->budget.exhausted = true;
+		place->scan->budget.exhausted = true;
 		return 0;
 	}
-	if (format->walk)
-		return format->walk(place, data);
+	if (format->scan)
+		return format->scan(place, data);
 	if (place->required || !format->only_if_required)
 		wl_report_problem(place, "%s", format->refusal);
 	return 0;
 }
 
-static size_t walk_numbered(const struct wl_format *format, const struct wl_place *place,
+static size_t scan_numbered(const struct wl_format *format, const struct wl_place *place,
 			    struct wl_bytes data, unsigned *counter)
 {
 	char label[64];
@@ -209,7 +209,7 @@ static size_t walk_numbered(const struct wl_format *format, const struct wl_plac
 		snprintf(label, sizeof(label), "%s %u", format->noun, ++*counter);
 		extend_member(&numbered, label);
 	}
-	return walk_as(format, &numbered, data);
+	return scan_as(format, &numbered, data);
 }
 
 static struct wl_bytes skip_zeros(struct wl_bytes data)
@@ -222,20 +222,20 @@ static struct wl_bytes skip_zeros(struct wl_bytes data)
 	return wl_after(data, count);
 }
 
-void wl_walk_sequence(const struct wl_place *place, struct wl_bytes data, unsigned *counter)
+void wl_scan_sequence(const struct wl_place *place, struct wl_bytes data, unsigned *counter)
 {
-	while (data.size && (data = skip_zeros(data)).size && !wl_walk_done(place)) {
+	while (data.size && (data = skip_zeros(data)).size && !wl_scan_done(place)) {
 		const struct wl_format *format = wl_identify(place, data);
 		size_t size =
 			format && (format->noun || format->refusal)
-				? walk_numbered(format, place, data, counter)
+				? scan_numbered(format, place, data, counter)
 				: wl_report_problem(place, "data of an unknown form lies where "
 							   "a bundle should start");
 		if (size == 0) {
 			/* Where the damaged one ends is unknown, but later ones may be whole. */
 			if (format && format->noun)
 				data = wl_after(data, 1);
-			wl_walk_embedded(place, data, counter);
+			wl_scan_embedded(place, data, counter);
 			return;
 		}
 		data = wl_after(data, size);
@@ -258,12 +258,12 @@ static size_t find_header(const struct wl_format *format, struct wl_bytes data, 
 	return data.size;
 }
 
-void wl_walk_embedded(const struct wl_place *place, struct wl_bytes data, unsigned *counter)
+void wl_scan_embedded(const struct wl_place *place, struct wl_bytes data, unsigned *counter)
 {
-	const struct wl_format *const *formats = place->walk->formats;
+	const struct wl_format *const *formats = place->scan->formats;
 	size_t next[WL_MAX_FORMATS] = { 0 };
 	size_t from = 0;
-	while (!wl_walk_done(place)) {
+	while (!wl_scan_done(place)) {
 		const struct wl_format *nearest = NULL;
 		size_t start = data.size;
 		for (size_t i = 0; formats[i]; i++) {
@@ -276,12 +276,12 @@ void wl_walk_embedded(const struct wl_place *place, struct wl_bytes data, unsign
 		}
 		if (!nearest)
 			return;
-		size_t size = walk_numbered(nearest, place, wl_after(data, start), counter);
+		size_t size = scan_numbered(nearest, place, wl_after(data, start), counter);
 		from = start + (size ? size : 1);
 	}
 }
 
-static void walk_by_content(const struct wl_place *place, struct wl_bytes data)
+static void scan_by_content(const struct wl_place *place, struct wl_bytes data)
 {
 	const struct wl_format *format = wl_identify(place, data);
 	if (!format) {
@@ -293,27 +293,27 @@ static void walk_by_content(const struct wl_place *place, struct wl_bytes data)
 	}
 
 	/* Such as a .hip_fatbin section that was saved to a file. */
-	size_t size = walk_as(format, place, data);
+	size_t size = scan_as(format, place, data);
 	unsigned counter = 1;
 	if (size && format->noun)
-		wl_walk_embedded(place, wl_after(data, size), &counter);
+		wl_scan_embedded(place, wl_after(data, size), &counter);
 }
 
-void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data)
+void wl_scan_bytes(const struct wl_place *place, struct wl_bytes data)
 {
 	bool is_code = place->is_whole_file && wl_has_gpu_code_name(place->name);
 	bool is_assembly = place->is_whole_file && wl_has_assembly_name(place->name);
 	if (place->required || (!is_code && !is_assembly)) {
-		walk_by_content(place, data);
+		scan_by_content(place, data);
 		return;
 	}
 
 	/* A sweep says something of every file with such a name. */
 	struct wl_place named = *place;
-	size_t before = place->walk->results;
+	size_t before = place->scan->results;
 	named.required = is_code || data.size == 0;
-	walk_by_content(&named, data);
-	if (place->walk->results != before)
+	scan_by_content(&named, data);
+	if (place->scan->results != before)
 		return;
 	if (!is_code)
 		wl_report_passed_over(place,
@@ -324,7 +324,7 @@ void wl_walk_bytes(const struct wl_place *place, struct wl_bytes data)
 		wl_report_no_code(place, "");
 }
 
-void wl_walk_file(const struct wl_place *place)
+void wl_scan_file(const struct wl_place *place)
 {
 	struct stat status;
 	struct wl_error error;
@@ -335,14 +335,14 @@ void wl_walk_file(const struct wl_place *place)
 		wl_report_problem(place, "%s", error.message);
 		return;
 	}
-	if (wl_first_visit(place->walk, &status, 0)) {
-		wl_earn_budget(place->walk, file.store->bytes.size);
-		wl_walk_bytes(&file, file.store->bytes);
+	if (wl_first_visit(place->scan, &status, 0)) {
+		wl_earn_budget(place->scan, file.store->bytes.size);
+		wl_scan_bytes(&file, file.store->bytes);
 	}
 	wl_store_release(file.store);
 }
 
-void wl_end_walk(struct wl_walk *walk)
+void wl_end_scan(struct wl_scan *scan)
 {
-	tdestroy(walk->visited, free);
+	tdestroy(scan->visited, free);
 }
