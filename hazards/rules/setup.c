@@ -225,8 +225,9 @@ const struct wl_rule wl_setup_rules[] = {
 		.why = "A callee need not keep M0, VCC, SCC or the lower SGPRs, and one written by "
 		       "hand may fail to save the others. It is an error where the callee is in "
 		       "the same object and overwrites the register. For M0 it is a warning "
-		       "where the callee is not known. v0 to v31 may hold results, and are not "
-		       "reported.",
+		       "where the callee is not known, and so it is for a rounding or denormal "
+		       "mode that the callee leaves behind. v0 to v31 may hold results, and are "
+		       "not reported.",
 		.sources = { USAGE("Non-Kernel Functions") },
 		.example = { "gfx803", WHOLE "v_lshlrev_b32 v1, 2, v0\n"
 					     "s_mov_b32 m0, -1\n" CALL_F "+s_mov_b32 m0, -1\n"

@@ -18,30 +18,26 @@ struct checker {
 	struct wl_registers named; /* with those of the callees */
 };
 
-/* Reports the first use of a register in [first, end), or else the call that leads to one. */
+/* Reports the lowest register that is named in [first, end), or the call that leads to it. */
 static struct wl_hazard *report_use(const struct checker *checker, enum wl_setup_rule rule,
 				    unsigned first, unsigned end)
 {
 	const struct wl_code *code = checker->setup->code;
-	struct wl_hazard *hazard = NULL;
-	for (uint32_t i = 0; !hazard && i < code->own_inst_count; i++)
-		WL_FOR_OPERANDS(operand, &code->insts[i])
-			if (!hazard && operand->count && wl_overlaps(operand, first, end - first)) {
-				hazard = wl_report_setup(checker->setup, rule, i, WL_NONE);
-				hazard->reg = (uint16_t)MAX(operand->reg, first);
-				hazard->label = "uses $r";
-			}
-	for (size_t n = 0; !hazard && n < code->calls_out.count; n++) {
-		const struct wl_needs *needs = checker->callees[n];
-		for (unsigned reg = first; needs && !hazard && reg < end; reg++)
-			if (wl_holds(&needs->named, reg)) {
-				hazard = wl_report_setup(checker->setup, rule,
-							 code->calls_out.items[n].inst, WL_NONE);
-				hazard->reg = (uint16_t)reg;
-				hazard->label = "calls a function that uses $r";
-			}
-	}
+	unsigned reg = first;
+	while (reg + 1 < end && !wl_holds(&checker->named, reg))
+		reg++;
+	bool is_own = wl_holds(&checker->setup->survey.named, reg);
+	uint32_t inst = 0;
+	while (is_own && inst + 1 < code->own_inst_count &&
+	       !wl_writes(&code->insts[inst], reg, 1) && !wl_reads(&code->insts[inst], reg, 1))
+		inst++;
+	for (size_t n = code->calls_out.count; !is_own && n--;)
+		if (checker->callees[n] && wl_holds(&checker->callees[n]->named, reg))
+			inst = code->calls_out.items[n].inst;
+	struct wl_hazard *hazard = wl_report_setup(checker->setup, rule, inst, WL_NONE);
+	hazard->reg = (uint16_t)reg;
 	hazard->count = 1;
+	hazard->label = is_own ? "uses $r" : "calls a function that uses $r";
 	return hazard;
 }
 

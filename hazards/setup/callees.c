@@ -30,6 +30,18 @@ static void need_stack(struct wl_needs *needs, const struct wl_scratch_access *a
 	needs->stack_counts_whole_wave = counts_whole_wave;
 }
 
+/* Only what the function needed for its own arithmetic. Setting the mode may else be its job. */
+static struct wl_mode_bits mode_on_return(struct wl_arena *arena, const struct wl_code *code)
+{
+	if (!(code->classes & WL_READS_MODE))
+		return (struct wl_mode_bits){ 0 };
+	const struct wl_mode_bits *modes = wl_float_modes(arena, code);
+	for (uint32_t i = 0; i < code->inst_count; i++)
+		if (wl_is_return(&code->insts[i]) && modes[i].known)
+			return modes[i];
+	return (struct wl_mode_bits){ 0 };
+}
+
 static const struct wl_needs *needs_of(struct finder *finder, const struct wl_function *function);
 
 static struct wl_needs *find_needs(struct finder *finder, const struct wl_code *code)
@@ -39,6 +51,8 @@ static struct wl_needs *find_needs(struct finder *finder, const struct wl_code *
 	struct wl_resolver resolver = wl_resolver_for(finder->arena, code);
 	struct wl_needs *needs = WL_NEW(finder->arena, struct wl_needs, 1);
 	*needs = (struct wl_needs){ .named = survey.named, .clobbered = survey.written };
+	if (wl_holds(&survey.written, WL_MODE))
+		needs->mode = mode_on_return(finder->arena, code);
 	struct wl_scratch_accesses scratch = wl_find_scratch_accesses(&resolver, &survey);
 	for (size_t n = 0; n < scratch.count; n++)
 		need_stack(needs, &scratch.items[n],

@@ -101,9 +101,9 @@ void wl_check_return_address(struct wl_setup *setup)
 	}
 }
 
-static void report_m0(struct wl_setup *setup, uint32_t call, uint32_t use, bool is_known)
+static void report_m0(struct wl_setup *setup, uint32_t cause, uint32_t inst, bool is_known)
 {
-	struct wl_hazard *hazard = wl_report_setup(setup, WL_CALL_CLOBBER, use, call);
+	struct wl_hazard *hazard = wl_report_setup(setup, WL_CALL_CLOBBER, inst, cause);
 	hazard->severity = is_known ? WL_ERROR : WL_WARNING;
 	hazard->message = "m0 is read after a call that does not keep it";
 	hazard->cause_label = is_known ? "the callee overwrites m0" : "the callee may overwrite m0";
@@ -119,6 +119,24 @@ static uint64_t bits_in_word(const struct wl_operand *operand, unsigned word)
 	uint64_t run = (UINT64_C(1) << operand->count) - 1;
 	return operand->reg >= 64 * word ? run << operand->reg % 64
 					 : run >> (64 * word - operand->reg);
+}
+
+/* Gives those of `lost` that instruction `index` reads. */
+static uint64_t note_reads(struct wl_setup *setup, uint32_t call, uint32_t index, unsigned word,
+			   uint64_t lost, bool is_known)
+{
+	const struct wl_inst *inst = &setup->code->insts[index];
+	uint64_t read = 0;
+	WL_FOR_USES(use, inst)
+		read |= use->role == WL_OLD ? 0 : bits_in_word(use, word) & lost;
+	for (uint64_t left = read; left; left &= left - 1) {
+		unsigned reg = 64 * word + (unsigned)__builtin_ctzll(left);
+		if (reg != WL_M0)
+			wl_add_origin(setup, WL_CLOBBERED_REGISTER, index, reg, call);
+		else if (inst->op != WL_OP_S_MOV_B32 && !(inst->classes & WL_SENDS_MESSAGE))
+			report_m0(setup, call, index, is_known);
+	}
+	return read;
 }
 
 /* The call changes `lost`, in that word of a set. The state of the walk is what is set again. */
@@ -137,22 +155,42 @@ static void find_reads(struct searcher *searcher, uint32_t call, unsigned word, 
 				span.state = UINT64_MAX;
 			if (!wl_may_touch(inst, 64 * word, 64))
 				continue;
-			uint64_t read = 0;
-			WL_FOR_USES(use, inst)
-				read |= use->role == WL_OLD ? 0 : bits_in_word(use, word);
-			for (read &= lost & ~span.state, lost &= ~read; read; read &= read - 1) {
-				unsigned reg = 64 * word + (unsigned)__builtin_ctzll(read);
-				if (reg != WL_M0)
-					wl_add_origin(setup, WL_CLOBBERED_REGISTER, i, reg, call);
-				else if (inst->op != WL_OP_S_MOV_B32 &&
-					 !(inst->classes & WL_SENDS_MESSAGE))
-					report_m0(setup, call, i, is_known);
-			}
+			lost &= ~note_reads(setup, call, i, word, lost & ~span.state, is_known);
 			WL_FOR_DEFS(def, inst)
 				span.state |= bits_in_word(def, word) & lost;
 		}
 		if (lost & ~span.state)
 			wl_walk_on(&searcher->walk, &span);
+	}
+}
+
+/* `left` is the mode that the callee returns with. */
+static void check_mode(struct searcher *searcher, uint32_t call, struct wl_mode_bits left)
+{
+	struct wl_setup *setup = searcher->setup;
+	const struct wl_code *code = setup->code;
+	struct wl_mode_bits before = wl_float_modes(setup->arena, code)[call];
+	searcher->steps_left -= code->inst_count;
+	if (!((before.value ^ left.value) & before.known & left.known))
+		return;
+	wl_start_walk(&searcher->walk, wl_block_index(code, call), call);
+	for (struct wl_span span; wl_next_span(&searcher->walk, &span);) {
+		uint32_t i = span.first;
+		while (i < span.end && !wl_mode_write_of(&code->insts[i]).mask &&
+		       !(code->insts[i].classes & (WL_CALL | WL_READS_MODE)))
+			i++;
+		if (i == span.end) {
+			wl_walk_on(&searcher->walk, &span);
+		} else if (code->insts[i].classes & WL_VALU) {
+			struct wl_hazard *hazard = wl_report_setup(setup, WL_CALL_CLOBBER, i, call);
+			hazard->severity = WL_WARNING;
+			hazard->message =
+				"a callee leaves another rounding or denormal mode behind";
+			hazard->cause_label = "the callee changes MODE and does not restore it";
+			hazard->label = "computes in that mode";
+			hazard->help = "restore MODE before the callee returns, or after the call";
+			return;
+		}
 	}
 }
 
@@ -180,6 +218,8 @@ void wl_check_clobbers(struct wl_setup *setup, const struct wl_needs *const *cal
 			if (needs->clobbered.words[word] & kept.words[word])
 				find_reads(&searcher, call, word,
 					   needs->clobbered.words[word] & kept.words[word], true);
+		if (needs && needs->mode.known)
+			check_mode(&searcher, call, needs->mode);
 		if (!needs && code->insts[call].classes & WL_LEAVES && wl_holds(&kept, WL_M0))
 			find_reads(&searcher, call, WL_M0 / 64, UINT64_C(1) << WL_M0 % 64, false);
 		if (searcher.steps_left < 0)

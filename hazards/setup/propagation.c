@@ -143,52 +143,79 @@ static uint32_t from_lowest_up(uint32_t bits)
 	return bits | -bits;
 }
 
-/* The bits of op(a, b) that mean nothing. */
-static uint32_t tainted_bits(struct step *step, enum wl_operator op, struct side a, struct side b,
-			     unsigned word)
+/* The bits of op(a, b) that mean nothing, if the side that has none is `number`. */
+static uint32_t bits_with_constant(enum wl_operator op, uint32_t a, uint32_t b, uint32_t number)
 {
-	uint32_t bits = a.bits | b.bits;
-	if (op == WL_KEEP || !bits)
-		return a.bits;
-	struct wl_source other = a.bits ? b.source : a.source;
-	if (a.source.reg == b.source.reg && (op == WL_XOR || op == WL_SUB || op == WL_AND_NOT))
-		return 0;
-	if (op == WL_ADD || op == WL_SUB)
-		return from_lowest_up(bits);
-	uint32_t number = 0;
-	bool is_known =
-		!(a.bits && b.bits) && other.reg != WL_NEVER_KNOWN &&
-		(other.reg < WL_SCC || other.reg >= WL_VGPR0) && other.reg + word != WL_EXEC &&
-		other.reg + word != WL_EXEC_HI &&
-		wl_resolve_constant(&step->setup->resolver, step->index, other, word, &number);
-	bool is_second_negated = (op == WL_AND_NOT || op == WL_OR_NOT) && a.bits;
-	number = is_second_negated ? ~number : number;
+	uint32_t bits = a | b;
 	switch (op) {
 	case WL_AND:
+		return bits & number;
 	case WL_AND_NOT:
-		if (other.reg == WL_EXEC && !is_second_negated)
-			return (a.taint ? a.taint : b.taint)->is_copy ? 0 : bits;
-		return is_known ? bits & number : a.bits & b.bits;
+		return a ? a & ~number : b & number;
 	case WL_OR:
+		return bits & ~number;
 	case WL_OR_NOT:
-		return other.reg == WL_EXEC ? 0 : is_known ? bits & ~number : bits;
-	case WL_XOR:
-		return bits;
+		return a ? a & number : b & ~number;
 	case WL_SHIFT_LEFT:
 	case WL_SHIFT_RIGHT:
 	case WL_SHIFT_RIGHT_SIGNED:
-		if (b.bits & 31)
-			return is_known && !number ? 0 : UINT32_MAX;
-		return is_known && a.bits ? wl_fold(op, a.bits, number) : a.bits & LOW_HALF;
+		return a ? wl_fold(op, a, number) : b & 31 && number ? UINT32_MAX : 0;
 	case WL_MUL_U24:
 	case WL_MUL_I24:
-		bits &= 0xffffff;
-		/* fall through */
+		return from_lowest_up(wl_fold(WL_MUL_U24, bits, number));
 	case WL_MUL:
-		return from_lowest_up(is_known ? from_lowest_up(bits) * (number & -number) : bits);
+		return from_lowest_up(bits * number);
 	default:
-		return is_known && !number && !wl_compares(op) ? 0 : UINT32_MAX;
+		return number || wl_compares(op) ? UINT32_MAX : 0;
 	}
+}
+
+/* The same if nothing is known of that side, or if both have such bits. */
+static uint32_t bits_with_unknown(enum wl_operator op, uint32_t a, uint32_t b)
+{
+	switch (op) {
+	case WL_AND:
+	case WL_AND_NOT:
+		return a & b;
+	case WL_OR:
+	case WL_OR_NOT:
+	case WL_XOR:
+		return a | b;
+	case WL_SHIFT_LEFT:
+	case WL_SHIFT_RIGHT:
+	case WL_SHIFT_RIGHT_SIGNED:
+		return b & 31 ? UINT32_MAX : a & LOW_HALF;
+	case WL_MUL_U24:
+	case WL_MUL_I24:
+		return from_lowest_up((a | b) & 0xffffff);
+	case WL_ADD:
+	case WL_SUB:
+	case WL_MUL:
+		return from_lowest_up(a | b);
+	default:
+		return UINT32_MAX;
+	}
+}
+
+static uint32_t tainted_bits(struct step *step, enum wl_operator op, struct side a, struct side b,
+			     unsigned word)
+{
+	bool cancels = op == WL_XOR || op == WL_SUB || op == WL_AND_NOT;
+	if (!(a.bits | b.bits) || (cancels && a.source.reg == b.source.reg))
+		return 0;
+	struct side tainted = a.bits ? a : b;
+	struct wl_source other = a.bits ? b.source : a.source;
+	/* Compilers start a lane mask from an undefined one, and then merge the active lanes in. */
+	if (other.reg == WL_EXEC) {
+		bool keeps_active = op == WL_AND || (op == WL_AND_NOT && b.bits);
+		return keeps_active && !tainted.taint->is_copy ? tainted.bits : 0;
+	}
+	uint32_t number = 0;
+	if (op != WL_ADD && op != WL_SUB && op != WL_XOR && !(a.bits && b.bits) &&
+	    other.reg != WL_NEVER_KNOWN &&
+	    wl_resolve_constant(&step->setup->resolver, step->index, other, word, &number))
+		return bits_with_constant(op, a.bits, b.bits, number);
+	return bits_with_unknown(op, a.bits, b.bits);
 }
 
 static struct side compute(struct step *step, const struct wl_operation *operation, unsigned word)
@@ -419,14 +446,14 @@ static struct wl_sink run_memory(struct step *step)
 	}
 	if (scratch)
 		run_spill(step, scratch);
-	return (struct wl_sink){ WL_NO_SINK };
+	return (struct wl_sink){ .kind = WL_NO_SINK };
 }
 
 static struct wl_sink run(struct step *step)
 {
 	const struct wl_inst *inst = step->inst;
 	if (inst->classes & (WL_CACHE_CONTROL | WL_EXPORT | WL_SENDS_MESSAGE))
-		return (struct wl_sink){ WL_NO_SINK };
+		return (struct wl_sink){ .kind = WL_NO_SINK };
 	if (inst->classes & (WL_VMEM | WL_SMEM | WL_DS | WL_TENSOR))
 		return run_memory(step);
 	if (inst->classes & (WL_BRANCH | WL_JUMP | WL_MOVREL | WL_INDEXED)) {
@@ -438,7 +465,7 @@ static struct wl_sink run(struct step *step)
 							       : WL_REACHES_ADDRESS,
 							 *taint };
 		}
-		return (struct wl_sink){ WL_NO_SINK };
+		return (struct wl_sink){ .kind = WL_NO_SINK };
 	}
 	run_alu(step);
 	for (unsigned n = 0; n < step->result_count; n++)
@@ -446,7 +473,7 @@ static struct wl_sink run(struct step *step)
 			step->result_count = 0;
 			return (struct wl_sink){ WL_REACHES_EXEC, step->results[n] };
 		}
-	return (struct wl_sink){ WL_NO_SINK };
+	return (struct wl_sink){ .kind = WL_NO_SINK };
 }
 
 struct wl_sink wl_propagate(struct wl_setup *setup, struct wl_taints *taints, uint32_t index)
@@ -458,7 +485,7 @@ struct wl_sink wl_propagate(struct wl_setup *setup, struct wl_taints *taints, ui
 	step.index = index;
 	step.inst = inst;
 	step.result_count = 0;
-	struct wl_sink sink = { WL_NO_SINK };
+	struct wl_sink sink = { .kind = WL_NO_SINK };
 	bool reads_taint = taints->may_have_scratch;
 	WL_FOR_USES(use, inst)
 		reads_taint |= wl_holds_operand(&taints->registers, *use);

@@ -48,6 +48,6 @@ void wl_add_taint(struct wl_taints *taints, struct wl_taint taint);
 void wl_remove_taints(struct wl_taints *taints, unsigned reg, unsigned count);
 
 /* Runs one instruction. What reaches a sink is passed on no further. */
-struct wl_sink wl_propagate(struct wl_setup *setup, struct wl_taints *taints, uint32_t inst);
+struct wl_sink wl_propagate(struct wl_setup *setup, struct wl_taints *taints, uint32_t index);
 
 #endif

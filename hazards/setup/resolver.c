@@ -32,7 +32,8 @@ static bool may_write(const struct wl_block *block, const struct wl_inst *inst, 
 }
 
 /* The one instruction that wrote `reg` last on every path, or THE_ENTRY; else WL_NONE. */
-static uint32_t find_writer(struct wl_resolver *resolver, uint32_t inst, unsigned reg)
+static uint32_t find_writer(struct wl_resolver *resolver, uint32_t inst, unsigned reg,
+			    bool counts_calls)
 {
 	const struct wl_code *code = resolver->walk.code;
 	uint64_t classes = reg < WL_SGPR_END ? WL_WRITES_SGPR | WL_CALL | WL_UNKNOWN : UINT64_MAX;
@@ -41,8 +42,10 @@ static uint32_t find_writer(struct wl_resolver *resolver, uint32_t inst, unsigne
 	for (struct wl_span span; wl_next_span(&resolver->walk, &span);) {
 		const struct wl_block *block = &code->blocks[span.block];
 		uint32_t i = span.end;
-		while (i > span.first && !(code->insts[i - 1].classes & classes &&
-					   may_write(block, &code->insts[i - 1], reg)))
+		while (i > span.first &&
+		       !(code->insts[i - 1].classes & classes &&
+			 (counts_calls ? may_write(block, &code->insts[i - 1], reg)
+				       : wl_writes(&code->insts[i - 1], reg, 1))))
 			i--;
 		if ((resolver->steps_left -= span.end - i + 1) < 0)
 			return WL_NONE;
@@ -83,7 +86,7 @@ static const struct wl_value *value_of(struct wl_resolver *resolver, uint32_t in
 					 (uint32_t)(source.constant >> 32 * word));
 	unsigned reg = source.reg + word;
 	uint32_t writer = depth < DEEPEST && reg < WL_REGISTER_END && resolver->steps_left > 0
-				  ? find_writer(resolver, inst, reg)
+				  ? find_writer(resolver, inst, reg, true)
 				  : WL_NONE;
 	if (writer == THE_ENTRY && reg < WL_SGPR_END)
 		return wl_symbol_value(&resolver->group, wl_entry_symbol(reg));
@@ -114,6 +117,11 @@ const struct wl_value *wl_resolve(struct wl_resolver *resolver, uint32_t inst, u
 				    .stride = value->stride,
 				    .steps = value->steps };
 	return plain;
+}
+
+bool wl_has_one_writer(struct wl_resolver *resolver, uint32_t inst, unsigned reg)
+{
+	return find_writer(resolver, inst, reg, false) < THE_ENTRY;
 }
 
 bool wl_resolve_constant(struct wl_resolver *resolver, uint32_t inst, struct wl_source source,

@@ -24,6 +24,9 @@ struct wl_resolver wl_resolver_for(struct wl_arena *arena, const struct wl_code 
 /* Just before `inst`. Null if it is not known. It never has a table. */
 const struct wl_value *wl_resolve(struct wl_resolver *resolver, uint32_t inst, unsigned reg);
 
+/* Whether one and the same instruction is the last to write `reg` on every path, callees apart. */
+bool wl_has_one_writer(struct wl_resolver *resolver, uint32_t inst, unsigned reg);
+
 /* False unless the word of that source of `inst` is one known number. */
 bool wl_resolve_constant(struct wl_resolver *resolver, uint32_t inst, struct wl_source source,
 			 unsigned word, uint32_t *bits);

@@ -185,6 +185,10 @@ bool wl_confirm_origin(struct wl_setup *setup, const struct wl_origin *origin, u
 	if (origin->kind == WL_UNSET_REGISTER)
 		return !may_be_set(setup, origin->inst, origin->reg, WL_NONE) ||
 		       matters_on_first_trip(code, origin->inst, sink);
+	/* Where paths bring different values, that of the call's path may be undefined and unused.
+	 */
+	if (origin->kind == WL_CLOBBERED_REGISTER)
+		return wl_has_one_writer(&setup->resolver, origin->inst, origin->reg);
 	if (origin->kind == WL_UNSET_LANE)
 		return !may_be_set(setup, origin->inst,
 				   wl_operand(&code->insts[origin->inst], WL_SRC0)->reg,

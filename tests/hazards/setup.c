@@ -116,6 +116,9 @@ static const struct pair pairs[] = {
 		  "v0\n" CALL
 		  "s_sub_u32 s34, s34, 1\ns_cbranch_scc0 loop\n" CALLEE("s_mov_b32 m0, 0\n"),
 	  ".amdhsa_group_segment_fixed_size 1024\n" },
+	{ "a rounding mode that the callee leaves behind", "gfx1030", "call-clobber", WL_WARNING,
+	  .code = CALL "v_add_f32 v0, 1.0, v0\n" CALLEE(
+		  "s_round_mode 3\nv_add_f32 v0, 1.0, v0\n+s_round_mode 0\n") },
 	{ "an SGPR that the callee does not save", "gfx900", "call-clobber", WL_ERROR,
 	  .code = POINTER CALL STORE("v0") CALLEE("+s_mov_b32 s4, s40\ns_mov_b32 s40, 0\n"
 						  "+s_mov_b32 s40, s4\ns_nop 4\n") },
