@@ -158,18 +158,19 @@ static bool may_be_set(const struct wl_setup *setup, uint32_t inst, unsigned reg
 }
 
 /*
- * Whether `inst` is in a loop, and no branch in that can go round it on the first trip. While a
- * software pipeline fills, it may well put values into LDS that nothing goes on to read.
+ * Whether the origin is in a loop, and no branch in that can go round it on the first trip. While a
+ * software pipeline fills, it may well put VGPRs into LDS that nothing goes on to read.
  */
-static bool matters_on_first_trip(const struct wl_code *code, uint32_t inst, uint32_t sink)
+static bool matters_on_first_trip(const struct wl_code *code, const struct wl_origin *origin,
+				  uint32_t sink)
 {
-	uint32_t own = wl_block_of(code, inst)->rank;
+	uint32_t own = wl_block_of(code, origin->inst)->rank;
 	uint32_t rank = code->main_rank;
 	uint32_t end = 0;
 	for (; rank <= own && (end = wl_end_of_loops(code, rank)) <= own;)
 		rank = end > rank ? end : rank + 1;
-	if (rank > own ||
-	    (code->insts[sink].classes & WL_DS && wl_block_of(code, sink)->rank < end))
+	if (rank > own || (origin->reg >= WL_VGPR0 && code->insts[sink].classes & WL_DS &&
+			   wl_block_of(code, sink)->rank < end))
 		return false;
 	for (; rank < own; rank++) {
 		const struct wl_block *block = &code->blocks[code->order[rank]];
@@ -184,7 +185,7 @@ bool wl_confirm_origin(struct wl_setup *setup, const struct wl_origin *origin, u
 	const struct wl_code *code = setup->code;
 	if (origin->kind == WL_UNSET_REGISTER)
 		return !may_be_set(setup, origin->inst, origin->reg, WL_NONE) ||
-		       matters_on_first_trip(code, origin->inst, sink);
+		       matters_on_first_trip(code, origin, sink);
 	/* Where paths bring different values, that of the call's path may be undefined and unused.
 	 */
 	if (origin->kind == WL_CLOBBERED_REGISTER)
