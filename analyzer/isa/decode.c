@@ -4,8 +4,6 @@
 
 #include "analyzer/isa/tables.h"
 
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
 /* A form, and the size of its encoding. That is 0 if the instruction is cut short. */
 struct lookup {
 	unsigned form, size;
@@ -28,22 +26,22 @@ static unsigned choose_form(unsigned node, const uint8_t *bytes, size_t availabl
 	return node;
 }
 
-static WL_ALWAYS_INLINE struct lookup look_up(const struct wl_opcode_map *map, const uint8_t *bytes,
-					      size_t available)
+static inline struct lookup look_up(const struct wl_opcode_map *map, const uint8_t *bytes,
+				    size_t available)
 {
-	if (UNLIKELY(available < sizeof(uint32_t)))
+	if (available < sizeof(uint32_t))
 		return (struct lookup){ 0 };
 	uint32_t word = wl_le32(bytes);
 	const struct wl_encoding *encoding = &wl_encodings[map->encodings[word >> WL_PREFIX_SHIFT]];
 
-	if (UNLIKELY(available < encoding->size))
+	if (available < encoding->size)
 		return (struct lookup){ 0 };
 	unsigned key = wl_le32(bytes + encoding->key_byte) >> encoding->key_shift;
 	unsigned variant = wl_variants[encoding->variants + (key & encoding->key_mask)];
 	unsigned opcode = word >> encoding->opcode_at & encoding->opcode_mask;
 	unsigned node = wl_nodes[encoding->nodes + variant + opcode];
 
-	if (UNLIKELY(node >= WL_FIRST_CHOICE))
+	if (node >= WL_FIRST_CHOICE)
 		node = choose_form(node, bytes, available);
 	return (struct lookup){ node, encoding->size };
 }
@@ -69,7 +67,6 @@ static inline uint32_t read_simple_slots(const struct wl_slot *slots, uint64_t h
 {
 	uint32_t tally = 0;
 
-#pragma GCC unroll 5
 	for (unsigned i = 0; i < WL_SIMPLE_SLOTS; i++)
 		tally = add_operand(&slots[i], (uint32_t)(head >> slots[i].at) & slots[i].mask,
 				    tally, operands);
@@ -84,19 +81,18 @@ static inline unsigned slot_value(const struct wl_slot *slot, const uint8_t *byt
 	       upper * (slot->mask + 1);
 }
 
-static WL_ALWAYS_INLINE uint32_t read_slots(const struct wl_inst *inst, struct wl_operand *operands)
+static inline uint32_t read_slots(const struct wl_inst *inst, struct wl_operand *operands)
 {
 	const struct wl_form *form = &wl_forms[inst->form];
 	const struct wl_slot *slots = &wl_slots[form->slots];
 	const uint8_t *bytes = inst->bytes;
 	uint32_t tally = 0;
 
-#pragma GCC unroll 5
 	for (unsigned i = 0; i < WL_SIMPLE_SLOTS; i++)
 		tally = add_operand(&slots[i], slot_value(&slots[i], bytes), tally, operands);
-	for (unsigned i = WL_SIMPLE_SLOTS; UNLIKELY(i < form->slot_count); i++)
+	for (unsigned i = WL_SIMPLE_SLOTS; i < form->slot_count; i++)
 		tally = add_operand(&slots[i], slot_value(&slots[i], bytes), tally, operands);
-	if (UNLIKELY(form->classes & WL_IMAGE)) {
+	if (form->classes & WL_IMAGE) {
 		unsigned count = operands_in(tally);
 		unsigned kept = wl_size_image_operands(inst, operands, count);
 
@@ -119,9 +115,9 @@ static unsigned literal_bytes(const struct wl_form *form, unsigned encoding_size
 	return tally >= WL_TALLY_LITERAL64 ? 8 : 4;
 }
 
-static WL_ALWAYS_INLINE struct outcome fill(const struct wl_opcode_map *map, struct lookup found,
-					    const uint8_t *bytes, size_t available,
-					    struct wl_inst *inst, struct wl_operand *operands)
+static inline struct outcome fill(const struct wl_opcode_map *map, struct lookup found,
+				  const uint8_t *bytes, size_t available, struct wl_inst *inst,
+				  struct wl_operand *operands)
 {
 	const struct wl_form *form = &wl_forms[found.form];
 	unsigned size = found.size;
@@ -133,7 +129,7 @@ static WL_ALWAYS_INLINE struct outcome fill(const struct wl_opcode_map *map, str
 	inst->form = (uint16_t)found.form;
 	inst->passes = form->passes;
 	memset(operands, 0, WL_USUAL_OPERANDS * sizeof(*operands));
-	if (UNLIKELY(form->slot_count)) {
+	if (form->slot_count) {
 		size = form->size;
 		if (size > available)
 			return (struct outcome){ 0 };
@@ -143,17 +139,17 @@ static WL_ALWAYS_INLINE struct outcome fill(const struct wl_opcode_map *map, str
 	}
 	uint64_t classes = form->classes;
 
-	if (UNLIKELY(tally >= WL_TALLY_LITERAL)) {
+	if (tally >= WL_TALLY_LITERAL) {
 		classes |= tally >= WL_TALLY_ZERO_FLAG ? WL_READS_ZERO_FLAG : 0;
 		size += literal_bytes(form, found.size, tally % WL_TALLY_ZERO_FLAG);
 		if (size > available)
 			return (struct outcome){ 0 };
 	}
-	unsigned scalars = tally % WL_TALLY_LITERAL / WL_TALLY_SCALAR_RESULT;
 	uint8_t results = (uint8_t)(tally % WL_TALLY_SCALAR_RESULT / WL_TALLY_RESULT);
-	uint64_t varying = wl_scalar_classes[scalars] | map->lacks[form->requirement];
 
-	inst->classes = classes | varying << WL_VARYING_CLASS_SHIFT;
+	classes |= tally & (WL_TALLY_SCALAR_SOURCE - WL_TALLY_SCALAR_RESULT) ? WL_WRITES_SGPR : 0;
+	classes |= tally & (WL_TALLY_LITERAL - WL_TALLY_SCALAR_SOURCE) ? WL_READS_SGPR : 0;
+	inst->classes = classes | map->lacks[form->requirement] * WL_UNAVAILABLE;
 	inst->size = (uint8_t)size;
 	inst->defs = results;
 	inst->uses = (uint8_t)(operands_in(tally) - results);
@@ -192,7 +188,7 @@ size_t wl_decode_run(const struct wl_processor *processor, bool wave32, struct w
 		next = look_up(map, code.data + found.size, code.size - found.size);
 		struct outcome done = fill(map, found, code.data, code.size, inst, operands);
 
-		if (UNLIKELY(done.size != found.size)) {
+		if (done.size != found.size) {
 			if (!done.size)
 				break;
 			found.size = done.size;

@@ -3,9 +3,6 @@
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/spell.h"
 
-/* Keeps the rarer paths from taking the registers of the main loop. */
-#define OUT_OF_LINE __attribute__((noinline))
-
 enum {
 	FLAT_SCRATCH = 102, /* before gfx10, as is XNACK_MASK */
 	XNACK_MASK = 104,
@@ -20,7 +17,7 @@ struct printer {
 	const struct wl_inst *inst;
 };
 
-static WL_ALWAYS_INLINE char *put_range(char *out, unsigned first, unsigned count)
+static inline char *put_range(char *out, unsigned first, unsigned count)
 {
 	if (count <= 1)
 		return wl_put_decimal(out, first);
@@ -81,7 +78,7 @@ static bool is_special(unsigned reg)
 	return reg >= FLAT_SCRATCH && reg < WL_VGPR0;
 }
 
-static WL_ALWAYS_INLINE char *put_numbered_register(char *out, unsigned reg, unsigned count)
+static inline char *put_numbered_register(char *out, unsigned reg, unsigned count)
 {
 	static const uint16_t firsts[] = { WL_SGPR0, WL_VGPR0, WL_AGPR0 };
 	unsigned file = (reg >= WL_VGPR0) + (reg >= WL_AGPR0);
@@ -134,8 +131,8 @@ static inline bool is_set(const uint8_t *bytes, unsigned at)
 	return at && bytes[at / 8] >> at % 8 & 1;
 }
 
-OUT_OF_LINE static char *put_modified(char *out, const struct printer *printer,
-				      const struct wl_item *item, struct wl_operand named)
+static char *put_modified(char *out, const struct printer *printer, const struct wl_item *item,
+			  struct wl_operand named)
 {
 	const uint8_t *bytes = printer->inst->bytes;
 	bool neg = is_set(bytes, item->neg_at);
@@ -169,9 +166,6 @@ static inline char *put_operand(char *out, const struct printer *printer,
 
 	if (!is_plain && (item->neg_at || item->sext_at))
 		return put_modified(out, printer, item, named);
-	/* Most operands are VGPRs. Tested apart, they get a copy that knows their file. */
-	if (named.reg >= WL_VGPR0 && named.reg < WL_AGPR0 && !named.flags)
-		return put_numbered_register(out, named.reg, named.count);
 	if (named.count && !named.flags && !is_special(named.reg))
 		return put_numbered_register(out, named.reg, named.count);
 	return put_named(out, printer, named, item->type);
@@ -209,8 +203,8 @@ static char *put_words(char *out, const struct wl_inst *inst)
 	return out;
 }
 
-OUT_OF_LINE static char *put_other(char *out, const struct printer *printer,
-				   const struct wl_item *item, uint32_t value)
+static char *put_other(char *out, const struct printer *printer, const struct wl_item *item,
+		       uint32_t value)
 {
 	const struct wl_inst *inst = printer->inst;
 
@@ -239,13 +233,6 @@ OUT_OF_LINE static char *put_other(char *out, const struct printer *printer,
 	}
 }
 
-static inline uint32_t read_item(const struct wl_item *item, const uint8_t *bytes, uint64_t head)
-{
-	if (item->bits.at >= 64 || item->bits.upper_width)
-		return wl_read_bits(bytes, item->bits);
-	return (uint32_t)(head >> item->bits.at & ((UINT64_C(1) << item->bits.width) - 1));
-}
-
 size_t wl_print_inst(const struct wl_processor *processor, bool wave32, const struct wl_inst *inst,
 		     char text[WL_INST_TEXT_SIZE])
 {
@@ -253,14 +240,13 @@ size_t wl_print_inst(const struct wl_processor *processor, bool wave32, const st
 	const struct wl_details *details = &wl_details[inst->form];
 	const struct wl_item *item = &wl_items[details->items];
 	const uint8_t *bytes = inst->bytes;
-	uint64_t head = wl_head(bytes, inst->size);
-	bool is_plain = !(head & details->modifiers);
+	bool is_plain = !(wl_head(bytes, inst->size) & details->modifiers);
 	const struct wl_item *end = item + (is_plain ? details->plain_count : details->item_count);
 	char *out = wl_put_text(text, details->mnemonic);
 
 	(void)wave32; /* The form was chosen for the wave size. */
 	for (; item != end; item++) {
-		uint32_t value = read_item(item, bytes, head);
+		uint32_t value = wl_read_bits(bytes, item->bits);
 
 		if (!value && item->optional)
 			continue;

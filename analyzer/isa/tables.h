@@ -29,14 +29,12 @@ enum {
 	WL_PREFIX_SHIFT = 23,
 	WL_MAX_REQUIREMENTS = 256,
 	WL_MAX_NEEDS = 4,
-	/* Tables give the classes that vary within a form as a byte, shifted down by this much. */
-	WL_VARYING_CLASS_SHIFT = 54,
 };
 
 /* The instructions of one processor at one wave size. */
 struct wl_opcode_map {
 	uint16_t encodings[1 << (32 - WL_PREFIX_SHIFT)];
-	uint8_t lacks[WL_MAX_REQUIREMENTS]; /* WL_UNAVAILABLE or nothing */
+	bool lacks[WL_MAX_REQUIREMENTS];
 };
 
 /* A node is the number of a form or, from WL_FIRST_CHOICE, of a choice between two nodes. */
@@ -228,8 +226,7 @@ struct wl_requirement {
 extern const struct wl_opcode_map wl_opcode_maps[]; /* wave64 and wave32 for each processor */
 extern const struct wl_encoding wl_encodings[];
 extern const uint16_t wl_variants[];
-extern const uint8_t wl_scalar_classes[]; /* by a tally's counts of scalar results and sources */
-extern const char wl_numbers[1000][4];	  /* up to three digits, then how many */
+extern const char wl_numbers[1000][4]; /* up to three digits, then how many */
 extern const uint16_t wl_nodes[];
 extern const struct wl_choice wl_choices[];
 extern const struct wl_form wl_forms[];

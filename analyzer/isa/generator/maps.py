@@ -12,7 +12,7 @@ import memory
 import scalar
 import vector
 from layouts import EXTENSIONS, SEGMENTS, Bits, Encoding, Layout
-from pools import Pools, braces, varying_classes
+from pools import Pools, braces
 from processors import Processor
 from registers import File
 from rows import Half, Instruction, Profile
@@ -266,6 +266,5 @@ class LayoutNodes:
         rows = [self.encoding_row(each, nodes[each.name]) for each in encodings]
         if len(self.pools.requirements) > MAX_REQUIREMENTS:
             raise TableError("there are too many distinct lists of needs")
-        lacks = [0 if processor.features.issuperset(needs) else varying_classes("WL_UNAVAILABLE")
-                 for needs in self.pools.requirements]
+        lacks = [int(not processor.features.issuperset(needs)) for needs in self.pools.requirements]
         return braces(braces(*(rows[index] for index in encoding_of)), braces(*lacks))

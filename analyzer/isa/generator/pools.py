@@ -55,17 +55,10 @@ def plain_syntax(items: list[Item]) -> tuple[int, int]:
     return mask, count
 
 
-def varying_classes(classes: str) -> str:
-    return f"(uint64_t)({classes})>>WL_VARYING_CLASS_SHIFT"
-
-
-def constant_tables() -> str:
-    scalar_classes = [flags("WL_", ["writes_sgpr"] * bool(results) + ["reads_sgpr"] * bool(sources))
-                      for sources in range(32) for results in range(16)]
-    return (c_array("const uint8_t wl_scalar_classes[]", map(varying_classes, scalar_classes))
-            + c_array("const char wl_numbers[1000][4]",
-                      ["{%d, %d, %d, %d}" % (*f"{number:<3}".encode(), len(str(number)))
-                       for number in range(1000)]))
+def number_table() -> str:
+    return c_array("const char wl_numbers[1000][4]",
+                   ["{%d, %d, %d, %d}" % (*f"{number:<3}".encode(), len(str(number)))
+                    for number in range(1000)])
 
 
 class Stored(NamedTuple):
@@ -112,7 +105,7 @@ class Pools:
                  for each in self.requirements]
         return ("".join(pool.source() for pool in vars(self).values() if isinstance(pool, Pool))
                 + c_array("const struct wl_requirement wl_requirements[]", needs)
-                + constant_tables())
+                + number_table())
 
     @cache
     def text(self, text: str) -> str:
