@@ -117,16 +117,17 @@ static bool decides_exit(const struct body *body, uint32_t place, const struct w
 	return false;
 }
 
-static bool is_arithmetic(const struct wl_inst *inst)
+static inline bool is_arithmetic(const struct wl_inst *inst)
 {
 	return inst->classes & WORK || (inst->classes & (WL_READS_MODE | WL_COMPARE | WL_VALU)) ==
 					       (WL_READS_MODE | WL_VALU);
 }
 
 /* Whether it may give a loop of that size the look of a poll. This is the quick test. */
-static bool suggests_poll(const struct wl_code *code, const struct wl_inst *inst, uint32_t size)
+static inline bool suggests_poll(const struct wl_code *code, const struct wl_inst *inst,
+				 uint32_t size)
 {
-	if (!(inst->classes & (WL_LOAD | WL_ATOMIC | WL_CACHE_CONTROL)))
+	if (!(inst->classes & (WL_LOAD | WL_ATOMIC | WL_CACHE_CONTROL)) || inst->classes & WL_DS)
 		return false;
 	return inst->classes & WL_CACHE_CONTROL ||
 	       (may_be_flag_read(inst) &&

@@ -228,17 +228,27 @@ static bool is_streaming(const struct wl_processor *processor, const struct wl_i
 	       store->classes & (WL_GLOBAL | WL_FLAT) && wl_field(store, WL_FIELD_SLC, 0);
 }
 
+/* Every function pays for this loop, so it is kept tight. */
+static const struct wl_inst *next_write(const struct wl_inst *inst, const struct wl_inst *end)
+{
+#pragma GCC unroll 4
+	for (; inst != end; inst++)
+		if (inst->classes & (WL_STORE | WL_ATOMIC | WL_CACHE_CONTROL) &&
+		    !(inst->classes & WL_DS))
+			break;
+	return inst;
+}
+
 /* Lists the arrival counters. Says whether anything else may be a release. */
 static bool scan_writes(struct wl_protocol *protocol)
 {
 	const struct wl_code *code = protocol->code;
 	size_t polls = protocol->reads.count;
 	bool may_release = false;
-	for (uint32_t i = 0; i < code->inst_count; i++) {
-		const struct wl_inst *inst = &code->insts[i];
-		if (!(inst->classes & (WL_STORE | WL_ATOMIC | WL_CACHE_CONTROL)) ||
-		    inst->classes & WL_DS)
-			continue;
+	const struct wl_inst *end = code->insts + code->inst_count;
+	for (const struct wl_inst *inst = code->insts; (inst = next_write(inst, end)) != end;
+	     inst++) {
+		uint32_t i = (uint32_t)(inst - code->insts);
 		if (inst->classes & WL_CACHE_CONTROL)
 			may_release |= wl_caches_written_back(code->processor, inst);
 		else if (inst->classes & WL_STORE && !may_release)
