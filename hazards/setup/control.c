@@ -130,9 +130,9 @@ static uint32_t way_without_lanes(const struct wl_code *code, const struct wl_bl
 static void check_exec_branches(struct wl_setup *setup)
 {
 	const struct wl_code *code = setup->code;
+	const struct wl_block *end = code->blocks + code->block_count;
 	for (const struct wl_block *block = code->blocks;
-	     block != code->blocks + code->block_count && block->first < code->own_inst_count;
-	     block++) {
+	     block != end && block->first < code->own_inst_count; block++) {
 		bool is_empty = block->predecessor_count && !block->is_entry && !block->is_called;
 		for (uint32_t p = block->predecessor_count; is_empty && p--;)
 			is_empty = way_without_lanes(code, &code->blocks[block->predecessors[p]]) ==

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 enum {
-	LONGEST_OPERAND = 32
+	LONGEST_OPERAND = 32,
 };
 
 struct surveyor {
@@ -16,11 +16,11 @@ struct surveyor {
 	const struct wl_registers *snapshot; /* a copy of that, or null if it has changed since */
 	const struct wl_registers **at_end;  /* of each block */
 	uint32_t chain;			     /* from this rank on, each block led to the next */
-	/*
-	 * So many registers from each on are both named and written. An operand within that holds
-	 * no news, which is true of nearly all.
-	 */
-	uint8_t settled[1 << 11];
+					     /*
+					      * For each register, the longest operand from it on that is all named and written, packed.
+					      * One within that holds no news, which is true of nearly all.
+					      */
+	uint32_t settled[1 << (32 - WL_REG_SHIFT)];
 };
 
 enum listing {
@@ -45,33 +45,40 @@ static void write_everything(struct surveyor *surveyor)
 	surveyor->snapshot = NULL;
 }
 
-static struct wl_inst_list *list_for(struct surveyor *surveyor, const struct wl_inst *inst)
+static void list_inst(struct surveyor *surveyor, const struct wl_inst *inst)
 {
 	struct wl_setup_survey *survey = surveyor->survey;
-	switch (listings[inst->op]) {
-	case LANE_MOVE:
-		return &survey->lane_moves;
-	case SCC_TEST:
-		return &survey->scc_tests;
-	case SCALAR_MOVE:
-		return inst->operands[0].reg == WL_EXEC && !inst->uses ? &survey->exec_moves : NULL;
-	case ALLOCATION:
+	struct wl_arena *arena = surveyor->arena;
+	uint32_t index = (uint32_t)(inst - surveyor->code->insts);
+	enum listing listing = listings[inst->op];
+	if (listing == SCALAR_MOVE) {
+		if (inst->operands[0].reg == WL_EXEC && !inst->uses)
+			*WL_APPEND(arena, &survey->exec_moves) = index;
+	} else if (listing == SCC_TEST) {
+		*WL_APPEND(arena, &survey->scc_tests) = index;
+	} else if (listing == LANE_MOVE) {
+		*WL_APPEND(arena, &survey->lane_moves) = index;
+	} else if (listing == ALLOCATION) {
 		survey->allocates_vgprs = true;
-		return NULL;
-	default:
-		break;
+	} else if (inst->classes & WL_WRITES_ANYTHING) {
+		write_everything(surveyor);
+	} else if (!(inst->classes & WL_SMEM)) {
+		*WL_APPEND(arena, &survey->scratch_accesses) = index;
+	} else if (inst->classes & WL_LOAD) {
+		*WL_APPEND(arena, &survey->scalar_loads) = index;
 	}
-	if (inst->classes & WL_SMEM)
-		return inst->classes & WL_LOAD ? &survey->scalar_loads : NULL;
-	if (inst->classes & (WL_SCRATCH | WL_BUFFER))
-		return &survey->scratch_accesses;
-	write_everything(surveyor);
-	return NULL;
+}
+
+/* The greatest packed operand of those registers. */
+static uint32_t packed_run(unsigned reg, unsigned count)
+{
+	return reg << WL_REG_SHIFT | (((count + 1) << WL_COUNT_SHIFT) - 1);
 }
 
 static bool is_settled(const struct surveyor *surveyor, struct wl_operand operand)
 {
-	return operand.count <= surveyor->settled[operand.reg];
+	uint32_t bits = (union wl_packed_operand){ operand }.bits;
+	return bits <= surveyor->settled[bits >> WL_REG_SHIFT];
 }
 
 static bool is_real(struct wl_operand operand)
@@ -94,7 +101,7 @@ static void note_read(struct surveyor *surveyor, const struct wl_inst *inst, str
 	uint64_t unwritten = missing_from(&surveyor->written, use);
 	/* It may also have been written by a callee alone. */
 	if (!unwritten && !missing_from(&survey->written, use)) {
-		surveyor->settled[use.reg] = use.count;
+		surveyor->settled[use.reg] = packed_run(use.reg, use.count);
 		return;
 	}
 	wl_put_operand(&survey->named, use, true);
@@ -113,7 +120,7 @@ static void note_write(struct surveyor *surveyor, struct wl_operand def)
 	surveyor->snapshot = NULL;
 	for (unsigned n = 0; n < def.count; n++)
 		surveyor->settled[def.reg + n] =
-			(uint8_t)MAX(surveyor->settled[def.reg + n], def.count - n);
+			MAX(surveyor->settled[def.reg + n], packed_run(def.reg + n, def.count - n));
 }
 
 static __attribute__((noinline)) void note_operands(struct surveyor *surveyor,
@@ -127,25 +134,28 @@ static __attribute__((noinline)) void note_operands(struct surveyor *surveyor,
 			note_write(surveyor, *def);
 }
 
+static inline bool has_news(const struct surveyor *surveyor, const struct wl_inst *inst)
+{
+	const struct wl_operand *operands = inst->operands;
+	if (!is_settled(surveyor, operands[0]) || !is_settled(surveyor, operands[1]) ||
+	    !is_settled(surveyor, operands[2]) || !is_settled(surveyor, operands[3]))
+		return true;
+	for (unsigned n = inst->defs + inst->uses; __builtin_expect(n > WL_USUAL_OPERANDS, 0); n--)
+		if (!is_settled(surveyor, operands[n - 1]))
+			return true;
+	return false;
+}
+
 static void survey_block(struct surveyor *surveyor, const struct wl_block *block)
 {
 	const struct wl_inst *insts = surveyor->code->insts;
 	const uint64_t listed_classes = surveyor->listed_classes;
 	for (const struct wl_inst *inst = insts + block->first, *end = insts + block->end;
 	     inst != end; inst++) {
-		const struct wl_operand *operands = inst->operands;
-		bool has_news =
-			!is_settled(surveyor, operands[0]) || !is_settled(surveyor, operands[1]) ||
-			!is_settled(surveyor, operands[2]) || !is_settled(surveyor, operands[3]);
-		for (unsigned n = inst->defs + inst->uses; n > WL_USUAL_OPERANDS; n--)
-			has_news |= !is_settled(surveyor, operands[n - 1]);
-		if (has_news)
+		if (has_news(surveyor, inst))
 			note_operands(surveyor, inst);
-		if (!(inst->classes & listed_classes) && !listings[inst->op])
-			continue;
-		struct wl_inst_list *list = list_for(surveyor, inst);
-		if (list)
-			*WL_APPEND(surveyor->arena, list) = (uint32_t)(inst - insts);
+		if (inst->classes & listed_classes || listings[inst->op])
+			list_inst(surveyor, inst);
 	}
 }
 
@@ -164,8 +174,9 @@ static void unsettle(struct surveyor *surveyor, unsigned word, uint64_t bits)
 	unsigned first = 64 * word + (unsigned)__builtin_ctzll(bits);
 	unsigned end = 64 * word + 64 - (unsigned)__builtin_clzll(bits);
 	for (unsigned n = 1; n <= first && n < LONGEST_OPERAND; n++)
-		surveyor->settled[first - n] = (uint8_t)MIN(surveyor->settled[first - n], n);
-	memset(surveyor->settled + first, 0, end - first);
+		surveyor->settled[first - n] =
+			MIN(surveyor->settled[first - n], packed_run(first - n, n));
+	memset(surveyor->settled + first, 0, (end - first) * sizeof(*surveyor->settled));
 }
 
 static void enter_block(struct surveyor *surveyor, const struct wl_block *block)
@@ -208,6 +219,11 @@ static void leave_block(struct surveyor *surveyor, const struct wl_block *block)
 		if (block->callee->classes & WL_WRITES_ANYTHING)
 			write_everything(surveyor);
 	}
+	/* Where only the next block follows, that starts from `written` itself. */
+	if (block->successor_count <= 1 &&
+	    (!block->successor_count ||
+	     surveyor->code->blocks[block->successors[0]].rank <= block->rank + 1))
+		return;
 	if (!surveyor->snapshot) {
 		struct wl_registers *copy = WL_NEW(surveyor->arena, struct wl_registers, 1);
 		*copy = surveyor->written;
