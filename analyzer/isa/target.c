@@ -14,11 +14,6 @@ struct refused_processor {
 
 const size_t wl_processor_count = WL_COUNT_OF(wl_processors);
 
-static bool refuse(const struct refused_processor *processor, struct wl_error *error)
-{
-	return wl_fail(error, "%s is not supported: wavelint reads gfx8 to gfx13", processor->name);
-}
-
 const struct wl_processor *wl_processor_by_mach(unsigned mach, struct wl_error *error)
 {
 	for (size_t i = 0; i < wl_processor_count; i++)
@@ -26,7 +21,8 @@ const struct wl_processor *wl_processor_by_mach(unsigned mach, struct wl_error *
 			return &wl_processors[i];
 	for (size_t i = 0; i < WL_COUNT_OF(refused_processors); i++) {
 		if (refused_processors[i].mach == mach) {
-			refuse(&refused_processors[i], error);
+			wl_fail(error, "%s is not supported: wavelint reads gfx8 to gfx13",
+				refused_processors[i].name);
 			return NULL;
 		}
 	}
@@ -39,20 +35,18 @@ static bool is_word(const char *text, size_t length, const char *word)
 	return strlen(word) == length && !memcmp(text, word, length);
 }
 
-static bool find_processor(const char *name, size_t length, const struct wl_processor **found,
-			   struct wl_error *error)
+static const struct wl_processor *find_processor(const char *name, size_t length,
+						 struct wl_error *error)
 {
-	for (size_t i = 0; i < wl_processor_count; i++) {
-		if (is_word(name, length, wl_processors[i].name)) {
-			*found = &wl_processors[i];
-			return true;
-		}
-	}
+	for (size_t i = 0; i < wl_processor_count; i++)
+		if (is_word(name, length, wl_processors[i].name))
+			return &wl_processors[i];
 	for (size_t i = 0; i < WL_COUNT_OF(refused_processors); i++)
 		if (is_word(name, length, refused_processors[i].name))
-			return refuse(&refused_processors[i], error);
-	return wl_fail(error, "unknown processor '%.*s' (expected a name such as gfx942)",
-		       (int)length, name);
+			return wl_processor_by_mach(refused_processors[i].mach, error);
+	wl_fail(error, "unknown processor '%.*s' (expected a name such as gfx942)", (int)length,
+		name);
+	return NULL;
 }
 
 /* Reads one "xnack+" or the like. */
@@ -84,46 +78,44 @@ static bool parse_setting(const char *text, size_t length, struct wl_target *tar
  * From LLVM 23 a triple can name the processor by itself: amdgpu9.42 is gfx942, amdgpu12.50s is
  * gfx1250-strict, and amdgpu9.4 and amdgpu11 are generic processors.
  */
-static bool find_by_version(const char *version, const struct wl_processor **found,
-			    struct wl_error *error)
+static const struct wl_processor *find_by_version(const char *version, struct wl_error *error)
 {
-	char major[3] = "";
-	char minor[3] = "";
-	char name[sizeof((*found)->name)];
-	int used = 0;
+	int major_length = (int)strspn(version, "0123456789");
+	const char *minor = version + major_length + (version[major_length] == '.');
+	int minor_length = (int)strspn(minor, "0123456789abcdef");
+	bool is_strict = minor[minor_length] == 's';
+	char name[WL_TARGET_NAME_SIZE];
 
-	sscanf(version, "%2[0-9]%n.%2[0-9a-f]%n", major, &used, minor, &used);
-	bool is_strict = version[used] == 's';
-	if (!major[0] || strcspn(version, "-:") != (size_t)used + is_strict)
-		return wl_fail(error, "the triple names no processor (expected one such as "
-				      "amdgcn-amd-amdhsa--gfx942)");
-	if (strlen(minor) == 2)
-		snprintf(name, sizeof(name), "gfx%s%s%s", major, minor, is_strict ? "-strict" : "");
-	else
-		snprintf(name, sizeof(name), "gfx%s%s%s-generic", major, minor[0] ? "-" : "",
-			 minor);
-	return find_processor(name, strlen(name), found, error);
+	if (!major_length || minor_length > 2 || strcspn(minor + minor_length + is_strict, "-:")) {
+		wl_fail(error, "the triple names no processor (expected one such as "
+			       "amdgcn-amd-amdhsa--gfx942)");
+		return NULL;
+	}
+	snprintf(name, sizeof(name), "gfx%.*s%s%.*s%s%s", major_length, version,
+		 minor_length == 1 ? "-" : "", minor_length, minor,
+		 minor_length < 2 ? "-generic" : "", is_strict ? "-strict" : "");
+	return find_processor(name, strlen(name), error);
 }
 
 /* The part of a target id before its settings. */
-static bool parse_processor(const char *id, size_t length, const struct wl_processor **found,
-			    struct wl_error *error)
+static const struct wl_processor *parse_processor(const char *id, size_t length,
+						  struct wl_error *error)
 {
 	const size_t arch_length = strlen("amdgcn");
 	if (strncmp(id, "amdgcn", arch_length) != 0 && strncmp(id, "amdgpu", arch_length) != 0)
-		return find_processor(id, length, found, error);
+		return find_processor(id, length, error);
 	const char *name = memmem(id, length, "-gfx", strlen("-gfx"));
 	if (!name)
-		return find_by_version(id + arch_length, found, error);
-	return find_processor(name + 1, length - (size_t)(name + 1 - id), found, error);
+		return find_by_version(id + arch_length, error);
+	return find_processor(name + 1, length - (size_t)(name + 1 - id), error);
 }
 
 bool wl_parse_target(const char *id, struct wl_target *target, struct wl_error *error)
 {
-	struct wl_target parsed = { 0 };
 	size_t length = strcspn(id, ":");
+	struct wl_target parsed = { .processor = parse_processor(id, length, error) };
 
-	if (!parse_processor(id, length, &parsed.processor, error))
+	if (!parsed.processor)
 		return false;
 	if (wl_has(parsed.processor, WL_FEATURE_XNACK_SUPPORT))
 		parsed.xnack = WL_ANY;

@@ -84,6 +84,12 @@ class Assemblers(ContainerTest):
         self.assertEqual(self.found("k.s", "--target", "gfx906")[0][2], "gfx906:xnack-")
         self.assert_refused("does not match", "list", "k.s", "--target", "gfx906:xnack+")
 
+    def test_a_processor_with_the_same_instructions_stands_in(self) -> None:
+        for target in "gfx940:xnack-", "gfx1154", "gfx1250-strict", "gfx12-5-generic":
+            self.write("k.s", f'.amdgcn_target "amdgcn-amd-amdhsa-unknown-{target}"\n'
+                       ".type k,@function\nk:\ns_endpgm\n")
+            self.assertEqual(self.found("k.s")[0][2], target)
+
     def test_text_from_a_newer_compiler_asks_for_a_newer_assembler(self) -> None:
         for version, suggested in (999, True), (1, False):
             self.write("k.s", source(kernel(f'.novelty\n.ident "clang version {version}.0.0"')))

@@ -16,8 +16,8 @@ FILES = {
     "scalar": "SOP.|SMEM", "compare": "VOPC", "lds": "DS|LDSDIR", "buffer": "M[UT]BUF",
     "flat": "FLAT", "image": "MIMG|VSAMPLE", "vector": ".*",
 }
-NO_INSTRUCTIONS = re.compile(ERRATUM.pattern + "|requires-cov6|ldsbankcount|xnack|sramecc|physical-vgprs|"
-                             "fast-fmaf|half-rate|max-hard-clause")
+NO_INSTRUCTIONS = re.compile(ERRATUM.pattern + "|requires-cov6|ldsbankcount|xnack|sramecc|"
+                             ".*physical-vgprs|fast-fmaf|half-rate|max-hard-clause")
 HEADING = "# Taken from LLVM 23 by import/import_llvm.py. docs/decoder.md explains the format.\n"
 
 
