@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyzer/values/formula.h"
+
 enum {
 	MOST_ENUMERATED = 8,
 	DEEPEST_REPLACED = 6,
@@ -29,16 +31,13 @@ static const struct wl_term *without_offset(const struct wl_term *term,
 	return term;
 }
 
-static enum wl_truth try_each_number(const struct wl_fact *fact, const struct wl_term *term,
+static enum wl_truth try_each_number(const struct wl_fact *fact, const struct wl_formula *formula,
 				     struct wl_interval interval)
 {
 	unsigned inside = 0;
-	for (uint32_t n = 0; n <= fact->interval.span; n++) {
-		uint32_t result = 0;
-		if (!wl_term_value(term, fact->subject, fact->interval.low + n, &result))
-			return WL_EITHER;
-		inside += wl_interval_holds(interval, result);
-	}
+	for (uint32_t n = 0; n <= fact->interval.span; n++)
+		inside += wl_interval_holds(interval,
+					    wl_formula_value(formula, fact->interval.low + n));
 	return !inside ? WL_FALSE : inside > fact->interval.span ? WL_TRUE : WL_EITHER;
 }
 
@@ -47,26 +46,28 @@ static enum wl_truth try_each_number(const struct wl_fact *fact, const struct wl
  * taken to be one if, for small and large numbers alike, it depends on the remainder alone and is
  * not always the same.
  */
-static enum wl_truth try_remainder(const struct wl_fact *fact, const struct wl_term *term,
+static enum wl_truth try_remainder(const struct wl_fact *fact, const struct wl_formula *formula,
 				   struct wl_interval interval)
 {
-	static const uint32_t numbers[] = { 0,	  12,	24,	 36,	  60,	   100,
-					    1000, 5000, 1 << 16, 1000003, 1 << 24, 1 << 30 };
-	uint32_t modulus = fact->interval.span;
-	uint32_t first = 0;
-	uint32_t result = 0;
-	for (size_t n = 0; n < WL_COUNT_OF(numbers); n++) {
-		uint32_t number =
-			(numbers[n] / modulus + (uint32_t)n % 2) * modulus + fact->interval.low;
-		if (!wl_term_value(term, fact->subject, number, n ? &result : &first) ||
-		    (n && result != first))
-			return WL_EITHER;
-	}
+	static const uint32_t multiples[] = { 1, 2, 3, 4, 7, 12, 33, 100, 1001, 16384 };
+	struct wl_interval range = fact->interval;
+	uint32_t first = wl_formula_value(formula, range.low ? range.low : fact->modulus);
+	for (size_t n = 0; n < WL_COUNT_OF(multiples); n++)
+		for (unsigned half = 0; half <= (range.span ? 2 : 0); half++)
+			if (wl_formula_value(formula, multiples[n] * fact->modulus + range.low +
+							      range.span * half / 2) != first)
+				return WL_EITHER;
 	bool varies = false;
-	for (uint32_t other = 0; other < modulus && other < MOST_ENUMERATED; other++)
-		varies |= wl_term_value(term, fact->subject, 16 * modulus + other, &result) &&
-			  result != first;
+	for (uint32_t other = 1; other < MOST_ENUMERATED; other++)
+		varies |= wl_formula_value(formula, 16 * fact->modulus + range.low +
+							    other * (range.span + 1)) != first;
 	return !varies ? WL_EITHER : wl_interval_holds(interval, first) ? WL_TRUE : WL_FALSE;
+}
+
+static bool has_remainder(const struct wl_fact *fact, uint32_t number)
+{
+	return (number % fact->modulus + fact->modulus - fact->interval.low) % fact->modulus <=
+	       fact->interval.span;
 }
 
 static enum wl_truth truth_by(const struct wl_fact *fact, const struct wl_term *term,
@@ -76,16 +77,16 @@ static enum wl_truth truth_by(const struct wl_fact *fact, const struct wl_term *
 		return compare_intervals(fact->interval, interval);
 	if (fact->kind == WL_HAS_REMAINDER && fact->subject == term)
 		return !interval.span && interval.low < WL_SIGN_BIT &&
-				       interval.low % fact->interval.span != fact->interval.low
+				       !has_remainder(fact, interval.low)
 			       ? WL_FALSE
 			       : WL_EITHER;
-	if (term->atoms != fact->subject->atoms || term->size <= fact->subject->size)
+	struct wl_formula formula;
+	if (fact->kind == WL_STANDS_FOR ||
+	    (fact->kind == WL_LIES_IN && fact->interval.span >= MOST_ENUMERATED) ||
+	    !wl_formula_of(term, fact->subject, &formula))
 		return WL_EITHER;
-	if (fact->kind == WL_HAS_REMAINDER)
-		return try_remainder(fact, term, interval);
-	return fact->kind == WL_LIES_IN && fact->interval.span < MOST_ENUMERATED
-		       ? try_each_number(fact, term, interval)
-		       : WL_EITHER;
+	return (fact->kind == WL_LIES_IN ? try_each_number : try_remainder)(fact, &formula,
+									    interval);
 }
 
 enum wl_truth wl_lies_in(const struct wl_facts *facts, const struct wl_term *term,
@@ -173,15 +174,11 @@ bool wl_implies(const struct wl_facts *facts, const struct wl_fact *fact)
 	for (const struct wl_fact *own = facts->items; own != facts->items + facts->count; own++) {
 		if (own->subject != fact->subject)
 			continue;
-		if (own->kind == fact->kind &&
-		    (fact->kind == WL_LIES_IN
-			     ? lies_within(own->interval, fact->interval)
-			     : own->equal == fact->equal &&
-				       wl_same_interval(own->interval, fact->interval)))
-			return true;
-		if (fact->kind == WL_HAS_REMAINDER && own->kind == WL_LIES_IN &&
-		    !own->interval.span &&
-		    own->interval.low % fact->interval.span == fact->interval.low)
+		if (wl_same_fact(own, fact) ||
+		    (own->kind == WL_LIES_IN && fact->kind == WL_LIES_IN &&
+		     lies_within(own->interval, fact->interval)) ||
+		    (own->kind == WL_LIES_IN && fact->kind == WL_HAS_REMAINDER &&
+		     !own->interval.span && has_remainder(fact, own->interval.low)))
 			return true;
 	}
 	return false;

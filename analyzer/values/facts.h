@@ -6,15 +6,22 @@
 
 enum wl_fact_kind {
 	WL_LIES_IN,	  /* the subject is in the interval */
-	WL_HAS_REMAINDER, /* divided by interval.span, it leaves interval.low */
+	WL_HAS_REMAINDER, /* it is some multiple of `modulus` from a number in the interval */
 	WL_STANDS_FOR,	  /* it is the atom of a join, and on this path `equal` */
 };
 
 struct wl_fact {
 	const struct wl_term *subject, *equal;
 	struct wl_interval interval;
+	uint32_t modulus;
 	enum wl_fact_kind kind;
 };
+
+static inline bool wl_same_fact(const struct wl_fact *a, const struct wl_fact *b)
+{
+	return a->subject == b->subject && a->kind == b->kind && a->equal == b->equal &&
+	       a->modulus == b->modulus && wl_same_interval(a->interval, b->interval);
+}
 
 /* Past so many, the oldest gives way. That bounds the work at a branch, not the paths. */
 enum {

@@ -2,6 +2,7 @@ core_sources += files(
   'conditions.c',
   'evaluator.c',
   'facts.c',
+  'formula.c',
   'launch.c',
   'paths.c',
   'slice.c',

@@ -34,12 +34,8 @@ static uint32_t mix(uint32_t hash, uint64_t word)
 static bool is_same(const struct stored *set, const struct wl_facts *facts)
 {
 	bool same = set->count == facts->count;
-	for (unsigned i = 0; same && i < facts->count; i++) {
-		const struct wl_fact *a = &set->items[i];
-		const struct wl_fact *b = &facts->items[i];
-		same = a->subject == b->subject && a->kind == b->kind && a->equal == b->equal &&
-		       wl_same_interval(a->interval, b->interval);
-	}
+	for (unsigned i = 0; same && i < facts->count; i++)
+		same = wl_same_fact(&set->items[i], &facts->items[i]);
 	return same;
 }
 

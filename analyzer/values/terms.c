@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-/* Larger terms are unknown. That bounds the work of every function here. A division takes 150. */
+/* Larger choices are unknown. That bounds the work of every function here. */
 enum {
-	MAX_SIZE = 400,
+	MAX_SIZE = 64,
 	MAX_FLAG_SIZE = 32,
 };
 
@@ -35,9 +35,7 @@ static WL_ALWAYS_INLINE const struct wl_term *intern(struct wl_terms *terms, str
 		term.birth = wl_fold(WL_MAX, term.birth, parts[i]->birth);
 		term.size += parts[i]->size;
 	}
-	term.mixes_atoms = term.kind == WL_TERM_APPLIED && term.atoms != term.a->atoms &&
-			   term.atoms != term.b->atoms;
-	term.size = term.mixes_atoms ? 1 : term.size + 1;
+	term.size = term.kind == WL_TERM_CHOICE ? term.size + 1 : 1;
 	if (term.size > MAX_SIZE)
 		return NULL;
 
@@ -216,7 +214,7 @@ static const void *apply(void *context, enum wl_operator op, const void *left, c
 		return NULL;
 	if (a->kind == WL_TERM_CONSTANT && b->kind == WL_TERM_CONSTANT)
 		return constant(context, wl_fold(op, (uint32_t)a->number, (uint32_t)b->number));
-	if (wl_is_float_operator(op) || a->size + b->size >= MAX_SIZE)
+	if (wl_is_float_operator(op) || a->size + b->size > MAX_SIZE)
 		return NULL;
 	if (a->kind == WL_TERM_CONSTANT && commutes(op))
 		return apply(context, op, b, a);
@@ -299,25 +297,4 @@ uint32_t wl_most_of(const struct wl_term *term)
 	bool is_bound = term->b->kind == WL_TERM_CONSTANT &&
 			(term->op == WL_AND || term->op == WL_MIN || term->op == WL_SHIFT_RIGHT);
 	return is_bound ? wl_fold(term->op, UINT32_MAX, (uint32_t)term->b->number) : UINT32_MAX;
-}
-
-bool wl_term_value(const struct wl_term *term, const struct wl_term *given, uint32_t number,
-		   uint32_t *result)
-{
-	uint32_t a = 0;
-	uint32_t b = 0;
-	if (term == given || term->kind == WL_TERM_CONSTANT) {
-		*result = term == given ? number : (uint32_t)term->number;
-		return true;
-	}
-	if (term->kind == WL_TERM_CHOICE)
-		return wl_term_value(term->subject, given, number, &a) &&
-		       wl_term_value(wl_interval_holds(term->interval, a) ? term->a : term->b,
-				     given, number, result);
-	if (term->kind == WL_TERM_ATOM || term->mixes_atoms ||
-	    !wl_term_value(term->a, given, number, &a) ||
-	    !wl_term_value(term->b, given, number, &b))
-		return false;
-	*result = wl_fold(term->op, a, b);
-	return true;
 }

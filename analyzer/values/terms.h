@@ -45,11 +45,10 @@ struct wl_term {
 	struct wl_interval interval; /* never holds 0, so that a test and its opposite look alike */
 	const struct wl_term *subject, *a, *b;
 
-	uint64_t atoms;	  /* a bit for each atom inside, chosen by hash */
-	uint32_t birth;	  /* the latest of theirs */
-	bool mixes_atoms; /* it combines different unknowns, and counts as one new one */
-	uint16_t size;	  /* written out as a tree */
-	bool is_flag;	  /* a constant, or a choice between flags */
+	uint64_t atoms; /* a bit for each atom inside, chosen by hash */
+	uint32_t birth; /* the latest of theirs */
+	uint16_t size;	/* of the tree of its choices */
+	bool is_flag;	/* a constant, or a choice between flags */
 	const struct wl_term *next_in_bucket;
 };
 
@@ -82,9 +81,5 @@ static inline const struct wl_term *wl_base_of(const struct wl_term *term, uint3
 
 /* The greatest number that an applied term can be, by its last operator. */
 uint32_t wl_most_of(const struct wl_term *term);
-
-/* What `term` is if its part `given` is `number`. False if it depends on anything else. */
-bool wl_term_value(const struct wl_term *term, const struct wl_term *given, uint32_t number,
-		   uint32_t *result);
 
 #endif

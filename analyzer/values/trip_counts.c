@@ -1,7 +1,8 @@
 #include "analyzer/values/trip_counts.h"
 
 enum {
-	MOST_UNROLLED = 1 << 16
+	LONGEST_STEP = 1 << 16,
+	MOST_EXITS = 8,
 };
 
 /* A phi that starts at `start`, and moves by a multiple of `step` on each trip, always one way. */
@@ -37,7 +38,7 @@ static bool find_counter(const struct wl_loop_knowledge *knowledge, const struct
 			return false;
 		}
 	}
-	return counter->start && counter->step > 1 && counter->step <= MOST_UNROLLED &&
+	return counter->start && counter->step > 1 && counter->step <= LONGEST_STEP &&
 	       !header->is_entry && !header->is_called;
 }
 
@@ -84,34 +85,29 @@ static bool starts_each_trip_short_of(const struct wl_loop_knowledge *knowledge,
 	return true;
 }
 
-/* Whether the counter plus `offset` is known to be `bound`: it has reached that, but only just. */
-static bool has_just_reached(const struct wl_loop_knowledge *knowledge,
-			     const struct wl_facts *facts, const struct counter *counter,
-			     uint32_t offset, const struct wl_term *bound)
+/* By how much the counter plus `offset` may have passed `bound`. WL_NONE if that is not known. */
+static uint32_t most_overshoot(const struct wl_loop_knowledge *knowledge,
+			       const struct wl_facts *facts, const struct counter *counter,
+			       uint32_t offset, const struct wl_term *bound)
 {
 	const struct wl_term *count = plus(knowledge, counter->phi->atom, offset);
 	if (wl_lies_in(facts,
 		       wl_term_domain.apply(&knowledge->conditions->terms, WL_EQUAL, count, bound),
 		       WL_NOT_ZERO) == WL_TRUE)
-		return true;
+		return 0;
 	if (is_short_of(knowledge, facts, counter, count, bound) != WL_FALSE)
-		return false;
-	uint32_t before = counter->rises ? offset - 1 : offset + 1;
-	return is_short_of(knowledge, facts, counter, plus(knowledge, counter->phi->atom, before),
-			   bound) == WL_TRUE ||
-	       (!before && starts_each_trip_short_of(knowledge, counter, bound));
-}
-
-static void learn_remainder(struct wl_facts *facts, const struct wl_term *term, int64_t remainder,
-			    uint32_t modulus)
-{
-	uint32_t offset = 0;
-	struct wl_fact fact = { .kind = WL_HAS_REMAINDER, .subject = wl_base_of(term, &offset) };
-	remainder = (remainder - (int32_t)offset) % modulus;
-	fact.interval = (struct wl_interval){ (uint32_t)(remainder + (remainder < 0 ? modulus : 0)),
-					      modulus };
-	if (!wl_implies(facts, &fact))
-		wl_add_fact(facts, fact);
+		return WL_NONE;
+	/* It was still short of it at the test before, a part of a trip ago. */
+	for (uint32_t parts = MOST_EXITS; parts > 1; parts--) {
+		uint32_t stride = counter->step / parts;
+		uint32_t before = counter->rises ? offset - stride : offset + stride;
+		if (stride * parts == counter->step &&
+		    (is_short_of(knowledge, facts, counter,
+				 plus(knowledge, counter->phi->atom, before), bound) == WL_TRUE ||
+		     (!before && starts_each_trip_short_of(knowledge, counter, bound))))
+			return stride - 1;
+	}
+	return WL_NONE;
 }
 
 static void try_exit(const struct wl_loop_knowledge *knowledge, struct wl_facts *facts,
@@ -119,18 +115,29 @@ static void try_exit(const struct wl_loop_knowledge *knowledge, struct wl_facts 
 {
 	uint32_t offset = 0;
 	struct counter counter;
+	bool is_bound_known = bound->kind == WL_TERM_CONSTANT;
 	if (!find_counter(knowledge, wl_base_of(count, &offset), &counter) ||
 	    bound->birth >= counter.phi->atom->birth ||
-	    (counter.start->kind == WL_TERM_CONSTANT) == (bound->kind == WL_TERM_CONSTANT) ||
-	    !has_just_reached(knowledge, facts, &counter, offset, bound))
+	    (counter.start->kind == WL_TERM_CONSTANT) == is_bound_known)
 		return;
-	if (bound->kind == WL_TERM_CONSTANT)
-		learn_remainder(facts, counter.start,
-				(int64_t)(int32_t)bound->number - (int32_t)offset, counter.step);
-	else
-		learn_remainder(facts, bound,
-				(int64_t)(int32_t)counter.start->number + (int32_t)offset,
-				counter.step);
+	uint32_t overshoot = most_overshoot(knowledge, facts, &counter, offset, bound);
+	if (overshoot == WL_NONE)
+		return;
+	/* Modulo the step, start + offset is the bound, and up to `overshoot` further on. */
+	uint32_t added = 0;
+	struct wl_fact fact = { .kind = WL_HAS_REMAINDER,
+				.subject =
+					wl_base_of(is_bound_known ? counter.start : bound, &added),
+				.modulus = counter.step };
+	uint32_t exact = is_bound_known ? (uint32_t)bound->number - offset
+					: (uint32_t)counter.start->number + offset;
+	int32_t least =
+		(int32_t)(exact - added - (counter.rises == is_bound_known ? 0 : overshoot));
+	least %= (int32_t)counter.step;
+	fact.interval =
+		(struct wl_interval){ (uint32_t)least + (least < 0 ? counter.step : 0), overshoot };
+	if (!wl_implies(facts, &fact))
+		wl_add_fact(facts, fact);
 }
 
 void wl_learn_trip_count(const struct wl_loop_knowledge *knowledge, const struct wl_term *tested,

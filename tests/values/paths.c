@@ -165,6 +165,11 @@ static void the_exit_of_an_unrolled_loop_picks_its_tail(void **state)
 	assert_connected(FALLING BY(DOWN) DOWN TAIL_IF(PARITY, 1));
 	assert_apart(RISING UP BY(UP) UP TAIL_IF(MODULO_3, 1));
 	assert_connected(RISING UP BY(UP) UP TAIL_IF(MODULO_3, 2));
+#define UP_64 "s_addk_i32 s5, 64\ns_cmp_lt_i32 s5, s4\ns_cbranch_scc0 4f\n"
+#define TILES "s_sub_u32 s6, s4, 1\ns_lshr_b32 s6, s6, 6\ns_and_b32 s6, s6, 1\n"
+	assert_apart(RISING BY(UP_64) UP_64 TAIL_IF(TILES, 1));
+	assert_connected(RISING BY(UP_64) UP_64 TAIL_IF(TILES, 0));
+	assert_connected(RISING BY(UP_64) UP_64 TAIL_IF(PARITY, 0));
 	/* With no test before the loop, a count of 0 leaves by the first exit too. */
 	assert_connected("s_mov_b32 s5, 0\n3: " BY(UP) UP TAIL_IF(PARITY, 0));
 	assert_connected(RISING BY(UP)
