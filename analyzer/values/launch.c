@@ -1,6 +1,6 @@
 #include "analyzer/values/launch.h"
 
-#include "analyzer/load/metadata.h"
+_Static_assert((int)WL_MOST_WORK_ITEMS <= WL_MAX_WORK_ITEMS, "a table holds any stated size");
 
 enum {
 	ID_BITS = 10, /* of each id, where all three share v0 */
@@ -17,21 +17,13 @@ static unsigned id_dimensions(const struct wl_code *code)
 
 struct wl_launch wl_launch_of(struct wl_arena *arena, const struct wl_code *code)
 {
-	struct wl_launch launch = { .work_items = WL_MAX_WORK_ITEMS };
-	const struct wl_metadata *metadata =
-		code->function->kernel ? wl_metadata_of(code->object, code->function) : NULL;
-	if (metadata) {
-		const uint32_t *size = metadata->required_workgroup_size;
-		double required = (double)size[0] * size[1] * size[2];
-		uint32_t most = metadata->max_workgroup_size;
-		if (required >= 1 && required <= WL_MAX_WORK_ITEMS) {
-			launch = (struct wl_launch){ .work_items = (unsigned)required,
-						     .size_is_stated = true,
-						     .size = { size[0], size[1], size[2] } };
-		} else if (most && most < WL_MAX_WORK_ITEMS) {
-			launch = (struct wl_launch){ .work_items = most, .size_is_stated = true };
-		}
-	}
+	struct wl_stated_launch stated = wl_launch_stated(code->object, code->function);
+	struct wl_launch launch = {
+		.stated = stated,
+		.work_items = stated.max_size,
+		.size_is_stated = stated.max_size_from != WL_LAUNCH_UNSTATED,
+		.size = { stated.size[0], stated.size[1], stated.size[2] },
+	};
 	if (!launch.size[0]) {
 		launch.size[0] = launch.work_items;
 		launch.size[1] = launch.size[2] = 1;

@@ -3,9 +3,11 @@
 #define WL_VALUES_LAUNCH_H
 
 #include "analyzer/flow/code.h"
+#include "analyzer/load/launch.h"
 #include "analyzer/values/value.h"
 
 struct wl_launch {
+	struct wl_stated_launch stated;
 	struct wl_workgroup group;
 	unsigned work_items;
 	/* Otherwise `work_items` is only the hardware's limit, and a launch may well have fewer. */

@@ -4,6 +4,7 @@ core_sources += files(
   'facts.c',
   'formula.c',
   'launch.c',
+  'likely_size.c',
   'paths.c',
   'slice.c',
   'terms.c',

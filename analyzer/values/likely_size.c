@@ -1,0 +1,73 @@
+#include "analyzer/values/likely_size.h"
+
+#include <sys/param.h>
+
+/* A smaller workgroup is far less likely than LDS that is added at launch. */
+enum {
+	FEWEST_WORK_ITEMS = 16
+};
+
+/* The first work-item below `end` that may touch a byte outside `lds_bytes`, or `end`. */
+static unsigned first_outside(const struct wl_launch *launch, const struct wl_lds_access *access,
+			      const struct wl_lds_sample *sample, uint32_t waves,
+			      uint32_t lds_bytes, unsigned end)
+{
+	const struct wl_workgroup *group = &launch->group;
+	uint32_t reach = MAX(access->offsets[0], access->offsets[1]);
+	for (unsigned wave = 0; wave * group->lanes < end; wave++) {
+		if (!(waves >> wave & 1))
+			continue;
+		uint64_t lanes = (uint64_t)wl_bits_at(group, sample->exec[1], wave, 0).may << 32 |
+				 wl_bits_at(group, sample->exec[0], wave, 0).may;
+		for (lanes &= wl_launched_lanes(launch, wave); lanes; lanes &= lanes - 1) {
+			unsigned lane = (unsigned)__builtin_ctzll(lanes);
+			uint32_t address = wl_value_at(group, sample->address, wave, lane) +
+					   lane * access->lane_stride + reach;
+			if ((uint64_t)address + access->bytes > lds_bytes)
+				return MIN(wave * group->lanes + lane, end);
+		}
+	}
+	return end;
+}
+
+struct wl_likely_size wl_likely_size_of(const struct wl_values *values)
+{
+	const struct wl_launch *launch = &values->launch;
+	uint32_t lds_bytes = wl_launch_lds_bytes(&launch->stated);
+	unsigned size = launch->work_items;
+	if (launch->size_is_stated || !lds_bytes)
+		return (struct wl_likely_size){ size, false };
+	for (uint32_t c = 0; c < values->copy_count; c++) {
+		const struct wl_copy_values *state = values->copies[c]->state;
+		for (uint32_t i = 0; i < state->access_count; i++) {
+			const struct wl_lds_access *access =
+				&values->accesses[state->first_access + i];
+			const struct wl_lds_sample *sample = &state->samples[i];
+			if (!wl_is_exact(sample->address) || !sample->address->table ||
+			    access->is_tensor)
+				continue;
+			unsigned fit = first_outside(launch, access, sample, state->waves,
+						     lds_bytes, size);
+			size = fit >= FEWEST_WORK_ITEMS ? fit : size;
+		}
+	}
+	/* Padding leaves room for a few more, and a neighbour's element for one fewer. */
+	unsigned lanes = launch->group.lanes;
+	if (size >= lanes - 1)
+		size = (size + 1) / lanes * lanes;
+	return (struct wl_likely_size){ size, size < launch->work_items };
+}
+
+const char *wl_describe_size(const struct wl_launch *launch, struct wl_likely_size size)
+{
+	struct wl_arena *arena = launch->group.arena;
+	if (size.is_inferred)
+		return wl_arena_printf(
+			arena,
+			"a workgroup of %u work-items, as inferred from the kernel's "
+			"LDS and indices",
+			size.work_items);
+	return wl_arena_printf(arena, "a workgroup of %s%u work-items, according to %s",
+			       launch->stated.size_from ? "" : "up to ", size.work_items,
+			       wl_launch_source_name(launch->stated.max_size_from));
+}
