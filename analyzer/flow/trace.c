@@ -86,7 +86,8 @@ static void add_leader(struct tracer *tracer, uint32_t place)
 static bool is_in_section(const struct tracer *tracer, uint64_t address)
 {
 	const struct wl_section *section = tracer->code->function->section;
-	return address - section->address < (section->code.size & ~(size_t)3) &&
+	uint64_t offset = address - section->address;
+	return offset < section->code.size && section->code.size - offset >= 4 &&
 	       (address - tracer->window_address) % 4 == 0;
 }
 

@@ -126,6 +126,14 @@ static const struct checked *check_source(const char *source)
 	return checked;
 }
 
+static void a_misaligned_function_that_meets_the_sections_end_is_a_problem(void **state)
+{
+	(void)state;
+	const struct checked *checked = check_source(".text\n.byte 0\n.type f,@function\nf:\n.long "
+						     "0xbf800000\n.byte 0, 0, 0\n.size f, 8\n");
+	assert_non_null(strstr(checked->problem, "past the end"));
+}
+
 static void a_return_does_not_lead_back_to_a_call_through_a_pointer(void **state)
 {
 	(void)state;
@@ -183,6 +191,7 @@ int main(void)
 		cmocka_unit_test(paths_that_disagree_on_a_bank_are_a_problem),
 		cmocka_unit_test(expert_mode_on_one_path_is_enough),
 		cmocka_unit_test(a_return_does_not_lead_back_to_a_call_through_a_pointer),
+		cmocka_unit_test(a_misaligned_function_that_meets_the_sections_end_is_a_problem),
 		cmocka_unit_test(a_callee_inherits_the_wave_size),
 		cmocka_unit_test(a_callee_of_both_wave_sizes_is_a_problem),
 		cmocka_unit_test(a_function_that_ends_the_wave_is_a_kernel_unless_called),
