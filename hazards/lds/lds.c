@@ -23,6 +23,7 @@ struct race {
 	struct wl_lds_verdict verdict;
 	uint8_t waits[WL_ROUTE_COUNT]; /* cure them all */
 	struct race *joined;	       /* an earlier one that has taken over its cure, or null */
+	uint32_t further_uses;	       /* races that it has taken over */
 };
 
 struct checker {
@@ -42,7 +43,8 @@ struct checker {
 	/* The operations that still meet a race of a lower severity, youngest first. */
 	WL_LIST(struct wl_spot) suspects;
 	WL_LIST(struct race) races;
-	uint32_t *race_at; /* for each event: 1 + the index of the race whose site it is, or 0 */
+	uint32_t *race_at;  /* for each event: 1 + the index of the race whose site it is, or 0 */
+	bool *is_undecided; /* for each event: it is the first of a pair that stays undecided */
 };
 
 static enum wl_lds_rule rule_of(const struct checker *checker, const struct wl_encounter *encounter)
@@ -59,15 +61,40 @@ static bool stop_at_candidate(void *context, const struct wl_encounter *encounte
 	return checker->is_active[rule_of(checker, encounter)];
 }
 
+static struct wl_lds_verdict weigh(struct checker *checker, const struct wl_encounter *encounter)
+{
+	struct wl_lds_verdict verdict =
+		wl_weigh(&checker->evidence, encounter, checker->analysis->options->severity);
+	checker->search.work += 1 + checker->footprints.work;
+	checker->footprints.work = 0;
+	checker->is_undecided[encounter->source.event] |= verdict.is_undecided;
+	return verdict;
+}
+
+static bool stop_at_undecided(void *context, const struct wl_encounter *encounter)
+{
+	struct checker *checker = context;
+	return checker->is_undecided[encounter->source.event] ||
+	       (stop_at_candidate(checker, encounter) && weigh(checker, encounter).is_undecided);
+}
+
+/* Muted accesses are searched from only as far as the first pair that stays undecided. */
+static void count_and_mute_notes(struct checker *checker)
+{
+	checker->search.stops_at = stop_at_undecided;
+	wl_prepare_search(&checker->search);
+	for (const struct wl_spot *source; (source = wl_next_source(&checker->search));)
+		wl_search_from(&checker->search, *source);
+	checker->search.work = 0;
+	wl_mute_notes(&checker->evidence);
+}
+
 static bool stop_at_race(void *context, const struct wl_encounter *encounter)
 {
 	struct checker *checker = context;
 	if (!stop_at_candidate(checker, encounter))
 		return false;
-	struct wl_lds_verdict verdict =
-		wl_weigh(&checker->evidence, encounter, checker->analysis->options->severity);
-	checker->search.work += 1 + checker->footprints.work;
-	checker->footprints.work = 0;
+	struct wl_lds_verdict verdict = weigh(checker, encounter);
 	if (verdict.overlap.kind == WL_DISJOINT)
 		return false;
 	checker->is_suspect |= verdict.severity >= checker->analysis->options->severity;
@@ -230,6 +257,7 @@ static void report(const struct checker *checker, const struct race *race)
 			      timeline->events[encounter->site].inst, source->inst);
 	hazard->severity = race->verdict.severity;
 	hazard->via = encounter->via;
+	hazard->further_uses = race->further_uses;
 	hazard->distance = (int32_t)encounter->distance;
 	hazard->message = describe(checker, race);
 	hazard->cause_label = source->effect == WL_READS_LDS ? "reads LDS" : "writes LDS";
@@ -312,6 +340,8 @@ static void join_with_earlier(struct lookback *walk, const struct wl_block *bloc
 			return;
 	}
 	race->joined = walk->earlier;
+	if (race->joined)
+		race->joined->further_uses += 1 + race->further_uses;
 	if (race->joined && race->waits[route] < race->joined->waits[route])
 		race->joined->waits[route] = race->waits[route];
 }
@@ -351,6 +381,23 @@ static bool could_race(const struct wl_code *code)
 	return has_transfers;
 }
 
+static void search_with_addresses(struct checker *checker)
+{
+	struct wl_analysis *analysis = checker->analysis;
+	struct wl_timeline *timeline = &checker->timeline;
+	wl_add_addresses(timeline, wl_values_of(analysis), &checker->footprints);
+	checker->evidence = wl_gather_evidence(timeline, &checker->footprints);
+	checker->is_undecided = WL_ZEROED(analysis->arena, bool, timeline->event_count);
+	checker->search.meetings = wl_find_meetings(analysis->arena, timeline,
+						    UINT32_MAX >> (32 - checker->footprints.waves));
+	checker->search.has_many_waves = checker->footprints.waves > 1;
+	if (analysis->options->severity > WL_NOTE && wl_has_notes_to_mute(&checker->evidence))
+		count_and_mute_notes(checker);
+	checker->search.stops_at = stop_at_race;
+	wl_prepare_search(&checker->search);
+	find_races(checker);
+}
+
 void wl_check_lds(struct wl_analysis *analysis)
 {
 	const struct wl_code *code = analysis->code;
@@ -376,22 +423,14 @@ void wl_check_lds(struct wl_analysis *analysis)
 		.budget = STEPS_FOR_FREE + (uint64_t)STEPS_PER_EVENT * checker.timeline.event_count,
 	};
 	wl_prepare_search(&checker.search);
-	if (has_candidate(&checker)) {
-		wl_add_addresses(&checker.timeline, wl_values_of(analysis), &checker.footprints);
-		checker.evidence = wl_gather_evidence(&checker.timeline, &checker.footprints);
-		if (analysis->options->severity > WL_NOTE)
-			wl_mute_notes(&checker.evidence);
-		checker.search.meetings =
-			wl_find_meetings(analysis->arena, &checker.timeline,
-					 UINT32_MAX >> (32 - checker.footprints.waves));
-		checker.search.stops_at = stop_at_race;
-		checker.search.has_many_waves = checker.footprints.waves > 1;
-		wl_prepare_search(&checker.search);
-		find_races(&checker);
-	}
+	if (!has_candidate(&checker) && checker.search.work <= checker.search.budget)
+		return;
+	search_with_addresses(&checker);
 	if (checker.is_abandoned)
 		return;
 	if (checker.search.work > checker.search.budget)
 		analysis->unfinished = "too many LDS operations are in flight to check their order";
 	report_all(&checker);
+	for (uint32_t event = 0; event < checker.timeline.event_count; event++)
+		analysis->undecided += checker.is_undecided[event];
 }

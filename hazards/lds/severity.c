@@ -110,6 +110,18 @@ static bool may_use_other_buffers(const struct wl_evidence *evidence, const stru
 	return true;
 }
 
+bool wl_has_notes_to_mute(const struct wl_evidence *evidence)
+{
+	const struct wl_timeline *timeline = evidence->timeline;
+	for (uint32_t s = 0; s < timeline->stretch_count; s++)
+		for (struct wl_spot at = { s, timeline->stretches[s].first };
+		     at.event < timeline->stretches[s].end; at.event++)
+			if (timeline->events[at.event].effect &&
+			    !footprint_at(timeline, at)->is_exact)
+				return true;
+	return evidence->has_lds_barriers;
+}
+
 void wl_mute_notes(const struct wl_evidence *evidence)
 {
 	const struct wl_timeline *timeline = evidence->timeline;
@@ -196,7 +208,8 @@ struct wl_lds_verdict wl_weigh(struct wl_evidence *evidence, const struct wl_enc
 	if (encounter->is_elsewhere)
 		doubt(&verdict, WL_WARNING,
 		      "those waves are in other code, at a barrier that seems to match");
-	if (verdict.severity < lowest)
+	verdict.is_undecided = verdict.severity < lowest;
+	if (verdict.is_undecided)
 		return verdict;
 
 	verdict.overlap = wl_find_overlap(evidence->footprints, source, use, encounter->waves,
@@ -209,6 +222,7 @@ struct wl_lds_verdict wl_weigh(struct wl_evidence *evidence, const struct wl_enc
 		doubt(&verdict, WL_WARNING, "the active lanes or the base address are not known");
 	if (verdict.overlap.kind >= WL_OVERLAP_LIKELY)
 		doubt_workgroup_size(evidence, encounter, &verdict);
+	verdict.is_undecided = verdict.overlap.kind != WL_DISJOINT && verdict.severity < lowest;
 	if (verdict.overlap.kind != WL_DISJOINT && verdict.severity > WL_NOTE &&
 	    is_unused_read(evidence, encounter))
 		doubt(&verdict, WL_NOTE, "nothing uses what it reads");

@@ -20,6 +20,8 @@ struct wl_evidence {
 struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
 				      struct wl_footprints *footprints);
 
+/* Whether wl_mute_notes() would change anything. */
+bool wl_has_notes_to_mute(const struct wl_evidence *evidence);
 /* Empties the footprints that could give nothing but notes, so that searches pass them by. */
 void wl_mute_notes(const struct wl_evidence *evidence);
 
@@ -27,6 +29,7 @@ struct wl_lds_verdict {
 	struct wl_overlap overlap; /* no race if it is WL_DISJOINT */
 	enum wl_severity severity;
 	const char *doubt; /* why it is not an error, or null */
+	bool is_undecided; /* too doubtful to report, yet not shown to be harmless */
 };
 
 /* A race that could only be below `lowest` may be given as none. */
