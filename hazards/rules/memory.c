@@ -113,19 +113,42 @@ static bool same_bytes(const struct wl_code *code, struct wl_conflict *conflict)
 	       loaded < stored + wl_access_bytes(conflict->cause);
 }
 
+enum {
+	STORE_IN_FLIGHT,
+	STORE_WITHOUT_LATER_LOAD
+};
+
 static void step_scratch_store(const struct wl_code *code, const struct wl_inst *inst,
 			       struct wl_event_state *state)
 {
-	state->pending[0] &= ~wl_drains_of(code->processor, inst);
+	wl_bits *pending = state->pending;
+	pending[STORE_IN_FLIGHT] &= ~(wl_bits)wl_drains_of(code->processor, inst);
+	pending[STORE_WITHOUT_LATER_LOAD] &= pending[STORE_IN_FLIGHT];
 	if (inst->classes & WL_SCRATCH && inst->classes & WL_STORE)
-		state->pending[0] = WL_DRAIN(WL_STORECNT);
+		pending[STORE_IN_FLIGHT] = pending[STORE_WITHOUT_LATER_LOAD] =
+			WL_DRAIN(WL_STORECNT);
+	else if (inst->classes & WL_SCRATCH)
+		pending[STORE_WITHOUT_LATER_LOAD] = 0;
 }
 
 static void if_deallocating(const struct wl_code *code, const struct wl_inst *inst,
 			    wl_bits pending[WL_PENDING_SETS])
 {
 	(void)code;
-	pending[0] = wl_deallocates_vgprs(inst) ? WL_ALL_BITS : 0;
+	pending[STORE_IN_FLIGHT] = pending[STORE_WITHOUT_LATER_LOAD] =
+		wl_deallocates_vgprs(inst) ? WL_ALL_BITS : 0;
+}
+
+/*
+ * A wave's scratch accesses take one path in order, or a reload could miss its spill. So a later
+ * load that has returned shows the store to be far along; no source says that this is far enough.
+ */
+static bool warn_if_overtaken(const struct wl_code *code, struct wl_conflict *conflict)
+{
+	(void)code;
+	if (!conflict->pending[STORE_WITHOUT_LATER_LOAD] && conflict->drained_between)
+		conflict->severity = WL_WARNING;
+	return true;
 }
 
 enum {
@@ -297,9 +320,11 @@ static const struct wl_event_row rows[] = {
 		.rule.targets = WL_GFX11 | WL_GFX12,
 		.rule.in_llvm22 = false,
 		.rule.summary = "the wave gives up its VGPRs with a scratch store in flight",
-		.rule.why = "The message frees the wave's scratch memory too, so the store can "
-			    "land in that of another wave. LLVM leaves the message out in that "
-			    "case, but does not check one that is already there.",
+		.rule.why =
+			"The message frees the wave's scratch memory too, so the store can "
+			"land in that of another wave. LLVM leaves the message out in that "
+			"case, but does not check one that is already there. It is a warning where "
+			"a later load from scratch has returned, as a reload of a spill has.",
 		.rule.sources = { LLVM_THREAD(160669) },
 		.rule.example = { "gfx1100", "scratch_store_b32 off, v0, off\n"
 					     "+s_waitcnt_vscnt null, 0\n"
@@ -309,6 +334,8 @@ static const struct wl_event_row rows[] = {
 		.second = { .ops = { WL_OP_S_SENDMSG } },
 		.step = step_scratch_store,
 		.needs = if_deallocating,
+		.assess = warn_if_overtaken,
+		.watched_counters = WL_DRAIN(WL_LOADCNT),
 		.guard = { .drains = WL_DRAIN(WL_STORECNT) },
 		.message = "scratch memory is freed while a store to it is in flight",
 		.cause_label = "is not waited for",

@@ -157,9 +157,25 @@ static void a_multiply_add_may_overlap_what_it_does_not_need(void **state)
 	expect_clean("gfx1150", HIGH_AT_RISK "v_mov_b32 v0, v6");
 }
 
+static void a_spill_that_was_reloaded_softens_an_early_deallocation(void **state)
+{
+	(void)state;
+#define SPILL "scratch_store_b32 off, v0, off\n"
+#define RELOAD "scratch_load_b32 v0, off, off\ns_waitcnt vmcnt(0)\n"
+#define DEALLOC "s_nop 0\ns_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"
+	assert_int_equal(
+		expect_finding("gfx1100", "dealloc-scratch", NULL, SPILL RELOAD DEALLOC)->severity,
+		WL_WARNING);
+	assert_int_equal(
+		expect_finding("gfx1100", "dealloc-scratch", NULL, SPILL RELOAD SPILL DEALLOC)
+			->severity,
+		WL_ERROR);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_spill_that_was_reloaded_softens_an_early_deallocation),
 		cmocka_unit_test(an_mfma_waits_for_the_one_before_it_in_its_pipe),
 		cmocka_unit_test(the_figure_for_neighbouring_mfmas_stands),
 		cmocka_unit_test(an_salu_replaces_exec),
