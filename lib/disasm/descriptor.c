@@ -7,7 +7,7 @@
 #include "analyzer/load/descriptor.h"
 
 enum {
-	BEFORE_GFX12 = WL_ANY_ARCH & ~WL_GFX12,
+	BEFORE_GFX11_7 = WL_ANY_ARCH & ~(WL_GFX11_7 | WL_GFX12),
 	SETS_FLAT_SCRATCH = WL_GFX942_UP | WL_GFX11 | WL_GFX12,
 };
 
@@ -52,9 +52,9 @@ static const struct directive directives[] = {
 	{ "float_round_mode_16_64", RSRC1, 14, 2, WL_ANY_ARCH, false },
 	{ "float_denorm_mode_32", RSRC1, 16, 2, WL_ANY_ARCH, true },
 	{ "float_denorm_mode_16_64", RSRC1, 18, 2, WL_ANY_ARCH, true },
-	{ "dx10_clamp", RSRC1, 21, 1, BEFORE_GFX12, true },
+	{ "dx10_clamp", RSRC1, 21, 1, BEFORE_GFX11_7, true },
 	{ "round_robin_scheduling", RSRC1, 21, 1, WL_GFX12, false },
-	{ "ieee_mode", RSRC1, 23, 1, BEFORE_GFX12, true },
+	{ "ieee_mode", RSRC1, 23, 1, BEFORE_GFX11_7, true },
 	{ "fp16_overflow", RSRC1, 26, 1, WL_ANY_ARCH, false },
 	{ "workgroup_processor_mode", RSRC1, 29, 1, WL_GFX10_UP & ~WL_GFX12_5, true },
 	{ "memory_ordered", RSRC1, 30, 1, WL_GFX10_UP, true },

@@ -60,6 +60,17 @@ class RoundTrip(ObjectTest):
         text = self.round_trip(self.write("in.co", bytes(image)))
         self.assertEqual(text.count("// No .amd"), 2)
 
+    def test_gfx11_7_has_no_clamp_or_ieee_mode(self) -> None:
+        # LLVM 22 does not know gfx1170, so the header of another processor's object is changed.
+        text = source(kernel("v_nop", target="gfx1150"), "gfx1150")
+        image = bytearray(self.load(self.make("in.co", text, "gfx1150")))
+        for mach, expected in (image[48], ["dx10_clamp", "ieee_mode"]), (0x5d, []):
+            image[48] = mach
+            listed = self.wavelint("disasm", "--format", "asm", "--assembler", "absent",
+                                   self.write("in.co", bytes(image)), status=2).stdout
+            self.assertIn(".amdhsa_kernel", listed)
+            self.assertEqual(re.findall("dx10_clamp|ieee_mode", listed), expected)
+
     def test_an_edit_moves_everything_along(self) -> None:
         def edited(text: str) -> str:
             return re.sub(r"(\n\s*s_(?:swappc|setpc|cbranch))", "\nv_nop" * 320 + r"\1", text)
