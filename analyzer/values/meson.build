@@ -6,6 +6,7 @@ core_sources += files(
   'launch.c',
   'likely_size.c',
   'paths.c',
+  'sampling.c',
   'slice.c',
   'terms.c',
   'trip_counts.c',

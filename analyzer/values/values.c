@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analyzer/isa/operation.h"
-#include "analyzer/values/value_domain.h"
+#include "analyzer/values/sampling.h"
 
 /* How often a copy's addresses may grow before those that still change are given up. */
 enum {
@@ -20,56 +20,19 @@ struct finder {
 	bool is_apart;	     /* with `lanes` and the registers, the current state */
 };
 
-static uint32_t every_wave(const struct wl_workgroup *group)
-{
-	return UINT32_MAX >> (32 - group->waves);
-}
-
 static void begin(void *context, uint32_t block)
 {
 	struct finder *finder = context;
 	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
-	finder->lanes.waves = every_wave(finder->group);
+	finder->lanes.waves = wl_every_wave(finder->group);
 	finder->is_apart = false;
-	size_t count = 0;
-	const struct wl_live_register *live = wl_live_registers(evaluator->slice, block, &count);
-	for (size_t i = 0; i < count && live[i].reg < WL_VGPR0 + 3; i++) {
-		unsigned reg = live[i].reg;
-		const struct wl_value *value =
-			wl_initial_value(&finder->values->launch, evaluator->code, reg);
-		if (value)
-			wl_evaluator_set(evaluator, reg, value);
-		if (reg == WL_EXEC || reg == WL_EXEC_HI)
-			finder->lanes.full_exec[reg - WL_EXEC] = value;
-	}
+	wl_set_initial_values(evaluator, &finder->lanes, block);
 }
 
 static uint32_t accesses_before(const struct wl_values *values, uint32_t inst)
 {
 	return (uint32_t)wl_count_below(values->accesses, values->access_count,
 					sizeof(*values->accesses), inst);
-}
-
-static uint32_t tile_bytes(const struct wl_evaluator *evaluator, const struct wl_lds_access *access)
-{
-	uint32_t words[WL_TILE_WORDS];
-	for (unsigned i = 0; i < WL_TILE_WORDS; i++) {
-		const struct wl_value *word =
-			wl_evaluator_value(evaluator, access->tile + wl_tile_words[i]);
-		if (!word || word->symbol)
-			return 0;
-		/* The low half of the middle word holds another field, which need not be known. */
-		const struct finder *finder = evaluator->context;
-		uint32_t wanted = i == 2 ? UINT32_MAX : 0xffff0000;
-		words[i] = wl_bits_at(finder->group, word, 0, 0).must & wanted;
-		unsigned waves = word->shape & WL_BY_WAVE ? finder->group->waves : 1;
-		for (unsigned wave = 0; wave < waves; wave++) {
-			struct wl_known_bits bits = wl_bits_at(finder->group, word, wave, 0);
-			if (((bits.must ^ words[i]) | (bits.may ^ words[i])) & wanted)
-				return 0;
-		}
-	}
-	return wl_tile_bytes(words, evaluator->code->insts[access->inst].classes & WL_LOAD);
 }
 
 static void sample_accesses(struct finder *finder, const struct wl_block *block,
@@ -94,7 +57,9 @@ static void sample_accesses(struct finder *finder, const struct wl_block *block,
 		*sample = (struct wl_lds_sample){
 			.address = wl_live_value(evaluator, access->reg),
 			.exec = { exec[0], exec[1] },
-			.tile_bytes = access->is_tensor ? tile_bytes(evaluator, access) : 0,
+			.tile_bytes = access->is_tensor
+					      ? wl_tile_bytes_of(evaluator, finder->group, access)
+					      : 0,
 		};
 		/* What is not exact may depend on y or z, and then x was wrongly assumed. */
 		if (values->launch.shape_is_assumed && sample->address && sample->address->table &&
@@ -109,21 +74,6 @@ static bool has_barrier(const struct wl_code *code, const struct wl_block *block
 		if (code->insts[i].classes & WL_BARRIER)
 			return true;
 	return false;
-}
-
-/* The waves among `waves` in which `condition` can have the given truth. */
-static uint32_t waves_where(const struct wl_workgroup *group, const struct wl_value *condition,
-			    bool truth, uint32_t waves)
-{
-	for (uint32_t left = condition ? waves : 0; left;) {
-		unsigned wave = (unsigned)__builtin_ctz(left);
-		uint32_t alike = condition->shape & WL_BY_WAVE ? UINT32_C(1) << wave : left;
-		struct wl_known_bits bits = wl_bits_at(group, condition, wave, 0);
-		if (truth ? !bits.may : bits.must != 0)
-			waves &= ~alike;
-		left &= ~alike;
-	}
-	return waves;
 }
 
 static bool is_one_period_from(const struct wl_value *earlier, const struct wl_value *value)
@@ -162,7 +112,7 @@ static void visit(void *context, struct wl_copy *copy)
 	struct wl_copy_values *state = copy->state;
 	uint32_t waves = state->waves;
 	finder->lanes.waves = waves;
-	finder->is_apart = state->is_apart || (waves != every_wave(finder->group) &&
+	finder->is_apart = state->is_apart || (waves != wl_every_wave(finder->group) &&
 					       has_barrier(evaluator->code, block));
 	finder->lanes.in_cycle = finder->repeats[block->rank];
 
@@ -170,7 +120,8 @@ static void visit(void *context, struct wl_copy *copy)
 	wl_evaluator_finish(evaluator, block);
 	const struct wl_value *taken = wl_evaluator_branch(evaluator, block);
 	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
-		finder->lanes.waves = waves_where(finder->group, taken, edge == 1, waves);
+		finder->lanes.waves = wl_waves_where(finder->group, taken, edge == 1, waves);
+		state->edge_waves[edge == 1] = finder->lanes.waves;
 		if (!finder->lanes.waves)
 			continue;
 		if (evaluator->code->blocks[block->successors[edge]].rank <= block->rank)
@@ -221,14 +172,6 @@ static void save(void *context, struct wl_copy *copy)
 	copy->state = state;
 }
 
-static const struct wl_value *is_among(const struct wl_workgroup *group, uint32_t waves)
-{
-	uint32_t flags[WL_MAX_WAVES];
-	for (unsigned wave = 0; wave < group->waves; wave++)
-		flags[wave] = waves >> wave & 1;
-	return wl_table_value(group, WL_BY_WAVE, flags);
-}
-
 static const struct wl_value *cover(const struct finder *finder, const struct wl_copy_values *state,
 				    const struct wl_value *held, const struct wl_value *arriving,
 				    bool is_address)
@@ -237,7 +180,7 @@ static const struct wl_value *cover(const struct finder *finder, const struct wl
 	if (wl_same_value(group, held, arriving, finder->lanes.waves))
 		return held;
 	if (wl_same_value(group, held, arriving, finder->lanes.waves & state->waves))
-		return wl_choose(group, is_among(group, state->waves), held, arriving);
+		return wl_choose(group, wl_is_among(group, state->waves), held, arriving);
 	const struct wl_value *both = wl_either(group, held, arriving);
 	if (wl_same_value(group, both, held, UINT32_MAX))
 		return held;
@@ -318,44 +261,6 @@ static const bool *find_repeating_ranks(struct wl_arena *arena, const struct wl_
 	return repeats;
 }
 
-static void list_accesses(struct wl_arena *arena, struct wl_values *values)
-{
-	const struct wl_code *code = values->code;
-	WL_LIST(struct wl_lds_access) accesses = { 0 };
-	const struct wl_inst *insts = code->insts;
-	for (uint32_t i = 0, end = code->inst_count; i < end; i++) {
-		const struct wl_inst *inst = &insts[i];
-		if (!(inst->classes & WL_MAY_TOUCH_LDS) || !wl_lds_effect_of(inst))
-			continue;
-		struct wl_lds_access *access = WL_APPEND(arena, &accesses);
-		*access = wl_lds_access_of(inst);
-		access->inst = i;
-	}
-	values->accesses = accesses.items;
-	values->access_count = (uint32_t)accesses.count;
-}
-
-static struct wl_slice *slice_addresses(struct wl_arena *arena, const struct wl_values *values)
-{
-	size_t most = values->code->classes & WL_TENSOR ? 1 + WL_TILE_WORDS : 2;
-	struct wl_demand *demands = WL_NEW(arena, struct wl_demand, most * values->access_count);
-	uint16_t mask_words = (uint16_t)wl_mask_words(values->code);
-	size_t count = 0;
-	for (uint32_t i = 0; i < values->access_count; i++) {
-		const struct wl_lds_access *access = &values->accesses[i];
-		demands[count++] = (struct wl_demand){ access->inst, access->reg, 1 };
-		if (!access->is_tensor)
-			demands[count++] = (struct wl_demand){ access->inst, WL_EXEC, mask_words };
-		for (unsigned word = 0; access->is_tensor && word < WL_TILE_WORDS; word++)
-			demands[count++] = (struct wl_demand){
-				access->inst, (uint16_t)(access->tile + wl_tile_words[word]), 1
-			};
-	}
-	struct wl_slice *slice = wl_slice_new(arena, values->code, wl_is_modelled);
-	wl_slice_demand(slice, demands, count);
-	return slice;
-}
-
 static void pick_first_samples(struct wl_arena *arena, struct wl_values *values)
 {
 	const struct wl_lds_sample **firsts =
@@ -375,8 +280,9 @@ static const struct wl_values *find(struct wl_arena *arena, const struct wl_code
 {
 	struct wl_values *values = WL_NEW(arena, struct wl_values, 1);
 	*values = (struct wl_values){ .code = code, .launch = wl_launch_of(arena, code) };
-	list_accesses(arena, values);
-	struct wl_slice *slice = slice_addresses(arena, values);
+	values->accesses = wl_list_accesses(arena, code, &values->access_count);
+	struct wl_slice *slice = wl_slice_new(arena, code, wl_is_modelled);
+	wl_demand_addresses(slice, values->accesses, values->access_count);
 	if (first_only)
 		values->launch.group.waves = 1;
 	else

@@ -21,7 +21,8 @@ struct wl_lds_sample {
 
 /* The `state` of each copy. */
 struct wl_copy_values {
-	uint32_t waves; /* a bit for each wave that can be here */
+	uint32_t waves;		/* a bit for each wave that can be here */
+	uint32_t edge_waves[2]; /* those that can take the first successor, and the second */
 	/* These waves passed a barrier without the others, which may now be in other code. */
 	bool is_apart;
 	uint32_t first_access, access_count;

@@ -1,0 +1,32 @@
+/* What the dataflow of values.h and the runs of runs.h both need to read off LDS addresses. */
+#ifndef WL_VALUES_SAMPLING_H
+#define WL_VALUES_SAMPLING_H
+
+#include "analyzer/isa/lds_access.h"
+#include "analyzer/values/value_domain.h"
+
+/* All that have an effect, by instruction. */
+const struct wl_lds_access *wl_list_accesses(struct wl_arena *arena, const struct wl_code *code,
+					     uint32_t *count);
+/* Adds a round to the slice: the address of each access, and its EXEC or its tile. */
+void wl_demand_addresses(struct wl_slice *slice, const struct wl_lds_access *accesses,
+			 uint32_t access_count);
+/* Gives an evaluator that was started at `block` what the hardware sets up. */
+void wl_set_initial_values(struct wl_evaluator *evaluator, struct wl_value_context *lanes,
+			   uint32_t block);
+/* Of the tensor transfer that the evaluator has come to; 0 if unknown. */
+uint32_t wl_tile_bytes_of(const struct wl_evaluator *evaluator, const struct wl_workgroup *group,
+			  const struct wl_lds_access *access);
+
+/* The waves among `waves` in which `condition` can have the given truth. */
+uint32_t wl_waves_where(const struct wl_workgroup *group, const struct wl_value *condition,
+			bool truth, uint32_t waves);
+/* 1 in `waves`, and 0 in the others. */
+const struct wl_value *wl_is_among(const struct wl_workgroup *group, uint32_t waves);
+
+static inline uint32_t wl_every_wave(const struct wl_workgroup *group)
+{
+	return UINT32_MAX >> (32 - group->waves);
+}
+
+#endif
