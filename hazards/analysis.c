@@ -64,8 +64,8 @@ bool wl_hangs_on_path(const struct wl_code *code, uint32_t cause, uint32_t via, 
 
 bool wl_retry_with_paths(struct wl_analysis *analysis)
 {
-	return analysis->wants_paths =
-		       !analysis->code->paths && analysis->code->classes & WL_CONDITIONAL;
+	return analysis->wants_paths = !analysis->code->paths &&
+				       analysis->code->classes & (WL_CONDITIONAL | WL_JUMP);
 }
 
 const struct wl_values *wl_values_of(struct wl_analysis *analysis)

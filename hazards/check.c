@@ -76,6 +76,34 @@ static bool depends_on_paths(const struct wl_analysis *analysis, size_t first)
 	return false;
 }
 
+/*
+ * Coroutines and returns through s_getpc pair each jump with one target, in ways that the values do
+ * not always show. An error that needs a jump to go where it only may go is not proved.
+ */
+static void doubt_unsure_jumps(struct wl_analysis *analysis, void (*engine)(struct wl_analysis *),
+			       size_t first)
+{
+	struct wl_analysis sure = *analysis;
+	if (first == analysis->hazards.count || !analysis->code->paths ||
+	    !(sure.code = wl_with_sure_jumps(analysis->arena, analysis->code)))
+		return;
+	memset(&sure.hazards, 0, sizeof(sure.hazards));
+	engine(&sure);
+	bool *is_sure = WL_ZEROED(analysis->arena, bool, sure.code->inst_count);
+	for (size_t n = 0; n < sure.hazards.count; n++)
+		is_sure[sure.hazards.items[n].inst] = true;
+	for (size_t n = first; n < analysis->hazards.count; n++) {
+		struct wl_hazard *hazard = &analysis->hazards.items[n];
+		if (hazard->severity != WL_ERROR || is_sure[hazard->inst])
+			continue;
+		hazard->severity = WL_WARNING;
+		hazard->message = wl_arena_printf(
+			analysis->arena,
+			"%s; the path takes a computed jump that may not go that way",
+			hazard->message);
+	}
+}
+
 static void run_engines(struct wl_analysis *analysis)
 {
 	static void (*const engines[])(struct wl_analysis *) = {
@@ -84,15 +112,18 @@ static void run_engines(struct wl_analysis *analysis)
 	};
 	for (size_t n = 0; n < WL_COUNT_OF(engines); n++) {
 		size_t first = analysis->hazards.count;
+		uint64_t undecided = analysis->undecided;
 		engines[n](analysis);
-		if (!analysis->wants_paths &&
-		    !(!analysis->code->paths && depends_on_paths(analysis, first) &&
-		      wl_retry_with_paths(analysis)))
-			continue;
-		analysis->hazards.count = first;
-		analysis->wants_paths = false;
-		analysis->code = wl_with_paths(analysis->arena, analysis->code);
-		engines[n](analysis);
+		if (analysis->wants_paths ||
+		    (!analysis->code->paths && depends_on_paths(analysis, first) &&
+		     wl_retry_with_paths(analysis))) {
+			analysis->hazards.count = first;
+			analysis->undecided = undecided;
+			analysis->wants_paths = false;
+			analysis->code = wl_with_paths(analysis->arena, analysis->code);
+			engines[n](analysis);
+		}
+		doubt_unsure_jumps(analysis, engines[n], first);
 	}
 	wl_check_errata(analysis);
 }

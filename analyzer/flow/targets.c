@@ -2,6 +2,9 @@
  * A jump's register is followed backward as a sum of registers, so that a base and an offset that
  * were set on one path stay together. Each sum at the start of a block is one unknown of a system
  * that all jumps share, and the numbers that the sums end in then flow forward to the jumps.
+ *
+ * On the way back across another computed jump, that jump's register must have led there. This
+ * condition is followed too, so that code which returns through s_getpc keeps its callers apart.
  */
 #include "analyzer/flow/targets.h"
 
@@ -10,9 +13,11 @@
 
 enum {
 	MOST_TERMS = 3,
+	MOST_CONDITIONS = 2,
 	MOST_NUMBERS = 1024,
 	MOST_TABLE_ENTRIES = 64,
-	MOST_CHOICES = 32, /* selects that one sum passes within a block */
+	MOST_LAUNCH_SGPRS = 40, /* up to 32 user SGPRs, and the system's few */
+	MOST_CHOICES = 32,	/* selects that one sum passes within a block */
 	STEPS_PER_INST = 256,
 	SPARE_STEPS = 1 << 20,
 };
@@ -27,11 +32,23 @@ struct sum {
 	uint8_t is_vague; /* and so has something unknown */
 };
 
+/* The sum and the offset come to zero, on the paths that can run. Without terms it holds. */
+struct condition {
+	struct sum sum;
+	uint32_t offset;
+};
+
+/* Newest first; those that hold make room at once, so that equal sets compare equal. */
+struct conditions {
+	struct condition items[MOST_CONDITIONS];
+};
+
 /* What a sum can be: a number, beside one of these in its upper word. */
 enum origin {
 	FROM_PC = WL_SGPR_END, /* lower ones: so far from the return address in that register */
 	ANY,
 	NEAR,
+	UNSET, /* no launch sets the register, so no path that is meant to run gives this */
 };
 
 struct user {
@@ -40,6 +57,7 @@ struct user {
 
 struct unknown {
 	struct sum sum;
+	struct conditions conditions;
 	uint32_t block, next_in_block;
 	WL_LIST(uint64_t) numbers;
 	WL_LIST(struct user) users;
@@ -64,9 +82,11 @@ struct solver {
 struct cursor {
 	struct sum sum;
 	uint32_t offset;
+	struct conditions conditions;
 	uint32_t user;
 	uint32_t block, end;
 	unsigned choices;
+	bool is_condition; /* which is given up where a sum would branch off */
 };
 
 static uint64_t number_of(unsigned origin, uint32_t bits)
@@ -89,12 +109,12 @@ static void learn(struct solver *solver, uint32_t index, uint64_t number)
 
 static void conclude(struct solver *solver, const struct cursor *at)
 {
-	bool is_exact = !at->sum.count && !at->sum.is_vague;
-	learn(solver, at->user,
-	      number_of(!at->sum.has_pc ? ANY
-			: is_exact	? FROM_PC
-					: NEAR,
-			at->offset));
+	const struct sum *sum = &at->sum;
+	enum origin origin = sum->count || sum->is_vague ? NEAR : FROM_PC;
+	if (sum->count && sum->terms[sum->count - 1].reg >= MOST_LAUNCH_SGPRS &&
+	    solver->code->function->kernel)
+		origin = UNSET;
+	learn(solver, at->user, number_of(sum->has_pc ? origin : ANY, at->offset));
 }
 
 static void add_term(struct sum *sum, uint32_t reg, uint32_t factor)
@@ -168,7 +188,7 @@ static void add_computed(struct solver *solver, struct cursor *at,
 			add_source(at, b, word, op == WL_ADD ? factor : -factor);
 	} else if (b->reg == WL_IS_CONSTANT && (op == WL_MUL || op == WL_SHIFT_LEFT)) {
 		add_source(at, a, word, wl_fold(op, factor, constant));
-	} else if (b->reg != WL_IS_CONSTANT || word ||
+	} else if (b->reg != WL_IS_CONSTANT || word || at->is_condition ||
 		   !try_each_index(solver, at, op, constant, factor)) {
 		at->sum.is_vague = true;
 	}
@@ -192,6 +212,8 @@ static void add_result(struct solver *solver, struct cursor *at, const struct wl
 		/* The linker's literal leads to another section, so not to anywhere near. */
 		bool is_linkers = inst->size > 4 && wl_is_modelled(inst) && inst->classes & WL_SALU;
 		at->sum = is_linkers && at->choices < MOST_CHOICES ? (struct sum){ 0 } : at->sum;
+		at->sum.is_vague = true;
+	} else if (operation.shape == WL_SELECTS && at->is_condition) {
 		at->sum.is_vague = true;
 	} else if (operation.shape == WL_SELECTS) {
 		at->choices++;
@@ -217,16 +239,48 @@ static void step_back(struct solver *solver, struct cursor *at, const struct wl_
 		add_result(solver, at, inst, written);
 }
 
-static uint32_t unknown_for(struct solver *solver, uint32_t block, const struct sum *sum)
+/* False if one turns out not to hold. */
+static bool step_conditions_back(struct solver *solver, struct conditions *conditions,
+				 const struct wl_inst *inst)
 {
-	uint32_t index = solver->first_in_block[block];
-	for (; index; index = solver->unknowns.items[index].next_in_block, solver->steps_left--)
-		if (!memcmp(&solver->unknowns.items[index].sum, sum, sizeof(*sum)))
+	unsigned kept = 0;
+	for (unsigned n = 0; n < MOST_CONDITIONS && conditions->items[n].sum.count; n++) {
+		struct cursor at = { .sum = conditions->items[n].sum,
+				     .offset = conditions->items[n].offset,
+				     .is_condition = true };
+		conditions->items[n] = (struct condition){ 0 };
+		step_back(solver, &at, inst);
+		if (at.sum.is_vague)
+			continue;
+		if (at.sum.count)
+			conditions->items[kept++] = (struct condition){ at.sum, at.offset };
+		else if (at.sum.has_pc && at.offset)
+			return false;
+	}
+	return true;
+}
+
+static uint32_t unknown_for(struct solver *solver, const struct cursor *at)
+{
+	uint32_t *first = &solver->first_in_block[at->block];
+	for (uint32_t index = *first; index; solver->steps_left--) {
+		const struct unknown *known = &solver->unknowns.items[index];
+		if (!memcmp(&known->sum, &at->sum, sizeof(at->sum)) &&
+		    !memcmp(&known->conditions, &at->conditions, sizeof(at->conditions)))
 			return index;
-	*WL_APPEND(solver->arena, &solver->unknowns) = (struct unknown){
-		.sum = *sum, .block = block, .next_in_block = solver->first_in_block[block]
-	};
-	return solver->first_in_block[block] = (uint32_t)solver->unknowns.count - 1;
+		index = known->next_in_block;
+	}
+	*WL_APPEND(solver->arena, &solver->unknowns) =
+		(struct unknown){ .sum = at->sum,
+				  .conditions = at->conditions,
+				  .block = at->block,
+				  .next_in_block = *first };
+	return *first = (uint32_t)solver->unknowns.count - 1;
+}
+
+static bool is_settled(const struct cursor *at)
+{
+	return !at->sum.count && !at->conditions.items[0].sum.count;
 }
 
 static void go_back(struct solver *solver, struct cursor at)
@@ -235,14 +289,19 @@ static void go_back(struct solver *solver, struct cursor at)
 	uint32_t first = code->blocks[at.block].first;
 	if ((solver->steps_left -= 1 + at.end - first) < 0)
 		return;
-	while (at.sum.count && at.end != first)
-		if (code->insts[--at.end].classes & WL_WRITES_SGPR)
-			step_back(solver, &at, &code->insts[at.end]);
-	if (!at.sum.count) {
+	while (!is_settled(&at) && at.end != first) {
+		const struct wl_inst *inst = &code->insts[--at.end];
+		if (!(inst->classes & WL_WRITES_SGPR))
+			continue;
+		if (!step_conditions_back(solver, &at.conditions, inst))
+			return;
+		step_back(solver, &at, inst);
+	}
+	if (is_settled(&at)) {
 		conclude(solver, &at);
 		return;
 	}
-	uint32_t index = unknown_for(solver, at.block, &at.sum);
+	uint32_t index = unknown_for(solver, &at);
 	*WL_APPEND(solver->arena, &solver->unknowns.items[index].users) =
 		(struct user){ at.user, at.offset };
 }
@@ -267,6 +326,7 @@ static void go_to_caller(struct solver *solver, struct cursor at, uint32_t calle
 	const struct wl_code *code = solver->code;
 	unsigned link = wl_link_register(&code->insts[code->blocks[caller].end - 1]);
 	struct wl_registers links = { 0 };
+	at.conditions = (struct conditions){ 0 };
 	wl_include(&links, link);
 	if (!has_term_in(&at.sum, &links))
 		go_back_from_end(solver, at, caller);
@@ -277,20 +337,40 @@ static void go_to_caller(struct solver *solver, struct cursor at, uint32_t calle
 		wl_include(solver->plain_links, link);
 }
 
+static void go_across_edge(struct solver *solver, struct cursor at, uint32_t from,
+			   const struct wl_block *to)
+{
+	const struct wl_code *code = solver->code;
+	const struct wl_inst *jump = &code->insts[code->blocks[from].end - 1];
+	if (jump->op == WL_OP_S_SETPC_B64) {
+		uint32_t target = (uint32_t)wl_address(code, &code->insts[to->first]);
+		struct condition *newest = at.conditions.items;
+		memmove(newest + 1, newest, (MOST_CONDITIONS - 1) * sizeof(*newest));
+		*newest = (struct condition){ .offset = -target };
+		add_term(&newest->sum, wl_jump_register(jump)->reg, 1);
+	}
+	go_back_from_end(solver, at, from);
+}
+
 static void go_to_predecessors(struct solver *solver, uint32_t index)
 {
 	const struct wl_block *blocks = solver->code->blocks;
 	const struct wl_block *block = &blocks[solver->unknowns.items[index].block];
-	const struct cursor at = { .sum = solver->unknowns.items[index].sum, .user = index };
+	const struct cursor at = { .sum = solver->unknowns.items[index].sum,
+				   .conditions = solver->unknowns.items[index].conditions,
+				   .user = index };
 	if (block->is_entry)
 		conclude(solver, &at);
 	for (uint32_t p = 0; p < block->predecessor_count; p++) {
 		const struct wl_callee *callee = blocks[block->predecessors[p]].callee;
+		struct cursor next = at;
+		if (callee)
+			next.conditions = (struct conditions){ 0 };
 		if (!callee || !has_term_in(&at.sum, &callee->written))
-			go_back_from_end(solver, at, block->predecessors[p]);
+			go_across_edge(solver, next, block->predecessors[p], block);
 		else
 			for (uint32_t r = 0; r < callee->return_count; r++)
-				go_back_from_end(solver, at, callee->returns[r]);
+				go_back_from_end(solver, next, callee->returns[r]);
 	}
 	for (uint32_t p = 0; block->is_called && p < block->backward_count; p++)
 		if (blocks[block->backward[p]].callee)
@@ -315,17 +395,20 @@ static struct wl_targets targets_of(struct solver *solver, const struct unknown 
 	const struct wl_inst *jump = &code->insts[code->blocks[unknown->block].end - 1];
 	uint64_t *addresses = WL_NEW(solver->arena, uint64_t, unknown->numbers.count);
 	struct wl_targets targets = { .addresses = addresses };
+	bool may_be_unset = false;
 	for (size_t n = 0; n < unknown->numbers.count; n++) {
 		unsigned origin = (unsigned)(unknown->numbers.items[n] >> 32);
 		uint32_t bits = (uint32_t)unknown->numbers.items[n];
 		targets.may_be_any |= origin == ANY;
 		targets.may_be_near |= origin == NEAR;
+		may_be_unset |= origin == UNSET;
 		targets.returns |= origin < FROM_PC;
 		if (origin == FROM_PC)
 			addresses[targets.count++] = wl_address_near(wl_address(code, jump), bits);
 		else if (origin < FROM_PC && (bits || jump->classes & WL_CALL))
 			wl_include(solver->plain_links, origin);
 	}
+	targets.may_be_near |= may_be_unset && !targets.count;
 	/* So many come from a sum that grows in a loop, and most of them are never jumped to. */
 	if (unknown->numbers.count > MOST_NUMBERS || solver->steps_left < 0)
 		return (struct wl_targets){ .may_be_near = true };

@@ -186,6 +186,11 @@ static void leave_block(struct finder *finder, uint32_t index)
 	struct wl_evaluator *evaluator = &finder->evaluator;
 	const struct wl_block *block = &finder->code->blocks[index];
 	struct wl_condition *condition = &finder->conditions->blocks[index];
+	const struct wl_operand *chooser = wl_choosing_register(finder->code, block);
+	if (chooser) {
+		wl_evaluator_run(evaluator, block->end - 1);
+		condition->destination = wl_evaluator_value(evaluator, chooser->reg);
+	}
 	wl_evaluator_finish(evaluator, block);
 	condition->tested = wl_evaluator_branch(evaluator, block);
 	if (wl_tested_register(finder->code, block) == WL_VCC) {

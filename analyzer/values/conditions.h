@@ -15,7 +15,8 @@ struct wl_phi {
 struct wl_condition {
 	/* The branch at the block's end is taken if this is not 0. Null if it has none. */
 	const struct wl_term *tested;
-	const struct wl_term *any_lane; /* not 0 if EXEC has a lane there; for a branch on VCC */
+	const struct wl_term *any_lane;	   /* not 0 if EXEC has a lane there; for a branch on VCC */
+	const struct wl_term *destination; /* of a computed jump: the low word, or null */
 	const struct wl_phi *phis;
 	uint32_t phi_count;
 	/* Where the two sides of a branch meet, and a register there chooses by its test: that

@@ -354,6 +354,12 @@ static void step(struct wl_evaluator *evaluator)
 	const struct wl_reading *reading = reading_of(evaluator, inst);
 	for (unsigned i = 0; i < reading->count; i++)
 		run_operation(evaluator, inst, &reading->operations[i], &results);
+	/* Addresses count from where the object is loaded, so the high word stays unknown. */
+	if (inst->op == WL_OP_S_GETPC_B64 || inst->op == WL_OP_S_SWAPPC_B64) {
+		const void *next = constant(evaluator, (uint32_t)wl_address(evaluator->code, inst) +
+							       inst->size);
+		give(&results, inst->operands[0].reg, &next, 1);
+	}
 	if (inst->classes & WL_CLOBBERS)
 		clobber(evaluator, inst);
 	store(evaluator, inst, reading, &results);

@@ -24,6 +24,7 @@ struct finder {
 	struct answer *answers;
 	uint32_t mask; /* of both */
 	bool knows_all_blocks;
+	bool takes_only_sure_jumps;
 };
 
 static uint32_t mix(uint32_t hash, uint64_t word)
@@ -71,18 +72,27 @@ static bool take_branch(struct finder *finder, struct wl_facts *facts, uint32_t 
 {
 	const struct wl_block *block = &finder->code->blocks[from];
 	const struct wl_condition *condition = &finder->conditions->blocks[from];
-	if (!condition->tested || block->successors[0] == block->successors[1])
+	const struct wl_term *tested = condition->destination;
+	struct wl_interval outcome = WL_ZERO;
+	if (tested) {
+		const struct wl_inst *target = &finder->code->insts[finder->code->blocks[to].first];
+		outcome.low = (uint32_t)wl_address(finder->code, target);
+	} else if (condition->tested && block->successors[0] != block->successors[1]) {
+		tested = condition->tested;
+		outcome = block->successors[1] == to ? WL_NOT_ZERO : WL_ZERO;
+	} else {
 		return true;
-	struct wl_interval outcome = block->successors[1] == to ? WL_NOT_ZERO : WL_ZERO;
-	const struct wl_term *on_path =
-		wl_on_this_path(&finder->conditions->terms, facts, condition->tested);
+	}
+	const struct wl_term *on_path = wl_on_this_path(&finder->conditions->terms, facts, tested);
+	if (finder->takes_only_sure_jumps && condition->destination)
+		return wl_lies_in(facts, on_path, outcome) == WL_TRUE;
 	/* LLVM branches on `exec & mask` for a uniform mask, and only where some lane is active. */
 	facts->presumed_set = condition->any_lane;
-	if (wl_lies_in(facts, condition->tested, outcome) == WL_FALSE ||
-	    (on_path != condition->tested && wl_lies_in(facts, on_path, outcome) == WL_FALSE))
+	if (wl_lies_in(facts, tested, outcome) == WL_FALSE ||
+	    (on_path != tested && wl_lies_in(facts, on_path, outcome) == WL_FALSE))
 		return false;
-	wl_learn(facts, condition->tested, outcome);
-	if (on_path != condition->tested)
+	wl_learn(facts, tested, outcome);
+	if (on_path != tested)
 		wl_learn(facts, on_path, outcome);
 	facts->presumed_set = NULL;
 	return true;
@@ -296,7 +306,8 @@ static void find_facts_at(struct finder *finder, uint32_t *facts_at)
 	memset(facts_at, WL_NO_FACTS, code->block_count * sizeof(*facts_at));
 }
 
-const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code *code)
+static const struct wl_code *with_paths(struct wl_arena *arena, const struct wl_code *code,
+					bool takes_only_sure_jumps)
 {
 	uint32_t *facts_at = WL_ZEROED(arena, uint32_t, code->block_count);
 	struct finder *finder = WL_NEW(arena, struct finder, 1);
@@ -314,9 +325,23 @@ const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code
 		*WL_APPEND(arena, &finder->sets) = (struct stored){ 0 };
 	find_facts_at(finder, facts_at);
 	finder->knows_all_blocks = true;
+	finder->takes_only_sure_jumps = takes_only_sure_jumps;
 
 	struct wl_code *copy = WL_NEW(arena, struct wl_code, 1);
 	*copy = *code;
 	copy->paths = &finder->paths;
 	return copy;
+}
+
+const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code *code)
+{
+	return with_paths(arena, code, false);
+}
+
+const struct wl_code *wl_with_sure_jumps(struct wl_arena *arena, const struct wl_code *code)
+{
+	for (uint32_t b = 0; b < code->block_count; b++)
+		if (wl_choosing_register(code, &code->blocks[b]))
+			return with_paths(arena, code, true);
+	return NULL;
 }

@@ -5,6 +5,7 @@
  */
 #include "analyzer/values/slice.h"
 
+#include "analyzer/flow/jumps.h"
 #include <string.h>
 
 #include "analyzer/isa/operands.h"
@@ -248,6 +249,14 @@ unsigned wl_tested_register(const struct wl_code *code, const struct wl_block *b
 	}
 }
 
+const struct wl_operand *wl_choosing_register(const struct wl_code *code,
+					      const struct wl_block *block)
+{
+	return block->successor_count > 1 && !block->callee
+		       ? wl_jump_register(&code->insts[block->end - 1])
+		       : NULL;
+}
+
 void wl_slice_demand_branches(struct wl_slice *slice)
 {
 	const struct wl_code *code = slice->code;
@@ -259,8 +268,13 @@ void wl_slice_demand_branches(struct wl_slice *slice)
 			.reg = (uint16_t)reg,
 			.count = (uint16_t)(reg == WL_SCC ? 1 : wl_mask_words(code)),
 		};
-		if (reg || slice->blocks[code->order[rank]].has_fresh)
-			slice_block(slice, code->order[rank], &demand, reg != 0);
+		const struct wl_operand *chooser = wl_choosing_register(code, block);
+		if (chooser)
+			demand = (struct wl_demand){ .inst = demand.inst,
+						     .reg = chooser->reg,
+						     .count = 1 };
+		if (reg || chooser || slice->blocks[code->order[rank]].has_fresh)
+			slice_block(slice, code->order[rank], &demand, reg || chooser);
 	}
 	finish_round(slice);
 }

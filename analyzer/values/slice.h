@@ -92,6 +92,9 @@ static inline uint32_t wl_next_in_slice(const struct wl_slice *slice, uint32_t f
 
 /* The register that a two-way branch at the end of `block` tests: SCC, VCC or EXEC. Else 0. */
 unsigned wl_tested_register(const struct wl_code *code, const struct wl_block *block);
+/* The register by which a computed jump at the end of `block` picks among its targets, or null. */
+const struct wl_operand *wl_choosing_register(const struct wl_code *code,
+					      const struct wl_block *block);
 
 static inline unsigned wl_mask_words(const struct wl_code *code)
 {

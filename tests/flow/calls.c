@@ -145,6 +145,45 @@ static void hazards_cross_calls_to_other_functions(void **state)
 	assert_int_equal(check_with_callee(CALL_F CALL_F, LOAD USE)->count, 1);
 }
 
+/* Code at 1 that goes back to 4 bytes past the s_getpc, as MIOpen's Winograd kernels do. */
+#define VISIT "s_getpc_b64 s[10:11]\ns_branch 1f\n"
+#define GO_BACK "s_add_u32 s4, s10, 4\ns_addc_u32 s5, s11, 0\n" RETURN
+
+static void a_return_through_s_getpc_goes_to_its_own_caller(void **state)
+{
+	(void)state;
+	expect_clean("gfx942", VISIT USE LOAD VISIT WAIT USE END "1: " GO_BACK);
+	assert_int_equal(expect_finding("gfx942", "wait-raw", NULL,
+					VISIT USE LOAD VISIT USE END "1: " GO_BACK)
+				 ->severity,
+			 WL_ERROR);
+}
+
+static void an_offset_that_grows_between_visits_stays_with_its_caller(void **state)
+{
+	(void)state;
+	expect_clean("gfx942", "s_mov_b32 s12, 0\n" VISIT "s_add_u32 s12, s12, 4\n" VISIT
+			       "s_nop 0\n" END "1: s_add_u32 s10, s10, s12\n" GO_BACK);
+}
+
+static void a_jump_that_only_may_go_there_proves_nothing(void **state)
+{
+	(void)state;
+	const struct found *found = expect_finding(
+		"gfx942", "wait-raw", NULL,
+		"s_getpc_b64 s[4:5]\n0: " LOAD "s_mov_b32 s6, 1f - 0b\ns_cmov_b32 s6, 2f - 0b\n"
+		"s_add_u32 s4, s4, s6\ns_addc_u32 s5, s5, 0\n" RETURN "1: " WAIT "2: " USE END);
+	assert_int_equal(found->severity, WL_WARNING);
+}
+
+static void an_offset_that_no_launch_sets_is_no_target(void **state)
+{
+	(void)state;
+#define JUMP_BY_S50 "s_add_u32 s4, s4, s50\ns_addc_u32 s5, s5, 0\n" RETURN "2: " END
+	expect_clean("gfx942", "s_getpc_b64 s[4:5]\n0: s_cmov_b32 s50, 2f - 0b\n" JUMP_BY_S50);
+	expect_problem("gfx942", "cannot be worked out", "s_getpc_b64 s[4:5]\n" JUMP_BY_S50);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -153,6 +192,10 @@ int main(void)
 		cmocka_unit_test(calls_nest_and_recur),
 		cmocka_unit_test(a_jump_goes_to_each_value_of_its_register),
 		cmocka_unit_test(coroutines_are_plain_jumps),
+		cmocka_unit_test(a_return_through_s_getpc_goes_to_its_own_caller),
+		cmocka_unit_test(an_offset_that_grows_between_visits_stays_with_its_caller),
+		cmocka_unit_test(a_jump_that_only_may_go_there_proves_nothing),
+		cmocka_unit_test(an_offset_that_no_launch_sets_is_no_target),
 		cmocka_unit_test(a_jump_that_may_land_in_unreached_code_is_not_checked),
 		cmocka_unit_test(code_under_a_label_is_a_function_of_its_own),
 		cmocka_unit_test(hazards_cross_calls_to_other_functions),
