@@ -35,13 +35,19 @@ class Agreement(ObjectTest):
             if example and not re.search(r"wave64|descriptor|^\s*\.a|\w:$",
                                          example["failing"], re.M):
                 examples.setdefault(example["target"], []).append(example["failing"])
+        # LLVM 22 cannot assemble this one, whose rule only says that the hazards are unpublished.
+        self.assertEqual(len(examples.pop("gfx1310")), 1)
         for target, bodies in examples.items():
             with self.subTest(target):
                 text = "".join(f".p2align 8\n.type k{n},@function\nk{n}:\n{body}s_endpgm\n"
                                f".size k{n}, .-k{n}\n" for n, body in enumerate(bodies))
-                self.make("k.o", text, target)
                 options = ("--severity", "note", "--target", target)
-                self.wavelint("fix", "-i", self.write("k.s", text), *options, status=None)
+                done = self.wavelint("fix", "-i", self.write("k.s", text), *options, status=None)
+                if target == "gfx1250-strict":
+                    # No guard cures what its rules find, and LLVM 22 makes no objects for it.
+                    self.assertEqual((done.returncode, self.read("k.s")), (1, text))
+                    continue
+                self.make("k.o", text, target)
                 messages = self.wavelint("fix", "-i", "k.o", *options, status=None).stderr
                 self.assertNotIn("needs an assembler", messages)
                 self.make("text.o", self.read("k.s"), target)
