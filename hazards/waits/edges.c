@@ -122,19 +122,19 @@ static void come_by_return(struct wl_edges *edges, uint32_t call, uint32_t to,
 	join_scratch(edges, entering);
 }
 
-void wl_gather_entering(struct wl_edges *edges, uint32_t index, struct wl_snapshot *entering)
+void wl_gather_entering(struct wl_edges *edges, uint32_t block, struct wl_snapshot *entering)
 {
 	const struct wl_block *blocks = edges->code->blocks;
-	const struct wl_block *block = &blocks[index];
+	const struct wl_block *entered = &blocks[block];
 	entering->count = 0;
-	for (uint32_t p = 0; p < block->predecessor_count; p++) {
-		uint32_t from = block->predecessors[p];
+	for (uint32_t p = 0; p < entered->predecessor_count; p++) {
+		uint32_t from = entered->predecessors[p];
 		if (blocks[from].callee && !wl_is_idle_call(edges->code, &blocks[from]))
-			come_by_return(edges, from, index, entering);
+			come_by_return(edges, from, block, entering);
 		else
-			come_by_branch(edges, from, index, entering);
+			come_by_branch(edges, from, block, entering);
 	}
-	for (uint32_t p = 0; block->is_called && p < block->backward_count; p++)
-		if (blocks[block->backward[p]].callee)
-			come_by_call(edges, block->backward[p], entering);
+	for (uint32_t p = 0; entered->is_called && p < entered->backward_count; p++)
+		if (blocks[entered->backward[p]].callee)
+			come_by_call(edges, entered->backward[p], entering);
 }

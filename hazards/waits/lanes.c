@@ -36,6 +36,16 @@ static enum change change_of(const struct wl_code *code, const struct wl_inst *i
 	return operation.sources[0].reg == WL_EXEC ? KEEPS_WITHIN : OTHER_CHANGE;
 }
 
+static uint64_t lanes_before(const struct wl_code *code, const struct wl_inst *inst, uint64_t after)
+{
+	if (!(inst->classes & WL_WRITES_SGPR) || !wl_writes(inst, WL_EXEC, 2))
+		return after;
+	enum change change = after == SAME_LANES ? change_of(code, inst) : OTHER_CHANGE;
+	if (change == OTHER_CHANGE)
+		return ANY_LANES;
+	return change == LEAVES_OUT ? OTHER_LANES : SAME_LANES;
+}
+
 static bool stays_in_its_lane(const struct wl_inst *inst)
 {
 	return inst->classes & WL_READS_EXEC &&
@@ -66,12 +76,7 @@ bool wl_uses_other_lanes(struct wl_path_walk *walk, uint32_t block, const struct
 			if (inst->classes & WL_WAIT &&
 			    wl_age_after(code->processor, queue, 0, inst) == WL_COMPLETE)
 				break;
-			if (!(inst->classes & WL_WRITES_SGPR) || !wl_writes(inst, WL_EXEC, 2))
-				continue;
-			enum change change = span.state ? OTHER_CHANGE : change_of(code, inst);
-			span.state = change == OTHER_CHANGE ? ANY_LANES
-				     : change == LEAVES_OUT ? OTHER_LANES
-							    : SAME_LANES;
+			span.state = lanes_before(code, inst, span.state);
 		}
 		if (i == span.first)
 			wl_walk_on(walk, &span);
