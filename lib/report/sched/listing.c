@@ -27,7 +27,7 @@ static void put_source_line(struct wl_text *text, const struct wl_study *study, 
 {
 	struct wl_source_line source;
 	if (!wl_study_author_line(study, inst, &source) ||
-	    (source.line == last->line && strcmp(source.file, last->file) == 0))
+	    (last->file && source.line == last->line && strcmp(source.file, last->file) == 0))
 		return;
 	*last = source;
 	const char *slash = strrchr(source.file, '/');
