@@ -93,6 +93,6 @@ bool wl_may_be_used(struct wl_uses *uses, uint32_t block, uint32_t inst)
 	}
 	if (!uses->answers[inst])
 		uses->answers[inst] =
-			code->insts[inst].defs ? search(uses, block, inst) : MAY_BE_USED;
+			(uint8_t)(code->insts[inst].defs ? search(uses, block, inst) : MAY_BE_USED);
 	return uses->answers[inst] == MAY_BE_USED;
 }

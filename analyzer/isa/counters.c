@@ -134,10 +134,10 @@ struct wl_waits wl_no_waits(void)
 
 unsigned wl_counters_in(const struct wl_waits *waits)
 {
-	unsigned counters = 0;
+	unsigned mask = 0;
 	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
-		counters |= waits->count[counter] == WL_NO_WAIT ? 0 : 1U << counter;
-	return counters;
+		mask |= waits->count[counter] == WL_NO_WAIT ? 0 : 1U << counter;
+	return mask;
 }
 
 unsigned wl_age_after(const struct wl_processor *processor, enum wl_queue queue, unsigned age,
