@@ -8,6 +8,7 @@ core_sources += files(
   'plan.c',
   'rule_list.c',
 )
+subdir('barriers')
 subdir('errata')
 subdir('events')
 subdir('lds')

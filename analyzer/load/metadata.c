@@ -121,6 +121,7 @@ static const struct wl_metadata *read_kernel(struct reader *reader, const msgpac
 		.vgpr_spills = number(kernel, ".vgpr_spill_count"),
 		.sgpr_spills = number(kernel, ".sgpr_spill_count"),
 		.kernarg_bytes = number(kernel, ".kernarg_segment_size"),
+		.wave_size = number(kernel, ".wavefront_size"),
 		.uses_dynamic_stack = number(kernel, ".uses_dynamic_stack"),
 		.takes_dynamic_lds = takes_dynamic_lds(arguments),
 	};

@@ -18,6 +18,7 @@ struct wl_metadata {
 	uint32_t vgprs, agprs, sgprs;	     /* used, so not rounded up */
 	uint32_t vgpr_spills, sgpr_spills;
 	uint32_t kernarg_bytes;
+	uint32_t wave_size;
 	bool uses_dynamic_stack;
 	bool takes_dynamic_lds; /* by the kinds of its arguments */
 };

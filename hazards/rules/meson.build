@@ -1,4 +1,5 @@
 core_sources += files(
+  'barrier_counts.c',
   'clauses.c',
   'completion.c',
   'cures.c',

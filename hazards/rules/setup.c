@@ -104,7 +104,7 @@ const struct wl_rule wl_setup_rules[] = {
 		.summary = "the code is written for another wave size than the descriptor asks for",
 		.why = "Code for wave32 masks only the lower half of EXEC, so in wave64 the upper "
 		       "lanes escape every test. Code for wave64 in wave32 is reported where it "
-		       "names one of the upper lanes.",
+		       "names one of the upper lanes, or masks 64 lanes and has metadata for wave64.",
 		.sources = { USAGE("Kernel Descriptor"),
 			     "https://github.com/ROCm/rocm-systems/pull/6506" },
 		.example = { "gfx1030", DESCRIBED("s_mov_b32 s1, 15\n"
@@ -146,6 +146,45 @@ const struct wl_rule wl_setup_rules[] = {
 				       "-.amdhsa_private_segment_fixed_size 16\n"
 				       "+.amdhsa_private_segment_fixed_size 20\n"
 				       ".amdhsa_enable_private_segment 1\n" FEW_REGISTERS) },
+	},
+	[WL_LDS_SIZE] = {
+		.name = "lds-size",
+		.group = "setup",
+		.severity = WL_ERROR,
+		.targets = WL_ANY_ARCH,
+		.summary = "a work-item accesses LDS outside what the kernel has",
+		.why = "A write past the workgroup's LDS is lost, and a read gives no data of the "
+		       "kernel's. Unless Triton's JSON or `--lds` says how much the launch adds, "
+		       "only an access that runs across the end of the static LDS is reported. It "
+		       "is a warning for a read, where the hardware rounds the allocation up far "
+		       "enough, and where the size of the workgroup is not stated exactly.",
+		.sources = { USAGE("Kernel Descriptor"),
+			     "https://github.com/ROCm/rocSPARSE/pull/194" },
+		.example = { "gfx900",
+			     DESCRIBED("v_and_b32 v1, 15, v0\n"
+				       "v_lshlrev_b32 v1, 2, v1\n"
+				       "ds_write_b32 v1, v0 offset:4\n",
+				       "-.amdhsa_group_segment_fixed_size 64\n"
+				       "+.amdhsa_group_segment_fixed_size 68\n"
+				       ARGUMENTS FEW_REGISTERS) },
+	},
+	[WL_LDS_ALIGNMENT] = {
+		.name = "lds-alignment",
+		.group = "setup",
+		.severity = WL_ERROR,
+		.targets = WL_GFX8 | WL_GFX10_1,
+		.summary = "an LDS access is not aligned, on a processor that then gets it wrong",
+		.why = "gfx8 has no unaligned LDS access. gfx10.1 has, but in WGP mode it gets an "
+		       "access of more than 4 bytes wrong unless that is aligned to its size, or "
+		       "to 16 for 12 bytes. Elsewhere such an access is only slow.",
+		.sources = { "LLVM, SITargetLowering::allowsMisalignedMemoryAccessesImpl",
+			     "https://github.com/GPUOpen-Drivers/llpc/pull/2143" },
+		.example = { "gfx1010",
+			     DESCRIBED("-v_mul_u32_u24 v1, 12, v0\n"
+				       "+v_mul_u32_u24 v1, 16, v0\n"
+				       "v_mov_b32 v2, 0\n"
+				       "ds_write_b64 v1, v[1:2]\n",
+				       ".amdhsa_workgroup_processor_mode 1\n" FEW_REGISTERS) },
 	},
 	[WL_UNSET_VALUE] = {
 		.name = "unset-value",

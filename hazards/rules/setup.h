@@ -1,4 +1,4 @@
-/* The rules of the group `setup` that need no LDS addresses. */
+/* The rules of the group `setup`. */
 #ifndef WL_HAZARDS_RULES_SETUP_H
 #define WL_HAZARDS_RULES_SETUP_H
 
@@ -12,6 +12,8 @@ enum wl_setup_rule {
 	WL_WAVE_SIZE,
 	WL_KERNARG_SIZE,
 	WL_SCRATCH_SIZE,
+	WL_LDS_SIZE,
+	WL_LDS_ALIGNMENT,
 	WL_UNSET_VALUE,
 	WL_EMPTY_EXEC,
 	WL_SCC_CLOBBERED,

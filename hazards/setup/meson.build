@@ -4,6 +4,7 @@ core_sources += files(
   'calls.c',
   'control.c',
   'launch.c',
+  'lds.c',
   'propagation.c',
   'resolver.c',
   'scratch.c',

@@ -5,6 +5,7 @@
 #include "hazards/setup/calls.h"
 #include "hazards/setup/control.h"
 #include "hazards/setup/launch.h"
+#include "hazards/setup/lds.h"
 #include "hazards/setup/taint.h"
 #include "hazards/setup/unset.h"
 #include "hazards/setup/wave_size.h"
@@ -48,6 +49,7 @@ void wl_check_setup(struct wl_analysis *analysis)
 	if (setup.kernel) {
 		wl_check_allocation(&setup, callees);
 		wl_check_wave_size(&setup);
+		wl_check_lds_addresses(&setup);
 		if (!setup.is_fragment) {
 			wl_check_launch(&setup);
 			wl_find_unset_reads(&setup);

@@ -3,6 +3,7 @@
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/operands.h"
 #include "analyzer/load/launch.h"
+#include "analyzer/load/metadata.h"
 
 /* The first instruction that masks EXEC by a register, with `words` words; or WL_NONE. */
 static uint32_t first_masking(const struct wl_code *code, unsigned words)
@@ -42,13 +43,27 @@ static uint32_t first_upper_lane(const struct wl_setup *setup)
 	return WL_NONE;
 }
 
-/* Masks of 64 bits prove nothing: they work in wave32 too, and shipping kernels use them there. */
+/* The metadata is parsed only for code that sets the upper half of EXEC. */
+static uint32_t first_masking_for_wave64(const struct wl_setup *setup)
+{
+	const struct wl_code *code = setup->code;
+	if (!wl_holds(&setup->survey.written, WL_EXEC_HI))
+		return WL_NONE;
+	const struct wl_metadata *metadata = wl_metadata_of(code->object, code->function);
+	return metadata && metadata->wave_size == 64 ? first_masking(code, 2) : WL_NONE;
+}
+
+/* Masks of 64 bits alone prove nothing: they work in wave32 too, and shipping kernels use them
+ * there. */
 void wl_check_wave_size(struct wl_setup *setup)
 {
 	const struct wl_code *code = setup->code;
 	if (!wl_is(code->processor, wl_setup_rules[WL_WAVE_SIZE].targets))
 		return;
 	uint32_t inst = code->wave32 ? first_upper_lane(setup) : first_masking(code, 1);
+	bool by_metadata = code->wave32 && inst == WL_NONE;
+	if (by_metadata)
+		inst = first_masking_for_wave64(setup);
 	if (inst == WL_NONE ||
 	    (!code->wave32 && (first_masking(code, 2) != WL_NONE || names_upper_exec(code))))
 		return;
@@ -60,8 +75,9 @@ void wl_check_wave_size(struct wl_setup *setup)
 	hazard->message = code->wave32
 				  ? "the code is for wave64, but the descriptor asks for wave32"
 				  : "the code is for wave32, but the descriptor asks for wave64";
-	hazard->label = code->wave32 ? "names a lane that the wave does not have"
-				     : "masks only the lower 32 lanes";
+	hazard->label = by_metadata    ? "masks 64 lanes, as the metadata says that a wave has"
+			: code->wave32 ? "names a lane that the wave does not have"
+				       : "masks only the lower 32 lanes";
 	hazard->help = code->wave32 ? "set `.amdhsa_wavefront_size32 0`"
 				    : "set `.amdhsa_wavefront_size32 1`";
 }

@@ -1,0 +1,5 @@
+core_sources += files(
+  'counts.c',
+  'routes.c',
+  'split.c',
+)
