@@ -7,6 +7,7 @@
 #include "analyzer/flow/unreached.h"
 #include "analyzer/values/paths.h"
 #include "hazards/barriers/counts.h"
+#include "hazards/barriers/races.h"
 #include "hazards/describe.h"
 #include "hazards/lds/lds.h"
 #include "hazards/ordering/ordering.h"
@@ -110,6 +111,7 @@ static void run_engines(struct wl_analysis *analysis)
 	static void (*const engines[])(struct wl_analysis *) = {
 		wl_check_waits,	 wl_check_lds,	    check_wait_states, check_valu_slots,
 		wl_check_events, wl_check_ordering, wl_check_setup,    wl_check_barrier_counts,
+		wl_check_races,
 	};
 	for (size_t n = 0; n < WL_COUNT_OF(engines); n++) {
 		size_t first = analysis->hazards.count;

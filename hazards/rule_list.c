@@ -4,6 +4,7 @@
 #include "hazards/plan.h"
 #include "hazards/rules/barrier_counts.h"
 #include "hazards/rules/ordering.h"
+#include "hazards/rules/races.h"
 #include "hazards/rules/setup.h"
 #include "hazards/waits/reservations.h"
 
@@ -14,7 +15,8 @@ static const struct wl_rule_table *const tables[] = {
 	&wl_valu_slot_rows,	 &wl_wmma_spacing_rows,	  &wl_gfx10_event_rows,
 	&wl_sgpr_event_rows,	 &wl_memory_event_rows,	  &wl_clause_errata,
 	&wl_neighbour_errata,	 &wl_operand_errata,	  &wl_processor_errata,
-	&wl_ordering_table,	 &wl_setup_table,	  &wl_barrier_count_table,
+	&wl_ordering_table,	 &wl_setup_table,	  &wl_race_table,
+	&wl_barrier_count_table,
 };
 
 size_t wl_rule_count(void)

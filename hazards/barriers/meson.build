@@ -1,5 +1,7 @@
 core_sources += files(
   'counts.c',
+  'races.c',
   'routes.c',
   'split.c',
+  'suspects.c',
 )

@@ -23,7 +23,7 @@ static enum wl_lds_route route_of(const struct wl_code *code, const struct wl_in
 	return route;
 }
 
-static unsigned sync_of(const struct wl_inst *inst)
+unsigned wl_sync_of(const struct wl_inst *inst)
 {
 	/* The workgroup's own barrier has the number -1. */
 	uint64_t number = 0;
@@ -40,6 +40,15 @@ static unsigned sync_of(const struct wl_inst *inst)
 	default:
 		return 0;
 	}
+}
+
+bool wl_has_lds_barriers(const struct wl_code *code)
+{
+	for (uint32_t i = 0; wl_is(code->processor, WL_GFX12_5) && i < code->inst_count; i++)
+		if (code->insts[i].op == WL_OP_DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64 ||
+		    code->insts[i].op == WL_OP_DS_ATOMIC_BARRIER_ARRIVE_RTN_B64)
+			return true;
+	return false;
 }
 
 /* All waves of the workgroup then share one queue into LDS, which keeps their order (Mesa ACO). */
@@ -75,7 +84,7 @@ static void describe(const struct wl_timeline *timeline, const struct wl_inst *i
 		for (unsigned route = 0; route < WL_ROUTE_COUNT; route++)
 			set_wait(event, route, waits.count[timeline->counters[route]]);
 	} else if (inst->classes & WL_BARRIER) {
-		event->sync = (uint8_t)sync_of(inst);
+		event->sync = (uint8_t)wl_sync_of(inst);
 		event->traits = event->sync ? WL_SYNCS : 0;
 	} else if (inst->classes & WL_LEAVES) {
 		/* By convention a callee drains these two on entry. It may also hold a barrier. */

@@ -69,6 +69,11 @@ struct wl_timeline {
 	uint32_t stretch_count;
 };
 
+/* Of a barrier instruction, as enum wl_sync bits. */
+unsigned wl_sync_of(const struct wl_inst *inst);
+/* Barriers that live in LDS order accesses in ways that are not followed. */
+bool wl_has_lds_barriers(const struct wl_code *code);
+
 /* Puts a wait before an event. */
 void wl_add_wait(struct wl_timeline *timeline, uint32_t event, enum wl_lds_route route,
 		 unsigned count);

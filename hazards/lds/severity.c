@@ -60,11 +60,7 @@ struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
 		return evidence;
 	for (enum wl_lds_route route = WL_ROUTE_ASYNC_LOAD; route < WL_ROUTE_COUNT; route++)
 		evidence.first_wait[route] = first_wait(timeline, route);
-	for (uint32_t i = 0; i < timeline->event_count; i++) {
-		unsigned op = timeline->code->insts[timeline->events[i].inst].op;
-		evidence.has_lds_barriers |= op == WL_OP_DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64 ||
-					     op == WL_OP_DS_ATOMIC_BARRIER_ARRIVE_RTN_B64;
-	}
+	evidence.has_lds_barriers = wl_has_lds_barriers(timeline->code);
 	return evidence;
 }
 

@@ -15,6 +15,7 @@ core_sources += files(
   'operands.c',
   'ordering.c',
   'processors.c',
+  'races.c',
   'rdna.c',
   'rewrites.c',
   'scalar.c',

@@ -1,0 +1,483 @@
+#include "analyzer/values/runs.h"
+
+#include "analyzer/isa/operands.h"
+#include "analyzer/isa/operation.h"
+#include "analyzer/values/sampling.h"
+
+/* How far runs are followed. */
+struct effort {
+	unsigned variants;	/* runs that pass one guess on the same trips */
+	unsigned guessed_trips; /* of a loop with a guess in it, once some run has left it */
+	unsigned known_trips;	/* after which the registers that a loop changes are forgotten */
+};
+
+/* Ten trips halve 1,024 work-items down to one, and four go round three buffers. */
+static const struct effort thorough = { 4, 4, 11 }, brief = { 1, 2, 11 };
+
+enum {
+	MOST_THOROUGH_INSTS = 1500,
+	TTMP8 = 116, /* holds the wave's number on gfx12 */
+};
+
+/* Waves at the start of one block. The list is by rank. */
+struct party {
+	const struct wl_block *block;
+	uint32_t waves, facts;
+	const struct wl_cell *cells;
+	/* The registers that may differ between waves, also where their values are unknown. */
+	struct wl_registers varying;
+	const struct party *next;
+};
+
+/* A loop that a run has gone round, within those that follow it in the list. */
+struct lap {
+	uint32_t header; /* its rank */
+	unsigned trips;
+	unsigned guesses; /* of the run, when it last came to the header */
+	const struct wl_cell *cells;
+	const struct lap *outer;
+};
+
+struct run {
+	const struct party *parties;
+	const struct lap *laps;
+	struct wl_history history;
+	uint32_t live, doubtful; /* waves */
+	unsigned guesses;
+	uint32_t last_guess; /* its rank */
+};
+
+struct visit {
+	uint64_t trips, state;
+	const struct visit *next;
+};
+
+struct explorer {
+	struct wl_value_context lanes; /* first, as the context of the domain */
+	struct wl_arena *arena;
+	const struct wl_values *values;
+	const struct wl_code *code;
+	const struct wl_workgroup *group;
+	struct wl_runner *runner;
+	struct effort effort;
+	struct wl_evaluator evaluator;
+	struct wl_registers varying; /* with the evaluator, the state of the current party */
+	WL_LIST(struct run) queue;
+	WL_LIST(uint32_t) stops; /* the instructions that are steps */
+	/* By rank. */
+	const struct visit **visits;
+	uint32_t *last_latch;
+	bool *was_left;
+};
+
+static uint64_t mix(uint64_t hash, uint64_t number)
+{
+	hash = (hash ^ number) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 29;
+}
+
+static const struct wl_live_register *live_in(struct explorer *explorer,
+					      const struct wl_block *block, size_t *count)
+{
+	return wl_live_registers(explorer->evaluator.slice,
+				 (uint32_t)(block - explorer->code->blocks), count);
+}
+
+/* Scalar instructions are followed even if not modelled, to see whether they vary by wave. */
+static bool is_followed(const struct wl_inst *inst)
+{
+	return inst->classes & (WL_SALU | WL_SMEM) || wl_is_modelled(inst);
+}
+
+static void track_variation(struct explorer *explorer, const struct wl_block *block)
+{
+	const struct wl_slice *slice = explorer->evaluator.slice;
+	for (uint32_t i = block->first; (i = wl_next_in_slice(slice, i, block->end)) < block->end;
+	     i++) {
+		const struct wl_inst *inst = &explorer->code->insts[i];
+		bool varies = !is_followed(inst) || inst->op == WL_OP_S_GETREG_B32;
+		WL_FOR_USES(use, inst)
+			varies |= use->reg != WL_EXEC && wl_holds_operand(&explorer->varying, *use);
+		WL_FOR_DEFS(def, inst)
+			wl_put_operand(&explorer->varying, *def, varies);
+		explorer->runner->work += explorer->group->waves;
+	}
+}
+
+static struct party party_at(struct explorer *explorer, const struct wl_block *block,
+			     uint32_t waves, uint32_t facts)
+{
+	size_t count = 0;
+	const struct wl_live_register *live = live_in(explorer, block, &count);
+	struct wl_cell *cells = WL_NEW(explorer->arena, struct wl_cell, count);
+	for (size_t i = 0; i < count; i++)
+		cells[i] = wl_live_cell(&explorer->evaluator, live[i].reg);
+	explorer->runner->work += count;
+	return (struct party){ block, waves, facts, cells, explorer->varying, NULL };
+}
+
+static void join(struct explorer *explorer, struct party *party, const struct party *other)
+{
+	const struct wl_workgroup *group = explorer->group;
+	size_t count = 0;
+	const struct wl_live_register *live = live_in(explorer, party->block, &count);
+	struct wl_cell *cells = WL_NEW(explorer->arena, struct wl_cell, count);
+	wl_include_all(&party->varying, &other->varying);
+	for (size_t i = 0; i < count; i++) {
+		const struct wl_value *own = party->cells[i].value;
+		const struct wl_value *value = other->cells[i].value;
+		if (wl_same_value(group, own, value, other->waves)) {
+			value = own;
+		} else if (!wl_same_value(group, own, value, party->waves)) {
+			value = wl_choose(group, wl_is_among(group, party->waves), own, value);
+			wl_include(&party->varying, live[i].reg);
+		}
+		bool is_partial = party->cells[i].active_only || other->cells[i].active_only;
+		cells[i] = (struct wl_cell){ value, value && is_partial };
+	}
+	party->cells = cells;
+	party->waves |= other->waves;
+	party->facts = wl_common_facts(explorer->code, party->facts, other->facts);
+}
+
+/* Waves that are about to end go first, so that the rest are known to be all that is left. */
+static uint64_t turn_of(const struct wl_block *block)
+{
+	return (uint64_t)(block->successor_count != 0) << 32 | block->rank;
+}
+
+static const struct party *with_party(struct explorer *explorer, const struct party *list,
+				      const struct party *party)
+{
+	struct party *first = WL_NEW(explorer->arena, struct party, 1);
+	if (list && turn_of(list->block) < turn_of(party->block)) {
+		*first = *list;
+		first->next = with_party(explorer, list->next, party);
+		return first;
+	}
+	*first = *party;
+	first->next = list;
+	if (list && list->block == party->block) {
+		join(explorer, first, list);
+		first->next = list->next;
+	}
+	return first;
+}
+
+static void forget_changes(struct explorer *explorer, struct party *party,
+			   const struct wl_cell *before)
+{
+	size_t count = 0;
+	live_in(explorer, party->block, &count);
+	struct wl_cell *cells = WL_ZEROED(explorer->arena, struct wl_cell, count);
+	for (size_t i = 0; i < count; i++)
+		if (wl_same_value(explorer->group, party->cells[i].value, before[i].value,
+				  party->waves))
+			cells[i] = party->cells[i];
+	party->cells = cells;
+}
+
+/* Counts a trip of the loop that `party` has come round. False if the run has gone far enough. */
+static bool go_round(struct explorer *explorer, struct run *run, struct party *party)
+{
+	uint32_t header = party->block->rank;
+	while (run->laps && run->laps->header > header)
+		run->laps = run->laps->outer;
+	const struct lap *last = run->laps && run->laps->header == header ? run->laps : NULL;
+	unsigned trips = last ? last->trips + 1 : 1;
+	/* The trips of nested loops count together, or the runs would multiply. */
+	unsigned all_trips = 1;
+	for (const struct lap *lap = run->laps; lap; lap = lap->outer)
+		all_trips += lap->trips;
+	bool is_guessed =
+		run->guesses != (last ? last->guesses : 0) && (last || run->last_guess >= header);
+	if (all_trips >= explorer->effort.guessed_trips && is_guessed && explorer->was_left[header])
+		return false;
+	if (trips > explorer->effort.known_trips + 1)
+		return false;
+	if (last && trips >= explorer->effort.known_trips)
+		forget_changes(explorer, party, last->cells);
+	struct lap *lap = WL_NEW(explorer->arena, struct lap, 1);
+	*lap = (struct lap){ header, trips, run->guesses, party->cells,
+			     last ? last->outer : run->laps };
+	run->laps = lap;
+	return true;
+}
+
+/* Sends `waves` of the current party along an edge. False if the run ends there. */
+static bool take_edge(struct explorer *explorer, struct run *run, const struct party *from,
+		      uint32_t edge, uint32_t waves)
+{
+	const struct wl_code *code = explorer->code;
+	uint32_t to = from->block->successors[edge];
+	uint32_t facts =
+		wl_facts_across(code, from->facts, (uint32_t)(from->block - code->blocks), to);
+	if (facts == WL_CANNOT_RUN)
+		return false;
+	struct party party = party_at(explorer, &code->blocks[to], waves, facts);
+	if (party.block->rank <= from->block->rank && !go_round(explorer, run, &party))
+		return false;
+	run->parties = with_party(explorer, run->parties, &party);
+	return true;
+}
+
+/* Tells most values apart, without reading whole tables. */
+static uint64_t hash_of(const struct wl_workgroup *group, const struct wl_value *value)
+{
+	if (!value)
+		return 1;
+	uint64_t last = wl_value_at(group, value, group->waves - 1, group->lanes - 1);
+	return mix(last << 32 | wl_value_at(group, value, 0, 1), value->steps);
+}
+
+/* Whether a run that has come to a guess differs from those before it, and there is room for it. */
+static bool is_worth_following(struct explorer *explorer, const struct run *run,
+			       const struct party *party)
+{
+	struct visit visit = { .state = mix(run->history.key, run->doubtful),
+			       .trips = party->waves,
+			       .next = explorer->visits[party->block->rank] };
+	for (const struct lap *lap = run->laps; lap; lap = lap->outer)
+		visit.trips = mix(visit.trips, (uint64_t)lap->header << 8 | lap->trips);
+	size_t count = 0;
+	live_in(explorer, party->block, &count);
+	visit.state = mix(visit.state, party->facts);
+	for (size_t i = 0; i < count; i++)
+		visit.state = mix(visit.state, hash_of(explorer->group, party->cells[i].value));
+	unsigned variants = 0;
+	for (const struct visit *other = visit.next; other; other = other->next) {
+		explorer->runner->work++;
+		if (other->trips == visit.trips &&
+		    (other->state == visit.state || ++variants == explorer->effort.variants))
+			return false;
+	}
+	struct visit *kept = WL_NEW(explorer->arena, struct visit, 1);
+	*kept = visit;
+	explorer->visits[party->block->rank] = kept;
+	return true;
+}
+
+/* Such a loop may be waiting for a flag in LDS, by which another wave says that it has done. */
+static bool may_poll(const struct explorer *explorer, const struct wl_block *block)
+{
+	uint64_t classes = 0;
+	if (&explorer->code->blocks[block->successors[1]] != block)
+		return false;
+	for (uint32_t i = block->first; i < block->end; i++)
+		classes |= explorer->code->insts[i].classes;
+	return classes & WL_DS && !(classes & WL_STORE);
+}
+
+/* Under an unknown EXEC no access is certain anyway, so a guess about that casts no doubt. */
+static bool casts_doubt(const struct explorer *explorer, const struct run *run,
+			const struct party *party)
+{
+	unsigned reg = wl_tested_register(explorer->code, party->block);
+	if (reg == WL_EXEC)
+		return may_poll(explorer, party->block);
+	return !reg || party->waves != run->live || wl_holds(&explorer->varying, reg);
+}
+
+/* `sure` are the waves that can take only the one edge, or only the other. */
+static void guess(struct explorer *explorer, const struct run *run, const struct party *party,
+		  const uint32_t sure[2])
+{
+	if (!is_worth_following(explorer, run, party))
+		return;
+	bool is_doubtful = casts_doubt(explorer, run, party);
+	for (uint32_t edge = 0; edge < party->block->successor_count; edge++) {
+		struct run fork = *run;
+		uint32_t others = edge < 2 ? sure[!edge] : 0;
+		fork.guesses++;
+		fork.last_guess = party->block->rank;
+		fork.doubtful |= is_doubtful ? party->waves : 0;
+		uint32_t rank = explorer->code->blocks[party->block->successors[edge]].rank;
+		for (const struct lap *lap = run->laps; lap; lap = lap->outer)
+			explorer->was_left[lap->header] |= explorer->last_latch[lap->header] < rank;
+		if (take_edge(explorer, &fork, party, edge, party->waves & ~others) &&
+		    (!others || take_edge(explorer, &fork, party, !edge, others)))
+			*WL_APPEND(explorer->arena, &explorer->queue) = fork;
+	}
+}
+
+static const struct wl_operand *data_of(const struct wl_inst *inst)
+{
+	return (inst->classes & (WL_DS | WL_STORE)) == (WL_DS | WL_STORE)
+		       ? wl_operand(inst, WL_DATA)
+		       : NULL;
+}
+
+static void sample(struct explorer *explorer, struct wl_step *step)
+{
+	struct wl_evaluator *evaluator = &explorer->evaluator;
+	const struct wl_lds_access *access = step->access;
+	const struct wl_operand *data = data_of(&explorer->code->insts[step->inst]);
+	wl_evaluator_run(evaluator, step->inst);
+	step->sample = (struct wl_lds_sample){
+		.address = wl_evaluator_value(evaluator, access->reg),
+		.exec = { wl_evaluator_value(evaluator, WL_EXEC),
+			  wl_evaluator_value(evaluator, WL_EXEC_HI) },
+		.tile_bytes = access->is_tensor
+				      ? wl_tile_bytes_of(evaluator, explorer->group, access)
+				      : 0,
+	};
+	step->data = data ? wl_evaluator_value(evaluator, data->reg) : NULL;
+}
+
+static bool take_steps(struct explorer *explorer, struct run *run, const struct party *party)
+{
+	const struct wl_values *values = explorer->values;
+	const struct wl_block *block = party->block;
+	size_t stop = wl_count_below(explorer->stops.items, explorer->stops.count, sizeof(uint32_t),
+				     block->first);
+	size_t access = wl_count_below(values->accesses, values->access_count,
+				       sizeof(*values->accesses), block->first);
+	for (; stop < explorer->stops.count && explorer->stops.items[stop] < block->end; stop++) {
+		struct wl_step step = { .inst = explorer->stops.items[stop],
+					.block = (uint32_t)(block - explorer->code->blocks),
+					.waves = party->waves,
+					.is_whole_workgroup = party->waves == run->live,
+					.is_guessed = run->guesses,
+					.is_doubtful = run->doubtful & party->waves };
+		if (access < values->access_count && values->accesses[access].inst == step.inst) {
+			step.access = &values->accesses[access++];
+			sample(explorer, &step);
+		} else if (step.is_whole_workgroup) {
+			run->doubtful = 0;
+		} else if (step.is_doubtful) {
+			/* Which barriers of the other waves this one meets is no longer known. */
+			return false;
+		}
+		if (!explorer->runner->step(explorer->runner->context, &step, &run->history))
+			return false;
+	}
+	return true;
+}
+
+static void leave_loops(struct explorer *explorer, struct run *run, uint32_t rank)
+{
+	for (; run->laps && explorer->last_latch[run->laps->header] < rank;
+	     run->laps = run->laps->outer)
+		explorer->was_left[run->laps->header] = true;
+}
+
+/* Takes the first party through its block. False if the run has ended or forked. */
+static bool advance(struct explorer *explorer, struct run *run)
+{
+	const struct party *party = run->parties;
+	const struct wl_block *block = party->block;
+	struct wl_evaluator *evaluator = &explorer->evaluator;
+	run->parties = party->next;
+	if (block->successor_count || !run->parties)
+		leave_loops(explorer, run, block->rank);
+	explorer->lanes.waves = party->waves;
+	explorer->varying = party->varying;
+	explorer->runner->work += WL_REGISTER_WORDS;
+	wl_evaluator_enter(evaluator, (uint32_t)(block - explorer->code->blocks), party->cells);
+	if (!take_steps(explorer, run, party)) {
+		explorer->runner->is_incomplete = true;
+		return false;
+	}
+	if (!block->successor_count) {
+		run->live &= ~party->waves;
+		return run->parties;
+	}
+	wl_evaluator_finish(evaluator, block);
+	track_variation(explorer, block);
+	if (block->successor_count == 1)
+		return take_edge(explorer, run, party, 0, party->waves);
+
+	const struct wl_value *taken = wl_evaluator_branch(evaluator, block);
+	uint32_t sure[2];
+	for (unsigned edge = 0; edge < 2; edge++)
+		sure[edge] =
+			party->waves & ~wl_waves_where(explorer->group, taken, !edge, party->waves);
+	if ((sure[0] | sure[1]) != party->waves) {
+		guess(explorer, run, party, sure);
+		return false;
+	}
+	return (!sure[0] || take_edge(explorer, run, party, 0, sure[0])) &&
+	       (!sure[1] || take_edge(explorer, run, party, 1, sure[1]));
+}
+
+static struct wl_slice *slice_of(const struct explorer *explorer)
+{
+	const struct wl_values *values = explorer->values;
+	struct wl_slice *slice = wl_slice_new(explorer->arena, explorer->code, is_followed);
+	wl_demand_addresses(slice, values->accesses, values->access_count);
+	WL_LIST(struct wl_demand) demands = { 0 };
+	for (uint32_t i = 0; i < values->access_count; i++) {
+		uint32_t inst = values->accesses[i].inst;
+		const struct wl_operand *data = data_of(&explorer->code->insts[inst]);
+		if (data)
+			*WL_APPEND(explorer->arena, &demands) =
+				(struct wl_demand){ inst, data->reg, 1 };
+	}
+	wl_slice_demand(slice, demands.items, demands.count);
+	wl_slice_demand_branches(slice);
+	return slice;
+}
+
+static void survey(struct explorer *explorer)
+{
+	const struct wl_code *code = explorer->code;
+	for (uint32_t i = 0; i < code->inst_count; i++) {
+		uint64_t classes = code->insts[i].classes;
+		if (classes & (WL_BARRIER | WL_CALL | WL_LEAVES) ||
+		    (classes & WL_MAY_TOUCH_LDS && wl_lds_effect_of(&code->insts[i])))
+			*WL_APPEND(explorer->arena, &explorer->stops) = i;
+	}
+	for (uint32_t rank = 0; rank < code->block_count; rank++) {
+		const struct wl_block *block = &code->blocks[code->order[rank]];
+		for (uint32_t edge = 0; edge < block->successor_count; edge++)
+			if (code->blocks[block->successors[edge]].rank <= rank)
+				explorer->last_latch[code->blocks[block->successors[edge]].rank] =
+					rank;
+	}
+}
+
+static void start_at(struct explorer *explorer, uint32_t block, struct wl_history history)
+{
+	uint32_t waves = wl_every_wave(explorer->group);
+	wl_evaluator_start(&explorer->evaluator, block);
+	wl_set_initial_values(&explorer->evaluator, &explorer->lanes, block);
+	explorer->varying = (struct wl_registers){ 0 };
+	wl_put_run(&explorer->varying, WL_VGPR0, 3, true);
+	wl_include(&explorer->varying, TTMP8);
+	struct party party = party_at(explorer, &explorer->code->blocks[block], waves,
+				      wl_facts_at(explorer->code, block));
+	*WL_APPEND(explorer->arena, &explorer->queue) = (struct run){
+		.parties = with_party(explorer, NULL, &party), .history = history, .live = waves
+	};
+}
+
+void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values,
+		      struct wl_runner *runner, struct wl_history start)
+{
+	struct wl_arena *arena = values->launch.group.arena;
+	struct explorer *explorer = WL_ZEROED(arena, struct explorer, 1);
+	/* A name would stand for different numbers on different trips, so none are given. */
+	explorer->lanes = (struct wl_value_context){ .launch = &values->launch, .in_cycle = true };
+	explorer->arena = arena;
+	explorer->values = values;
+	explorer->code = code;
+	explorer->group = &values->launch.group;
+	explorer->runner = runner;
+	explorer->effort = code->inst_count <= MOST_THOROUGH_INSTS ? thorough : brief;
+	explorer->visits = WL_ZEROED(arena, const struct visit *, code->block_count);
+	explorer->last_latch = WL_ZEROED(arena, uint32_t, code->block_count);
+	explorer->was_left = WL_ZEROED(arena, bool, code->block_count);
+	survey(explorer);
+	wl_evaluator_init(&explorer->evaluator, slice_of(explorer), &wl_value_domain, explorer);
+
+	for (uint32_t block = 0; block < code->block_count; block++)
+		if (code->blocks[block].is_entry &&
+		    code->blocks[block].first < code->own_inst_count)
+			start_at(explorer, block, start);
+	for (size_t n = 0; n < explorer->queue.count; n++) {
+		struct run run = explorer->queue.items[n];
+		while (runner->work <= runner->budget && advance(explorer, &run))
+			;
+	}
+	runner->is_incomplete |= runner->work > runner->budget;
+}

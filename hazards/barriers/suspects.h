@@ -1,0 +1,27 @@
+/* The pairs of LDS accesses that no barrier keeps apart on some path, whether or not it can run. */
+#ifndef WL_HAZARDS_BARRIERS_SUSPECTS_H
+#define WL_HAZARDS_BARRIERS_SUSPECTS_H
+
+#include "hazards/lds/footprint.h"
+
+/* Compares `a` in `waves[0]` with `b` in other waves of `waves[1]`, for any data in an index. */
+struct wl_overlap wl_find_clash(struct wl_footprints *footprints, const struct wl_footprint *a,
+				const struct wl_footprint *b, const uint32_t waves[2]);
+
+/* For each access, a bit for each other one that it may race with, by its index modulo 64. */
+static inline void wl_leave_undecided(uint64_t *undecided, const struct wl_values *values,
+				      const struct wl_footprint *a, const struct wl_footprint *b)
+{
+	size_t first = (size_t)(a->access - values->accesses);
+	size_t second = (size_t)(b->access - values->accesses);
+	undecided[first > second ? first : second] |= UINT64_C(1)
+						      << (first > second ? second : first) % 64;
+}
+
+/*
+ * Whether only a run can tell: two such accesses do meet, or waves are at different barriers.
+ * If not, every pair is either proved apart or in `undecided`.
+ */
+bool wl_has_suspects(const struct wl_values *values, uint64_t *undecided);
+
+#endif
