@@ -17,6 +17,10 @@ GOOD = ROOT / "samples" / "gemm.hsaco"
 BAD = ROOT / "samples" / "gemm-early-read.hsaco"
 EARLY_USE = "global_load_dword v1, v[2:3], off\nv_add_f32 v4, v1, v1\n"
 
+# The sanitizer that launch.py preloads is for this process. In an assembler, it would not fit the
+# limit on address space.
+os.environ.pop("LD_PRELOAD", None)
+
 
 class PackageTest(ProgramTest):
     def setUp(self) -> None:
