@@ -101,7 +101,8 @@ enum wl_truth wl_lies_in(const struct wl_facts *facts, const struct wl_term *ter
 	term = without_offset(term, &interval);
 	enum wl_truth truth = WL_EITHER;
 	for (unsigned i = 0; i < facts->count && truth == WL_EITHER; i++)
-		truth = truth_by(&facts->items[i], term, interval);
+		if (facts->items[i].subject->atoms == term->atoms)
+			truth = truth_by(&facts->items[i], term, interval);
 	if (truth == WL_EITHER && term == facts->presumed_set)
 		truth = compare_intervals(WL_NOT_ZERO, interval);
 	if (truth == WL_EITHER && term->kind == WL_TERM_APPLIED)

@@ -126,12 +126,16 @@ static void check_argument_load(struct wl_setup *setup, uint32_t index, int32_t 
 static void check_moved_pointer(struct wl_setup *setup, const struct wl_registers *holders)
 {
 	uint64_t symbol = wl_entry_symbol(setup->kernel->initial[WL_SGPRS_KERNARG].first);
+	/* Each load is followed back to the entry, which is too far to ask which paths can run. */
+	struct wl_code all_paths = *setup->code;
+	all_paths.paths = NULL;
+	struct wl_resolver resolver = wl_resolver_for(setup->arena, &all_paths);
 	for (size_t n = 0; n < setup->survey.scalar_loads.count; n++) {
 		uint32_t inst = setup->survey.scalar_loads.items[n];
 		const struct wl_operand *base = wl_operand(&setup->code->insts[inst], WL_BASE);
 		if (!base || base->count != 2 || !wl_holds(holders, base->reg))
 			continue;
-		const struct wl_value *value = wl_resolve(&setup->resolver, inst, base->reg);
+		const struct wl_value *value = wl_resolve(&resolver, inst, base->reg);
 		if (value && value->symbol == symbol && !value->steps)
 			check_argument_load(setup, inst, (int32_t)value->offset);
 	}
