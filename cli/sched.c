@@ -4,6 +4,8 @@
 
 static enum wl_exit run(const struct wl_arguments *arguments)
 {
+	if (wl_format_is(arguments, "html"))
+		wl_pass_configuration(arguments);
 	struct wl_client client;
 	wl_client_open(&client, arguments, WL_WRITES_REPORT);
 	return wl_client_close(&client, wl_lint_sched(arguments->inputs, arguments->operands.count,
@@ -16,6 +18,7 @@ static const struct wl_option options[] = {
 	{ "trace", "FILE",
 	  "show measured cycles too, from the stats CSV or code.json of rocprofv3 --att", 0 },
 	{ "all", NULL, "in text, show every region, line and piece of advice", 0 },
+	{ "no-waivers", NULL, "on the page, show waived hazards too", 0 },
 	WL_MODEL_OPTIONS,
 	{ 0 },
 };
@@ -30,7 +33,7 @@ const struct wl_command wl_sched_command = {
 		   "loop, one steady iteration along its longest path; for a function, one pass "
 		   "with each loop run once. Cache misses cannot be read from code, so take the "
 		   "figure for a loop that waits on memory as a lower bound.",
-	.shared_options = WL_SWEEP_OPTIONS | WL_OPTION_DISABLE,
+	.shared_options = WL_SWEEP_OPTIONS | WL_OPTION_DISABLE | WL_OPTION_CONFIG,
 	.formats = (const char *const[]){ "text", "json", "html", NULL },
 	.options = options,
 	.passes_options = true,

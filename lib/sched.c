@@ -3,6 +3,8 @@
 
 #include "lib/names.h"
 #include "lib/report/json.h"
+#include "lib/report/sched/page/excerpts.h"
+#include "lib/report/sched/page/page.h"
 #include "lib/report/sched/study.h"
 #include "lib/timing.h"
 
@@ -17,6 +19,7 @@ struct survey {
 	struct wl_sched_options model;
 	struct wl_thread_trace trace;
 	atomic_bool trace_was_used;
+	struct wl_excerpts *excerpts; /* for the page */
 
 	/* In order. */
 	struct wl_request *request;
@@ -169,6 +172,7 @@ static void report_as_json(struct survey *survey)
 /* The page marks hazards too, so the function is checked first. */
 static void write_page_data(struct wl_task *task)
 {
+	struct survey *survey = task->context;
 	struct wl_result result = wl_check_task(task);
 	struct wl_study study;
 	if (!study_code(task, result.code, &study))
@@ -176,15 +180,19 @@ static void write_page_data(struct wl_task *task)
 	study.annotate = true;
 	if (study.with_lines && !study.lines.count)
 		study.lines = wl_cycles_by_line(task->arena, study.schedule, study.measured);
+	wl_want_excerpts(survey->excerpts, &study);
 
+	char name[WL_MAX_NAME_SIZE];
 	struct wl_text data = { 0 };
 	struct wl_json json = { .text = &data };
 	wl_json_object(&json, NULL);
 	wl_json_study(&json, &study);
+	wl_json_string(&json, "signature", wl_demangle(task->function->name, WL_FULL_NAME, name));
 	wl_json_array(&json, "findings");
 	for (const struct wl_finding *finding; (finding = wl_take_finding(task->check));)
 		wl_json_finding(&json, finding);
 	wl_json_end(&json);
+	wl_json_uint(&json, "waived", task->check->waived);
 	wl_json_end(&json);
 	wl_put_page_data(task->result, "function", &data);
 	wl_text_free(&data);
@@ -203,12 +211,16 @@ static void report_as_page(struct survey *survey)
 {
 	const struct wl_job job = {
 		.context = survey,
-		.check.options = survey->check,
+		.check = wl_check_for(survey->options),
 		.work = write_page_data,
 		.problem = note_page_problem,
 	};
+	struct wl_excerpts excerpts = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	survey->excerpts = &excerpts;
 	wl_put_page_head(&survey->request->text);
 	sweep(survey, &job);
+	wl_put_excerpts(&survey->request->text, &excerpts);
+	survey->excerpts = NULL;
 	wl_put_page_tail(&survey->request->text);
 }
 

@@ -23,3 +23,19 @@ foreach name : names
     timeout: 300,
   )
 endforeach
+
+# Debian's Selenium is for Debian's Python, which need not be the first on PATH.
+foreach candidate : [python, find_program('/usr/bin/python3', required: false)]
+  if candidate.found() and run_command(candidate, '-c', 'import selenium', check: false).returncode() == 0
+    test(
+      'page_in_browser', candidate,
+      args: ['-m', 'unittest', 'test_page_in_browser'],
+      env: cli_test_env,
+      workdir: meson.current_source_dir(),
+      depends: wavelint,
+      suite: 'sched',
+      timeout: 300,
+    )
+    break
+  endif
+endforeach

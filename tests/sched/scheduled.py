@@ -8,6 +8,26 @@ MFMA = "v_mfma_f32_16x16x16_f16 v[8:11], v[0:1], v[2:3], v[8:11]\n"
 ADD = "v_add_f32 v4, v5, v6\n"
 LOAD = "global_load_dword v1, v0, s[4:5]\n"
 TAKEN_BRANCH = 20  # before gfx10
+EARLY_READ = MFMA + "v_mov_b32 v4, v8\n"  # a hazard
+MARKUP = "</script><!--<img src=x onerror=document.title='taken'>"
+# The least that DWARF asks of a unit with lines: its line table and its range of addresses.
+UNIT = """.Lend:
+.section .debug_abbrev
+.byte 1, 0x11, 0, 0x10, 0x17, 0x11, 0x01, 0x12, 0x06, 0, 0, 0
+.section .debug_info
+.long 24
+.short 4
+.long 0
+.byte 8, 1
+.long 0
+.quad k
+.long .Lend - k
+"""
+
+
+def with_lines(body: str) -> str:
+    """A kernel whose .loc directives become DWARF."""
+    return kernel(body).replace("s_endpgm\n", f"s_endpgm\n{UNIT}.text\n")
 
 
 def ping_pong(body: str, name: str = "k", staggered: bool = True) -> str:

@@ -5,26 +5,13 @@ import io
 import json
 from typing import Any
 
-from scheduled import ADD, LOAD, SchedTest, loop
+from scheduled import ADD, LOAD, SchedTest, loop, with_lines
 from support import kernel, source
 
 WAIT = "s_waitcnt vmcnt(0)\n"
 BODY = ADD + loop(LOAD + WAIT + "v_mov_b32 v2, v1\n")
 LOCATED = ('.file 1 "kernel.py"\n.loc 1 7\n' + ADD +
            loop(".loc 1 9\n" + LOAD + WAIT + ".loc 1 10\nv_mov_b32 v2, v1\n"))
-# The least that DWARF asks of a unit with lines: its line table and its range of addresses.
-UNIT = """.Lend:
-.section .debug_abbrev
-.byte 1, 0x11, 0, 0x10, 0x17, 0x11, 0x01, 0x12, 0x06, 0, 0, 0
-.section .debug_info
-.long 24
-.short 4
-.long 0
-.byte 8, 1
-.long 0
-.quad k
-.long .Lend - k
-"""
 # Instruction, address, hits, latency and idle time.
 ROWS = [("; k", 5888, 0, 0, 0), ("v_add_f32_e32 v4, v5, v6", 5888, 2, 8, 0),
         (LOAD.strip(), 5892, 20, 80, 320), (WAIT.strip(), 5900, 20, 18000, 0),
@@ -47,7 +34,7 @@ def as_json(rows: list[Any]) -> str:
 
 class Lines(SchedTest):
     def test_lines_add_up_to_the_function_in_assembly_and_in_a_binary(self) -> None:
-        text = kernel(LOCATED).replace("s_endpgm\n", f"s_endpgm\n{UNIT}.text\n")
+        text = with_lines(LOCATED)
         for file in self.write("k.s", source(text)), self.assemble("k.o", text):
             (function,) = self.report("sched", "--by-line", "--annotate", file)["functions"]
             lines = function["lines"]

@@ -32,12 +32,6 @@ void wl_put_region_figures(struct wl_text *text, const struct wl_study *study,
 /* The fields of an object in the array "functions". */
 void wl_json_study(struct wl_json *json, const struct wl_study *study);
 
-/* A page is its head, any number of data blocks, and its tail. */
-void wl_put_page_head(struct wl_text *text);
-/* `kind` is "function" or "problem", and `json` its value. */
-void wl_put_page_data(struct wl_text *text, const char *kind, const struct wl_text *json);
-void wl_put_page_tail(struct wl_text *text);
-
 static inline uint64_t wl_study_address(const struct wl_study *study, uint32_t inst)
 {
 	return wl_address(study->code, &study->code->insts[inst]);

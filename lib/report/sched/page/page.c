@@ -1,10 +1,19 @@
 /* sched --format html: the data of the JSON report, between a fixed page and its script. */
-#include "lib/report/sched/assets.h"
-#include "lib/report/sched/study.h"
+#include "lib/report/sched/page/page.h"
+
+#include <string.h>
+
+#include "lib/report/sched/page/assets.h"
+
+#define PUT_ASSET(text, asset) wl_put_bytes(text, asset, sizeof(asset))
 
 void wl_put_page_head(struct wl_text *text)
 {
-	wl_put_bytes(text, page_html, sizeof(page_html));
+	PUT_ASSET(text, head_html);
+	wl_put(text, "<style>\n");
+	PUT_ASSET(text, style_css);
+	wl_put(text, "</style>\n");
+	PUT_ASSET(text, body_html);
 }
 
 void wl_put_page_data(struct wl_text *text, const char *kind, const struct wl_text *json)
@@ -29,6 +38,12 @@ void wl_put_page_data(struct wl_text *text, const char *kind, const struct wl_te
 void wl_put_page_tail(struct wl_text *text)
 {
 	wl_put(text, "<script>\n");
-	wl_put_bytes(text, page_js, sizeof(page_js));
+	PUT_ASSET(text, data_js);
+	PUT_ASSET(text, place_js);
+	PUT_ASSET(text, words_js);
+	PUT_ASSET(text, panes_js);
+	PUT_ASSET(text, timeline_js);
+	PUT_ASSET(text, summary_js);
+	PUT_ASSET(text, main_js);
 	wl_put(text, "</script>\n</body>\n</html>\n");
 }
