@@ -25,6 +25,7 @@ struct wl_lane_pattern {
 
 	int32_t low, high;
 	uint64_t granules;
+	uint64_t residues; /* a bit for each address modulo 64; filled in on first use */
 	int32_t least_part, most_part; /* of a granule, at which a lane or a run of them ends */
 	struct row rows[];
 };
@@ -378,19 +379,29 @@ static inline void compare_waves(struct comparison *comparison, unsigned wave_a,
 		compare_lanes(comparison, wave_a, wave_b);
 }
 
-/* The bytes of a period of 64 or less that the footprint can touch, as bits. */
+static uint64_t residues_of_lanes(struct wl_footprints *footprints, struct wl_lane_pattern *pattern)
+{
+	if (pattern->residues)
+		return pattern->residues;
+	for (unsigned wave = 0; wave < footprints->waves; wave++)
+		for (const int32_t *lane = sorted_row(footprints, pattern, wave); *lane != FAR;
+		     lane++)
+			pattern->residues |= UINT64_C(1) << (*lane & 63);
+	footprints->work += footprints->waves * group_of(footprints)->lanes;
+	return pattern->residues;
+}
+
+/* The bytes of a period, a power of two up to 64, that the footprint can touch, as bits. */
 static uint64_t residues(struct wl_footprints *footprints, const struct wl_footprint *footprint,
 			 uint32_t period)
 {
-	const struct wl_workgroup *group = group_of(footprints);
+	uint64_t lanes = residues_of_lanes(footprints, footprint->pattern);
 	uint64_t starts = 0;
-	for (unsigned wave = 0; wave < footprints->waves; wave++)
-		for (const int32_t *lane = sorted_row(footprints, footprint->pattern, wave);
-		     *lane != FAR; lane++)
-			for (unsigned i = 0; i < 2; i++)
-				starts |= UINT64_C(1)
-					  << (uint32_t)(*lane + start_of(footprint, i)) % period;
-	footprints->work += footprints->waves * group->lanes;
+	for (unsigned i = 0; i < 2; i++)
+		starts |= lanes << (start_of(footprint, i) & 63) |
+			  lanes >> (-start_of(footprint, i) & 63);
+	for (unsigned half = 32; half >= period; half /= 2)
+		starts = (starts | starts >> half) & UINT64_MAX >> (64 - half);
 	uint64_t bytes = 0;
 	for (int32_t i = 0; i < width_of(footprint); i++) {
 		bytes |= starts;
