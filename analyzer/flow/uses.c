@@ -57,13 +57,16 @@ static bool pass(const struct wl_operand *result, const struct wl_inst *inst, ui
 	return true;
 }
 
-static enum answer search(struct wl_uses *uses, uint32_t block, uint32_t index)
+/* Of the result of `index`, which is in `state` after instruction `from` of `block`. */
+static enum answer search(struct wl_uses *uses, uint32_t index, uint32_t block, uint32_t from,
+			  uint64_t state)
 {
 	const struct wl_inst *insts = uses->walk.code->insts;
 	const struct wl_operand *result = &insts[index].operands[0];
 	const uint64_t all = (UINT64_C(1) << result->count) - 1;
-	wl_start_walk(&uses->walk, block, index);
-	for (struct wl_span span; wl_next_span(&uses->walk, &span);) {
+	wl_start_walk(&uses->walk, block, from);
+	for (struct wl_span span; wl_next_span(&uses->walk, &span); state = 0) {
+		span.state |= state;
 		for (uint32_t i = span.first; i < span.end && ~span.state & all; i++)
 			if (--uses->steps_left < 0 || !pass(result, &insts[i], &span.state))
 				return MAY_BE_USED;
@@ -93,6 +96,25 @@ bool wl_may_be_used(struct wl_uses *uses, uint32_t block, uint32_t inst)
 	}
 	if (!uses->answers[inst])
 		uses->answers[inst] =
-			(uint8_t)(code->insts[inst].defs ? search(uses, block, inst) : MAY_BE_USED);
+			(uint8_t)(code->insts[inst].defs ? search(uses, inst, block, inst, 0)
+							 : MAY_BE_USED);
 	return uses->answers[inst] == MAY_BE_USED;
+}
+
+bool wl_may_be_used_along(struct wl_uses *uses, const uint32_t *blocks, size_t count, uint32_t inst)
+{
+	const struct wl_code *code = uses->walk.code;
+	if (!wl_may_be_used(uses, blocks[0], inst))
+		return false;
+	if (count == 1 || !code->insts[inst].defs || !has_output(code))
+		return true;
+	uint64_t state = 0;
+	for (size_t n = 0; n < count; n++)
+		for (uint32_t i = n ? code->blocks[blocks[n]].first : inst + 1;
+		     i < code->blocks[blocks[n]].end; i++)
+			if (--uses->steps_left < 0 || code->blocks[blocks[n]].callee ||
+			    !pass(&code->insts[inst].operands[0], &code->insts[i], &state))
+				return true;
+	uint32_t last = blocks[count - 1];
+	return search(uses, inst, last, code->blocks[last].end - 1, state) == MAY_BE_USED;
 }

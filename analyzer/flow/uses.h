@@ -18,5 +18,8 @@ struct wl_uses wl_uses_in(struct wl_arena *arena, const struct wl_code *code);
  * questions together take linear time; past that, the answer is true.
  */
 bool wl_may_be_used(struct wl_uses *uses, uint32_t block, uint32_t inst);
+/* The same for the paths that begin with `blocks`. The first of those holds `inst`. */
+bool wl_may_be_used_along(struct wl_uses *uses, const uint32_t *blocks, size_t count,
+			  uint32_t inst);
 
 #endif

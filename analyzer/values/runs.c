@@ -41,6 +41,7 @@ struct lap {
 struct run {
 	const struct party *parties;
 	const struct lap *laps;
+	const struct wl_trail *trail;
 	struct wl_history history;
 	uint32_t live, doubtful; /* waves */
 	unsigned guesses;
@@ -334,8 +335,7 @@ static bool take_steps(struct explorer *explorer, struct run *run, const struct 
 				       sizeof(*values->accesses), block->first);
 	for (; stop < explorer->stops.count && explorer->stops.items[stop] < block->end; stop++) {
 		struct wl_step step = { .inst = explorer->stops.items[stop],
-					.block = (uint32_t)(block - explorer->code->blocks),
-					.waves = party->waves,
+					.at = run->trail,
 					.is_whole_workgroup = party->waves == run->live,
 					.is_guessed = run->guesses,
 					.is_doubtful = run->doubtful & party->waves };
@@ -373,7 +373,11 @@ static bool advance(struct explorer *explorer, struct run *run)
 	explorer->lanes.waves = party->waves;
 	explorer->varying = party->varying;
 	explorer->runner->work += WL_REGISTER_WORDS;
-	wl_evaluator_enter(evaluator, (uint32_t)(block - explorer->code->blocks), party->cells);
+	struct wl_trail *trail = WL_NEW(explorer->arena, struct wl_trail, 1);
+	*trail = (struct wl_trail){ (uint32_t)(block - explorer->code->blocks), party->waves,
+				    run->trail };
+	run->trail = trail;
+	wl_evaluator_enter(evaluator, trail->block, party->cells);
 	if (!take_steps(explorer, run, party)) {
 		explorer->runner->is_incomplete = true;
 		return false;

@@ -11,10 +11,16 @@
 
 #include "analyzer/values/values.h"
 
+/* The blocks of a run, from the latest back. */
+struct wl_trail {
+	uint32_t block, waves;
+	const struct wl_trail *earlier;
+};
+
 /* An LDS access, a barrier instruction or a call, as some waves come to it. */
 struct wl_step {
-	uint32_t inst, block;
-	uint32_t waves;
+	uint32_t inst;
+	const struct wl_trail *at;
 	bool is_whole_workgroup; /* but for waves that have ended */
 	bool is_guessed;	 /* the run has taken a guess */
 	/* Since the last barrier, a guess was taken that may not hold for all waves alike. */

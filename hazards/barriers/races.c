@@ -10,7 +10,6 @@
 #include "analyzer/flow/uses.h"
 #include "analyzer/values/likely_size.h"
 #include "analyzer/values/runs.h"
-#include "analyzer/values/sampling.h"
 #include "hazards/barriers/suspects.h"
 #include "hazards/lds/events.h"
 #include "hazards/rules/races.h"
@@ -66,7 +65,28 @@ static bool is_unused_read(struct checker *checker, const struct touch *touch)
 {
 	return touch->effect == WL_READS_LDS &&
 	       checker->values->code->insts[touch->step.inst].classes & WL_DS &&
-	       !wl_may_be_used(&checker->uses, touch->step.block, touch->step.inst);
+	       !wl_may_be_used(&checker->uses, touch->step.at->block, touch->step.inst);
+}
+
+/* Such as the last prefetch of a loop, which only the trip that does not come would use. */
+static bool is_unused_on_the_way(struct checker *checker, const struct touch *read, unsigned wave,
+				 const struct touch *later)
+{
+	if (read->effect != WL_READS_LDS ||
+	    !(checker->values->code->insts[read->step.inst].classes & WL_DS))
+		return false;
+	size_t count = 1;
+	for (const struct wl_trail *at = later->step.at; at != read->step.at; at = at->earlier)
+		count++;
+	checker->runner.work += count;
+	uint32_t *end = WL_NEW(checker->analysis->arena, uint32_t, count) + count;
+	uint32_t *blocks = end;
+	for (const struct wl_trail *at = later->step.at; at != read->step.at->earlier;
+	     at = at->earlier)
+		if (at->waves >> wave & 1)
+			*--blocks = at->block;
+	return !wl_may_be_used_along(&checker->uses, blocks, (size_t)(end - blocks),
+				     read->step.inst);
 }
 
 /* Of two writes that meet. Waves often fill one place with copies of what they all loaded. */
@@ -93,10 +113,10 @@ static bool is_launched(struct checker *checker, const struct wl_overlap *overla
 	const struct wl_launch *launch = &checker->values->launch;
 	if (launch->shape_is_assumed)
 		return false;
-	if (launch->size_is_stated)
-		return true;
 	if (!checker->size.work_items)
 		checker->size = wl_likely_size_of(checker->values);
+	if (launch->size_is_stated)
+		return true;
 	unsigned last =
 		overlap->waves[0] > overlap->waves[1] ? overlap->waves[0] : overlap->waves[1];
 	if (last * launch->group.lanes >= checker->size.work_items)
@@ -105,6 +125,13 @@ static bool is_launched(struct checker *checker, const struct wl_overlap *overla
 	return checker->size.is_inferred ||
 	       (last == 1 && checker->values->code->classes & WL_BARRIER);
 }
+
+static const char put_barrier[] =
+	"put a barrier that every wave reaches between the two: `__syncthreads()` in HIP, "
+	"`tl.debug_barrier()` in Triton, and in assembly a wait for the first and then the "
+	"barrier. A wait alone holds back only its own wave";
+static const char share_out[] =
+	"give each wave its own place, let only one of them write, or use an atomic";
 
 static const char *verb_for(const struct touch *touch)
 {
@@ -130,20 +157,14 @@ static void report(struct checker *checker, const struct touch *first, const str
 		bytes ? wl_arena_printf(arena, "%u byte%s at", bytes, bytes == 1 ? "" : "s")
 		      : "from",
 		(uint32_t)overlap->address);
-	if (!launch->size_is_stated)
-		hazard->message = wl_arena_printf(arena, "%s; %s", hazard->message,
+	if (!launch->stated.size_from)
+		hazard->message = wl_arena_printf(arena, "%s, in %s", hazard->message,
 						  wl_describe_size(launch, checker->size));
 	hazard->cause_label =
 		wl_arena_printf(arena, "wave %u %s it", overlap->waves[0], verb_for(first));
 	hazard->label =
 		wl_arena_printf(arena, "wave %u %s it", overlap->waves[1], verb_for(second));
-	hazard->help = first == second ? "give each wave its own place, let only one of them "
-					 "write, or use an atomic"
-				       : "put a barrier between the two that every wave reaches: "
-					 "`__syncthreads()` in HIP, "
-					 "`tl.debug_barrier()` in Triton; in assembly, wait for "
-					 "the first and then pass a "
-					 "barrier. A wait alone holds back only its own wave";
+	hazard->help = first == second ? share_out : put_barrier;
 }
 
 static bool is_witness(struct checker *checker, const struct touch *a, const struct touch *b,
@@ -154,7 +175,8 @@ static bool is_witness(struct checker *checker, const struct touch *a, const str
 	if (a->effect == WL_WRITES_LDS && b->effect == WL_WRITES_LDS &&
 	    !store_different_values(checker, a, b, overlap))
 		return false;
-	return is_launched(checker, overlap);
+	return is_launched(checker, overlap) &&
+	       !is_unused_on_the_way(checker, a, overlap->waves[0], b);
 }
 
 /* `first` and `second` are not in order, and one of them writes. True if they race. */
@@ -204,7 +226,7 @@ static void add_access(struct checker *checker, const struct wl_step *step, stru
 {
 	for (unsigned n = 0; n < past->phase_count; n++) {
 		struct phase phase = past->phases[n];
-		phase.waves &= step->waves;
+		phase.waves &= step->at->waves;
 		if (!phase.waves)
 			continue;
 		struct touch *touch = WL_NEW(checker->analysis->arena, struct touch, 1);
@@ -254,7 +276,7 @@ static void pass_barrier(struct wl_arena *arena, struct past *past, uint32_t wav
 static unsigned sync_at(const struct wl_code *code, const struct wl_step *step)
 {
 	const struct wl_inst *inst = &code->insts[step->inst];
-	const struct wl_callee *callee = code->blocks[step->block].callee;
+	const struct wl_callee *callee = code->blocks[step->at->block].callee;
 	if (inst->classes & WL_BARRIER)
 		return wl_sync_of(inst);
 	return callee && !(callee->classes & (WL_BARRIER | WL_LEAVES)) ? 0 : WL_OTHER_BARRIER;
@@ -279,7 +301,7 @@ static bool take_step(void *context, const struct wl_step *step, struct wl_histo
 		checker->runner.is_incomplete = true;
 		return step->is_whole_workgroup;
 	}
-	pass_barrier(checker->analysis->arena, past, step->waves, sync);
+	pass_barrier(checker->analysis->arena, past, step->at->waves, sync);
 	if (sync & WL_AWAITS && step->is_whole_workgroup) {
 		history->key = 0;
 		for (unsigned n = 1; n < past->phase_count; n++)
@@ -291,10 +313,11 @@ static bool take_step(void *context, const struct wl_step *step, struct wl_histo
 static void run_workgroup(struct wl_analysis *analysis, uint64_t *undecided)
 {
 	const struct wl_values *values = wl_values_of(analysis);
+	unsigned waves = wl_waves_that_fill_apart(values);
 	struct checker checker = {
 		.analysis = analysis,
 		.values = values,
-		.footprints = { .values = values, .waves = values->launch.group.waves },
+		.footprints = { .values = values, .waves = waves },
 		.uses = wl_uses_in(analysis->arena, analysis->code),
 		.verdicts = WL_ZEROED(analysis->arena, struct verdict, values->access_count),
 		.runner = { .step = take_step,
@@ -303,7 +326,10 @@ static void run_workgroup(struct wl_analysis *analysis, uint64_t *undecided)
 				      (uint64_t)STEPS_PER_INST * analysis->code->inst_count },
 	};
 	checker.undecided = undecided;
-	const struct phase first = { .waves = wl_every_wave(&values->launch.group) };
+	analysis->undecided += waves < values->launch.group.waves;
+	if (waves < 2)
+		return;
+	const struct phase first = { .waves = UINT32_MAX >> (32 - waves) };
 	const struct past start = { .phases = &first, .phase_count = 1 };
 	wl_run_workgroup(analysis->code, values, &checker.runner,
 			 (struct wl_history){ .state = &start });

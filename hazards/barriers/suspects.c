@@ -1,5 +1,7 @@
 #include "hazards/barriers/suspects.h"
 
+#include <sys/param.h>
+
 #include "analyzer/values/value_domain.h"
 #include "hazards/lds/events.h"
 
@@ -7,6 +9,7 @@ enum {
 	MOST_CHOICES = 256, /* of an address that depends on data, for each to be tried */
 	STEPS_FOR_FREE = 1 << 18,
 	STEPS_PER_EVENT = 1024,
+	LONGEST_FILL = 16, /* writes in a row that are compared */
 };
 
 /* For an index that comes from data: whether one lane meets `other` whatever the data is. */
@@ -173,4 +176,49 @@ bool wl_has_suspects(const struct wl_values *values, uint64_t *undecided)
 		}
 	}
 	return false;
+}
+
+static bool fills_by_work_item(const struct wl_timeline *timeline, const struct wl_stretch *stretch,
+			       uint32_t event)
+{
+	const struct wl_footprint *footprint = &stretch->footprints[event - stretch->first];
+	return timeline->events[event].effect == WL_WRITES_LDS && footprint->is_exact &&
+	       footprint->sample->address->shape == (WL_BY_LANE | WL_BY_WAVE);
+}
+
+/* `most`, or fewer if the write at `event` meets one of those just before it. */
+static unsigned waves_apart_at(const struct wl_timeline *timeline, struct wl_footprints *footprints,
+			       const struct wl_stretch *stretch, uint32_t event, unsigned most)
+{
+	const uint32_t waves[2] = { stretch->waves, stretch->waves };
+	for (uint32_t other = event, writes = 0;
+	     other-- > stretch->first && writes < LONGEST_FILL;) {
+		if (timeline->events[other].sync || timeline->events[other].effect == WL_READS_LDS)
+			break;
+		if (!fills_by_work_item(timeline, stretch, other))
+			continue;
+		writes++;
+		struct wl_overlap overlap =
+			wl_find_overlap(footprints, &stretch->footprints[other - stretch->first],
+					&stretch->footprints[event - stretch->first], waves, true);
+		if (overlap.kind >= WL_OVERLAP_LIKELY)
+			most = MIN(most, MAX(overlap.waves[0], overlap.waves[1]));
+	}
+	return most;
+}
+
+unsigned wl_waves_that_fill_apart(const struct wl_values *values)
+{
+	unsigned most = values->launch.group.waves;
+	if (values->launch.stated.size_from)
+		return most;
+	struct wl_footprints footprints;
+	struct wl_timeline timeline = wl_timeline_of(values->launch.group.arena, values->code);
+	wl_add_addresses(&timeline, values, &footprints);
+	for (const struct wl_stretch *stretch = timeline.stretches;
+	     stretch < timeline.stretches + timeline.stretch_count; stretch++)
+		for (uint32_t event = stretch->first; event < stretch->end; event++)
+			if (fills_by_work_item(&timeline, stretch, event))
+				most = waves_apart_at(&timeline, &footprints, stretch, event, most);
+	return most;
 }

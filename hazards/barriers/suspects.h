@@ -24,4 +24,10 @@ static inline void wl_leave_undecided(uint64_t *undecided, const struct wl_value
  */
 bool wl_has_suspects(const struct wl_values *values, uint64_t *undecided);
 
+/*
+ * Launch bounds are only a limit. A kernel that fills a tile with several writes in a row cannot be
+ * meant for so many waves that one's share lands on another's. Gives how many it can be meant for.
+ */
+unsigned wl_waves_that_fill_apart(const struct wl_values *values);
+
 #endif
