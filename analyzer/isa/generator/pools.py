@@ -110,7 +110,10 @@ class Pools:
     @cache
     def text(self, text: str) -> str:
         """A NUL follows it."""
-        chunks = [f'"{text[at:at + CHUNK_SIZE]}"' for at in range(0, len(text) + 1, CHUNK_SIZE)]
+        parts = [text[at:at + CHUNK_SIZE] for at in range(0, len(text) + 1, CHUNK_SIZE)]
+        # Newer compilers warn about a string that leaves no room for its NUL.
+        chunks = [braces(*map(ord, part)) if len(part) == CHUNK_SIZE else f'"{part}"'
+                  for part in parts]
         return braces(self.chunks.add(*chunks), len(text))
 
     @cache
