@@ -3,11 +3,14 @@ fuzzers = {
   'analyses': core,
   'assembly': core,
   'baseline': product,
+  'check': product,
   'configuration': product,
   'containers': core,
   'disassembly': core,
   'object': core,
   'rewriter': product,
+  'trace': product,
+  'triton': core,
 }
 
 foreach name, library : fuzzers

@@ -14,7 +14,7 @@ endforeach
 
 foreach name : [
   'baseline', 'check', 'ci_formats', 'disasm', 'fix', 'fix_binary', 'fix_distances', 'matching',
-  'names', 'only_target', 'patterns', 'places', 'sweep', 'version1', 'waivers',
+  'names', 'only_target', 'patterns', 'places', 'properties', 'sweep', 'version1', 'waivers',
 ]
   test(
     name, python,
