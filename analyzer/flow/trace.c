@@ -366,18 +366,17 @@ static void make_graph(struct tracer *tracer)
 
 /* Without a better answer, a jump that only calls lead to is taken to be their return. */
 static bool is_return(const struct tracer *tracer, const struct computed_jump *jump,
-		      struct wl_targets targets)
+		      const struct wl_block *block, struct wl_targets targets)
 {
-	const struct wl_block *block =
-		&tracer->code->blocks[wl_block_at(&tracer->numbers, jump->place)];
 	return !(inst_at(tracer, jump->place)->classes & WL_CALL) &&
 	       (targets.returns || (targets.may_be_any && block->rank < tracer->code->main_rank));
 }
 
+/* A new target is a new leader, which puts wl_block_at() out until the graph is made again. */
 static void follow_targets(struct tracer *tracer, struct computed_jump *jump,
-			   struct wl_targets targets)
+			   const struct wl_block *block, struct wl_targets targets)
 {
-	targets.returns = is_return(tracer, jump, targets) || jump->targets.returns;
+	targets.returns = is_return(tracer, jump, block, targets) || jump->targets.returns;
 	if (targets.returns && !jump->targets.returns)
 		*WL_APPEND(tracer->arena, &tracer->traced.edges) =
 			(struct wl_traced_edge){ jump->place, 0, WL_RETURNS };
@@ -410,7 +409,7 @@ static bool follow_computed_jumps(struct tracer *tracer)
 	if (wl_include_all(&tracer->plain_links, &plain_links))
 		return false;
 	for (size_t n = 0; n < count; n++)
-		follow_targets(tracer, open[n], targets[n]);
+		follow_targets(tracer, open[n], &tracer->code->blocks[blocks[n]], targets[n]);
 	return true;
 }
 

@@ -144,6 +144,19 @@ static void a_return_does_not_lead_back_to_a_call_through_a_pointer(void **state
 	assert_string_equal(checked->findings[0].rule, "wait-return");
 }
 
+/* The first jump adds a block. AddressSanitizer shows if the return's block is then misread. */
+static void a_return_after_a_computed_jump_is_checked(void **state)
+{
+	(void)state;
+	const struct checked *checked = check_source(
+		".type f,@function\nf:\ns_waitcnt 0\ns_cbranch_execnz 1f\ns_getpc_b64 s[4:5]\n"
+		".long 0x2d04ff04\nv_illegal\ns_addc_u32 s5, s5, 0\ns_setpc_b64 s[4:5]\n"
+		"1: " LOAD "s_setpc_b64 s[30:31]\n.size f, .-f\n");
+	assert_non_null(strstr(checked->problem, "no known instruction"));
+	assert_int_equal(checked->count, 1);
+	assert_string_equal(checked->findings[0].rule, "wait-return");
+}
+
 static void a_callee_inherits_the_wave_size(void **state)
 {
 	(void)state;
@@ -192,6 +205,7 @@ int main(void)
 		cmocka_unit_test(expert_mode_on_one_path_is_enough),
 		cmocka_unit_test(a_return_does_not_lead_back_to_a_call_through_a_pointer),
 		cmocka_unit_test(a_misaligned_function_that_meets_the_sections_end_is_a_problem),
+		cmocka_unit_test(a_return_after_a_computed_jump_is_checked),
 		cmocka_unit_test(a_callee_inherits_the_wave_size),
 		cmocka_unit_test(a_callee_of_both_wave_sizes_is_a_problem),
 		cmocka_unit_test(a_function_that_ends_the_wave_is_a_kernel_unless_called),
