@@ -16,7 +16,8 @@ SCALARS = range(8, 10)
 PROLOGUE = ["v_lshlrev_b32 v1, 2, v0", "v_xor_b32 v2, 0x100, v1", "v_xor_b32 v3, 4, v1",
             "v_mov_b32 v4, 0", *(f"v_mov_b32 v{n}, v0" for n in DATA), "s_mov_b64 s[4:5], 0",
             *(f"s_load_dword s{n}, s[4:5], {4 * n}" for n in SCALARS)]
-ACCESSES = ["ds_write_b32 v{address}, v{a} offset:{offset}",
+# Stores avoid the last: no barrier would mend one that races with itself.
+ACCESSES = ["ds_write_b32 v{distinct}, v{a} offset:{offset}",
             "ds_read_b32 v{a}, v{address} offset:{offset}"]
 OTHERS = ["v_add_f32 v{a}, v{a}, v{b}", "global_load_dword v{a}, v1, s[4:5]",
           "global_store_dword v1, v{a}, s[4:5]", "ds_add_u32 v{address}, v{a} offset:{offset}"]
@@ -38,7 +39,8 @@ def random_body(rng: random.Random, target: str) -> Body:
     barrier, wait, *partial_waits = TARGETS[target]
     choices = 3 * ACCESSES + OTHERS + partial_waits + [barrier, *3 * [f"{wait}\n{barrier}"]]
     body = [rng.choice(choices).format(a=rng.choice(DATA), b=rng.choice(DATA),
-                                       address=rng.choice(ADDRESSES), offset=rng.choice([0, 1024]))
+                                       address=rng.choice(ADDRESSES), offset=rng.choice([0, 1024]),
+                                       distinct=rng.choice(ADDRESSES[:-1]))
             + rng.choice(["", f"\n{wait}"]) for _ in range(rng.randint(3, 12))]
     first, last = sorted(rng.sample(range(len(body) + 1), 2))
     before, after = rng.choice([
