@@ -2,9 +2,11 @@
 
 #include <sys/param.h>
 
-/* A smaller workgroup is far less likely than LDS that is added at launch. */
 enum {
-	FEWEST_WORK_ITEMS = 16
+	/* A smaller workgroup is far less likely than LDS that is added at launch. */
+	FEWEST_WORK_ITEMS = 16,
+	/* Under an unknown guard, a short array more likely has an element for each wave. */
+	FEWEST_IF_GUARDED = 64,
 };
 
 /* The first work-item below `end` that may touch a byte outside `lds_bytes`, or `end`. */
@@ -48,7 +50,9 @@ struct wl_likely_size wl_likely_size_of(const struct wl_values *values)
 				continue;
 			unsigned fit = first_outside(launch, access, sample, state->waves,
 						     lds_bytes, size);
-			size = fit >= FEWEST_WORK_ITEMS ? fit : size;
+			bool is_guarded = !wl_is_exact(sample->exec[0]);
+			size = fit >= (is_guarded ? FEWEST_IF_GUARDED : FEWEST_WORK_ITEMS) ? fit
+											   : size;
 		}
 	}
 	/* Padding leaves room for a few more, and a neighbour's element for one fewer. */

@@ -161,11 +161,10 @@ const struct wl_rule wl_setup_rules[] = {
 		.sources = { USAGE("Kernel Descriptor"),
 			     "https://github.com/ROCm/rocSPARSE/pull/194" },
 		.example = { "gfx900",
-			     DESCRIBED("v_and_b32 v1, 15, v0\n"
-				       "v_lshlrev_b32 v1, 2, v1\n"
+			     DESCRIBED("v_lshlrev_b32 v1, 2, v0\n"
 				       "ds_write_b32 v1, v0 offset:4\n",
-				       "-.amdhsa_group_segment_fixed_size 64\n"
-				       "+.amdhsa_group_segment_fixed_size 68\n"
+				       "-.amdhsa_group_segment_fixed_size 256\n"
+				       "+.amdhsa_group_segment_fixed_size 260\n"
 				       ARGUMENTS FEW_REGISTERS) },
 	},
 	[WL_LDS_ALIGNMENT] = {
@@ -180,10 +179,10 @@ const struct wl_rule wl_setup_rules[] = {
 		.sources = { "LLVM, SITargetLowering::allowsMisalignedMemoryAccessesImpl",
 			     "https://github.com/GPUOpen-Drivers/llpc/pull/2143" },
 		.example = { "gfx1010",
-			     DESCRIBED("-v_mul_u32_u24 v1, 12, v0\n"
-				       "+v_mul_u32_u24 v1, 16, v0\n"
+			     DESCRIBED("v_lshlrev_b32 v1, 4, v0\n"
 				       "v_mov_b32 v2, 0\n"
-				       "ds_write_b64 v1, v[1:2]\n",
+				       "-ds_write_b64 v1, v[1:2] offset:4\n"
+				       "+ds_write_b64 v1, v[1:2] offset:8\n",
 				       ".amdhsa_workgroup_processor_mode 1\n" FEW_REGISTERS) },
 	},
 	[WL_UNSET_VALUE] = {

@@ -11,6 +11,7 @@ enum {
 	/* An index that is a little negative. Addresses further off discard a lane on purpose. */
 	JUST_BELOW_ZERO = 1024,
 	SMALLEST_WORKGROUP = 16,
+	DYNAMIC_ALIGNMENT = 16,
 };
 
 /* One access in one copy of its block. */
@@ -36,6 +37,7 @@ struct checker {
 	uint32_t lds_bytes;
 	struct wl_uses uses;
 	struct witness overrun;
+	bool shows_dynamic_lds; /* an access starts just where that would */
 };
 
 /* The lanes that are certain to take part. */
@@ -62,9 +64,9 @@ static uint32_t base_address(const struct checker *checker, const struct visit *
 /* Where the lanes of one access lie. */
 struct spread {
 	struct witness first_outside;
-	bool has_inside;
-	bool ends_outside; /* in the last wave */
-	uint32_t end;	   /* of the bytes outside */
+	bool has_inside, fills; /* some lane lies inside, or in the last few bytes */
+	bool ends_outside;	/* in the last wave */
+	uint32_t end;		/* of the bytes outside */
 };
 
 static struct spread find_spread(const struct checker *checker, const struct visit *visit)
@@ -81,6 +83,8 @@ static struct spread find_spread(const struct checker *checker, const struct vis
 			bool is_negative = address >= (uint32_t)-JUST_BELOW_ZERO &&
 					   visit->is_first && !visit->sample->address->steps;
 			spread.has_inside |= address < checker->lds_bytes;
+			spread.fills |=
+				checker->lds_bytes - address - access->bytes < DYNAMIC_ALIGNMENT;
 			bool is_outside =
 				is_negative || (address < most + JUST_BELOW_ZERO &&
 						address + access->bytes > checker->lds_bytes);
@@ -129,6 +133,10 @@ static void find_overrun(struct checker *checker, const struct visit *visit)
 	if ((uint64_t)address->stride * address->steps > INT32_MAX)
 		return;
 	struct spread spread = find_spread(checker, visit);
+	checker->shows_dynamic_lds |=
+		spread.first_outside.visit.access && !spread.has_inside && visit->is_first &&
+		!checker->launch->stated.added_lds_from &&
+		spread.first_outside.address - checker->lds_bytes < DYNAMIC_ALIGNMENT;
 	if (!spread.first_outside.visit.access || fits_smaller_workgroup(checker, &spread) ||
 	    !(spread.has_inside || (checker->launch->stated.added_lds_from && visit->is_first)))
 		return;
@@ -242,7 +250,7 @@ static bool has_known_size(const struct wl_setup *setup)
 		return false;
 	struct wl_stated_launch stated =
 		wl_launch_stated(setup->code->object, setup->code->function);
-	return stated.added_lds_from || stated.static_lds;
+	return stated.added_lds_from || (stated.static_lds && !stated.takes_dynamic_lds);
 }
 
 /* Most accesses share their table with the one before, and stay well inside. */
@@ -303,6 +311,30 @@ static bool only_advances(const struct course *course)
 	return course->becomes_unknown && !course->falls;
 }
 
+/* Below mere launch bounds, a workgroup that stops short of the overrun may fill the LDS. */
+static bool smaller_workgroup_fills(struct checker checker, const struct wl_values *values)
+{
+	unsigned fit = checker.overrun.work_item;
+	if (values->launch.stated.size_from || !values->launch.size_is_stated || fit < 64)
+		return false;
+	checker.work_items = 1U << (31 - __builtin_clz(fit));
+	bool fills = false;
+	for (uint32_t c = 0; c < values->copy_count; c++) {
+		const struct wl_copy_values *state = values->copies[c]->state;
+		for (uint32_t i = 0; i < state->access_count; i++) {
+			struct visit visit = { &values->accesses[state->first_access + i],
+					       &state->samples[i], state->waves, false };
+			if (!wl_is_exact(visit.sample->address))
+				continue;
+			struct spread spread = find_spread(&checker, &visit);
+			if (spread.first_outside.visit.access && spread.has_inside)
+				return false;
+			fills |= spread.fills;
+		}
+	}
+	return fills;
+}
+
 void wl_check_lds_addresses(struct wl_setup *setup)
 {
 	if (!(setup->code->classes & (WL_DS | WL_LDS_DMA)))
@@ -317,10 +349,9 @@ void wl_check_lds_addresses(struct wl_setup *setup)
 				   .size = wl_likely_size_of(values),
 				   .lds_bytes = wl_launch_lds_bytes(&values->launch.stated),
 				   .uses = wl_uses_in(setup->arena, setup->code) };
-	checker.work_items = values->launch.shape_is_assumed ? 1
-			     : values->launch.size_is_stated || checker.size.is_inferred
-				     ? checker.size.work_items
-				     : SMALLEST_WORKGROUP;
+	bool has_size = values->launch.size_is_stated || checker.size.is_inferred;
+	checker.work_items =
+		has_size && !values->launch.shape_is_assumed ? checker.size.work_items : 1;
 	bool *is_misaligned = WL_ZEROED(setup->arena, bool, values->access_count);
 	const struct course *courses = find_courses(setup->arena, values);
 	struct highest highest = { 0 };
@@ -340,6 +371,7 @@ void wl_check_lds_addresses(struct wl_setup *setup)
 				is_misaligned[n] = find_misaligned(&checker, &visit);
 		}
 	}
-	if (checker.overrun.visit.access)
+	if (checker.overrun.visit.access && !checker.shows_dynamic_lds &&
+	    !smaller_workgroup_fills(checker, values))
 		report_overrun(&checker);
 }

@@ -1,4 +1,5 @@
 foreach name : [
+  'barrier_counts',
   'cases',
   'counters',
   'cures',
@@ -6,6 +7,7 @@ foreach name : [
   'examples',
   'former_names',
   'lds',
+  'lds_bounds',
   'ordering',
   'properties',
   'setup',
