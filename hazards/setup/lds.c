@@ -311,13 +311,10 @@ static bool only_advances(const struct course *course)
 	return course->becomes_unknown && !course->falls;
 }
 
-/* Below mere launch bounds, a workgroup that stops short of the overrun may fill the LDS. */
-static bool smaller_workgroup_fills(struct checker checker, const struct wl_values *values)
+/* Whether its work-items reach the end of the LDS, and none runs across it. */
+static bool fills_lds(struct checker checker, const struct wl_values *values, unsigned work_items)
 {
-	unsigned fit = checker.overrun.work_item;
-	if (values->launch.stated.size_from || !values->launch.size_is_stated || fit < 64)
-		return false;
-	checker.work_items = 1U << (31 - __builtin_clz(fit));
+	checker.work_items = work_items;
 	bool fills = false;
 	for (uint32_t c = 0; c < values->copy_count; c++) {
 		const struct wl_copy_values *state = values->copies[c]->state;
@@ -333,6 +330,17 @@ static bool smaller_workgroup_fills(struct checker checker, const struct wl_valu
 		}
 	}
 	return fills;
+}
+
+/* Launch bounds are often a compiler's default, far above the size that the LDS is laid out for. */
+static bool smaller_workgroup_fills(const struct checker *checker, const struct wl_values *values)
+{
+	if (values->launch.stated.size_from || !values->launch.size_is_stated)
+		return false;
+	for (unsigned size = 64; size <= checker->overrun.work_item; size *= 2)
+		if (fills_lds(*checker, values, size))
+			return true;
+	return false;
 }
 
 void wl_check_lds_addresses(struct wl_setup *setup)
@@ -372,6 +380,6 @@ void wl_check_lds_addresses(struct wl_setup *setup)
 		}
 	}
 	if (checker.overrun.visit.access && !checker.shows_dynamic_lds &&
-	    !smaller_workgroup_fills(checker, values))
+	    !smaller_workgroup_fills(&checker, values))
 		report_overrun(&checker);
 }
