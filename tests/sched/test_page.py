@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import subprocess
 import zipfile
 from typing import Any
 
@@ -54,3 +55,12 @@ class Page(SchedTest):
             archive.write(self.home / self.compiled_from("kernel.py"), "k.o")
         self.assertEqual(self.blocks("function", "k.zip")[0]["lines"][0]["line"], 20)
         self.assertEqual(self.blocks("source", "k.zip"), [])
+
+    def test_code_from_a_fat_binary_has_its_source(self) -> None:
+        code = self.compiled_from("kernel.hip")
+        subprocess.run(["clang-offload-bundler-22", "--type=o", "--output=k.co",
+                        "--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx942",
+                        f"--input={os.devnull}", f"--input={code}"], cwd=self.home, check=True)
+        self.write("k.co", (self.home / "k.co").read_bytes().ljust(8192, b"\0") * 2)
+        self.assertEqual(self.blocks("function", "k.co")[1]["member"], "bundle 2")
+        self.assertEqual(len(self.blocks("source", "k.co")), 1)

@@ -1,4 +1,4 @@
-"""The HTML page, by mouse and keyboard. $CHROMIUM and $CHROMEDRIVER name those, if PATH does not."""
+"""The HTML page, by mouse and keyboard. $CHROMIUM and $CHROMEDRIVER may name those programs."""
 
 import os
 import shutil
@@ -151,6 +151,13 @@ class Page(SchedTest):
         self.find("#zoom-fit").click()
         self.assertEqual(self.drawing(), whole)
 
+    def test_a_pick_is_scrolled_into_sight(self) -> None:
+        self.open_kernel(ADD * 200)
+        self.find("#listing").send_keys(Keys.PAGE_DOWN * 2, Keys.DOWN * 30)
+        for pane in "#listing", "#source":
+            box, row = self.find(pane).rect, self.find(pane + " .picked").rect
+            self.assertTrue(box["y"] < row["y"] <= box["y"] + box["height"] - row["height"], pane)
+
     def test_each_wave_has_a_lane(self) -> None:
         body = MFMA * 8 + "s_barrier\n" + ADD * 8 + "s_barrier\n"
         self.open("--block=512", self.write("k.s", source(ping_pong(body))))
@@ -165,7 +172,7 @@ class Page(SchedTest):
         self.browser.find_elements(By.CSS_SELECTOR, "#source .pickable")[1].click()
         self.assertEqual(self.picked(), WAIT.strip())
         self.assertIn(MARKUP, self.text("#source .picked"))
-        self.assertRegex(self.text("#lines"), r"lineskernel.py:9 5\d\d cycles")
+        self.assertRegex(self.text("#lines"), r"loopkernel.py:9 5\d\d cycles")
 
     def test_a_trace_is_laid_over_it(self) -> None:
         self.open_kernel(BODY, "--trace", self.write("t.csv", as_csv(ROWS)))

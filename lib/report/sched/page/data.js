@@ -78,10 +78,11 @@ function crossReference(fn) {
 // What to point out beside a picked instruction. What it stalls for is not the cause of a hazard,
 // so it gives way to one.
 function relatedTo(fn, inst) {
-	const causes = (inst?.marks ?? []).filter(mark => mark.cause).map(
-		mark => instAt(fn, mark.cause.address));
-	const hasHazard = inst?.marks.some(mark => mark.severity);
-	return { causes, awaited: hasHazard ? undefined : instAt(fn, inst?.waits_for) };
+	const hazards = inst?.marks.filter(mark => mark.severity) ?? [];
+	return {
+		causes: hazards.map(hazard => instAt(fn, hazard.cause?.address)).filter(Boolean),
+		awaited: hazards.length ? undefined : instAt(fn, inst?.waits_for),
+	};
 }
 
 // Each wave's instructions in time. A unit serves them in the order that they issue.

@@ -102,7 +102,8 @@ function instructionRow(inst) {
 		inst.marks.map(mark => ["  ", element("span", severityOf(mark), `\u25c6 ${mark.rule}`)]),
 		inst.waits_for !== undefined &&
 			element("span", "warning", `  ${inst.reason}, waits for `, link(inst.waits_for)),
-		inst.line && inst.sourceLine !== place.fn.listing[inst.index - 1]?.sourceLine &&
+		inst.line && inst.file !== place.fn.path &&
+			inst.sourceLine !== place.fn.listing[inst.index - 1]?.sourceLine &&
 			element("span", "faint", `  ; ${lineName(inst)}`));
 	// The keyboard has the same links in the details, and need not pass through every row's.
 	row.querySelectorAll("a").forEach(anchor => anchor.tabIndex = -1);
@@ -167,7 +168,7 @@ function fillPanes() {
 	const { fn } = place;
 	const figures = column("cycles") + column("stall", 6) + (isTraced() ? column("measured", 9) : "");
 	listingPane.fill(column("address", addressWidth()) + figures + " instruction", listingItems(fn));
-	sourcePane.fill(column("line", 6) + figures + " source",
+	sourcePane.fill(column("line", 6) + figures + " source, in one whole pass",
 		[...groupBy(fn.lineOf.values(), line => line.file)].flatMap(
 			([file, lines]) => fileItems(fn, file, lines)));
 	byId("with-source").parentNode.hidden = !fn.lineOf.size;

@@ -84,7 +84,8 @@ function drawSummary() {
 		section("units", "Units busy, all waves", Object.entries(scope.busy_percent), meter),
 		section("stalls", "Worst stalls", scope.stalls, stallEntry),
 		section("advice", "Advice", here(fn.advice), markEntry),
-		section("lines", "Heaviest lines", heaviestLines(fn, scope), lineEntry),
+		section("lines", "Heaviest lines" + (scope === fn ? "" : " in this loop"),
+			heaviestLines(fn, scope), lineEntry),
 		section("work", "One wave's work", workNotes(scope), text => text),
 		section("pipelines", "Pipelines", here(fn.pipelines), pipeline =>
 			entryLink(pipeline.unmet?.instead?.address ?? pipeline.begin, describePipeline(pipeline))),

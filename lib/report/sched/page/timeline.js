@@ -43,8 +43,10 @@ function buildTimeline() {
 	})).sort((a, b) => a.rank - b.rank);
 	const innerLoops = scope.route.filter((leg, i) => scope.route[i - 1]?.loop !== undefined).map(
 		leg => slotOf.get(instAt(fn, leg.begin))).filter(Boolean);
-	const cycles = lanes.reduce((most, lane) => Math.max(most, lane.slots.at(-1)?.end ?? 0),
-		scope.timeline?.cycles || 1);
+	// An iteration is cut off where the first wave begins the next, whatever the others are at.
+	for (const lane of lanes)
+		lane.end = scope === fn || lane.isMeasured ? Infinity : scope.timeline.cycles;
+	const cycles = Math.max(1, ...lanes.map(lane => Math.min(lane.end, lane.slots.at(-1)?.end ?? 0)));
 	Object.assign(timeline, { lanes, slotOf, diamonds, innerLoops, cycles, from: 0, span: cycles });
 	byId("loop-key").hidden = !innerLoops.length;
 	describePointed();
@@ -73,11 +75,13 @@ function drawAxes(pen, colour) {
 }
 
 const extentOf = (lane, slot) =>
-	lane.unit ? [slot.served, slot.served + slot.inst.busy] : [slot.start, slot.end];
+	(lane.unit ? [slot.served, slot.served + slot.inst.busy] : [slot.start, slot.end]).map(
+		time => Math.max(0, Math.min(time, lane.end)));
 
 function drawLane(pen, colour, lane) {
 	// Bars keep their true width, so that many thin ones blend into a shade of their density.
-	const bar = (name, from, to) => {
+	const bar = (name, from, end) => {
+		const to = Math.min(end, lane.end);
 		if (to <= from || to < timeline.from || from > timeline.from + timeline.span)
 			return;
 		const left = xOf(Math.max(from, timeline.from));
