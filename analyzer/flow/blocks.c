@@ -21,20 +21,25 @@ static struct wl_numbering number_bits(const struct cutter *cutter, const uint64
 	return (struct wl_numbering){ bits, before_word, total };
 }
 
-/* In place: each swap brings one instruction home. */
+static uint32_t home_of(const struct cutter *cutter, const struct wl_inst *inst)
+{
+	return wl_number_at(&cutter->numbers.insts,
+			    (uint32_t)((inst->bytes - cutter->traced->window.data) / 4));
+}
+
+/* From a copy, because swaps in place wait for each other: a tenth of the time on llama.cpp. */
 static void sort_insts(const struct cutter *cutter)
 {
 	struct wl_traced *traced = cutter->traced;
 	struct wl_inst *insts = traced->insts.items;
-	for (size_t n = 0; n < traced->insts.count;) {
-		uint32_t home =
-			wl_number_at(&cutter->numbers.insts,
-				     (uint32_t)((insts[n].bytes - traced->window.data) / 4));
-		struct wl_inst displaced = insts[home];
-		insts[home] = insts[n];
-		insts[n] = displaced;
-		n += home == n;
-	}
+	size_t first = 0;
+	while (first < traced->insts.count && home_of(cutter, &insts[first]) == first)
+		first++;
+	size_t count = traced->insts.count - first;
+	struct wl_inst *displaced = WL_NEW(cutter->arena, struct wl_inst, count);
+	memcpy(displaced, insts + first, count * sizeof(*insts));
+	for (size_t n = 0; n < count; n++)
+		insts[home_of(cutter, &displaced[n])] = displaced[n];
 	traced->is_out_of_order = false;
 }
 
