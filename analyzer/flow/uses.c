@@ -118,3 +118,12 @@ bool wl_may_be_used_along(struct wl_uses *uses, const uint32_t *blocks, size_t c
 	uint32_t last = blocks[count - 1];
 	return search(uses, inst, last, code->blocks[last].end - 1, state) == MAY_BE_USED;
 }
+
+bool wl_is_used_in_block(const struct wl_code *code, uint32_t block, uint32_t inst)
+{
+	uint64_t state = 0;
+	for (uint32_t i = inst + 1; code->insts[inst].defs && i < code->blocks[block].end; i++)
+		if (!pass(&code->insts[inst].operands[0], &code->insts[i], &state))
+			return true;
+	return !code->insts[inst].defs;
+}

@@ -22,4 +22,7 @@ bool wl_may_be_used(struct wl_uses *uses, uint32_t block, uint32_t inst);
 bool wl_may_be_used_along(struct wl_uses *uses, const uint32_t *blocks, size_t count,
 			  uint32_t inst);
 
+/* Whether it is read before its own block ends, and so whichever way the wave goes on. */
+bool wl_is_used_in_block(const struct wl_code *code, uint32_t block, uint32_t inst);
+
 #endif

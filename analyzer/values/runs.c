@@ -38,8 +38,20 @@ struct lap {
 	const struct lap *outer;
 };
 
+/* How a comparison came out, where only some of the waves guessed at it. */
+struct decision {
+	uint64_t comparison;
+	bool holds;
+	const struct decision *earlier;
+};
+
 struct run {
 	const struct party *parties;
+	const struct decision *decisions;
+	/* Of the groups that run apart, one may guess. Guesses of two could contradict each other.
+	 */
+	uint32_t leader;
+	bool has_led; /* it has guessed since the whole workgroup was last at a barrier */
 	const struct lap *laps;
 	const struct wl_trail *trail;
 	struct wl_history history;
@@ -63,6 +75,10 @@ struct explorer {
 	struct effort effort;
 	struct wl_evaluator evaluator;
 	struct wl_registers varying; /* with the evaluator, the state of the current party */
+	struct wl_domain domain;
+	uint64_t names;
+	const struct wl_value *outcome; /* of the latest comparison of named scalars */
+	uint64_t comparison;		/* what that compared, hashed */
 	WL_LIST(struct run) queue;
 	WL_LIST(uint32_t) stops; /* the instructions that are steps */
 	/* By rank. */
@@ -75,6 +91,33 @@ static uint64_t mix(uint64_t hash, uint64_t number)
 {
 	hash = (hash ^ number) * UINT64_C(0x9e3779b97f4a7c15);
 	return hash ^ hash >> 29;
+}
+
+/* One place gives another number on each trip, and so another name. */
+static const void *new_name(void *context, uint64_t id)
+{
+	struct explorer *explorer = context;
+	(void)id;
+	return wl_symbol_value(explorer->group, ++explorer->names);
+}
+
+static bool is_plain_scalar(const struct wl_value *value)
+{
+	return value && !value->table && !value->steps;
+}
+
+static const void *apply_and_note(void *context, enum wl_operator op, const void *left,
+				  const void *right)
+{
+	struct explorer *explorer = context;
+	const struct wl_value *a = left;
+	const struct wl_value *b = right;
+	if (!wl_compares(op) || !is_plain_scalar(a) || !is_plain_scalar(b) ||
+	    !(a->symbol | b->symbol))
+		return wl_combine(explorer->group, op, a, b);
+	explorer->comparison =
+		mix(mix(mix(op, a->symbol), b->symbol), (uint64_t)a->offset << 32 | b->offset);
+	return explorer->outcome = wl_range_value(explorer->group, 1);
 }
 
 static const struct wl_live_register *live_in(struct explorer *explorer,
@@ -276,7 +319,48 @@ static bool casts_doubt(const struct explorer *explorer, const struct run *run,
 	unsigned reg = wl_tested_register(explorer->code, party->block);
 	if (reg == WL_EXEC)
 		return may_poll(explorer, party->block);
-	return !reg || party->waves != run->live || wl_holds(&explorer->varying, reg);
+	if (!reg || wl_holds(&explorer->varying, reg))
+		return true;
+	return party->waves == run->live ? run->has_led
+					 : run->leader && run->leader != party->waves;
+}
+
+/* What the branch at the end of `block` compares, or 0 if that has no name. */
+static uint64_t comparison_at(const struct explorer *explorer, const struct wl_block *block)
+{
+	bool is_named = wl_tested_register(explorer->code, block) == WL_SCC && explorer->outcome &&
+			wl_evaluator_value(&explorer->evaluator, WL_SCC) == explorer->outcome &&
+			!wl_holds(&explorer->varying, WL_SCC);
+	return is_named ? explorer->comparison : 0;
+}
+
+static bool is_taken_if_set(const struct explorer *explorer, const struct wl_block *block)
+{
+	return explorer->code->insts[block->end - 1].op == WL_OP_S_CBRANCH_SCC1;
+}
+
+/* The edge that an earlier guess about the same comparison implies, or WL_NONE. */
+static uint32_t decided_edge(struct explorer *explorer, const struct run *run,
+			     const struct wl_block *block)
+{
+	uint64_t comparison = comparison_at(explorer, block);
+	for (const struct decision *decision = comparison ? run->decisions : NULL; decision;
+	     decision = decision->earlier, explorer->runner->work++)
+		if (decision->comparison == comparison)
+			return decision->holds == is_taken_if_set(explorer, block);
+	return WL_NONE;
+}
+
+static void lead(struct explorer *explorer, struct run *run, const struct party *party,
+		 uint32_t edge)
+{
+	struct decision *decision = WL_NEW(explorer->arena, struct decision, 1);
+	*decision = (struct decision){ comparison_at(explorer, party->block),
+				       edge == is_taken_if_set(explorer, party->block),
+				       run->decisions };
+	run->decisions = decision;
+	run->leader = party->waves;
+	run->has_led = true;
 }
 
 /* `sure` are the waves that can take only the one edge, or only the other. */
@@ -292,6 +376,9 @@ static void guess(struct explorer *explorer, const struct run *run, const struct
 		fork.guesses++;
 		fork.last_guess = party->block->rank;
 		fork.doubtful |= is_doubtful ? party->waves : 0;
+		if (!is_doubtful && party->waves != run->live &&
+		    wl_tested_register(explorer->code, party->block) != WL_EXEC)
+			lead(explorer, &fork, party, edge);
 		uint32_t rank = explorer->code->blocks[party->block->successors[edge]].rank;
 		for (const struct lap *lap = run->laps; lap; lap = lap->outer)
 			explorer->was_left[lap->header] |= explorer->last_latch[lap->header] < rank;
@@ -338,12 +425,14 @@ static bool take_steps(struct explorer *explorer, struct run *run, const struct 
 					.at = run->trail,
 					.is_whole_workgroup = party->waves == run->live,
 					.is_guessed = run->guesses,
+					.is_led = run->has_led && !(run->leader & party->waves),
 					.is_doubtful = run->doubtful & party->waves };
 		if (access < values->access_count && values->accesses[access].inst == step.inst) {
 			step.access = &values->accesses[access++];
 			sample(explorer, &step);
 		} else if (step.is_whole_workgroup) {
 			run->doubtful = 0;
+			run->has_led = false;
 		} else if (step.is_doubtful) {
 			/* Which barriers of the other waves this one meets is no longer known. */
 			return false;
@@ -383,7 +472,9 @@ static bool advance(struct explorer *explorer, struct run *run)
 		return false;
 	}
 	if (!block->successor_count) {
-		run->live &= ~party->waves;
+		/* The others have yet to agree with what a leader guessed. */
+		run->live &=
+			run->has_led && party->waves & run->leader ? UINT32_MAX : ~party->waves;
 		return run->parties;
 	}
 	wl_evaluator_finish(evaluator, block);
@@ -391,6 +482,9 @@ static bool advance(struct explorer *explorer, struct run *run)
 	if (block->successor_count == 1)
 		return take_edge(explorer, run, party, 0, party->waves);
 
+	uint32_t decided = decided_edge(explorer, run, block);
+	if (decided != WL_NONE)
+		return take_edge(explorer, run, party, decided, party->waves);
 	const struct wl_value *taken = wl_evaluator_branch(evaluator, block);
 	uint32_t sure[2];
 	for (unsigned edge = 0; edge < 2; edge++)
@@ -460,8 +554,10 @@ void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values
 {
 	struct wl_arena *arena = values->launch.group.arena;
 	struct explorer *explorer = WL_ZEROED(arena, struct explorer, 1);
-	/* A name would stand for different numbers on different trips, so none are given. */
-	explorer->lanes = (struct wl_value_context){ .launch = &values->launch, .in_cycle = true };
+	explorer->domain = wl_value_domain;
+	explorer->domain.name = new_name;
+	explorer->domain.apply = apply_and_note;
+	explorer->lanes = (struct wl_value_context){ .launch = &values->launch };
 	explorer->arena = arena;
 	explorer->values = values;
 	explorer->code = code;
@@ -472,7 +568,7 @@ void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values
 	explorer->last_latch = WL_ZEROED(arena, uint32_t, code->block_count);
 	explorer->was_left = WL_ZEROED(arena, bool, code->block_count);
 	survey(explorer);
-	wl_evaluator_init(&explorer->evaluator, slice_of(explorer), &wl_value_domain, explorer);
+	wl_evaluator_init(&explorer->evaluator, slice_of(explorer), &explorer->domain, explorer);
 
 	for (uint32_t block = 0; block < code->block_count; block++)
 		if (code->blocks[block].is_entry &&

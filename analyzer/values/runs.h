@@ -4,7 +4,7 @@
  *
  * Waves part where a branch sends them different ways, and go on together where they meet again,
  * whatever barriers lay between. A branch on something unknown is a guess: the run forks, and all
- * waves that are there go the same way.
+ * waves that are there go the same way. Waves in other code that test the same follow suit.
  */
 #ifndef WL_VALUES_RUNS_H
 #define WL_VALUES_RUNS_H
@@ -23,6 +23,7 @@ struct wl_step {
 	const struct wl_trail *at;
 	bool is_whole_workgroup; /* but for waves that have ended */
 	bool is_guessed;	 /* the run has taken a guess */
+	bool is_led; /* other waves have gone ahead, and made guesses that these will follow */
 	/* Since the last barrier, a guess was taken that may not hold for all waves alike. */
 	bool is_doubtful;
 	const struct wl_lds_access *access; /* or null */

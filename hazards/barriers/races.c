@@ -40,9 +40,10 @@ struct past {
 	unsigned phase_count;
 };
 
-/* What is known of an access, as the later of a pair. */
+/* What is known of an access, from all runs so far. */
 struct verdict {
 	bool is_reported, is_cause;
+	const struct wl_trail *unused_at; /* of a read: where a run last found it of no use */
 };
 
 struct checker {
@@ -51,7 +52,7 @@ struct checker {
 	uint64_t *undecided; /* see wl_leave_undecided() */
 	struct wl_footprints footprints;
 	struct wl_runner runner;
-	struct wl_uses uses;
+	struct wl_uses uses, uses_in_runs; /* each has a budget of its own */
 	struct verdict *verdicts;
 	struct wl_likely_size size; /* found when it is first needed */
 };
@@ -75,6 +76,9 @@ static bool is_unused_on_the_way(struct checker *checker, const struct touch *re
 	if (read->effect != WL_READS_LDS ||
 	    !(checker->values->code->insts[read->step.inst].classes & WL_DS))
 		return false;
+	struct verdict *verdict = verdict_of(checker, read);
+	if (verdict->unused_at == later->step.at)
+		return true;
 	size_t count = 1;
 	for (const struct wl_trail *at = later->step.at; at != read->step.at; at = at->earlier)
 		count++;
@@ -85,8 +89,13 @@ static bool is_unused_on_the_way(struct checker *checker, const struct touch *re
 	     at = at->earlier)
 		if (at->waves >> wave & 1)
 			*--blocks = at->block;
-	return !wl_may_be_used_along(&checker->uses, blocks, (size_t)(end - blocks),
-				     read->step.inst);
+	/* Out of steps, it is not known to be used. */
+	if (wl_may_be_used_along(&checker->uses_in_runs, blocks, (size_t)(end - blocks),
+				 read->step.inst) &&
+	    checker->uses_in_runs.steps_left >= 0)
+		return false;
+	verdict->unused_at = later->step.at;
+	return true;
 }
 
 /* Of two writes that meet. Waves often fill one place with copies of what they all loaded. */
@@ -174,6 +183,11 @@ static bool is_witness(struct checker *checker, const struct touch *a, const str
 		return false;
 	if (a->effect == WL_WRITES_LDS && b->effect == WL_WRITES_LDS &&
 	    !store_different_values(checker, a, b, overlap))
+		return false;
+	/* The other wave may have left a loop that this one is about to leave, read unused. */
+	if (b->effect == WL_READS_LDS && !(a->step.at->waves & b->step.at->waves) &&
+	    b->step.is_led &&
+	    !wl_is_used_in_block(checker->values->code, b->step.at->block, b->step.inst))
 		return false;
 	return is_launched(checker, overlap) &&
 	       !is_unused_on_the_way(checker, a, overlap->waves[0], b);
@@ -319,6 +333,7 @@ static void run_workgroup(struct wl_analysis *analysis, uint64_t *undecided)
 		.values = values,
 		.footprints = { .values = values, .waves = waves },
 		.uses = wl_uses_in(analysis->arena, analysis->code),
+		.uses_in_runs = wl_uses_in(analysis->arena, analysis->code),
 		.verdicts = WL_ZEROED(analysis->arena, struct verdict, values->access_count),
 		.runner = { .step = take_step,
 			    .context = &checker,

@@ -10,6 +10,7 @@ foreach name : [
   'lds_bounds',
   'ordering',
   'properties',
+  'races',
   'setup',
   'severities',
 ]
