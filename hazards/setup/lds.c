@@ -6,6 +6,7 @@
 #include "analyzer/flow/uses.h"
 #include "analyzer/isa/decode.h"
 #include "analyzer/values/likely_size.h"
+#include "hazards/barriers/suspects.h"
 
 enum {
 	/* An index that is a little negative. Addresses further off discard a lane on purpose. */
@@ -333,10 +334,13 @@ static bool fills_lds(struct checker checker, const struct wl_values *values, un
 }
 
 /* Launch bounds are often a compiler's default, far above the size that the LDS is laid out for. */
-static bool smaller_workgroup_fills(const struct checker *checker, const struct wl_values *values)
+static bool suits_smaller_workgroup(const struct checker *checker, const struct wl_values *values)
 {
 	if (values->launch.stated.size_from || !values->launch.size_is_stated)
 		return false;
+	if (checker->overrun.work_item >=
+	    wl_waves_that_fill_apart(values) * values->launch.group.lanes)
+		return true;
 	for (unsigned size = 64; size <= checker->overrun.work_item; size *= 2)
 		if (fills_lds(*checker, values, size))
 			return true;
@@ -380,6 +384,6 @@ void wl_check_lds_addresses(struct wl_setup *setup)
 		}
 	}
 	if (checker.overrun.visit.access && !checker.shows_dynamic_lds &&
-	    !smaller_workgroup_fills(&checker, values))
+	    !suits_smaller_workgroup(&checker, values))
 		report_overrun(&checker);
 }
