@@ -94,6 +94,12 @@ static const struct wl_value *initial_ttmp8(const struct wl_workgroup *group)
 	return wl_combine(group, WL_OR, other_bits, wl_table_value(group, WL_BY_WAVE, numbers));
 }
 
+bool wl_holds_ids(const struct wl_code *code, const struct wl_registers *registers)
+{
+	return wl_holds_any(registers, WL_VGPR0, 3) ||
+	       (wl_is(code->processor, WL_GFX12) && wl_holds(registers, TTMP8));
+}
+
 const struct wl_value *wl_initial_value(const struct wl_launch *launch, const struct wl_code *code,
 					unsigned reg)
 {

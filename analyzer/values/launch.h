@@ -25,6 +25,9 @@ struct wl_launch wl_launch_of(struct wl_arena *arena, const struct wl_code *code
 /* The lanes of `wave` that hold a work-item. */
 uint64_t wl_launched_lanes(const struct wl_launch *launch, unsigned wave);
 
+/* Whether any of `registers` starts with something that tells one wave from another. */
+bool wl_holds_ids(const struct wl_code *code, const struct wl_registers *registers);
+
 /* Null for a register that the hardware does not set up, or sets to what the launch decides. */
 const struct wl_value *wl_initial_value(const struct wl_launch *launch, const struct wl_code *code,
 					unsigned reg);

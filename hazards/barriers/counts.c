@@ -220,28 +220,6 @@ static void compare_waves(struct wl_analysis *analysis, const struct wl_wave_rou
 		}
 }
 
-/* False if all paths have the same barriers, which spares the per-lane values. */
-static bool paths_differ(const struct wl_wave_routes *routes)
-{
-	const struct wl_code *code = routes->code;
-	struct wl_tallies tallies = wl_tally_steps(routes, 0, WL_GROUP_SIGNAL);
-	for (uint32_t b = 0; b < code->block_count; b++) {
-		const struct wl_block *block = &code->blocks[b];
-		struct wl_tally tally = tallies.after[b];
-		if (!wl_is_reached(tally))
-			continue;
-		if (tally.least != tally.most && routes->first_site[b] != routes->first_site[b + 1])
-			return true;
-		for (uint32_t edge = 0; edge < block->successor_count; edge++) {
-			uint32_t to = block->successors[edge];
-			if (code->blocks[to].rank <= block->rank &&
-			    tally.most != tallies.before[to].most)
-				return true;
-		}
-	}
-	return false;
-}
-
 void wl_check_barrier_counts(struct wl_analysis *analysis)
 {
 	const struct wl_code *code = analysis->code;
@@ -250,7 +228,7 @@ void wl_check_barrier_counts(struct wl_analysis *analysis)
 	    !wl_list_barriers(analysis, &routes))
 		return;
 	bool counts = wl_rule_active(analysis, &wl_barrier_count_rules[WL_BARRIER_COUNT]) &&
-		      paths_differ(&routes);
+		      wl_counts_may_differ(analysis, &routes);
 	bool alternates = wl_may_not_alternate(analysis, &routes);
 	if (counts || alternates)
 		wl_tell_waves_apart(analysis, &routes);

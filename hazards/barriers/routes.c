@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "analyzer/isa/decode.h"
+#include "analyzer/isa/operation.h"
 
 enum {
 	GROUP_BARRIER = -1,
@@ -66,6 +67,61 @@ bool wl_list_barriers(struct wl_analysis *analysis, struct wl_wave_routes *route
 	}
 	routes->first_site[code->block_count] = (uint32_t)routes->sites.count;
 	return true;
+}
+
+/* For each block: the barriers from its start to an end, without back edges. */
+static const struct wl_tally *tally_ahead(const struct wl_wave_routes *routes)
+{
+	const struct wl_code *code = routes->code;
+	struct wl_tally *ahead = WL_NEW(routes->arena, struct wl_tally, code->block_count);
+	for (uint32_t rank = code->block_count; rank--;) {
+		uint32_t b = code->order[rank];
+		const struct wl_block *block = &code->blocks[b];
+		struct wl_tally rest = { INT32_MAX, 0 };
+		for (uint32_t edge = 0; edge < block->successor_count; edge++) {
+			uint32_t to = block->successors[edge];
+			if (code->blocks[to].rank > rank)
+				rest = (struct wl_tally){ MIN(rest.least, ahead[to].least),
+							  MAX(rest.most, ahead[to].most) };
+		}
+		int32_t own = (int32_t)(routes->first_site[b + 1] - routes->first_site[b]);
+		ahead[b] = (struct wl_tally){ own + MIN(rest.least, rest.most), own + rest.most };
+	}
+	return ahead;
+}
+
+static bool decides_on_barriers(const struct wl_code *code, const struct wl_block *block,
+				const struct wl_tally *ahead)
+{
+	struct wl_tally next = ahead[block->successors[0]];
+	struct wl_tally target = ahead[block->successors[1]];
+	return wl_tested_register(code, block) &&
+	       (next.least != target.least || next.most != target.most);
+}
+
+bool wl_counts_may_differ(const struct wl_analysis *analysis, const struct wl_wave_routes *routes)
+{
+	const struct wl_code *code = routes->code;
+	const struct wl_tally *ahead = tally_ahead(routes);
+	WL_LIST(struct wl_demand) tests = { 0 };
+	for (const struct wl_block *block = code->blocks; block < code->blocks + code->block_count;
+	     block++) {
+		if (block->successor_count != 2 || !decides_on_barriers(code, block, ahead))
+			continue;
+		unsigned reg = wl_tested_register(code, block);
+		*WL_APPEND(routes->arena, &tests) =
+			(struct wl_demand){ block->end - 1, (uint16_t)reg,
+					    (uint16_t)(reg == WL_SCC ? 1 : wl_mask_words(code)) };
+	}
+	if (!tests.count || analysis->values)
+		return tests.count;
+	struct wl_slice *slice = wl_slice_new(routes->arena, code, wl_is_modelled);
+	wl_slice_demand(slice, tests.items, tests.count);
+	wl_close_slice(slice);
+	for (uint32_t b = 0; b < code->block_count; b++)
+		if (code->blocks[b].is_entry && wl_holds_ids(code, wl_live_set(slice, b)))
+			return true;
+	return false;
 }
 
 static void add_copy(struct wl_wave_routes *routes, const struct wl_copy *copy, uint32_t launched)

@@ -39,6 +39,8 @@ struct wl_wave_routes {
 
 /* False if there is a barrier, in a callee or chosen by M0, that cannot be counted. */
 bool wl_list_barriers(struct wl_analysis *analysis, struct wl_wave_routes *routes);
+/* A cheap test: whether a branch that decides on barriers can depend on the work-item id. */
+bool wl_counts_may_differ(const struct wl_analysis *analysis, const struct wl_wave_routes *routes);
 /* Does nothing if the work-item ids are not known. */
 void wl_tell_waves_apart(struct wl_analysis *analysis, struct wl_wave_routes *routes);
 

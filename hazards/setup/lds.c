@@ -13,6 +13,8 @@ enum {
 	JUST_BELOW_ZERO = 1024,
 	SMALLEST_WORKGROUP = 16,
 	DYNAMIC_ALIGNMENT = 16,
+	/* In a longer kernel, working out the addresses costs more than all other checks. */
+	MOST_INSTRUCTIONS = 2000,
 };
 
 /* One access in one copy of its block. */
@@ -245,13 +247,20 @@ static bool may_be_misaligned(const struct wl_setup *setup)
 	return false;
 }
 
-static bool has_known_size(const struct wl_setup *setup)
+static bool can_check_size(const struct wl_setup *setup)
 {
 	if (setup->is_fragment || !wl_rule_active(setup->analysis, &wl_setup_rules[WL_LDS_SIZE]))
 		return false;
 	struct wl_stated_launch stated =
 		wl_launch_stated(setup->code->object, setup->code->function);
-	return stated.added_lds_from || (stated.static_lds && !stated.takes_dynamic_lds);
+	if (stated.added_lds_from)
+		return true;
+	if (!stated.static_lds || stated.takes_dynamic_lds)
+		return false;
+	bool is_affordable =
+		setup->analysis->values || setup->code->inst_count <= MOST_INSTRUCTIONS;
+	setup->analysis->undecided += !is_affordable;
+	return is_affordable;
 }
 
 /* Most accesses share their table with the one before, and stay well inside. */
@@ -351,7 +360,7 @@ void wl_check_lds_addresses(struct wl_setup *setup)
 {
 	if (!(setup->code->classes & (WL_DS | WL_LDS_DMA)))
 		return;
-	bool checks_size = has_known_size(setup);
+	bool checks_size = can_check_size(setup);
 	bool checks_alignment = may_be_misaligned(setup);
 	if (!checks_size && !checks_alignment)
 		return;
