@@ -48,9 +48,9 @@ static uint64_t active_lanes(const struct checker *checker, const struct visit *
 			     unsigned wave)
 {
 	const struct wl_workgroup *group = &checker->launch->group;
-	if (!(visit->waves >> wave & 1))
-		return 0;
 	unsigned count = MIN(checker->work_items - wave * group->lanes, group->lanes);
+	if (!count || !(visit->waves >> wave & 1))
+		return 0;
 	return ((uint64_t)wl_bits_at(group, visit->sample->exec[1], wave, 0).must << 32 |
 		wl_bits_at(group, visit->sample->exec[0], wave, 0).must) &
 	       UINT64_MAX >> (64 - count);

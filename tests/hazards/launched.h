@@ -19,8 +19,8 @@ struct launched {
 	const char *rule; /* null if the kernel is sound */
 	enum wl_severity severity;
 	const char *words; /* of the message */
-	unsigned lds_bytes;
 	const char *directives;
+	unsigned lds_bytes;
 	unsigned stated_wave_size; /* 0 for that of the descriptor */
 };
 
