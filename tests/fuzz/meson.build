@@ -16,6 +16,7 @@ fuzzers = {
 foreach name, library : fuzzers
   executable(
     'fuzz-' + name, 'fuzz_@0@.c'.format(name),
+    name in ['check', 'rewriter'] ? ['mutate_code.c'] : [],
     dependencies: library,
     link_args: '-fsanitize=fuzzer',
   )
