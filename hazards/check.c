@@ -1,20 +1,14 @@
-/* Runs the engines over one function, and hands out what they found. */
+/* Checks one function, and hands out what the engines found. */
 #include "hazards/check.h"
 
 #include <stdlib.h>
 
 #include "analyzer/flow/callees.h"
 #include "analyzer/flow/unreached.h"
-#include "analyzer/values/paths.h"
-#include "hazards/barriers/counts.h"
-#include "hazards/barriers/races.h"
 #include "hazards/describe.h"
-#include "hazards/lds/lds.h"
-#include "hazards/ordering/ordering.h"
+#include "hazards/engines.h"
 #include "hazards/plan.h"
 #include "hazards/rules/cures.h"
-#include "hazards/setup/setup.h"
-#include "hazards/waits/waits.h"
 
 struct wl_checker {
 	struct wl_check_options options;
@@ -55,80 +49,6 @@ static struct wl_plan *plan_for(struct wl_checker *checker, const struct wl_proc
 			return checker->plans.items[n];
 	struct wl_plan *plan = wl_make_plan(&checker->lasting, processor, &checker->options);
 	return *WL_APPEND(&checker->lasting, &checker->plans) = plan;
-}
-
-static void check_wait_states(struct wl_analysis *analysis)
-{
-	wl_check_spacing(analysis, WL_WAIT_STATES);
-}
-
-static void check_valu_slots(struct wl_analysis *analysis)
-{
-	wl_check_spacing(analysis, WL_VALU_SLOTS);
-}
-
-static bool depends_on_paths(const struct wl_analysis *analysis, size_t first)
-{
-	for (size_t n = first; n < analysis->hazards.count; n++) {
-		const struct wl_hazard *hazard = &analysis->hazards.items[n];
-		if (hazard->severity >= WL_WARNING &&
-		    wl_hangs_on_path(analysis->code, hazard->cause, hazard->via, hazard->inst))
-			return true;
-	}
-	return false;
-}
-
-/*
- * Coroutines and returns through s_getpc pair each jump with one target, in ways that the values do
- * not always show. An error that needs a jump to go where it only may go is not proved.
- */
-static void doubt_unsure_jumps(struct wl_analysis *analysis, void (*engine)(struct wl_analysis *),
-			       size_t first)
-{
-	struct wl_analysis sure = *analysis;
-	if (first == analysis->hazards.count || !analysis->code->paths ||
-	    !(sure.code = wl_with_sure_jumps(analysis->arena, analysis->code)))
-		return;
-	memset(&sure.hazards, 0, sizeof(sure.hazards));
-	engine(&sure);
-	bool *is_sure = WL_ZEROED(analysis->arena, bool, sure.code->inst_count);
-	for (size_t n = 0; n < sure.hazards.count; n++)
-		is_sure[sure.hazards.items[n].inst] = true;
-	for (size_t n = first; n < analysis->hazards.count; n++) {
-		struct wl_hazard *hazard = &analysis->hazards.items[n];
-		if (hazard->severity != WL_ERROR || is_sure[hazard->inst])
-			continue;
-		hazard->severity = WL_WARNING;
-		hazard->message = wl_arena_printf(
-			analysis->arena,
-			"%s; the path takes a computed jump that may not go that way",
-			hazard->message);
-	}
-}
-
-static void run_engines(struct wl_analysis *analysis)
-{
-	static void (*const engines[])(struct wl_analysis *) = {
-		wl_check_waits,	 wl_check_lds,	    check_wait_states, check_valu_slots,
-		wl_check_events, wl_check_ordering, wl_check_setup,    wl_check_barrier_counts,
-		wl_check_races,
-	};
-	for (size_t n = 0; n < WL_COUNT_OF(engines); n++) {
-		size_t first = analysis->hazards.count;
-		uint64_t undecided = analysis->undecided;
-		engines[n](analysis);
-		if (analysis->wants_paths ||
-		    (!analysis->code->paths && depends_on_paths(analysis, first) &&
-		     wl_retry_with_paths(analysis))) {
-			analysis->hazards.count = first;
-			analysis->undecided = undecided;
-			analysis->wants_paths = false;
-			analysis->code = wl_with_paths(analysis->arena, analysis->code);
-			engines[n](analysis);
-		}
-		doubt_unsure_jumps(analysis, engines[n], first);
-	}
-	wl_check_errata(analysis);
 }
 
 /* What lies wholly in another function is reported when that is checked. */
@@ -195,7 +115,7 @@ static void check_code(struct wl_checker *checker, struct wl_code *code,
 		.classified = wl_classify(&plan->kinds, &checker->lasting, &checker->working,
 					  with_callees),
 	};
-	run_engines(analysis);
+	wl_run_engines(analysis);
 	if (checker->options.risk)
 		checker->options.risk->weigh(analysis);
 	wl_find_clobbered_addresses(analysis);

@@ -2,6 +2,7 @@ core_sources += files(
   'analysis.c',
   'check.c',
   'describe.c',
+  'engines.c',
   'fingerprint.c',
   'former_names.c',
   'kinds.c',

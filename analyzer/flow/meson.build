@@ -5,6 +5,7 @@ core_sources += files(
   'calls.c',
   'follow.c',
   'graph.c',
+  'inlining.c',
   'jumps.c',
   'loops.c',
   'modes.c',

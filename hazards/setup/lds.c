@@ -83,6 +83,9 @@ static struct spread find_spread(const struct checker *checker, const struct vis
 		for (uint64_t left = active_lanes(checker, visit, wave); left; left &= left - 1) {
 			unsigned lane = (unsigned)__builtin_ctzll(left);
 			uint32_t address = base_address(checker, visit, wave, lane) + offset;
+			/* No index times an element's size gives all ones. It discards the lane. */
+			if (address - offset == UINT32_MAX && access->bytes > 1)
+				continue;
 			bool is_negative = address >= (uint32_t)-JUST_BELOW_ZERO &&
 					   visit->is_first && !visit->sample->address->steps;
 			spread.has_inside |= address < checker->lds_bytes;

@@ -8,6 +8,7 @@ foreach name : [
   'former_names',
   'lds',
   'lds_bounds',
+  'lds_calls',
   'ordering',
   'properties',
   'races',
