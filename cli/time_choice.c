@@ -206,7 +206,7 @@ static bool search_file(const struct wl_arguments *arguments, struct search *sea
 {
 	const char *path = arguments->operands.items[0];
 	struct wl_visitor visitor = { .found = visit, .problem = note_problem, .context = search };
-	wl_walk_path(path, &arguments->lint->load, &visitor);
+	wl_scan_path(path, &arguments->lint->load, &visitor);
 	if (!search->targets.count && search->any_problem)
 		return false;
 

@@ -90,7 +90,7 @@ static void finish(const struct wl_place *place)
 	wl_end_scan(place->scan);
 }
 
-void wl_walk_path(const char *path, const struct wl_load_options *options,
+void wl_scan_path(const char *path, const struct wl_load_options *options,
 		  const struct wl_visitor *visitor)
 {
 	struct wl_scan scan = start(options, visitor);
@@ -102,7 +102,7 @@ void wl_walk_path(const char *path, const struct wl_load_options *options,
 	finish(&place);
 }
 
-void wl_walk_buffer(struct wl_bytes data, const char *name, const struct wl_load_options *options,
+void wl_scan_buffer(struct wl_bytes data, const char *name, const struct wl_load_options *options,
 		    const struct wl_visitor *visitor)
 {
 	struct wl_scan scan = start(options, visitor);

@@ -9,10 +9,10 @@
  * A file, a directory, or "-" for standard input. A path that yields nothing is a problem; within
  * a directory or archive, files without GPU code are passed over.
  */
-void wl_walk_path(const char *path, const struct wl_load_options *options,
+void wl_scan_path(const char *path, const struct wl_load_options *options,
 		  const struct wl_visitor *visitor);
 /* `data` must outlive what is found in it. Assembly finds its includes beside `name`. */
-void wl_walk_buffer(struct wl_bytes data, const char *name, const struct wl_load_options *options,
+void wl_scan_buffer(struct wl_bytes data, const char *name, const struct wl_load_options *options,
 		    const struct wl_visitor *visitor);
 
 #endif

@@ -36,7 +36,7 @@ static void run(struct wl_request *request)
 	struct wl_visitor visitor = { .found = send_path,
 				      .problem = send_problem,
 				      .context = &search };
-	wl_walk_path(wl_input_name(request->inputs), &request->options->load, &visitor);
+	wl_scan_path(wl_input_name(request->inputs), &request->options->load, &visitor);
 	wl_text_free_part(&search.last, &request->text);
 }
 

@@ -35,7 +35,7 @@ bool wl_open_version(const struct wl_repair *repair, struct wl_bytes bytes,
 				      .problem = note_problem,
 				      .context = &opening };
 	wl_fail(error, "holds no AMD GPU code");
-	wl_walk_buffer(bytes, repair->path, &repair->options->load, &visitor);
+	wl_scan_buffer(bytes, repair->path, &repair->options->load, &visitor);
 	return version->object;
 }
 

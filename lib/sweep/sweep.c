@@ -471,10 +471,10 @@ static void walk_input(struct sweep *sweep, const struct wl_lint_input *input)
 					    .context = sweep };
 	const struct wl_load_options *options = &sweep->request->options->load;
 	if (input->data)
-		wl_walk_buffer((struct wl_bytes){ input->data, input->size }, wl_input_name(input),
+		wl_scan_buffer((struct wl_bytes){ input->data, input->size }, wl_input_name(input),
 			       options, &visitor);
 	else
-		wl_walk_path(wl_input_name(input), options, &visitor);
+		wl_scan_path(wl_input_name(input), options, &visitor);
 }
 
 static bool sweep_inputs(struct wl_request *request, size_t first, size_t end,

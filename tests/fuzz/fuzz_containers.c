@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct wl_visitor visitor = { .found = open_found,
 				      .problem = count_problem,
 				      .context = &results };
-	wl_walk_buffer((struct wl_bytes){ data, size }, "input", &options, &visitor);
+	wl_scan_buffer((struct wl_bytes){ data, size }, "input", &options, &visitor);
 	REQUIRE(results > 0); /* no input passes in silence */
 	return 0;
 }

@@ -23,6 +23,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	REQUIRE(wl_parse_target("gfx942", &target, &error));
 	struct wl_load_options options = { .target = size % 2 ? &target : NULL };
 	struct wl_visitor visitor = { .found = drop, .problem = read_problem, .context = &size };
-	wl_walk_buffer((struct wl_bytes){ data, size }, "listing.txt", &options, &visitor);
+	wl_scan_buffer((struct wl_bytes){ data, size }, "listing.txt", &options, &visitor);
 	return 0;
 }

@@ -20,7 +20,7 @@ static void keep_problem(void *context, const char *path, const char *member, co
 struct loaded load_path(const char *path)
 {
 	struct loaded loaded = { 0 };
-	wl_walk_path(path, NULL,
+	wl_scan_path(path, NULL,
 		     &(struct wl_visitor){
 			     .found = open_found, .problem = keep_problem, .context = &loaded });
 	assert_string_equal(loaded.error.message, "");
@@ -33,7 +33,7 @@ struct loaded try_load(struct wl_bytes bytes, const char *name, const char *targ
 	struct wl_target parsed;
 	struct wl_load_options options = { .target = target ? &parsed : NULL };
 	assert_true(!target || wl_parse_target(target, &parsed, &loaded.error));
-	wl_walk_buffer(bytes, name, &options,
+	wl_scan_buffer(bytes, name, &options,
 		       &(struct wl_visitor){
 			       .found = open_found, .problem = keep_problem, .context = &loaded });
 	return loaded;

@@ -263,7 +263,7 @@ bool wl_fix_binary(struct wl_repair *repair, struct wl_bytes file, struct wl_tex
 	struct wl_visitor visitor = { .found = note_member,
 				      .problem = note_problem,
 				      .context = &census };
-	wl_walk_buffer(file, repair->path, &repair->options->load, &visitor);
+	wl_scan_buffer(file, repair->path, &repair->options->load, &visitor);
 
 	struct rewriter rewriter = { .repair = repair, .error = error };
 	const struct wl_text *names = &census.members;
