@@ -12,6 +12,7 @@ struct wl_found {
 	struct wl_target target;    /* the user's */
 	struct wl_load_options options;
 	struct wl_given_launch launch_file;
+	struct wl_tiling tiling;
 	const char *path, *member;
 	char strings[];
 };
@@ -34,6 +35,7 @@ struct wl_found *wl_found_new(const struct wl_found_parts *parts,
 		.image = parts->image,
 		.options = *options,
 		.launch_file = parts->launch_file,
+		.tiling = parts->tiling,
 	};
 	if (parts->text)
 		found->text = *parts->text;
@@ -85,6 +87,7 @@ struct wl_object *wl_found_open(struct wl_found *found, struct wl_error *error)
 						  found->options.target, error);
 	if (object) {
 		object->launch_file = found->launch_file;
+		object->tiling = found->tiling;
 		object->launch_option = found->options.launch;
 	}
 	return object;

@@ -27,6 +27,7 @@ struct wl_found_parts {
 	struct wl_bytes image;		   /* of a binary */
 	const struct wl_source_text *text; /* or of assembly */
 	struct wl_given_launch launch_file;
+	struct wl_tiling tiling;
 };
 
 /* Null without memory. */

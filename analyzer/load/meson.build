@@ -55,7 +55,9 @@ core_sources += files(
   'text/preprocess.c',
   'text/process.c',
   'text/toolchain.c',
+  'tiling.c',
   'triton.c',
+  'triton_ir.c',
   'unnamed.c',
   'unpack.c',
 )

@@ -7,6 +7,7 @@
 #include "analyzer/isa/target.h"
 #include "analyzer/load/kernel.h"
 #include "analyzer/load/position.h"
+#include "analyzer/load/tiling.h"
 
 struct wl_section {
 	struct wl_bytes code;
@@ -47,6 +48,7 @@ struct wl_object {
 	const struct wl_relocation *open_relocations; /* left for the linker; by place */
 	size_t open_relocation_count;
 	struct wl_given_launch launch_file, launch_option; /* see wl_launch_stated() */
+	struct wl_tiling tiling;
 	const struct wl_assembly *assembly; /* null unless it was assembled from text */
 	struct wl_object_state *state;	    /* private to the loader */
 };

@@ -23,6 +23,7 @@ struct wl_load_options {
 	const char *assembler;		 /* null to search for one */
 	struct wl_assembler_flags flags; /* its lists must outlive what is found */
 	bool refuse_assembly;		 /* never start another program */
+	bool reads_tiling;		 /* from the Triton IR beside the code */
 	/* --block and --lds: the launch, where neither the code nor a file beside it gives it. */
 	struct wl_given_launch launch;
 };

@@ -8,6 +8,7 @@
 #include "analyzer/load/limits.h"
 #include "analyzer/load/names.h"
 #include "analyzer/load/triton.h"
+#include "analyzer/load/triton_ir.h"
 
 struct wl_place wl_start_file(struct wl_scan *scan, const char *path, bool required)
 {
@@ -116,6 +117,19 @@ static struct wl_given_launch read_launch_file(const struct wl_place *code)
 	return launch;
 }
 
+static struct wl_tiling read_tiling(const struct wl_place *code)
+{
+	struct wl_tiling tiling = { 0 };
+	char *path = code->scan->options.reads_tiling ? wl_triton_ir_path(code->name) : NULL;
+	struct wl_file file = path ? wl_look_up_file(code->files, path) : (struct wl_file){ 0 };
+	struct wl_error error = { .message = "it cannot be read as a file" };
+	if (file.exists && !(file.store && wl_read_triton_ir(file.store->bytes, &tiling, &error)))
+		wl_report_problem(code, "its tile is unknown: %s: %s", path, error.message);
+	wl_store_release(file.store);
+	free(path);
+	return tiling;
+}
+
 void wl_report_found(const struct wl_place *place, struct wl_bytes image,
 		     const struct wl_source_text *text)
 {
@@ -127,6 +141,7 @@ void wl_report_found(const struct wl_place *place, struct wl_bytes image,
 		.image = image,
 		.text = text,
 		.launch_file = read_launch_file(place),
+		.tiling = read_tiling(place),
 	};
 	struct wl_found *found = wl_found_new(&parts, &scan->options);
 	free((char *)parts.launch_file.kernel);

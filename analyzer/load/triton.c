@@ -8,11 +8,21 @@
 #include "analyzer/load/names.h"
 #include "analyzer/load/text/encoding.h"
 
-char *wl_triton_json_path(const char *name)
+static char *path_beside(const char *name, const char *suffix)
 {
 	size_t stem = wl_stem_length(name, (const char *const[]){ ".hsaco", ".amdgcn", NULL });
 	char *path = NULL;
-	return stem && asprintf(&path, "%.*s.json", (int)stem, name) >= 0 ? path : NULL;
+	return stem && asprintf(&path, "%.*s%s", (int)stem, name, suffix) >= 0 ? path : NULL;
+}
+
+char *wl_triton_json_path(const char *name)
+{
+	return path_beside(name, ".json");
+}
+
+char *wl_triton_ir_path(const char *name)
+{
+	return path_beside(name, ".ttgir");
 }
 
 /* `*root` is null for the document "null". */

@@ -8,6 +8,8 @@
 
 /* The path of that file for the code at `name`; free() it. Null if Triton writes no such code. */
 char *wl_triton_json_path(const char *name);
+/* Likewise, of the file that triton_ir.h reads. */
+char *wl_triton_ir_path(const char *name);
 
 /*
  * Free launch->kernel. JSON that has neither "num_warps" nor "shared" is some other tool's, and

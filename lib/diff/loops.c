@@ -36,6 +36,11 @@ static void put_scope(struct wl_text *text, const struct wl_schedule *schedule,
 		.depth = depth,
 		.can_run_alone = schedule->mates == 1 || !summary->mix[WL_KIND_BARRIER],
 	};
+	timed.repeats =
+		wl_repetition_of(&schedule->code->object->tiling, depth > 0,
+				 work->matrix_flops ? WL_TILED_FLOPS : WL_TILED_BYTES,
+				 work->matrix_flops ? work->matrix_flops : work->global_bytes)
+			.times;
 	memcpy(timed.mix, summary->mix, sizeof(timed.mix));
 	WL_FOR_LEGS(leg, scope->route)
 		if (leg->loop != WL_NONE)
@@ -63,8 +68,12 @@ static bool grew_by(int64_t before, int64_t after, double factor)
  */
 double wl_work_ratio(const struct wl_timed_scope *before, const struct wl_timed_scope *after)
 {
+	/* Known for one side only, it would make a build differ from a copy of itself. */
+	bool both_known = before->repeats > 0 && after->repeats > 0 &&
+			  !before->matrix_flops == !after->matrix_flops;
+	double useful = both_known ? before->repeats / after->repeats : 1;
 	if (before->matrix_flops && after->matrix_flops)
-		return (double)after->matrix_flops / (double)before->matrix_flops;
+		return useful * (double)after->matrix_flops / (double)before->matrix_flops;
 	if (!before->global_bytes || !after->global_bytes)
 		return 1;
 	double bytes = (double)after->global_bytes / (double)before->global_bytes;
@@ -73,7 +82,7 @@ double wl_work_ratio(const struct wl_timed_scope *before, const struct wl_timed_
 		grew_alike = grew_by(before->arithmetic, after->arithmetic, bytes);
 	else if (before->stored_bytes != before->global_bytes)
 		grew_alike = grew_by(before->stored_bytes, after->stored_bytes, bytes);
-	return grew_alike && !grew_by(1, 1, bytes) ? bytes : 1;
+	return grew_alike && !grew_by(1, 1, useful * bytes) ? useful * bytes : 1;
 }
 
 static double overlap(const struct wl_timed_scope *a, const struct wl_timed_scope *b)

@@ -12,7 +12,8 @@ struct wl_timed_scope {
 	uint64_t inner_cycles; /* of those, in the loops within it */
 	/* Of one wave, as in wl_work. */
 	int64_t matrix_flops, global_bytes, stored_bytes, arithmetic;
-	double waves; /* how many times that the SIMD gets done in those cycles */
+	double repeats; /* how many waves do each part of that work; 0 if unknown */
+	double waves;	/* how many times that the SIMD gets done in those cycles */
 	uint32_t mix[WL_KIND_COUNT];
 	uint32_t instructions;
 	uint32_t depth;

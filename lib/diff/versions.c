@@ -120,6 +120,7 @@ bool wl_read_sides(struct wl_request *request, struct wl_side *before, struct wl
 	const struct wl_job job = {
 		.context = &reader,
 		.check = wl_check_for(request->options),
+		.needs_tiling = true,
 		.work = read_function,
 		.emit = emit,
 		.problem = note_problem,

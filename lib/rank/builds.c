@@ -44,8 +44,14 @@ static void measure(struct wl_build *build, const struct wl_schedule *schedule)
 	build->measure = work.matrix_flops   ? WL_BY_FLOPS
 			 : work.global_bytes ? WL_BY_BYTES
 					     : WL_BY_WAVES;
-	build->speed = wl_per_cycle_and_cu(schedule, summary, amounts[build->measure]);
-	build->peak_percent = wl_percent_of_peak(schedule, summary);
+	build->repetition = wl_repetition_of(&schedule->code->object->tiling, build->is_loop,
+					     work.matrix_flops ? WL_TILED_FLOPS : WL_TILED_BYTES,
+					     work.matrix_flops ? summary->work.matrix_flops
+							       : summary->work.global_bytes);
+	double times = MAX(1, build->repetition.times);
+	build->speed = wl_per_cycle_and_cu(schedule, summary, amounts[build->measure]) / times;
+	build->peak_percent =
+		(unsigned)((wl_percent_of_peak(schedule, summary) + times / 2) / times);
 	build->address = wl_address(schedule->code, &schedule->code->insts[scope->first]);
 	build->cycles = summary->cycles;
 	build->bound = wl_bound(schedule, summary);

@@ -24,7 +24,8 @@ struct wl_build {
 	uint64_t address, cycles;
 	const char *bound;
 	enum wl_measure measure;
-	double speed;
+	struct wl_repetition repetition;
+	double speed; /* with repeated work counted once */
 	unsigned peak_percent;
 	unsigned error_percent; /* what the model is typically off by, for this kind of loop */
 

@@ -61,6 +61,7 @@ static bool rank(struct ranking *ranking)
 {
 	const struct wl_job job = {
 		.context = ranking,
+		.needs_tiling = true,
 		.work = time_kernel,
 		.emit = emit,
 		.problem = note_problem,

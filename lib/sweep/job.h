@@ -21,6 +21,7 @@ struct wl_task {
 struct wl_job {
 	void *context;
 	struct wl_check check; /* if the work checks functions */
+	bool needs_tiling;     /* in its objects */
 
 	/* On any thread, several at once. */
 	void (*work)(struct wl_task *task);

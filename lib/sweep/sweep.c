@@ -469,12 +469,13 @@ static void walk_input(struct sweep *sweep, const struct wl_lint_input *input)
 					    .problem = on_problem,
 					    .passed_over = on_passed_over,
 					    .context = sweep };
-	const struct wl_load_options *options = &sweep->request->options->load;
+	struct wl_load_options options = sweep->request->options->load;
+	options.reads_tiling = sweep->job->needs_tiling;
 	if (input->data)
 		wl_scan_buffer((struct wl_bytes){ input->data, input->size }, wl_input_name(input),
-			       options, &visitor);
+			       &options, &visitor);
 	else
-		wl_scan_path(wl_input_name(input), options, &visitor);
+		wl_scan_path(wl_input_name(input), &options, &visitor);
 }
 
 static bool sweep_inputs(struct wl_request *request, size_t first, size_t end,

@@ -35,13 +35,15 @@ def is_one(value: object) -> bool:
 
 def _cached_path(kernel: TritonKernel) -> str | None:
     for path in getattr(kernel, "metadata_group", {}).values():
-        if path.endswith(".hsaco") and os.path.isfile(path.removesuffix(".hsaco") + ".json"):
+        stem = path.removesuffix(".hsaco")
+        needed = [".json", ".ttgir"] if "ttgir" in kernel.asm else [".json"]
+        if stem != path and all(os.path.isfile(stem + suffix) for suffix in needed):
             return str(path)
     return None
 
 
 def _of_kernel(kernel: TritonKernel, stack: ExitStack) -> Input:
-    """The library reads the launch from the JSON beside the name, as it lies in Triton's cache."""
+    """The library reads the launch and the tile from files beside the name, as in the cache."""
     if "hsaco" not in kernel.asm:
         raise NotChecked("the Triton kernel was not compiled for an AMD GPU")
     name = _cached_path(kernel)
@@ -51,6 +53,8 @@ def _of_kernel(kernel: TritonKernel, stack: ExitStack) -> Input:
                   for key in ("shared", "num_warps", "warp_size", "num_stages")
                   if hasattr(kernel.metadata, key)}
         (folder / "kernel.json").write_text(json.dumps(launch))
+        if "ttgir" in kernel.asm:
+            (folder / "kernel.ttgir").write_text(kernel.asm["ttgir"], encoding="utf-8")
         name = str(folder / "kernel.hsaco")
     return Input(name, bytes(kernel.asm["hsaco"]))
 

@@ -181,6 +181,8 @@ class Build(Record):
     group: int
     rank: int
     relative_speed: float
+    tile: list[int]
+    repeats: float | None
     bound: str
     cycles: int
     lds_bytes: int

@@ -1,8 +1,9 @@
-/* Any bytes as the JSON that Triton writes beside a kernel. */
+/* Any bytes as the JSON and the IR that Triton writes beside a kernel. */
 #include <stdlib.h>
 
 #include "analyzer/load/limits.h"
 #include "analyzer/load/triton.h"
+#include "analyzer/load/triton_ir.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -14,5 +15,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	else
 		REQUIRE(error.message[0] && !launch.waves && !launch.has_lds && !launch.kernel);
 	free((void *)launch.kernel);
+
+	struct wl_tiling tiling;
+	if (!wl_read_triton_ir((struct wl_bytes){ data, size }, &tiling, &error))
+		REQUIRE(error.message[0] && !tiling.count);
+	double times = wl_repetition_of(&tiling, true, WL_TILED_FLOPS, 1).times;
+	REQUIRE(times == 0 || times >= 1);
 	return 0;
 }

@@ -66,6 +66,16 @@ class Calls(TritonTest):
         self.assertEqual([build.source for build in wavelint.rank([small, large]).builds],
                          [large, small])
 
+    def test_rank_counts_repeated_work_once_even_without_the_cache(self) -> None:
+        with triton.knobs.cache.scope():
+            triton.knobs.cache.dir = str(self.home / "cache")
+            repeated, shared = launch_gemm(32, 32, 32), launch_gemm(64, 64, 32)
+        for _ in range(2):
+            self.assertEqual([(build.source, build.tile, build.repeats)
+                              for build in wavelint.rank([repeated, shared]).builds],
+                             [(shared, [64, 64, 32], 1), (repeated, [32, 32, 32], 4)])
+            shutil.rmtree(self.home / "cache", ignore_errors=True)
+
     def test_what_is_no_compiled_amd_kernel(self) -> None:
         self.assertRaisesRegex(TypeError, "warmup", wavelint.check, kernels.gemm)
         other = SimpleNamespace(asm={"cubin": b""}, metadata=None)
@@ -143,6 +153,9 @@ class Pruning(TritonTest):
         self.assertEqual(self.gemm_survivors(configs, wavelint.Pruner(within=None)), [0, 1])
         self.assertEqual(
             self.gemm_survivors(configs, wavelint.Pruner(within=None, keep_spills=True)), [0, 1, 2])
+
+    def test_drops_a_tile_that_is_too_small_for_its_warps(self) -> None:
+        self.assertEqual(self.gemm_survivors([tile(32, 32, 32, num_warps=n) for n in (8, 1)]), [1])
 
     def test_keeps_what_it_cannot_check_and_says_so(self) -> None:
         with self.assertWarns(wavelint.IncompleteWarning):

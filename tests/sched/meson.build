@@ -11,7 +11,7 @@ test(
 )
 
 names = ['advice', 'barriers', 'diff', 'diff_cycles', 'guards', 'model',
-  'page', 'rank', 'source', 'views', 'workgroup']
+  'page', 'rank', 'repeats', 'source', 'views', 'workgroup']
 foreach name : names
   test(
     name, python,
