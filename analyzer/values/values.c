@@ -130,6 +130,16 @@ static void visit(void *context, struct wl_copy *copy)
 	}
 }
 
+/*
+ * Two scalars of which nothing is known but their names are not worth a copy each, as the next read
+ * gives their union a name. They caused most copies in rocSPARSE and hipBLASLt.
+ */
+static bool are_unrelated_names(unsigned reg, const struct wl_value *a, const struct wl_value *b)
+{
+	return reg < WL_VGPR0 && (!a || a->symbol) && (!b || b->symbol) &&
+	       !(a && b && a->symbol == b->symbol);
+}
+
 /* Waves that took different ways share a copy again, unless a barrier lay on one of the ways. */
 static bool fits(void *context, const struct wl_copy *copy)
 {
@@ -142,11 +152,15 @@ static bool fits(void *context, const struct wl_copy *copy)
 	size_t count = 0;
 	const struct wl_live_register *live =
 		wl_live_registers(evaluator->slice, copy->block, &count);
-	for (size_t i = 0; i < count; i++)
-		if (live[i].is_primary &&
-		    !wl_same_value(finder->group, copy->cells[i].value,
-				   wl_live_value(evaluator, live[i].reg), common))
+	for (size_t i = 0; i < count; i++) {
+		if (!live[i].is_primary)
+			continue;
+		const struct wl_value *held = copy->cells[i].value;
+		const struct wl_value *arriving = wl_live_value(evaluator, live[i].reg);
+		if (!wl_same_value(finder->group, held, arriving, common) &&
+		    !are_unrelated_names(live[i].reg, held, arriving))
 			return false;
+	}
 	return true;
 }
 
