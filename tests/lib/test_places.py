@@ -98,7 +98,10 @@ class LeftOpen(KernelTest):
     def test_lds_pairs_that_stay_undecided(self) -> None:
         path = self.build("k.o", k="ds_write_b32 v5, v0\nds_write_b32 v7, v0\n"
                           "s_waitcnt lgkmcnt(1)\ns_barrier\nds_read_b32 v3, v7\ns_endpgm")
-        self.assert_counted("undecided", 1, "of LDS accesses undecided", path)
+        self.assert_counted("undecided", 1, "of LDS accesses undecided", "--disable", "barriers",
+                            path)
+        # Between waves, each write may also meet itself, and the two each other.
+        self.assert_counted("undecided", 4, "of LDS accesses undecided", path)
 
     def test_what_is_passed_over(self) -> None:
         self.build("d/k.o", k=CLEAN)
