@@ -11,8 +11,7 @@ const struct wl_rule wl_race_rules[] = { {
 	.why = "The waves of a workgroup run at their own pace, and only a barrier puts the access "
 	       "of one before that of another. A wait does not: it holds back only the wave that "
 	       "runs it. The lanes of one wave do not race, nor do atomics with atomics, nor "
-	       "writes "
-	       "of one value.",
+	       "writes of one value.",
 	.sources = { "https://github.com/ROCm/MIOpen/pull/1336",
 		     "https://github.com/triton-lang/triton/pull/11719",
 		     "https://github.com/ROCm/aiter/pull/4995" },
