@@ -130,7 +130,7 @@ static const struct wl_live_register *live_in(struct explorer *explorer,
 /* Scalar instructions are followed even if not modelled, to see whether they vary by wave. */
 static bool is_followed(const struct wl_inst *inst)
 {
-	return inst->classes & (WL_SALU | WL_SMEM) || wl_is_modelled(inst);
+	return inst->classes & (WL_SALU | WL_SMEM) || wl_is_modelled_with_parts(inst);
 }
 
 static void track_variation(struct explorer *explorer, const struct wl_block *block)

@@ -178,6 +178,20 @@ static void launch_bounds_are_only_a_limit(void **state)
 	assert_int_equal(check_launched(BOUNDS_ONLY, WRITE READ).races, 1);
 }
 
+static void indices_are_followed_through_parts_of_registers(void **state)
+{
+	(void)state;
+#define BYTE_INDEX(step)                                                                           \
+	"v_add_u32 v6, " step ", v0\nv_mov_b32 v7, 2\n"                                            \
+	"v_lshlrev_b32_sdwa v2, v7, v6 src1_sel:BYTE_0\n" WRITE READ
+	assert_int_equal(races_in(BYTE_INDEX("64")), 1);
+	struct outcome outcome = check_launched(REQUIRED, BYTE_INDEX("256"));
+	assert_int_equal(outcome.races + outcome.undecided, 0);
+	assert_int_equal(races_in("v_lshlrev_b32 v7, 1, v2\nv_lshrrev_b64 v[6:7], 33, v[6:7]\n"
+				  "v_mov_b32 v2, v6\n" WRITE READ),
+			 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -192,6 +206,7 @@ int main(void)
 		cmocka_unit_test(a_wave_that_has_ended_is_before_the_barrier),
 		cmocka_unit_test(an_index_from_data_races_if_every_choice_does),
 		cmocka_unit_test(launch_bounds_are_only_a_limit),
+		cmocka_unit_test(indices_are_followed_through_parts_of_registers),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
