@@ -6,6 +6,7 @@ core_sources += files(
   'launch.c',
   'likely_size.c',
   'paths.c',
+  'rejoining.c',
   'runs.c',
   'sampling.c',
   'slice.c',

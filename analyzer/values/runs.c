@@ -2,6 +2,7 @@
 
 #include "analyzer/isa/operands.h"
 #include "analyzer/isa/operation.h"
+#include "analyzer/values/rejoining.h"
 #include "analyzer/values/sampling.h"
 
 /* How far runs are followed. */
@@ -55,7 +56,8 @@ struct run {
 	const struct lap *laps;
 	const struct wl_trail *trail;
 	struct wl_history history;
-	uint32_t live, doubtful; /* waves */
+	uint32_t live, doubtful;		 /* waves */
+	const struct wl_rejoining *end_of_doubt; /* or null, if only a barrier ends it */
 	unsigned guesses;
 	uint32_t last_guess; /* its rank */
 };
@@ -370,10 +372,14 @@ static void guess(struct explorer *explorer, const struct run *run, const struct
 	if (!is_worth_following(explorer, run, party))
 		return;
 	bool is_doubtful = casts_doubt(explorer, run, party);
+	const struct wl_rejoining *end_of_doubt = run->end_of_doubt;
+	if (is_doubtful && !run->doubtful && party->waves == run->live && !run->has_led)
+		end_of_doubt = wl_find_rejoining(explorer->evaluator.slice, party->block);
 	for (uint32_t edge = 0; edge < party->block->successor_count; edge++) {
 		struct run fork = *run;
 		uint32_t others = edge < 2 ? sure[!edge] : 0;
 		fork.guesses++;
+		fork.end_of_doubt = end_of_doubt;
 		fork.last_guess = party->block->rank;
 		fork.doubtful |= is_doubtful ? party->waves : 0;
 		if (!is_doubtful && party->waves != run->live &&
@@ -433,6 +439,7 @@ static bool take_steps(struct explorer *explorer, struct run *run, const struct 
 		} else if (step.is_whole_workgroup) {
 			run->doubtful = 0;
 			run->has_led = false;
+			run->end_of_doubt = NULL;
 		} else if (step.is_doubtful) {
 			/* Which barriers of the other waves this one meets is no longer known. */
 			return false;
@@ -448,6 +455,21 @@ static void leave_loops(struct explorer *explorer, struct run *run, uint32_t ran
 	for (; run->laps && explorer->last_latch[run->laps->header] < rank;
 	     run->laps = run->laps->outer)
 		explorer->was_left[run->laps->header] = true;
+}
+
+/* From here it no longer matters which side each wave took, but for what the sides wrote. */
+static void end_doubt(struct explorer *explorer, struct run *run, const struct wl_block *block)
+{
+	size_t count = 0;
+	const struct wl_live_register *live = live_in(explorer, block, &count);
+	for (size_t i = 0; i < count; i++)
+		if (wl_holds(&run->end_of_doubt->written, live[i].reg) && live[i].reg != WL_EXEC &&
+		    live[i].reg != WL_EXEC_HI) {
+			wl_evaluator_set(&explorer->evaluator, live[i].reg, NULL);
+			wl_include(&explorer->varying, live[i].reg);
+		}
+	run->doubtful = 0;
+	run->end_of_doubt = NULL;
 }
 
 /* Takes the first party through its block. False if the run has ended or forked. */
@@ -467,6 +489,8 @@ static bool advance(struct explorer *explorer, struct run *run)
 				    run->trail };
 	run->trail = trail;
 	wl_evaluator_enter(evaluator, trail->block, party->cells);
+	if (run->end_of_doubt && run->end_of_doubt->block == block && party->waves == run->live)
+		end_doubt(explorer, run, block);
 	if (!take_steps(explorer, run, party)) {
 		explorer->runner->is_incomplete = true;
 		return false;
@@ -564,6 +588,8 @@ void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values
 	explorer->group = &values->launch.group;
 	explorer->runner = runner;
 	explorer->effort = code->inst_count <= MOST_THOROUGH_INSTS ? thorough : brief;
+	/* Runs that know different facts go different ways, so more are needed to reach it all. */
+	explorer->effort.variants *= code->paths ? 4 : 1;
 	explorer->visits = WL_ZEROED(arena, const struct visit *, code->block_count);
 	explorer->last_latch = WL_ZEROED(arena, uint32_t, code->block_count);
 	explorer->was_left = WL_ZEROED(arena, bool, code->block_count);

@@ -117,6 +117,11 @@ static void paths_that_cannot_run_are_no_witness(void **state)
 	"\ns_cbranch_scc1 .Lb\n" READ ".Lb:\n"
 	assert_int_equal(races_in(TWO_TESTS("s_cmp_lg_u32 s4, 0")), 0);
 	assert_int_equal(races_in(TWO_TESTS("s_cmp_lg_u32 s5, 0")), 1);
+	/* What one wave alone may do casts no doubt on what all do after it, unless it moves them.
+	 */
+#define IF_NAMED(side) "s_cmp_eq_u32 s4, s8\ns_cbranch_scc0 .La\n" side "\n.La:\n" WRITE READ
+	assert_int_equal(races_in(IF_NAMED("v_mov_b32 v3, 0")), 1);
+	expect_undecided(REQUIRED, IF_NAMED("v_mov_b32 v2, v1"));
 	/* Only one wave can be the one that an argument names. */
 	expect_undecided(REQUIRED, "s_cmp_eq_u32 s4, s8\ns_cbranch_scc0 .La\n" WRITE READ ".La:\n");
 	expect_undecided(REQUIRED,
