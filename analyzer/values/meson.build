@@ -6,7 +6,6 @@ core_sources += files(
   'launch.c',
   'likely_size.c',
   'paths.c',
-  'rejoining.c',
   'runs.c',
   'sampling.c',
   'slice.c',
@@ -16,4 +15,5 @@ core_sources += files(
   'value.c',
   'value_domain.c',
   'values.c',
+  'variation.c',
 )

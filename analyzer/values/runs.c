@@ -1,9 +1,7 @@
 #include "analyzer/values/runs.h"
 
-#include "analyzer/isa/operands.h"
-#include "analyzer/isa/operation.h"
-#include "analyzer/values/rejoining.h"
 #include "analyzer/values/sampling.h"
+#include "analyzer/values/variation.h"
 
 /* How far runs are followed. */
 struct effort {
@@ -127,27 +125,6 @@ static const struct wl_live_register *live_in(struct explorer *explorer,
 {
 	return wl_live_registers(explorer->evaluator.slice,
 				 (uint32_t)(block - explorer->code->blocks), count);
-}
-
-/* Scalar instructions are followed even if not modelled, to see whether they vary by wave. */
-static bool is_followed(const struct wl_inst *inst)
-{
-	return inst->classes & (WL_SALU | WL_SMEM) || wl_is_modelled_with_parts(inst);
-}
-
-static void track_variation(struct explorer *explorer, const struct wl_block *block)
-{
-	const struct wl_slice *slice = explorer->evaluator.slice;
-	for (uint32_t i = block->first; (i = wl_next_in_slice(slice, i, block->end)) < block->end;
-	     i++) {
-		const struct wl_inst *inst = &explorer->code->insts[i];
-		bool varies = !is_followed(inst) || inst->op == WL_OP_S_GETREG_B32;
-		WL_FOR_USES(use, inst)
-			varies |= use->reg != WL_EXEC && wl_holds_operand(&explorer->varying, *use);
-		WL_FOR_DEFS(def, inst)
-			wl_put_operand(&explorer->varying, *def, varies);
-		explorer->runner->work += explorer->group->waves;
-	}
 }
 
 static struct party party_at(struct explorer *explorer, const struct wl_block *block,
@@ -303,24 +280,13 @@ static bool is_worth_following(struct explorer *explorer, const struct run *run,
 	return true;
 }
 
-/* Such a loop may be waiting for a flag in LDS, by which another wave says that it has done. */
-static bool may_poll(const struct explorer *explorer, const struct wl_block *block)
-{
-	uint64_t classes = 0;
-	if (&explorer->code->blocks[block->successors[1]] != block)
-		return false;
-	for (uint32_t i = block->first; i < block->end; i++)
-		classes |= explorer->code->insts[i].classes;
-	return classes & WL_DS && !(classes & WL_STORE);
-}
-
 /* Under an unknown EXEC no access is certain anyway, so a guess about that casts no doubt. */
 static bool casts_doubt(const struct explorer *explorer, const struct run *run,
 			const struct party *party)
 {
 	unsigned reg = wl_tested_register(explorer->code, party->block);
 	if (reg == WL_EXEC)
-		return may_poll(explorer, party->block);
+		return wl_may_poll_lds(explorer->code, party->block);
 	if (!reg || wl_holds(&explorer->varying, reg))
 		return true;
 	return party->waves == run->live ? run->has_led
@@ -502,7 +468,8 @@ static bool advance(struct explorer *explorer, struct run *run)
 		return run->parties;
 	}
 	wl_evaluator_finish(evaluator, block);
-	track_variation(explorer, block);
+	explorer->runner->work += (uint64_t)explorer->group->waves *
+				  wl_track_variation(evaluator->slice, block, &explorer->varying);
 	if (block->successor_count == 1)
 		return take_edge(explorer, run, party, 0, party->waves);
 
@@ -525,7 +492,8 @@ static bool advance(struct explorer *explorer, struct run *run)
 static struct wl_slice *slice_of(const struct explorer *explorer)
 {
 	const struct wl_values *values = explorer->values;
-	struct wl_slice *slice = wl_slice_new(explorer->arena, explorer->code, is_followed);
+	struct wl_slice *slice =
+		wl_slice_new(explorer->arena, explorer->code, wl_varies_by_sources);
 	wl_demand_addresses(slice, values->accesses, values->access_count);
 	WL_LIST(struct wl_demand) demands = { 0 };
 	for (uint32_t i = 0; i < values->access_count; i++) {
