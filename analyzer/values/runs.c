@@ -557,7 +557,8 @@ void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values
 	explorer->runner = runner;
 	explorer->effort = code->inst_count <= MOST_THOROUGH_INSTS ? thorough : brief;
 	/* Runs that know different facts go different ways, so more are needed to reach it all. */
-	explorer->effort.variants *= code->paths ? 4 : 1;
+	if (code->paths)
+		explorer->effort.variants *= explorer->effort.variants;
 	explorer->visits = WL_ZEROED(arena, const struct visit *, code->block_count);
 	explorer->last_latch = WL_ZEROED(arena, uint32_t, code->block_count);
 	explorer->was_left = WL_ZEROED(arena, bool, code->block_count);
