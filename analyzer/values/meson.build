@@ -15,5 +15,4 @@ core_sources += files(
   'value.c',
   'value_domain.c',
   'values.c',
-  'variation.c',
 )
