@@ -163,7 +163,9 @@ static bool try_each_index(struct solver *solver, struct cursor *at, enum wl_ope
 		return false;
 	at->choices += MOST_CHOICES / 2;
 	for (uint32_t index = bound; index; index = op == WL_AND ? (index - 1) & bound : index - 1)
-		branch_off(solver, *at, &(struct wl_source){ WL_IS_CONSTANT, index }, 0, factor);
+		branch_off(solver, *at,
+			   &(struct wl_source){ .reg = WL_IS_CONSTANT, .constant = index }, 0,
+			   factor);
 	return true;
 }
 

@@ -1,5 +1,6 @@
 #include "analyzer/isa/operation.h"
 
+#include "analyzer/base/bytes.h"
 #include "analyzer/isa/decode.h"
 
 /* Where the sources a, b and c of an operation come from. */
@@ -27,6 +28,12 @@ enum {
 	SETS_SCC = 1 << 1,
 	CARRIES = 1 << 2,
 	BORROWS = 1 << 3,
+};
+
+/* What an SDWA form selects, after the four bytes. */
+enum {
+	SDWA_WORD_0 = 4,
+	SDWA_DWORD = 6,
 };
 
 struct row {
@@ -325,4 +332,60 @@ bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_ope
 	return row->shape != WL_LANES_BELOW ||
 	       (operation->sources[0].reg == WL_IS_CONSTANT &&
 		(uint32_t)operation->sources[0].constant == UINT32_MAX);
+}
+
+static bool shifts_high_word(const struct wl_inst *inst, struct wl_operation *operation)
+{
+	const struct wl_operand *pair = operand_of_half(inst, WL_SRC1, false);
+	uint64_t amount = 0;
+	if (!pair || !wl_constant(inst, WL_SRC0, &amount) || !(amount & 32) || has_modifiers(inst))
+		return false;
+	operation->first = WL_SHIFT_RIGHT;
+	operation->sources[0] = named(pair->reg + 1);
+	operation->sources[1] = constant(amount & 31);
+	return true;
+}
+
+static bool selects_fields(const struct wl_inst *inst, struct wl_operation *operation)
+{
+	/* In the second dword: sext, neg and abs of both sources; and clamp and omod. */
+	const uint32_t source_modifiers = 0x38380000;
+	const uint32_t result_modifiers = 0xe000;
+	const struct row *row = &rows[inst->op];
+	uint32_t refused = source_modifiers | (row->shape == WL_COMPARES ? 0 : result_modifiers);
+	if ((row->shape != WL_COMPUTES && row->shape != WL_COMPARES) || row->second != WL_KEEP ||
+	    wl_le32(inst->bytes + 4) & refused ||
+	    wl_field(inst, WL_FIELD_DST_SEL, SDWA_DWORD) != SDWA_DWORD)
+		return false;
+	operation->shape = row->shape;
+	operation->first = row->first;
+	lay_out(inst, row, false, operation->sources);
+	for (unsigned n = 0; n < 2; n++) {
+		unsigned select = (unsigned)wl_field(
+			inst, n ? WL_FIELD_SRC1_SEL : WL_FIELD_SRC0_SEL, SDWA_DWORD);
+		struct wl_source *source = &operation->sources[n ^ (row->layout == SWAPPED)];
+		if (select >= SDWA_DWORD)
+			continue;
+		source->bits = select < SDWA_WORD_0 ? 8 : 16;
+		source->first_bit = (uint8_t)(source->bits * (select % SDWA_WORD_0));
+	}
+	return true;
+}
+
+bool wl_operation_on_parts(const struct wl_inst *inst, struct wl_operation *operation)
+{
+	if (inst->classes & WL_INDEXED ||
+	    !(inst->classes & WL_SDWA || inst->op == WL_OP_V_LSHRREV_B64))
+		return false;
+	*operation = (struct wl_operation){ .shape = WL_COMPUTES,
+					    .words = 1,
+					    .result = operand_of_half(inst, WL_DST, false) };
+	return inst->classes & WL_SDWA ? selects_fields(inst, operation)
+				       : shifts_high_word(inst, operation);
+}
+
+bool wl_is_modelled_with_parts(const struct wl_inst *inst)
+{
+	struct wl_operation operation;
+	return wl_is_modelled(inst) || wl_operation_on_parts(inst, &operation);
 }

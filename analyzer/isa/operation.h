@@ -32,7 +32,8 @@ enum {
 };
 
 struct wl_source {
-	uint16_t reg; /* or WL_IS_CONSTANT */
+	uint16_t reg;		 /* or WL_IS_CONSTANT */
+	uint8_t first_bit, bits; /* the unsigned field of it that is taken; all if `bits` is 0 */
 	uint64_t constant;
 };
 
@@ -51,5 +52,13 @@ bool wl_is_modelled(const struct wl_inst *inst);
 
 /* `second_half` asks for the Y operation of a VOPD pair. False if it is not modelled. */
 bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_operation *operation);
+
+/*
+ * The same for what works on parts of its sources, as index arithmetic does: SDWA forms that write
+ * a whole register, and the low word of a pair that is shifted right by 32 or more.
+ */
+bool wl_operation_on_parts(const struct wl_inst *inst, struct wl_operation *operation);
+/* Whether either of the two may know `inst`. */
+bool wl_is_modelled_with_parts(const struct wl_inst *inst);
 
 #endif

@@ -60,9 +60,13 @@ static const void *read_register(struct wl_evaluator *evaluator, unsigned reg)
 static const void *read_source(struct wl_evaluator *evaluator, const struct wl_source *source,
 			       unsigned word)
 {
-	if (source->reg == WL_IS_CONSTANT)
-		return constant(evaluator, (uint32_t)(source->constant >> 32 * word));
-	return read_register(evaluator, source->reg + word);
+	const void *value = source->reg == WL_IS_CONSTANT
+				    ? constant(evaluator, (uint32_t)(source->constant >> 32 * word))
+				    : read_register(evaluator, source->reg + word);
+	if (!source->bits)
+		return value;
+	value = apply(evaluator, WL_SHIFT_RIGHT, value, constant(evaluator, source->first_bit));
+	return apply(evaluator, WL_AND, value, constant(evaluator, (1U << source->bits) - 1));
 }
 
 static void read_mask(struct wl_evaluator *evaluator, unsigned reg, const void *mask[2])
@@ -342,6 +346,8 @@ static const struct wl_reading *reading_of(struct wl_evaluator *evaluator,
 		reading->result_count += operand->count;
 	for (unsigned half = 0; half < halves; half++)
 		reading->count += wl_operation_of(inst, half, &reading->operations[reading->count]);
+	if (halves && !reading->count)
+		reading->count = wl_operation_on_parts(inst, reading->operations);
 	return *slot = reading;
 }
 

@@ -15,4 +15,5 @@ core_sources += files(
   'value.c',
   'value_domain.c',
   'values.c',
+  'variation.c',
 )

@@ -1,8 +1,7 @@
 #include "analyzer/values/runs.h"
 
-#include "analyzer/isa/operands.h"
-#include "analyzer/isa/operation.h"
 #include "analyzer/values/sampling.h"
+#include "analyzer/values/variation.h"
 
 /* How far runs are followed. */
 struct effort {
@@ -55,7 +54,8 @@ struct run {
 	const struct lap *laps;
 	const struct wl_trail *trail;
 	struct wl_history history;
-	uint32_t live, doubtful; /* waves */
+	uint32_t live, doubtful;		 /* waves */
+	const struct wl_rejoining *end_of_doubt; /* or null, if only a barrier ends it */
 	unsigned guesses;
 	uint32_t last_guess; /* its rank */
 };
@@ -125,27 +125,6 @@ static const struct wl_live_register *live_in(struct explorer *explorer,
 {
 	return wl_live_registers(explorer->evaluator.slice,
 				 (uint32_t)(block - explorer->code->blocks), count);
-}
-
-/* Scalar instructions are followed even if not modelled, to see whether they vary by wave. */
-static bool is_followed(const struct wl_inst *inst)
-{
-	return inst->classes & (WL_SALU | WL_SMEM) || wl_is_modelled(inst);
-}
-
-static void track_variation(struct explorer *explorer, const struct wl_block *block)
-{
-	const struct wl_slice *slice = explorer->evaluator.slice;
-	for (uint32_t i = block->first; (i = wl_next_in_slice(slice, i, block->end)) < block->end;
-	     i++) {
-		const struct wl_inst *inst = &explorer->code->insts[i];
-		bool varies = !is_followed(inst) || inst->op == WL_OP_S_GETREG_B32;
-		WL_FOR_USES(use, inst)
-			varies |= use->reg != WL_EXEC && wl_holds_operand(&explorer->varying, *use);
-		WL_FOR_DEFS(def, inst)
-			wl_put_operand(&explorer->varying, *def, varies);
-		explorer->runner->work += explorer->group->waves;
-	}
 }
 
 static struct party party_at(struct explorer *explorer, const struct wl_block *block,
@@ -301,24 +280,13 @@ static bool is_worth_following(struct explorer *explorer, const struct run *run,
 	return true;
 }
 
-/* Such a loop may be waiting for a flag in LDS, by which another wave says that it has done. */
-static bool may_poll(const struct explorer *explorer, const struct wl_block *block)
-{
-	uint64_t classes = 0;
-	if (&explorer->code->blocks[block->successors[1]] != block)
-		return false;
-	for (uint32_t i = block->first; i < block->end; i++)
-		classes |= explorer->code->insts[i].classes;
-	return classes & WL_DS && !(classes & WL_STORE);
-}
-
 /* Under an unknown EXEC no access is certain anyway, so a guess about that casts no doubt. */
 static bool casts_doubt(const struct explorer *explorer, const struct run *run,
 			const struct party *party)
 {
 	unsigned reg = wl_tested_register(explorer->code, party->block);
 	if (reg == WL_EXEC)
-		return may_poll(explorer, party->block);
+		return wl_may_poll_lds(explorer->code, party->block);
 	if (!reg || wl_holds(&explorer->varying, reg))
 		return true;
 	return party->waves == run->live ? run->has_led
@@ -370,10 +338,14 @@ static void guess(struct explorer *explorer, const struct run *run, const struct
 	if (!is_worth_following(explorer, run, party))
 		return;
 	bool is_doubtful = casts_doubt(explorer, run, party);
+	const struct wl_rejoining *end_of_doubt = run->end_of_doubt;
+	if (is_doubtful && !run->doubtful && party->waves == run->live && !run->has_led)
+		end_of_doubt = wl_find_rejoining(explorer->evaluator.slice, party->block);
 	for (uint32_t edge = 0; edge < party->block->successor_count; edge++) {
 		struct run fork = *run;
 		uint32_t others = edge < 2 ? sure[!edge] : 0;
 		fork.guesses++;
+		fork.end_of_doubt = end_of_doubt;
 		fork.last_guess = party->block->rank;
 		fork.doubtful |= is_doubtful ? party->waves : 0;
 		if (!is_doubtful && party->waves != run->live &&
@@ -433,6 +405,7 @@ static bool take_steps(struct explorer *explorer, struct run *run, const struct 
 		} else if (step.is_whole_workgroup) {
 			run->doubtful = 0;
 			run->has_led = false;
+			run->end_of_doubt = NULL;
 		} else if (step.is_doubtful) {
 			/* Which barriers of the other waves this one meets is no longer known. */
 			return false;
@@ -448,6 +421,21 @@ static void leave_loops(struct explorer *explorer, struct run *run, uint32_t ran
 	for (; run->laps && explorer->last_latch[run->laps->header] < rank;
 	     run->laps = run->laps->outer)
 		explorer->was_left[run->laps->header] = true;
+}
+
+/* From here it no longer matters which side each wave took, but for what the sides wrote. */
+static void end_doubt(struct explorer *explorer, struct run *run, const struct wl_block *block)
+{
+	size_t count = 0;
+	const struct wl_live_register *live = live_in(explorer, block, &count);
+	for (size_t i = 0; i < count; i++)
+		if (wl_holds(&run->end_of_doubt->written, live[i].reg) && live[i].reg != WL_EXEC &&
+		    live[i].reg != WL_EXEC_HI) {
+			wl_evaluator_set(&explorer->evaluator, live[i].reg, NULL);
+			wl_include(&explorer->varying, live[i].reg);
+		}
+	run->doubtful = 0;
+	run->end_of_doubt = NULL;
 }
 
 /* Takes the first party through its block. False if the run has ended or forked. */
@@ -467,6 +455,8 @@ static bool advance(struct explorer *explorer, struct run *run)
 				    run->trail };
 	run->trail = trail;
 	wl_evaluator_enter(evaluator, trail->block, party->cells);
+	if (run->end_of_doubt && run->end_of_doubt->block == block && party->waves == run->live)
+		end_doubt(explorer, run, block);
 	if (!take_steps(explorer, run, party)) {
 		explorer->runner->is_incomplete = true;
 		return false;
@@ -478,7 +468,8 @@ static bool advance(struct explorer *explorer, struct run *run)
 		return run->parties;
 	}
 	wl_evaluator_finish(evaluator, block);
-	track_variation(explorer, block);
+	explorer->runner->work += (uint64_t)explorer->group->waves *
+				  wl_track_variation(evaluator->slice, block, &explorer->varying);
 	if (block->successor_count == 1)
 		return take_edge(explorer, run, party, 0, party->waves);
 
@@ -501,7 +492,8 @@ static bool advance(struct explorer *explorer, struct run *run)
 static struct wl_slice *slice_of(const struct explorer *explorer)
 {
 	const struct wl_values *values = explorer->values;
-	struct wl_slice *slice = wl_slice_new(explorer->arena, explorer->code, is_followed);
+	struct wl_slice *slice =
+		wl_slice_new(explorer->arena, explorer->code, wl_varies_by_sources);
 	wl_demand_addresses(slice, values->accesses, values->access_count);
 	WL_LIST(struct wl_demand) demands = { 0 };
 	for (uint32_t i = 0; i < values->access_count; i++) {
@@ -564,6 +556,9 @@ void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values
 	explorer->group = &values->launch.group;
 	explorer->runner = runner;
 	explorer->effort = code->inst_count <= MOST_THOROUGH_INSTS ? thorough : brief;
+	/* Runs that know different facts go different ways, so more are needed to reach it all. */
+	if (code->paths)
+		explorer->effort.variants *= explorer->effort.variants;
 	explorer->visits = WL_ZEROED(arena, const struct visit *, code->block_count);
 	explorer->last_latch = WL_ZEROED(arena, uint32_t, code->block_count);
 	explorer->was_left = WL_ZEROED(arena, bool, code->block_count);

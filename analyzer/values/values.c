@@ -295,7 +295,7 @@ static const struct wl_values *find(struct wl_arena *arena, const struct wl_code
 	struct wl_values *values = WL_NEW(arena, struct wl_values, 1);
 	*values = (struct wl_values){ .code = code, .launch = wl_launch_of(arena, code) };
 	values->accesses = wl_list_accesses(arena, code, &values->access_count);
-	struct wl_slice *slice = wl_slice_new(arena, code, wl_is_modelled);
+	struct wl_slice *slice = wl_slice_new(arena, code, wl_is_modelled_with_parts);
 	wl_demand_addresses(slice, values->accesses, values->access_count);
 	if (first_only)
 		values->launch.group.waves = 1;

@@ -49,7 +49,7 @@ struct verdict {
 struct checker {
 	struct wl_analysis *analysis;
 	const struct wl_values *values;
-	uint64_t *undecided; /* see wl_leave_undecided() */
+	bool *undecided; /* see wl_leave_undecided() */
 	struct wl_footprints footprints;
 	struct wl_runner runner;
 	struct wl_uses uses, uses_in_runs; /* each has a budget of its own */
@@ -324,7 +324,7 @@ static bool take_step(void *context, const struct wl_step *step, struct wl_histo
 	return true;
 }
 
-static void run_workgroup(struct wl_analysis *analysis, uint64_t *undecided)
+static void run_workgroup(struct wl_analysis *analysis, bool *undecided)
 {
 	const struct wl_values *values = wl_values_of(analysis);
 	unsigned waves = wl_waves_that_fill_apart(values);
@@ -372,9 +372,9 @@ void wl_check_races(struct wl_analysis *analysis)
 		return;
 	}
 	const struct wl_values *values = wl_values_of(analysis);
-	uint64_t *undecided = WL_ZEROED(analysis->arena, uint64_t, values->access_count);
+	bool *undecided = WL_ZEROED(analysis->arena, bool, values->access_count);
 	if (wl_has_suspects(values, undecided))
 		run_workgroup(analysis, undecided);
 	for (uint32_t i = 0; !analysis->wants_paths && i < values->access_count; i++)
-		analysis->undecided += (unsigned)__builtin_popcountll(undecided[i]);
+		analysis->undecided += undecided[i];
 }

@@ -12,6 +12,13 @@ enum {
 	LONGEST_FILL = 16, /* writes in a row that are compared */
 };
 
+static bool has_few_choices(const struct wl_footprint *footprint)
+{
+	const struct wl_value *address = footprint->sample->address;
+	return address && address->steps && address->steps < MOST_CHOICES && !address->symbol &&
+	       !footprint->access->lane_stride;
+}
+
 /* For an index that comes from data: whether one lane meets `other` whatever the data is. */
 static bool always_meets(struct wl_footprints *footprints, const struct wl_footprint *loose,
 			 const struct wl_footprint *other, const uint32_t waves[2],
@@ -20,8 +27,7 @@ static bool always_meets(struct wl_footprints *footprints, const struct wl_footp
 	const struct wl_workgroup *group = &footprints->values->launch.group;
 	const struct wl_value *address = loose->sample->address;
 	const void *const exec[2] = { loose->sample->exec[0], loose->sample->exec[1] };
-	if (!other->is_exact || !address || !address->steps || address->steps >= MOST_CHOICES ||
-	    address->symbol || loose->access->lane_stride || !wl_is_exact_mask(group, exec))
+	if (!other->is_exact || !has_few_choices(loose) || !wl_is_exact_mask(group, exec))
 		return false;
 	for (unsigned wave = 0; wave < footprints->waves; wave++) {
 		const uint32_t pair[2] = { waves[0] & UINT32_C(1) << wave, waves[1] };
@@ -79,12 +85,20 @@ struct interval {
 	struct wl_arena *arena;
 	struct wl_timeline timeline;
 	struct wl_footprints footprints;
-	uint64_t *undecided;
+	bool *undecided;
 	uint64_t work;
 	uint32_t round, *rounds; /* the last in which each stretch was entered, in either state */
 	WL_LIST(struct place) places;
 	WL_LIST(struct member) members;
 };
+
+/* Nothing more can come of an access that is counted already, unless it can be a witness. */
+static bool is_spent(const struct interval *interval, const struct wl_footprint *footprint)
+{
+	return !footprint->is_exact &&
+	       interval->undecided[footprint->access - interval->footprints.values->accesses] &&
+	       !has_few_choices(footprint);
+}
 
 static void gather_from(struct interval *interval, struct place place)
 {
@@ -93,7 +107,7 @@ static void gather_from(struct interval *interval, struct place place)
 		const struct wl_event *event = &interval->timeline.events[i];
 		const struct wl_footprint *footprint = &stretch->footprints[i - stretch->first];
 		interval->work++;
-		if (event->effect)
+		if (event->effect && !is_spent(interval, footprint))
 			*WL_APPEND(interval->arena, &interval->members) =
 				(struct member){ footprint->extent, footprint, stretch->waves,
 						 event->effect };
@@ -116,7 +130,10 @@ static void gather_from(struct interval *interval, struct place place)
 static bool is_suspect(struct interval *interval, const struct member *a, const struct member *b)
 {
 	const uint32_t waves[2] = { a->waves, b->waves };
-	if (a->effect == WL_UPDATES_LDS && b->effect == WL_UPDATES_LDS)
+	if ((a->effect == WL_UPDATES_LDS && b->effect == WL_UPDATES_LDS) ||
+	    is_spent(interval, a->footprint) || is_spent(interval, b->footprint) ||
+	    (!a->footprint->is_exact && !b->footprint->is_exact &&
+	     interval->undecided[a->footprint->access - interval->footprints.values->accesses]))
 		return false;
 	enum wl_overlap_kind kind =
 		wl_find_clash(&interval->footprints, a->footprint, b->footprint, waves).kind;
@@ -138,7 +155,7 @@ static bool has_suspects_from(struct interval *interval, struct place start)
 		gather_from(interval, interval->places.items[--interval->places.count]);
 	const struct member *members = interval->members.items;
 	for (size_t i = 0, count = interval->members.count; i < count; i++) {
-		if (members[i].effect == WL_READS_LDS)
+		if (members[i].effect == WL_READS_LDS || is_spent(interval, members[i].footprint))
 			continue;
 		if ((interval->work += count) > budget)
 			return true;
@@ -151,7 +168,7 @@ static bool has_suspects_from(struct interval *interval, struct place start)
 	return interval->work > budget;
 }
 
-bool wl_has_suspects(const struct wl_values *values, uint64_t *undecided)
+bool wl_has_suspects(const struct wl_values *values, bool *undecided)
 {
 	for (uint32_t c = 0; c < values->copy_count; c++)
 		if (((const struct wl_copy_values *)values->copies[c]->state)->is_apart)

@@ -8,21 +8,18 @@
 struct wl_overlap wl_find_clash(struct wl_footprints *footprints, const struct wl_footprint *a,
 				const struct wl_footprint *b, const uint32_t waves[2]);
 
-/* For each access, a bit for each other one that it may race with, by its index modulo 64. */
-static inline void wl_leave_undecided(uint64_t *undecided, const struct wl_values *values,
+/* `undecided` has a flag for each access. A pair is put down to the one that is less well known. */
+static inline void wl_leave_undecided(bool *undecided, const struct wl_values *values,
 				      const struct wl_footprint *a, const struct wl_footprint *b)
 {
-	size_t first = (size_t)(a->access - values->accesses);
-	size_t second = (size_t)(b->access - values->accesses);
-	undecided[first > second ? first : second] |= UINT64_C(1)
-						      << (first > second ? second : first) % 64;
+	undecided[(a->is_exact && !b->is_exact ? b : a)->access - values->accesses] = true;
 }
 
 /*
  * Whether only a run can tell: two such accesses do meet, or waves are at different barriers.
  * If not, every pair is either proved apart or in `undecided`.
  */
-bool wl_has_suspects(const struct wl_values *values, uint64_t *undecided);
+bool wl_has_suspects(const struct wl_values *values, bool *undecided);
 
 /*
  * Launch bounds are only a limit. A kernel that fills a tile with several writes in a row cannot be

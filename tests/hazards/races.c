@@ -117,6 +117,11 @@ static void paths_that_cannot_run_are_no_witness(void **state)
 	"\ns_cbranch_scc1 .Lb\n" READ ".Lb:\n"
 	assert_int_equal(races_in(TWO_TESTS("s_cmp_lg_u32 s4, 0")), 0);
 	assert_int_equal(races_in(TWO_TESTS("s_cmp_lg_u32 s5, 0")), 1);
+	/* What one wave alone may do casts no doubt on what all do after it, unless it moves them.
+	 */
+#define IF_NAMED(side) "s_cmp_eq_u32 s4, s8\ns_cbranch_scc0 .La\n" side "\n.La:\n" WRITE READ
+	assert_int_equal(races_in(IF_NAMED("v_mov_b32 v3, 0")), 1);
+	expect_undecided(REQUIRED, IF_NAMED("v_mov_b32 v2, v1"));
 	/* Only one wave can be the one that an argument names. */
 	expect_undecided(REQUIRED, "s_cmp_eq_u32 s4, s8\ns_cbranch_scc0 .La\n" WRITE READ ".La:\n");
 	expect_undecided(REQUIRED,
@@ -178,6 +183,20 @@ static void launch_bounds_are_only_a_limit(void **state)
 	assert_int_equal(check_launched(BOUNDS_ONLY, WRITE READ).races, 1);
 }
 
+static void indices_are_followed_through_parts_of_registers(void **state)
+{
+	(void)state;
+#define BYTE_INDEX(step)                                                                           \
+	"v_add_u32 v6, " step ", v0\nv_mov_b32 v7, 2\n"                                            \
+	"v_lshlrev_b32_sdwa v2, v7, v6 src1_sel:BYTE_0\n" WRITE READ
+	assert_int_equal(races_in(BYTE_INDEX("64")), 1);
+	struct outcome outcome = check_launched(REQUIRED, BYTE_INDEX("256"));
+	assert_int_equal(outcome.races + outcome.undecided, 0);
+	assert_int_equal(races_in("v_lshlrev_b32 v7, 1, v2\nv_lshrrev_b64 v[6:7], 33, v[6:7]\n"
+				  "v_mov_b32 v2, v6\n" WRITE READ),
+			 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -192,6 +211,7 @@ int main(void)
 		cmocka_unit_test(a_wave_that_has_ended_is_before_the_barrier),
 		cmocka_unit_test(an_index_from_data_races_if_every_choice_does),
 		cmocka_unit_test(launch_bounds_are_only_a_limit),
+		cmocka_unit_test(indices_are_followed_through_parts_of_registers),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -100,8 +100,8 @@ class LeftOpen(KernelTest):
                           "s_waitcnt lgkmcnt(1)\ns_barrier\nds_read_b32 v3, v7\ns_endpgm")
         self.assert_counted("undecided", 1, "of LDS accesses undecided", "--disable", "barriers",
                             path)
-        # Between waves, each write may also meet itself, and the two each other.
-        self.assert_counted("undecided", 4, "of LDS accesses undecided", path)
+        # Between waves, each write may also meet itself or the other, and counts once.
+        self.assert_counted("undecided", 3, "of LDS accesses undecided", path)
 
     def test_what_is_passed_over(self) -> None:
         self.build("d/k.o", k=CLEAN)
