@@ -48,6 +48,7 @@ core_sources += files(
   'text/expression.c',
   'text/headers.c',
   'text/includes.c',
+  'text/json_text.c',
   'text/lexer.c',
   'text/listing.c',
   'text/messages.c',

@@ -1,12 +1,12 @@
 #include "analyzer/load/triton.h"
 
-#include <json.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "analyzer/load/limits.h"
 #include "analyzer/load/names.h"
 #include "analyzer/load/text/encoding.h"
+#include "analyzer/load/text/json_text.h"
 
 static char *path_beside(const char *name, const char *suffix)
 {
@@ -23,26 +23,6 @@ char *wl_triton_json_path(const char *name)
 char *wl_triton_ir_path(const char *name)
 {
 	return path_beside(name, ".ttgir");
-}
-
-/* `*root` is null for the document "null". */
-static bool parse(struct wl_bytes text, json_object **root, struct wl_error *error)
-{
-	text = wl_without_byte_order_mark(text);
-	json_tokener *tokener = json_tokener_new();
-	if (!tokener)
-		return wl_fail(error, "out of memory");
-	*root = json_tokener_parse_ex(tokener, (const char *)text.data, (int)text.size);
-	enum json_tokener_error status = json_tokener_get_error(tokener);
-	size_t end = json_tokener_get_parse_end(tokener);
-	json_tokener_free(tokener);
-
-	if (status == json_tokener_continue)
-		return wl_fail(error, "malformed JSON: it ends early");
-	if (status == json_tokener_success && end < text.size)
-		status = json_tokener_error_parse_unexpected;
-	return status == json_tokener_success || wl_fail(error, "malformed JSON: %s at byte %zu",
-							 json_tokener_error_desc(status), end);
 }
 
 /* Leaves `value` as it is if the key is absent. */
@@ -102,14 +82,11 @@ bool wl_read_triton_json(struct wl_bytes text, struct wl_given_launch *launch,
 	*launch = (struct wl_given_launch){ 0 };
 	if (text.size > WL_MAX_LAUNCH_FILE_BYTES)
 		return wl_fail(error, "it is over the limit of 16 MiB");
-	struct wl_store *converted = NULL;
-	if (wl_is_utf16(text) && !(converted = wl_utf16_to_utf8(text, error)))
-		return false;
-
+	char *string = wl_string_of_text(text, error);
 	json_object *root = NULL;
-	bool sound = parse(converted ? converted->bytes : text, &root, error) &&
-		     read_launch(root, launch, error);
+	bool sound =
+		string && wl_parse_json(string, &root, error) && read_launch(root, launch, error);
 	json_object_put(root);
-	wl_store_release(converted);
+	free(string);
 	return sound;
 }

@@ -303,13 +303,8 @@ bool wl_read_triton_ir(struct wl_bytes text, struct wl_tiling *tiling, struct wl
 	*tiling = (struct wl_tiling){ 0 };
 	if (text.size > WL_MAX_LAUNCH_FILE_BYTES)
 		return wl_fail(error, "it is over the limit of 16 MiB");
-	struct wl_store *converted = NULL;
-	if (wl_is_utf16(text) && !(converted = wl_utf16_to_utf8(text, error)))
-		return false;
-	text = wl_without_byte_order_mark(converted ? converted->bytes : text);
-	char *copy = strndup(text.size ? (const char *)text.data : "", text.size);
-	bool sound = copy ? read_lines(copy, tiling, error) : wl_fail(error, "out of memory");
-	free(copy);
-	wl_store_release(converted);
+	char *string = wl_string_of_text(text, error);
+	bool sound = string && read_lines(string, tiling, error);
+	free(string);
 	return sound;
 }

@@ -2,12 +2,12 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "analyzer/load/text/encoding.h"
+#include "analyzer/load/text/json_text.h"
 
 enum {
 	MOST_BYTES = 64 << 20,
@@ -40,7 +40,7 @@ static const struct {
 
 struct reader {
 	struct wl_thread_trace *trace;
-	struct wl_bytes text;
+	char *text;
 	json_object *root;
 	size_t row_number;
 
@@ -153,10 +153,8 @@ static bool read_csv(struct reader *reader, char *text, struct wl_error *error)
 
 static bool read_json(struct reader *reader, const char *text, struct wl_error *error)
 {
-	enum json_tokener_error status = json_tokener_success;
-	reader->root = json_tokener_parse_verbose(text, &status);
-	if (status != json_tokener_success)
-		return wl_fail(error, "malformed JSON: %s", json_tokener_error_desc(status));
+	if (!wl_parse_json(text, &reader->root, error))
+		return false;
 	json_object *code = json_object_object_get(reader->root, "code");
 	if (!json_object_is_type(code, json_type_array))
 		return wl_fail(error, "it has no array \"code\", as rocprofv3's code.json has");
@@ -177,10 +175,7 @@ static bool read_json(struct reader *reader, const char *text, struct wl_error *
 static bool read_text(void *context, struct wl_error *error)
 {
 	struct reader *reader = context;
-	char *text = WL_ZEROED(&reader->trace->arena, char, reader->text.size + 1);
-	if (reader->text.size)
-		memcpy(text, reader->text.data, reader->text.size);
-	text += strspn(text, " \t\r\n");
+	char *text = reader->text + strspn(reader->text, " \t\r\n");
 	if (!(*text == '{' ? read_json(reader, text, error) : read_csv(reader, text, error)))
 		return false;
 	end_part(reader);
@@ -191,20 +186,16 @@ bool wl_read_thread_trace(struct wl_thread_trace *trace, const char *path, struc
 {
 	struct stat status;
 	struct wl_store *store = wl_store_load(path, &status, error);
-	if (store && store->bytes.size > MOST_BYTES) {
-		wl_store_release(store);
-		return wl_fail(error, "it is over the limit of 64 MiB");
-	}
-	if (store && wl_is_utf16(store->bytes)) {
-		struct wl_store *converted = wl_utf16_to_utf8(store->bytes, error);
-		wl_store_release(store);
-		store = converted;
-	}
 	if (!store)
 		return false;
-	struct reader reader = { .trace = trace, .text = wl_without_byte_order_mark(store->bytes) };
-	bool done = wl_arena_run(&trace->arena, read_text, &reader, error);
-	json_object_put(reader.root);
+	struct reader reader = { .trace = trace };
+	if (store->bytes.size > MOST_BYTES)
+		wl_fail(error, "it is over the limit of 64 MiB");
+	else
+		reader.text = wl_string_of_text(store->bytes, error);
 	wl_store_release(store);
+	bool done = reader.text && wl_arena_run(&trace->arena, read_text, &reader, error);
+	json_object_put(reader.root);
+	free(reader.text);
 	return done;
 }

@@ -53,7 +53,8 @@ class Lines(SchedTest):
 
 class Trace(SchedTest):
     def test_both_formats_are_laid_over_the_code(self) -> None:
-        for text in as_csv(ROWS), "\ufeff" + as_csv(ROWS), as_json(ROWS):
+        for text in (as_csv(ROWS), "\ufeff" + as_csv(ROWS), as_json(ROWS) + "\n",
+                     as_json(ROWS).encode("utf-16")):
             function = self.study(BODY, "gfx942", "--annotate", "--trace", self.write("t", text))
             self.assertEqual(function["loops"][0]["measured_cycles"], 20 + 900 + 4 + 4)
             self.assertEqual(function["measured_cycles"], 4 + 928)
@@ -73,6 +74,8 @@ class Trace(SchedTest):
     def test_a_bad_trace_is_refused(self) -> None:
         for text, words in [("", "neither"), ("a,b\n1,2\n", "neither"), ("{", "malformed JSON"),
                             ('{"code": [[1]]}', "row 1"), ('{"a": 1}', '"code"'),
+                            (as_json(ROWS) * 2, "malformed JSON"),
+                            (as_csv(ROWS).replace("\n", "\n\0", 3), "NUL"),
                             (as_csv(ROWS[:1]), "no instruction"),
                             (as_csv(ROWS).replace("18000", "-1"), "row 5 has no valid Latency")]:
             self.assert_refused(words, "sched", "--trace", self.write("t", text),

@@ -74,3 +74,18 @@ struct wl_store *wl_utf8_to_utf16(struct wl_bytes text, struct wl_bytes original
 	return convert(text, "UTF-8", encoding_of(original), "it cannot be written as UTF-16",
 		       error);
 }
+
+char *wl_string_of_text(struct wl_bytes text, struct wl_error *error)
+{
+	struct wl_store *converted = NULL;
+	if (wl_is_utf16(text) && !(converted = wl_utf16_to_utf8(text, error)))
+		return NULL;
+	text = wl_without_byte_order_mark(converted ? converted->bytes : text);
+	char *string = strndup(text.size ? (const char *)text.data : "", text.size);
+	wl_store_release(converted);
+	if (string && strlen(string) == text.size)
+		return string;
+	wl_fail(error, "%s", string ? "it is not text: it has a NUL byte" : "out of memory");
+	free(string);
+	return NULL;
+}

@@ -11,4 +11,7 @@ struct wl_store *wl_utf16_to_utf8(struct wl_bytes text, struct wl_error *error);
 struct wl_store *wl_utf8_to_utf16(struct wl_bytes text, struct wl_bytes original,
 				  struct wl_error *error);
 
+/* UTF-8 or UTF-16 as a UTF-8 string, without a byte-order mark; free() it. A NUL is refused. */
+char *wl_string_of_text(struct wl_bytes text, struct wl_error *error);
+
 #endif
