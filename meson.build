@@ -8,6 +8,7 @@ project(
 
 cc = meson.get_compiler('c')
 python = find_program('python3')
+embed = [python, files('scripts/embed.py'), '@OUTPUT@', '@INPUT@']
 add_project_arguments(
   '-D_GNU_SOURCE', '-DWL_VERSION="@0@"'.format(meson.project_version()),
   language: 'c',
@@ -77,7 +78,7 @@ subdir('hook')
 subdir('cli')
 # Defined here so that it lands at the top of the build directory.
 wavelint = executable(
-  'wavelint', cli_sources, hook_image,
+  'wavelint', cli_sources,
   c_args: lto_compile,
   link_args: lto_link,
   dependencies: product,

@@ -1,9 +1,11 @@
 /* Picks the command. */
 #include <unistd.h>
 
+#include "analyzer/load/text/assemblers.h"
 #include "cli/command.h"
 #include "cli/signals.h"
 #include "lib/names.h"
+#include "lib/options.h"
 
 /* In the order of --help. */
 static const struct wl_command *const commands[] = {
@@ -77,7 +79,11 @@ static enum wl_exit run(const struct wl_command *named, int argc, char **argv)
 	wl_parse_arguments(command, argc, argv, &arguments);
 	if (!named)
 		reject_late_command(&arguments);
+	/* `fix` calls the library for each file. */
+	struct wl_assemblers assemblers = WL_NO_ASSEMBLERS_YET;
+	arguments.lint->load.assemblers = &assemblers;
 	enum wl_exit status = command->run(&arguments);
+	wl_end_assemblers(&assemblers);
 	wl_free_arguments(&arguments);
 	return status;
 }

@@ -36,3 +36,4 @@ if libdrm.found()
 else
   cli_sources += files('time_absent.c')
 endif
+cli_sources += custom_target(input: hook, output: 'hook_image.h', command: embed)

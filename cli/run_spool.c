@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "analyzer/base/text.h"
+#include "cli/hook_image.h"
 #include "cli/messages.h"
 
 #define LOG "log"
@@ -77,7 +78,7 @@ int wl_spool_open(struct wl_spool *spool)
 	parent = parent && *parent ? parent : P_tmpdir;
 	struct statvfs filesystem;
 	bool forbids_code = statvfs(parent, &filesystem) == 0 && filesystem.f_flag & ST_NOEXEC;
-	struct wl_bytes image = { wl_hook_image, wl_hook_image_size };
+	struct wl_bytes image = { libwavelint_hook_so, sizeof(libwavelint_hook_so) };
 	int listener = -1;
 	if (forbids_code || !make_directory(spool, parent) ||
 	    !write_file(spool, WL_HOOK_FILE, O_EXCL, image) ||

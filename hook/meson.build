@@ -8,8 +8,3 @@ hook = shared_module(
   # A program may keep an extension's table, with a function of ours, past hsa_shut_down().
   link_args: '-Wl,-z,nodelete',
 )
-hook_image = custom_target(
-  input: ['embed.py', hook],
-  output: 'image.c',
-  command: [python, '@INPUT@', '@OUTPUT@'],
-)

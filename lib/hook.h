@@ -39,10 +39,6 @@ struct wl_hook_message {
 	char triton_cache[PATH_MAX];	    /* PyTorch sets its own while it runs */
 };
 
-/* The tool's shared library, which the build links into the program. */
-extern const unsigned char wl_hook_image[];
-extern const size_t wl_hook_image_size;
-
 /* Through the open directory, because an address has room for only 108 bytes of path. */
 static inline struct sockaddr_un wl_hook_address(int directory)
 {

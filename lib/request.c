@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analyzer/load/text/assemblers.h"
 #include "lib/report/diagnostic.h"
 
 const char *wl_lint_version(void)
@@ -63,8 +64,11 @@ struct wl_lint_report *wl_serve(void (*command)(struct wl_request *request),
 				const struct wl_lint_options *options, wl_lint_sink *sink,
 				void *context)
 {
-	if (!options)
-		options = &wl_default_options;
+	struct wl_lint_options own = options ? *options : wl_default_options;
+	struct wl_assemblers assemblers = WL_NO_ASSEMBLERS_YET;
+	if (!own.load.assemblers)
+		own.load.assemblers = &assemblers;
+	options = &own;
 	struct wl_request request = {
 		.text = { .colour = options->colour, .sink = write_output },
 		.options = options,
@@ -82,6 +86,7 @@ struct wl_lint_report *wl_serve(void (*command)(struct wl_request *request),
 		command(&request);
 	else
 		wl_refuse(&request, "there is no input");
+	wl_end_assemblers(&assemblers);
 	wl_text_drain(&request.text);
 	wl_text_free(&request.text);
 	if (request.sink_failed)

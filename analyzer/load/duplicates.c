@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "analyzer/load/text/toolchain.h"
+#include "analyzer/load/text/assemblers.h"
 
 /* A file that turned out to be exactly one code object, or one assembly text. */
 struct single {
@@ -90,7 +90,8 @@ static bool can_assemble(const struct wl_scan *scan)
 	struct wl_tool tool;
 	struct wl_error ignored;
 	return !scan->options.refuse_assembly &&
-	       wl_find_assembler(scan->options.assembler, &tool, &ignored);
+	       wl_choose_assembler(scan->options.assemblers, scan->options.assembler, &tool,
+				   &ignored);
 }
 
 static bool is_newer(const struct stat *a, const struct stat *b)

@@ -41,6 +41,7 @@ core_sources += files(
   'store.c',
   'stream.c',
   'text/assemble.c',
+  'text/assemblers.c',
   'text/assembly.c',
   'text/comments.c',
   'text/disassembly_line.c',
@@ -62,6 +63,7 @@ core_sources += files(
   'unnamed.c',
   'unpack.c',
 )
+subdir('text/resident')
 
 core_deps += [
   dependency('json-c', version: '>=0.15'),

@@ -20,10 +20,11 @@ struct wl_assembler_flags {
 struct wl_load_options {
 	/* Read every object as if it were for this target; also the target of bare assembly. */
 	const struct wl_target *target;
-	const char *assembler;		 /* null to search for one */
-	struct wl_assembler_flags flags; /* its lists must outlive what is found */
-	bool refuse_assembly;		 /* never start another program */
-	bool reads_tiling;		 /* from the Triton IR beside the code */
+	const char *assembler;		  /* null to search for one */
+	struct wl_assemblers *assemblers; /* null to start one for each text */
+	struct wl_assembler_flags flags;  /* its lists must outlive what is found */
+	bool refuse_assembly;		  /* never start another program */
+	bool reads_tiling;		  /* from the Triton IR beside the code */
 	/* --block and --lds: the launch, where neither the code nor a file beside it gives it. */
 	struct wl_given_launch launch;
 };

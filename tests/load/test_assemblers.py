@@ -5,7 +5,7 @@ import select
 import signal
 import subprocess
 
-from containers import LLVM_BIN, ContainerTest
+from containers import LLVM_BIN, ContainerTest, zip_file
 from support import WAVELINT, kernel, source
 
 
@@ -96,3 +96,59 @@ class Assemblers(ContainerTest):
             errors = self.wavelint("list", "k.s", status=2).stderr
             self.assertIn("unknown directive", errors)
             self.assertEqual("newer assembler" in errors, suggested)
+
+    def test_what_the_text_prints_does_not_spoil_the_object(self) -> None:
+        self.write("k.s", source(kernel('s_branch on\non: .print "words"')))
+        self.assertEqual(len(self.found("k.s")), 1)
+
+
+class ManyTexts(ContainerTest):
+    """From the second text on, the assembler stays loaded."""
+
+    BODIES = [
+        "s_nop 0", "s_nop 1", ".macro pad\ns_nop 2\n.endm\npad", "pad", ".set N, 3\ns_nop N",
+        ".ifdef N\ns_nop 4\n.endif", ".if 0", "s_nop 5", "\n\nbad_word", ".macro open", ".end",
+        '.abort', ".data", "s_nop 6", '.warning "so"', '.print "words"', "s_branch .Lnowhere",
+    ]
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.names = [self.write(f"d/{number:02}.s", source(kernel(body)))
+                      for number, body in enumerate(self.BODIES)]
+
+    def assert_as_alone(self, *options: str) -> None:
+        def disassemble(*arguments: str) -> subprocess.CompletedProcess[str]:
+            return subprocess.run([WAVELINT, "disasm", *options, *arguments], cwd=self.home,
+                                  capture_output=True, text=True)
+
+        alone = [disassemble(name) for name in self.names]
+        self.assertEqual({done.returncode for done in alone}, {0, 2})
+        for jobs in "-j1", "-j3":
+            together = disassemble(jobs, *self.names)
+            self.assertEqual(together.stdout.split(),
+                             [word for done in alone for word in done.stdout.split()])
+            self.assertEqual(together.stderr, "".join(done.stderr for done in alone))
+
+    def test_each_gives_what_it_does_alone(self) -> None:
+        for tool in "llvm-mc", "clang":
+            self.assert_as_alone("--assembler", str(LLVM_BIN / tool))
+
+    def test_a_script_around_the_assembler(self) -> None:
+        self.write("wrapper", f'#!/bin/sh\nexec {LLVM_BIN}/llvm-mc "$@" 4>&-\n')
+        (self.home / "wrapper").chmod(0o755)
+        self.assert_as_alone("--assembler=./wrapper")
+
+    def test_the_assembler_is_loaded_twice(self) -> None:
+        # The dynamic linker writes a file for each program that it loads.
+        self.wavelint("list", "-j1", "d", "--assembler", LLVM_BIN / "llvm-mc", status=2,
+                      env={"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": "loaded"})
+        self.assertEqual(len(list(self.home.glob("loaded.*"))), 1 + 2)
+
+    def test_only_text_in_an_archive_is_kept_from_the_disk(self) -> None:
+        self.write("nop.inc", "s_nop 7\n")
+        text = source(kernel('.irp op,CLUDE\n.IN\\op "nop.inc"\n.endr'))
+        done = self.wavelint("disasm", "-j1", *self.names[:2],
+                             self.write("a.zip", zip_file({"k.s": text.encode()})),
+                             self.write("k.s", text), status=2)
+        self.assertEqual(done.stdout.count("s_nop 7"), 1)
+        self.assertRegex(done.stderr, r"^wavelint: a\.zip.*\n$")

@@ -5,11 +5,10 @@
 
 #include "analyzer/load/descriptor.h"
 #include "analyzer/load/limits.h"
+#include "analyzer/load/text/assemblers.h"
 #include "analyzer/load/text/assembly.h"
 #include "analyzer/load/text/messages.h"
 #include "analyzer/load/text/preprocess.h"
-#include "analyzer/load/text/process.h"
-#include "analyzer/load/text/toolchain.h"
 
 /* What the text may rely on without saying so, since the user's build passes it as options. */
 enum mode {
@@ -105,33 +104,6 @@ static size_t choose_features(const struct job *job, unsigned mode, const char *
 	return count;
 }
 
-/* Text in a container must not read the disk, whatever it makes the assembler do. */
-static bool run_confined(struct wl_tool_command command, const char **output_argument,
-			 struct wl_run *run, struct wl_error *error)
-{
-	char path[64];
-	int output = wl_memory_file(error);
-	if (output < 0)
-		return false;
-	snprintf(path, sizeof(path), WL_PASSED_FILE, output);
-	*output_argument = path;
-	command.passed_files = &output;
-	command.passed_count = 1;
-	command.one_file_only = true;
-
-	bool ran = wl_run_tool(&command, run, error);
-	*output_argument = NULL;
-	if (ran) {
-		struct stat status;
-		wl_store_release(run->output);
-		run->output = wl_store_read(output, &status, error);
-	}
-	if (ran && !run->output)
-		wl_run_release(run);
-	close(output);
-	return ran && run->output;
-}
-
 /* clang's driver has no way to pass features to its assembler, so that is called directly. */
 static bool run_assembler(const struct job *job, unsigned mode, struct wl_run *run,
 			  struct wl_error *error)
@@ -159,11 +131,11 @@ static bool run_assembler(const struct job *job, unsigned mode, struct wl_run *r
 		argv[count++] = clang ? "-target-feature" : "-mattr";
 		argv[count++] = features[i];
 	}
-	argv[count++] = "-o";
-	argv[count] = "-";
-	struct wl_tool_command command = { .argv = argv, .input = fileno(job->input) };
-	return job->text.files.on_disk ? wl_run_tool(&command, run, error)
-				       : run_confined(command, &argv[count], run, error);
+	/* Text in a container must not read the disk, whatever it makes the assembler do. */
+	struct wl_tool_command command = { .argv = argv,
+					   .input = fileno(job->input),
+					   .one_file_only = !job->text.files.on_disk };
+	return wl_run_assembler(job->options->assemblers, command, &argv[count], run, error);
 }
 
 /* The modes to try, the likeliest first. */
@@ -313,7 +285,8 @@ static bool make_image(struct job *job, struct wl_error *error)
 	    (job->assembly->listing.needs_preprocessor && !list_preprocessed(job, error)))
 		return false;
 	return choose_target(job, error) &&
-	       wl_find_assembler(job->options->assembler, &job->tool, error) &&
+	       wl_choose_assembler(job->options->assemblers, job->options->assembler, &job->tool,
+				   error) &&
 	       assemble(job, error);
 }
 

@@ -193,15 +193,19 @@ static bool list_include(struct lister *lister, const struct file *file, uint32_
 	return list_file(lister, &included, error);
 }
 
+static void write_labels(struct lister *lister, const struct wl_statement *statement)
+{
+	const uint8_t *start = statement->code.data;
+	write_line(lister, (struct wl_bytes){ start, (size_t)(statement->word.data - start) });
+}
+
 /* What is not put in place goes to the macros of write_file_macro(), whose names have one case. */
 static bool list_file_directive(struct lister *lister, const struct file *file,
 				const struct wl_statement *statement, struct wl_error *error)
 {
-	struct wl_bytes code = statement->code;
 	struct wl_bytes operands = statement->operands;
-	struct wl_bytes labels = { code.data, (size_t)(statement->word.data - code.data) };
 	bool is_binary = wl_word_is(statement->word, ".incbin");
-	write_line(lister, labels);
+	write_labels(lister, statement);
 	if (!is_binary && !memchr(operands.data, '\\', operands.size))
 		return list_include(lister, file, statement->line,
 				    copy(lister, wl_unquote(operands)), error);
@@ -250,6 +254,11 @@ static bool list_statement(struct lister *lister, const struct file *file,
 	}
 	if (wl_word_is(word, ".include") || wl_word_is(word, ".incbin"))
 		return list_file_directive(lister, file, statement, error);
+	/* It would print into the object, which also goes to standard output. */
+	if (wl_word_is(word, ".print") && !called) {
+		write_labels(lister, statement);
+		return true;
+	}
 	if (wl_word_is(word, ".ident"))
 		note_compiler(lister, statement->operands);
 

@@ -190,9 +190,7 @@ struct wl_store *wl_preprocess(const struct wl_source_text *text,
 		output = wl_store_share(job.run.output);
 
 	wl_run_release(&job.run);
-	for (size_t i = 0; i < job.files.count; i++)
-		if (job.files.items[i] >= 0)
-			close(job.files.items[i]);
+	wl_close_files(job.files.items, job.files.count);
 	wl_headers_free(&job.headers);
 	free(job.working_directory);
 	return output;

@@ -1,30 +1,37 @@
 #include "analyzer/load/text/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "analyzer/load/limits.h"
 
 enum {
-	OWN_FILE = 3, /* the one descriptor that `one_file_only` leaves a tool */
-	NOT_STARTED = 127,
+	NOT_STARTED = 127
 };
+
+void wl_close_files(const int *files, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (files[i] >= 0)
+			close(files[i]);
+}
+
+int wl_raise_descriptor(int low)
+{
+	if (low < 0 || low > WL_OWN_DESCRIPTOR)
+		return low;
+	int file = fcntl(low, F_DUPFD_CLOEXEC, WL_OWN_DESCRIPTOR + 1);
+	close(low);
+	return file;
+}
 
 int wl_memory_file(struct wl_error *error)
 {
-	int low = memfd_create("wavelint", MFD_CLOEXEC);
-	int file = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, OWN_FILE + 1);
+	int file = wl_raise_descriptor(memfd_create("wavelint", MFD_CLOEXEC));
 	if (file < 0)
 		wl_fail_errno(error, "create a file in memory");
-	if (low >= 0)
-		close(low);
 	return file;
 }
 
@@ -43,17 +50,9 @@ int wl_memory_file_of(struct wl_bytes contents, struct wl_error *error)
 	return file;
 }
 
-static bool lower_limit(int resource, rlim_t value)
-{
-	struct rlimit limit;
-	return getrlimit(resource, &limit) == 0 &&
-	       (limit.rlim_cur <= value ||
-		setrlimit(resource, &(struct rlimit){ value, value }) == 0);
-}
-
 struct start {
 	const struct wl_tool_command *command;
-	const int *files; /* its standard input, output and error */
+	const int *files;
 	pid_t parent;
 	sigset_t signal_mask;
 	volatile int failure; /* an errno */
@@ -63,14 +62,10 @@ struct start {
 static bool prepare_child(const struct start *start)
 {
 	const struct wl_tool_command *command = start->command;
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != start->parent)
+	if (!wl_settle_child(start->parent, start->files, command->one_file_only))
 		return false;
-	for (int i = 0; i < 3; i++)
-		if (dup2(start->files[i], i) < 0)
-			return false;
 	for (size_t i = 0; i < command->passed_count; i++)
 		fcntl(command->passed_files[i], F_SETFD, 0);
-	close(OWN_FILE);
 
 	/* Our handlers must not run here. */
 	for (int number = 1; number < NSIG; number++) {
@@ -82,23 +77,24 @@ static bool prepare_child(const struct start *start)
 	pthread_sigmask(SIG_SETMASK, &start->signal_mask, NULL);
 
 	/* Text can ask for any amount of work, in ways that only the assembler can see. */
-	lower_limit(RLIMIT_CPU, WL_MAX_ASSEMBLER_SECONDS);
-	lower_limit(RLIMIT_FSIZE, WL_GIB);
-	lower_limit(RLIMIT_CORE, 0);
-	return !command->one_file_only || lower_limit(RLIMIT_NOFILE, OWN_FILE + 1);
+	wl_lower_limit(RLIMIT_CPU, WL_MAX_ASSEMBLER_SECONDS);
+	wl_lower_limit(RLIMIT_FSIZE, WL_GIB);
+	wl_lower_limit(RLIMIT_CORE, 0);
+	return true;
 }
 
 __attribute__((noreturn, noinline)) static void become_tool(struct start *start)
 {
 	const char *const *argv = start->command->argv;
+	char *const *environment = start->command->environment;
 	if (prepare_child(start))
-		execvp(argv[0], (char *const *)argv);
+		execvpe(argv[0], (char *const *)argv, environment ? environment : environ);
 	start->failure = errno;
 	_exit(NOT_STARTED);
 }
 
 /* posix_spawn() can neither tie the child's life to ours nor set its limits in time. */
-static pid_t start_tool(struct start *start)
+static pid_t spawn(struct start *start)
 {
 	sigset_t all;
 	sigfillset(&all);
@@ -125,48 +121,80 @@ static void limit_memory(pid_t child)
 	}
 }
 
-static bool run_to_end(const struct wl_tool_command *command, const int files[3],
-		       struct wl_run *run, struct wl_error *error)
+int wl_wait_for_tool(pid_t process)
 {
-	const char *tool = command->argv[0];
-	struct start start = { .command = command, .files = files, .parent = getpid() };
-	pid_t child = start_tool(&start);
-	if (child > 0)
-		limit_memory(child);
-
 	/* A host program that ignores SIGCHLD leaves no status; then the output must speak. */
 	int status = 0;
-	while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+	while (waitpid(process, &status, 0) < 0 && errno == EINTR)
 		;
-	if (start.failure) {
-		char reason[128];
-		return wl_fail(error, "cannot run the assembler %s: %s", tool,
-			       strerror_r(start.failure, reason, sizeof(reason)));
+	return status;
+}
+
+pid_t wl_start_tool(const struct wl_tool_command *command, const int files[WL_TOOL_FILES],
+		    struct wl_error *error)
+{
+	struct start start = { .command = command, .files = files, .parent = getpid() };
+	pid_t child = spawn(&start);
+	if (!start.failure) {
+		limit_memory(child);
+		return child;
 	}
+	if (child > 0)
+		wl_wait_for_tool(child);
+	char reason[128];
+	wl_fail(error, "cannot run the assembler %s: %s", command->argv[0],
+		strerror_r(start.failure, reason, sizeof(reason)));
+	return -1;
+}
+
+static bool run_anew(void *context, const struct wl_tool_command *command,
+		     const int files[WL_TOOL_FILES], int *status, struct wl_error *error)
+{
+	(void)context;
+	pid_t child = wl_start_tool(command, files, error);
+	if (child > 0)
+		*status = wl_wait_for_tool(child);
+	return child > 0;
+}
+
+static bool read_results(const struct wl_tool_command *command, const int files[WL_TOOL_FILES],
+			 int status, struct wl_run *run, struct wl_error *error)
+{
+	if (!WIFEXITED(status))
+		return wl_fail(error,
+			       "the assembler %s crashed or ran out of time or memory (signal %d)",
+			       command->argv[0], WTERMSIG(status));
+	struct stat ignored;
+	int output = files[command->writes_named_file ? WL_TOOL_NAMED_FILE : WL_TOOL_OUTPUT];
 	run->succeeded = status == 0;
-	return WIFEXITED(status) ||
-	       wl_fail(error, "the assembler %s crashed or ran out of time or memory (signal %d)",
-		       tool, WTERMSIG(status));
+	run->output = wl_store_read(output, &ignored, error);
+	run->messages = wl_store_read(files[WL_TOOL_MESSAGES], &ignored, error);
+	return run->output && run->messages;
+}
+
+bool wl_run_tool_by(wl_tool_runner *runner, void *context, const struct wl_tool_command *command,
+		    struct wl_run *run, struct wl_error *error)
+{
+	int files[WL_TOOL_FILES] = { command->input, -1, -1, -1 };
+	int count = command->writes_named_file ? WL_TOOL_FILES : WL_TOOL_NAMED_FILE;
+	bool ready = true;
+	for (int i = WL_TOOL_OUTPUT; ready && i < count; i++)
+		ready = (files[i] = wl_memory_file(error)) >= 0;
+	*run = (struct wl_run){ 0 };
+	lseek(command->input, 0, SEEK_SET);
+
+	int status = 0;
+	bool ran = ready && runner(context, command, files, &status, error) &&
+		   read_results(command, files, status, run, error);
+	wl_close_files(files + WL_TOOL_OUTPUT, WL_TOOL_FILES - WL_TOOL_OUTPUT);
+	if (!ran)
+		wl_run_release(run);
+	return ran;
 }
 
 bool wl_run_tool(const struct wl_tool_command *command, struct wl_run *run, struct wl_error *error)
 {
-	int files[3] = { command->input, wl_memory_file(error), wl_memory_file(error) };
-	struct stat status;
-	*run = (struct wl_run){ 0 };
-	lseek(command->input, 0, SEEK_SET);
-
-	if (files[1] >= 0 && files[2] >= 0 && run_to_end(command, files, run, error)) {
-		run->output = wl_store_read(files[1], &status, error);
-		run->messages = wl_store_read(files[2], &status, error);
-	}
-	for (int i = 1; i < 3; i++)
-		if (files[i] >= 0)
-			close(files[i]);
-	if (run->output && run->messages)
-		return true;
-	wl_run_release(run);
-	return false;
+	return wl_run_tool_by(run_anew, NULL, command, run, error);
 }
 
 void wl_run_release(struct wl_run *run)

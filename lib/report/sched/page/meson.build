@@ -8,5 +8,5 @@ lib_sources += custom_target(
     'data.js', 'place.js', 'words.js', 'panes.js', 'timeline.js', 'summary.js', 'main.js',
   ],
   output: 'assets.h',
-  command: [python, files('embed.py'), '@OUTPUT@', '@INPUT@'],
+  command: embed,
 )

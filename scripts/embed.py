@@ -7,7 +7,7 @@ from pathlib import Path
 def array(path: Path) -> str:
     data = path.read_bytes()
     rows = (", ".join(map(str, data[at:at + 16])) for at in range(0, len(data), 16))
-    name = path.name.replace(".", "_")
+    name = path.name.replace(".", "_").replace("-", "_")
     return f"static const unsigned char {name}[] = {{\n\t" + ",\n\t".join(rows) + "\n};\n"
 
 
