@@ -49,6 +49,9 @@ static bool write_result(const struct fix *fix, const char *destination)
 		wl_complain("the result is no text for a terminal; name a file with -o");
 		return false;
 	}
+	wl_protect_sibling(
+		fix->arguments, destination,
+		(struct wl_bytes){ (const uint8_t *)fix->result.data, fix->result.size });
 	return wl_write_file(destination, fix->result.data, fix->result.size);
 }
 

@@ -238,6 +238,10 @@ static void read_words(struct wl_arguments *arguments, int argc, char **argv)
 	}
 	while (optind < argc)
 		operands->items[operands->count++] = argv[optind++];
+	for (int i = 1; i < argc && operands->count; i++)
+		arguments->output_comes_first |=
+			argv[i] == operands->items[0] &&
+			argv[i - 1] == wl_option_value(arguments, "output");
 }
 
 static void check_operands(const struct wl_arguments *arguments)

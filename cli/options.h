@@ -69,9 +69,10 @@ struct wl_arguments {
 	const struct wl_command *command;
 	struct wl_strings operands;
 
-	const char *format;    /* one of the command's formats */
-	const char *output;    /* null for standard output */
-	enum wl_colour colour; /* for wl_output_open() */
+	const char *format;	 /* one of the command's formats */
+	const char *output;	 /* null for standard output */
+	bool output_comes_first; /* directly before the operands, as `-o *.s` would put it */
+	enum wl_colour colour;	 /* for wl_output_open() */
 	struct wl_lint_options
 		*lint; /* all that is for the library, but for --color and --config */
 	struct wl_lint_input *inputs; /* the operands, as paths */

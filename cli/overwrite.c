@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analyzer/load/store.h"
+
 enum {
 	HEAD_SIZE = 4096
 };
@@ -190,6 +192,47 @@ void wl_protect_file(const struct wl_arguments *arguments, const char *name, con
 			arguments,
 			"--%s would replace %s, which is %s; if that is meant, remove it first",
 			name, path, kind.name);
+}
+
+/* Without slashes at its end, as in "kernels/". */
+static int parent_length(const char *path)
+{
+	size_t length = strlen(path);
+	while (length && path[length - 1] == '/')
+		length--;
+	const char *slash = memrchr(path, '/', length);
+	return slash ? (int)(slash + 1 - path) : 0;
+}
+
+static bool are_siblings(const char *a, const char *b)
+{
+	return parent_length(a) == parent_length(b) && strncmp(a, b, parent_length(a)) == 0;
+}
+
+static bool holds(const char *path, struct wl_bytes contents)
+{
+	struct stat status;
+	struct wl_error ignored;
+	struct wl_store *file = wl_store_load(path, &status, &ignored);
+	bool same = file && file->bytes.size == contents.size &&
+		    memcmp(file->bytes.data, contents.data, contents.size) == 0;
+	wl_store_release(file);
+	return same;
+}
+
+void wl_protect_sibling(const struct wl_arguments *arguments, const char *path,
+			struct wl_bytes result)
+{
+	const char *input = arguments->operands.items[0];
+	if (!arguments->output_comes_first || strcmp(input, "-") == 0 || strcmp(path, "-") == 0 ||
+	    !are_siblings(arguments->output, input) || is_operand(arguments, path))
+		return;
+	struct kind kind = kind_of(path);
+	if (kind.name && !holds(path, result))
+		wl_usage_error(arguments,
+			       "--output would replace %s, which is %s; if that is meant, put the "
+			       "option after the input",
+			       path, kind.name);
 }
 
 bool wl_open_output(const struct wl_arguments *arguments, struct wl_output *output,

@@ -2,6 +2,7 @@
 #ifndef WL_CLI_OVERWRITE_H
 #define WL_CLI_OVERWRITE_H
 
+#include "analyzer/base/bytes.h"
 #include "cli/options.h"
 
 /* What an option writes, and so may also replace. */
@@ -20,6 +21,12 @@ enum wl_content {
  */
 void wl_protect_file(const struct wl_arguments *arguments, const char *name, const char *path,
 		     unsigned content);
+/*
+ * For an output of the same kind as the one input, which wl_protect_file() lets through. A usage
+ * error if -o may have taken the first match of a pattern, and `result` would change that file.
+ */
+void wl_protect_sibling(const struct wl_arguments *arguments, const char *path,
+			struct wl_bytes result);
 /* Whether `path` exists, and is an operand or lies in a directory that is one. */
 bool wl_is_among_inputs(const struct wl_arguments *arguments, const char *path);
 /* wl_output_open() by -o and --color, after wl_protect_file(). */

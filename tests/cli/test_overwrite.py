@@ -33,6 +33,19 @@ class Overwriting(KernelTest):
         self.assert_kept("a.s", "rules", "-o", "a.s")
         self.assert_kept("a.hip", "fix", "-o", "a.hip", self.write("b.s", ASSEMBLY))
 
+    def test_fix_keeps_the_first_match_of_a_pattern(self) -> None:
+        other = source(kernel("s_nop 1"))
+        pairs = [(self.write("a.s", other), self.write("b.s", ASSEMBLY)),
+                 (self.build("a.co", other=CLEAN), self.build("b.co", k=CLEAN)),
+                 (self.write("a/k.s", other), self.write("b/k.s", ASSEMBLY))]
+        for first, second in pairs[:2]:
+            self.assert_kept(first, "fix", "-o", first, second)
+        self.assert_kept("a/k.s", "fix", "-o", "a/", "b/")
+        for first, second in pairs:
+            self.wavelint("fix", second, "-o", first)
+            self.assertEqual((self.home / first).read_bytes(), (self.home / second).read_bytes())
+            self.wavelint("fix", "-o", first, second)
+
     def test_a_link_does_not_hide_a_source(self) -> None:
         os.symlink(self.write("a.s", "s_endpgm\n"), self.home / "report")
         self.assert_kept("a.s", "-o", "report", self.input)
