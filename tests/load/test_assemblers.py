@@ -140,8 +140,8 @@ class ManyTexts(ContainerTest):
 
     def test_the_assembler_is_loaded_twice(self) -> None:
         # The dynamic linker writes a file for each program that it loads.
-        self.wavelint("list", "-j1", "d", "--assembler", LLVM_BIN / "llvm-mc", status=2,
-                      env={"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": "loaded"})
+        self.wavelint("list", "-j1", *self.names[:10], "--assembler", LLVM_BIN / "llvm-mc",
+                      status=2, env={"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": "loaded"})
         self.assertEqual(len(list(self.home.glob("loaded.*"))), 1 + 2)
 
     def test_only_text_in_an_archive_is_kept_from_the_disk(self) -> None:
