@@ -21,6 +21,9 @@ static uint64_t end_of(const struct wl_code *code, uint32_t inst)
 
 static uint64_t bytes_between(const struct wl_code *code, uint64_t begin, uint64_t end)
 {
+	/* After a branch into the middle of an instruction, two blocks overlap. */
+	if (begin >= end)
+		return 0;
 	const struct wl_section *section = code->function->section;
 	return wl_bytes_without_padding(
 		(struct wl_bytes){ section->code.data + (begin - section->address), end - begin });

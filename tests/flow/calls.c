@@ -99,6 +99,8 @@ static void code_under_a_label_is_a_function_of_its_own(void **state)
 	checked = check_kernel("gfx942", "s_branch 1f\ndead: " LOAD "1: " USE);
 	assert_int_equal(checked->count, 0);
 	assert_int_equal(checked->unreached_bytes, 8);
+	expect_problem("gfx942", "into the middle",
+		       END "second: s_cbranch_scc1 1\ns_mov_b32 s0, 0xbf800001\n");
 }
 
 static const struct checked *check_with_callee(const char *caller, const char *callee)
