@@ -32,10 +32,23 @@ union progress {
 	uint64_t state;
 };
 
+enum {
+	CHUNK_SIZE = 64,
+	GROUP_SIZE = 8, /* registers */
+};
+
+/* Sets of instructions, as bits. With these a walk jumps over what has no bearing on it. */
+struct chunk {
+	uint64_t guards_and_barriers;
+	uint64_t in_queue[WL_QUEUE_COUNT];
+	uint64_t touching[howmany(WL_REGISTER_END, GROUP_SIZE)];
+};
+
 struct search {
 	const struct wl_code *code;
 	uint32_t *queues;	/* for each instruction */
 	struct wl_waits *asked; /* likewise, but only set where it waits */
+	struct chunk *chunks;
 	struct wl_needed_waits needed;
 	uint8_t loosest[WL_COUNTER_COUNT]; /* one more than the highest count that any wait names */
 	size_t steps_left;
@@ -153,6 +166,27 @@ static bool pass_instruction(struct search *search, uint32_t index, union progre
 	return true;
 }
 
+static unsigned end_of_groups(const struct wl_operand *operand)
+{
+	return howmany((unsigned)operand->reg + operand->count, GROUP_SIZE);
+}
+
+/* The first instruction from `index` that may matter to an operation in flight, or else `last`. */
+static uint32_t skip_bystanders(const struct search *search, uint32_t index, uint32_t last)
+{
+	for (; index < last; index = roundup(index + 1, CHUNK_SIZE)) {
+		const struct chunk *chunk = &search->chunks[index / CHUNK_SIZE];
+		uint64_t matter = chunk->guards_and_barriers | chunk->in_queue[search->queue];
+		WL_FOR_DEFS(result, search->operation)
+			for (unsigned n = result->reg / GROUP_SIZE; n < end_of_groups(result); n++)
+				matter |= chunk->touching[n];
+		matter >>= index % CHUNK_SIZE;
+		if (matter)
+			return MIN(index + (uint32_t)__builtin_ctzll(matter), last);
+	}
+	return last;
+}
+
 static void follow_operation(struct search *search, uint32_t block, uint32_t index,
 			     enum wl_queue queue)
 {
@@ -170,9 +204,12 @@ static void follow_operation(struct search *search, uint32_t block, uint32_t ind
 		union progress at = { .state = span.state };
 		bool goes_on = true;
 		uint32_t i = span.first;
-		for (; i < span.end && goes_on; i++)
+		for (; i < span.end && goes_on; i++) {
+			if (!at.is_complete)
+				i = skip_bystanders(search, i, span.end - 1);
 			goes_on = wl_is_guard(&insts[i]) ? pass_guard(search, i, &at)
 							 : pass_instruction(search, i, &at);
+		}
 		search->steps_left -= MIN(search->steps_left, i - span.first + 1U);
 		span.state = at.state;
 		if (goes_on)
@@ -188,13 +225,28 @@ static bool waits_end_events(const struct wl_code *code)
 	       (wl_is(code->processor, WL_GFX10) && code->classes & WL_FLOAT_ATOMIC);
 }
 
-static void read_waits(struct search *search)
+static void add_to_chunk(struct search *search, uint32_t index)
+{
+	const struct wl_inst *inst = &search->code->insts[index];
+	struct chunk *chunk = &search->chunks[index / CHUNK_SIZE];
+	uint64_t bit = UINT64_C(1) << index % CHUNK_SIZE;
+	if (wl_is_guard(inst) || inst->classes & WL_BARRIER)
+		chunk->guards_and_barriers |= bit;
+	for (uint32_t left = search->queues[index]; left; left &= left - 1)
+		chunk->in_queue[__builtin_ctz(left)] |= bit;
+	WL_FOR_OPERANDS(operand, inst)
+		for (unsigned n = operand->reg / GROUP_SIZE; n < end_of_groups(operand); n++)
+			chunk->touching[n] |= bit;
+}
+
+static void read_code(struct search *search)
 {
 	const struct wl_code *code = search->code;
 	for (uint32_t i = 0; i < code->inst_count; i++) {
 		const struct wl_inst *inst = &code->insts[i];
 		search->queues[i] =
 			inst->classes & WL_VALU ? 0 : wl_queues_of(code->processor, inst);
+		add_to_chunk(search, i);
 		if (!(inst->classes & WL_WAIT))
 			continue;
 		struct wl_waits *needed = &search->needed.counts[i];
@@ -214,12 +266,13 @@ struct wl_needed_waits wl_find_needed_waits(struct wl_arena *arena, const struct
 		.code = code,
 		.queues = WL_NEW(arena, uint32_t, code->inst_count),
 		.asked = WL_NEW(arena, struct wl_waits, code->inst_count),
+		.chunks = WL_ZEROED(arena, struct chunk, howmany(code->inst_count, CHUNK_SIZE)),
 		.needed = { WL_NEW(arena, struct wl_waits, code->inst_count),
 			    WL_ZEROED(arena, bool, code->inst_count) },
 		.steps_left = (size_t)code->inst_count * STEPS_PER_INST + SPARE_STEPS,
 		.walk = { .arena = arena, .code = code, .is_forward = true },
 	};
-	read_waits(&search);
+	read_code(&search);
 	/* Backwards, so that a wait is first held to its strictest count, and ends later walks. */
 	for (uint32_t b = code->block_count; b--;)
 		for (uint32_t i = code->blocks[b].end; i-- > code->blocks[b].first;)
