@@ -132,6 +132,15 @@ static enum wl_wait_rule broken_rule(struct wl_scanner *scanner, enum wl_reserva
 	return rule == WL_WAIT_RAW || rule == WL_WAIT_WAW ? WL_WAIT_COUNTER_FULL : WL_NO_CONFLICT;
 }
 
+static void gather_suspect(struct wl_scanner *scanner, enum wl_reservation_set set,
+			   struct wl_reservation *reservation)
+{
+	wl_include(&scanner->gathered->first[set], reservation->registers.reg);
+	wl_end_reservation(reservation);
+	scanner->stale_sets |= 1U << set;
+	scanner->saw_conflict = true;
+}
+
 /* Finds the worst conflict of `inst`, and the waits that cure all. Notes are looked at apart. */
 static void find_conflicts(struct wl_scanner *scanner, enum wl_reservation_set set,
 			   const struct wl_inst *inst, bool notes, struct conflict *worst,
@@ -152,6 +161,10 @@ static void find_conflicts(struct wl_scanner *scanner, enum wl_reservation_set s
 		conflict.rule = broken_rule(scanner, set, reservation, inst, &conflict.shared);
 		if (conflict.rule == WL_NO_CONFLICT)
 			continue;
+		if (scanner->gathered) {
+			gather_suspect(scanner, set, reservation);
+			continue;
+		}
 		if (conflict.rule <= WL_WAIT_WAW &&
 		    wl_uses_other_lanes(&scanner->walk, scanner->block, inst, reservation->cause))
 			conflict.rule = WL_WAIT_OTHER_LANES;
@@ -208,8 +221,7 @@ __attribute__((noinline)) static void examine(struct wl_scanner *scanner, uint32
 			wl_drop_ended_reservations(&scanner->inflight, set);
 }
 
-/* As bits: the sets of reservations that only exports, GDS, replay and expert mode make possible.
- */
+/* As bits: the sets that only exports, GDS, replay and expert mode put reservations in. */
 static unsigned disturbed_sources(const struct wl_scanner *scanner, const struct wl_inst *inst)
 {
 	const struct wl_inflight *inflight = &scanner->inflight;
@@ -218,7 +230,7 @@ static unsigned disturbed_sources(const struct wl_scanner *scanner, const struct
 		sets |= wl_holds_operand(&inflight->sets[WL_SOURCES].held, *def) ? 1U << WL_SOURCES
 										 : 0;
 	if ((inst->classes & (WL_EXPERT | WL_VALU)) == WL_EXPERT &&
-	    wl_holds_any_operand(&inflight->sets[WL_VALU_OPERANDS].held, inst))
+	    wl_names_held(inflight->plan, &inflight->sets[WL_VALU_OPERANDS], inst))
 		sets |= 1U << WL_VALU_OPERANDS;
 	return sets;
 }
@@ -235,15 +247,26 @@ static void apply_waits_of(struct wl_scanner *scanner, const struct wl_inst *ins
 		scanner->open.counters &= ~wl_counters_in(&waits);
 }
 
-static void issue(struct wl_scanner *scanner, uint32_t index, unsigned queues)
+static void issue(struct wl_scanner *scanner, const struct wl_inst *inst, uint32_t index)
 {
-	const struct wl_inst *inst = &scanner->code->insts[index];
-	if (inst->classes & WL_EXPORT)
-		queues = wl_queues_of(scanner->code->processor, inst);
+	unsigned queues = inst->classes & WL_EXPORT ? wl_queues_of(scanner->code->processor, inst)
+						    : scanner->kinds[index]->queues;
 	queues &= scanner->tracked_queues;
+	/* Any reservation can keep a later use out of the open finding. */
+	if (scanner->followed)
+		scanner->inflight.followed = scanner->open.counters ? NULL : scanner->followed;
 	if (queues && inst->classes & WL_WRITES_SGPR && wl_writes(inst, WL_EXEC, 2))
 		scanner->always_examined[WL_RESULTS] |= WL_READS_EXEC;
-	wl_issue(&scanner->inflight, scanner->code, index, queues);
+	wl_issue(&scanner->inflight, inst, index, queues);
+	if (inst->classes & scanner->reserves_sources)
+		wl_reserve_sources(&scanner->inflight, inst, index, queues);
+}
+
+static bool disturbs_results(const struct wl_scanner *scanner, const struct wl_inst *inst)
+{
+	const struct wl_inflight *inflight = &scanner->inflight;
+	return (inst->classes & scanner->always_examined[WL_RESULTS]) |
+	       wl_names_held(inflight->plan, &inflight->sets[WL_RESULTS], inst);
 }
 
 static void run_inst(struct wl_scanner *scanner, const struct wl_inst *inst, uint32_t index)
@@ -251,19 +274,13 @@ static void run_inst(struct wl_scanner *scanner, const struct wl_inst *inst, uin
 	struct wl_inflight *inflight = &scanner->inflight;
 	if (inflight->live_queues && inst->classes & scanner->may_wait)
 		apply_waits_of(scanner, inst);
-	if (inflight->live_queues) {
-		unsigned sets =
-			(unsigned)wl_holds_any_operand(&inflight->sets[WL_RESULTS].held, inst)
-			<< WL_RESULTS;
-		if (inst->classes & scanner->always_examined[WL_RESULTS])
-			sets = 1U << WL_RESULTS;
-		if (scanner->reserves_sources)
-			sets |= disturbed_sources(scanner, inst);
-		if (sets)
-			examine(scanner, index, sets);
-	}
+	unsigned sets = (unsigned)disturbs_results(scanner, inst) << WL_RESULTS;
+	if (inflight->sets[WL_SOURCES].count | inflight->sets[WL_VALU_OPERANDS].count)
+		sets |= disturbed_sources(scanner, inst);
+	if (sets)
+		examine(scanner, index, sets);
 	if (inst->classes & WL_MAY_RESERVE)
-		issue(scanner, index, scanner->analysis->classified.kinds[index]->queues);
+		issue(scanner, inst, index);
 }
 
 /* Gives the first instruction from `inst` that can change or disturb what is in flight. */
@@ -281,7 +298,7 @@ static const struct wl_inst *skip_bystanders(const struct wl_scanner *scanner,
 	uint64_t classes =
 		WL_MAY_RESERVE | scanner->may_wait | scanner->always_examined[WL_RESULTS];
 	while (inst != end && !(inst->classes & classes) &&
-	       !wl_holds_any_operand(&inflight->sets[WL_RESULTS].held, inst))
+	       !wl_names_held(inflight->plan, &inflight->sets[WL_RESULTS], inst))
 		inst++;
 	return inst;
 }
@@ -322,6 +339,7 @@ void wl_scanner_init(struct wl_scanner *scanner, struct wl_analysis *analysis)
 	*scanner = (struct wl_scanner){
 		.analysis = analysis,
 		.code = code,
+		.kinds = analysis->classified.kinds,
 		.active_rules = analysis->plan->wait_rules,
 		.tracked_queues = tracked_queues(analysis),
 		.always_examined[WL_RESULTS] =
@@ -329,7 +347,8 @@ void wl_scanner_init(struct wl_scanner *scanner, struct wl_analysis *analysis)
 			(analysis->plan->wait_rules >> WL_WAIT_INDEXED & 1 ? WL_INDEXED : 0),
 		.always_examined[WL_SOURCES] = replays ? WL_ATOMIC : 0,
 		.may_wait = WL_MAY_WAIT | WL_BARRIER | (replays ? WL_SALU | WL_SMEM | WL_VMEM : 0),
-		.reserves_sources = replays || code->classes & (WL_EXPERT | WL_EXPORT | WL_GDS),
+		.reserves_sources =
+			WL_EXPERT | WL_EXPORT | WL_GDS | (replays ? WL_VMEM | WL_SMEM : 0),
 		.walk = { .arena = analysis->arena, .code = code },
 		.reporting = true,
 	};

@@ -18,6 +18,9 @@ struct wl_scanner {
 	struct wl_inflight inflight;
 	struct wl_open_finding open;
 	bool reporting; /* otherwise missing waits are only assumed */
+	/* If set, conflicts are neither reported nor assumed away: their reservations go here. */
+	struct wl_suspects *gathered;
+	const struct wl_suspects *followed; /* if set, no other reservation can give a finding */
 	/* These are set, and never cleared. */
 	bool saw_conflict;
 	bool hangs_on_path; /* a branch or label lies between the two sides of one */
@@ -25,12 +28,13 @@ struct wl_scanner {
 	/* Private. */
 	struct wl_analysis *analysis;
 	const struct wl_code *code;
+	const struct wl_kind *const *kinds;
 	uint32_t active_rules;
 	unsigned tracked_queues;
 	/* Classes that can conflict with results, or with sources, without a shared register. */
 	uint64_t always_examined[WL_RESERVATION_SETS];
-	uint64_t may_wait; /* classes that can complete operations */
-	bool reserves_sources;
+	uint64_t may_wait;	   /* classes that can complete operations */
+	uint64_t reserves_sources; /* classes that read their sources late */
 	struct wl_registers named; /* by the instruction that is being examined */
 	unsigned stale_sets;	   /* bits: it has met a reservation there that may be dropped */
 	uint32_t block, block_start;

@@ -56,7 +56,9 @@ static void come_by_branch(struct wl_edges *edges, uint32_t from, uint32_t to,
 	}
 	for (size_t n = 0; n < leaving->count; n++)
 		add_across(edges, leaving->items[n], from, to);
-	join_scratch(edges, entering);
+	/* No key has changed, so they are still in order. */
+	wl_join_snapshots(edges->arena, entering, &edges->scratch, edges->code);
+	edges->scratch.count = 0;
 }
 
 /* Only what the callee could disturb goes in. All else is left to its summary. */

@@ -37,6 +37,8 @@ void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *proce
 	plan->limit[WL_NO_QUEUE] = 1;
 	for (unsigned queue = 0; queue <= WL_NO_QUEUE; queue++)
 		plan->oldest[queue] = wl_is_unordered(queue) ? 0 : plan->limit[queue];
+	for (unsigned shape = 0; shape < WL_RUN_SHAPES; shape++)
+		plan->run_masks[shape] = ((UINT64_C(1) << shape % 64) - 1) << shape / 64;
 }
 
 void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
@@ -58,12 +60,7 @@ void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
 
 static void release_all(struct wl_reservations *reservations)
 {
-	if (reservations->count > FIRST_TIDY / 2)
-		reservations->held = (struct wl_registers){ 0 };
-	else
-		for (size_t n = 0; n < reservations->count; n++)
-			wl_put_operand(&reservations->held, reservations->items[n].registers,
-				       false);
+	reservations->held = (struct wl_registers){ 0 };
 	reservations->share_registers = false;
 }
 

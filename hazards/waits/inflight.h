@@ -23,12 +23,18 @@ enum {
 	WL_NO_QUEUE,
 };
 
+/* A run of registers has a length below 64, and starts at one of the 8 bits of a byte. */
+enum {
+	WL_RUN_SHAPES = 64 * 8
+};
+
 /* What is constant about the queues of a processor. */
 struct wl_queue_plan {
 	uint8_t counter[WL_NO_QUEUE + 1];
 	uint8_t limit[WL_NO_QUEUE + 1];	 /* so many younger operations mean that one is complete */
 	uint8_t oldest[WL_NO_QUEUE + 1]; /* any more younger operations make no difference */
 	uint32_t queues[WL_COUNTER_COUNT];
+	uint64_t run_masks[WL_RUN_SHAPES]; /* see wl_names_held() */
 };
 
 void wl_plan_queues(struct wl_queue_plan *plan, const struct wl_processor *processor);
@@ -106,7 +112,42 @@ struct wl_reservations {
 	size_t tidy_at;
 	uint32_t queues[2]; /* bits: the first and the second queue of any of them */
 	bool share_registers;
-	struct wl_registers held;
+	union {
+		struct wl_registers held;
+		uint8_t held_bytes[sizeof(struct wl_registers) + sizeof(uint64_t)];
+	};
+};
+
+static inline uint64_t wl_held_of(const struct wl_queue_plan *plan,
+				  const struct wl_reservations *reservations,
+				  struct wl_operand operand)
+{
+	uint32_t run = wl_registers_of(operand);
+	uint64_t held = 0;
+	memcpy(&held, &reservations->held_bytes[run / WL_RUN_SHAPES], sizeof(held));
+	return held & plan->run_masks[run % WL_RUN_SHAPES];
+}
+
+/*
+ * As wl_holds_any_operand(), in a third of the steps, for it is asked of nearly every instruction.
+ * No operand is longer than 57 registers, so each lies within the eight bytes from its first.
+ */
+static inline bool wl_names_held(const struct wl_queue_plan *plan,
+				 const struct wl_reservations *reservations,
+				 const struct wl_inst *inst)
+{
+	uint64_t held = 0;
+#pragma GCC unroll 4
+	for (unsigned n = 0; n < WL_USUAL_OPERANDS; n++)
+		held |= wl_held_of(plan, reservations, inst->operands[n]);
+	for (unsigned n = WL_USUAL_OPERANDS; __builtin_expect(n < inst->defs + inst->uses, 0); n++)
+		held |= wl_held_of(plan, reservations, inst->operands[n]);
+	return held;
+}
+
+/* The reservations that some instruction may disturb, by their sets and first registers. */
+struct wl_suspects {
+	struct wl_registers first[WL_RESERVATION_SETS];
 };
 
 struct wl_inflight {
@@ -121,6 +162,7 @@ struct wl_inflight {
 	size_t join_at; /* with so many reservations in a set, like ones are joined */
 	struct wl_reservations sets[WL_RESERVATION_SETS];
 	struct wl_snapshot scratch;
+	const struct wl_suspects *followed; /* if set, no other reservation is made */
 };
 
 void wl_inflight_init(struct wl_inflight *inflight, struct wl_arena *arena,
@@ -164,6 +206,8 @@ static WL_ALWAYS_INLINE void wl_add_reservation(struct wl_inflight *inflight,
 {
 	enum wl_reservation_set set = wl_reservation_set_of(issuer.flags);
 	struct wl_reservations *reservations = &inflight->sets[set];
+	if (inflight->followed && !wl_holds(&inflight->followed->first[set], operand.reg))
+		return;
 	if (reservations->count >= reservations->tidy_at ||
 	    reservations->count == reservations->capacity)
 		wl_make_room_for_reservation(inflight, set);

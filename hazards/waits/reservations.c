@@ -4,6 +4,8 @@
 #include "analyzer/isa/operands.h"
 
 #define QUEUE(name) (1U << WL_QUEUE_##name)
+#define SOURCE_QUEUES                                                                              \
+	(QUEUE(EXPORT_POSITION) | QUEUE(EXPORT_PARAMETER) | QUEUE(EXPORT_OTHER) | QUEUE(GDS_SOURCE))
 #define HALVES (WL_LOW_HALF | WL_HIGH_HALF)
 #define RETURN_PATHS (WL_RESERVED_PLAIN | WL_RESERVED_SAMPLED | WL_RESERVED_TRACED)
 
@@ -157,25 +159,32 @@ static void reserve_late_reads(struct wl_inflight *inflight, const struct wl_cod
 	}
 }
 
-void wl_issue(struct wl_inflight *inflight, const struct wl_code *code, uint32_t index,
+void wl_issue(struct wl_inflight *inflight, const struct wl_inst *inst, uint32_t index,
 	      unsigned queues)
 {
-	const unsigned source_queues = QUEUE(EXPORT_POSITION) | QUEUE(EXPORT_PARAMETER) |
-				       QUEUE(EXPORT_OTHER) | QUEUE(GDS_SOURCE);
-	const struct wl_inst *inst = &code->insts[index];
-	for (unsigned left = queues; left; left &= left - 1) {
-		uint8_t queue = (uint8_t)__builtin_ctz(left);
-		struct wl_issuer issuer = { .queue = queue,
-					    .other_queue = WL_NO_QUEUE,
-					    .cause = index };
-		inflight->issued[queue]++;
-		if (source_queues >> queue & 1) {
-			reserve_sources(inflight, code, issuer, WL_VGPR0, true);
-			continue;
-		}
-		issuer.flags = (uint16_t)(WL_RESERVED_RESULT | return_paths(code, inst));
+	struct wl_issuer issuer = {
+		.other_queue = WL_NO_QUEUE,
+		.cause = index,
+		.flags = (uint16_t)(WL_RESERVED_RESULT | return_paths(inflight->code, inst)),
+	};
+	for (unsigned left = queues & ~SOURCE_QUEUES; left; left &= left - 1) {
+		issuer.queue = (uint8_t)__builtin_ctz(left);
+		inflight->issued[issuer.queue]++;
 		WL_FOR_DEFS(def, inst)
 			wl_add_reservation(inflight, issuer, *def);
+	}
+}
+
+void wl_reserve_sources(struct wl_inflight *inflight, const struct wl_inst *inst, uint32_t index,
+			unsigned queues)
+{
+	const struct wl_code *code = inflight->code;
+	for (unsigned left = queues & SOURCE_QUEUES; left; left &= left - 1) {
+		struct wl_issuer issuer = { .queue = (uint8_t)__builtin_ctz(left),
+					    .other_queue = WL_NO_QUEUE,
+					    .cause = index };
+		inflight->issued[issuer.queue]++;
+		reserve_sources(inflight, code, issuer, WL_VGPR0, true);
 	}
 	if (!wl_is(code->processor, WL_GFX12))
 		return;

@@ -46,9 +46,12 @@ bool wl_tracks_xcnt(const struct wl_code *code);
 void wl_apply_implicit_waits(struct wl_inflight *inflight, const struct wl_code *code,
 			     const struct wl_inst *inst);
 
-/* `queues` is what wl_queues_of() gives for the instruction. */
-void wl_issue(struct wl_inflight *inflight, const struct wl_code *code, uint32_t index,
+/* Reserves the results. `queues` is what wl_queues_of() gives for the instruction. */
+void wl_issue(struct wl_inflight *inflight, const struct wl_inst *inst, uint32_t index,
 	      unsigned queues);
+/* Then reserves what only exports, GDS, replay and expert mode leave unguarded. */
+void wl_reserve_sources(struct wl_inflight *inflight, const struct wl_inst *inst, uint32_t index,
+			unsigned queues);
 
 /* The rule that `inst` breaks while `reservation` holds, and in `shared` the registers at stake. */
 enum wl_wait_rule wl_conflict(const struct wl_code *code, const struct wl_inst *inst,

@@ -5,7 +5,9 @@
  *
  * Where paths are told apart, each reservation carries what the branches since its issue have
  * shown, and is dropped at a branch that contradicts that (Das, Lerner and Seigle, "ESP:
- * path-sensitive program verification in polynomial time").
+ * path-sensitive program verification in polynomial time"). That is costly, so a run over all paths
+ * first finds the suspects, which are the few reservations that meet anything, and only those are
+ * followed.
  */
 #include "hazards/waits/waits.h"
 
@@ -13,6 +15,7 @@
 #include "hazards/plan.h"
 #include "hazards/waits/conflicts.h"
 #include "hazards/waits/edges.h"
+#include "hazards/waits/reservations.h"
 
 struct engine {
 	struct wl_scanner scanner;
@@ -23,6 +26,9 @@ struct engine {
 	struct wl_snapshot entering;
 	uint32_t resident; /* the block whose end the scanner stands at, or WL_NONE */
 	bool *to_report;   /* for each block: it has a conflict, or less may now enter it */
+	/* If only suspects are followed, for each block: whether it may reserve one that matters.
+	 */
+	const bool *has_suspect;
 	struct wl_worklist work;
 };
 
@@ -103,7 +109,9 @@ static void visit(struct engine *engine, uint32_t first)
 	engine->scanner.saw_conflict = false;
 	for (uint32_t b = first; b != WL_NONE;) {
 		const struct wl_block *block = &code->blocks[b];
-		wl_scan_block(&engine->scanner, b);
+		if (!engine->has_suspect || engine->has_suspect[first] ||
+		    engine->scanner.inflight.live_queues || engine->scanner.open.counters)
+			wl_scan_block(&engine->scanner, b);
 		uint32_t next = block->callee ? wl_return_site(block) : WL_NONE;
 		if (next != WL_NONE && !continues_call(code, &code->blocks[next]))
 			next = WL_NONE;
@@ -188,7 +196,7 @@ static void visit_with_calls(struct engine *engine)
 	report_between(engine, 0, code->main_rank);
 }
 
-void wl_check_waits(struct wl_analysis *analysis)
+static struct engine *new_engine(struct wl_analysis *analysis)
 {
 	const struct wl_code *code = analysis->code;
 	struct wl_snapshot *leaving =
@@ -203,9 +211,56 @@ void wl_check_waits(struct wl_analysis *analysis)
 	engine->entering = (struct wl_snapshot){ 0 };
 	engine->resident = WL_NONE;
 	engine->to_report = WL_ZEROED(analysis->arena, bool, code->block_count);
+	engine->has_suspect = NULL;
 	engine->work = wl_worklist(analysis->arena, code);
-	if (code->callee_count)
+	return engine;
+}
+
+static void run(struct engine *engine)
+{
+	if (engine->code->callee_count)
 		visit_with_calls(engine);
 	else
 		visit_all(engine);
+}
+
+static bool holds_suspect(const struct wl_snapshot *snapshot, const struct wl_suspects *suspects)
+{
+	bool holds = false;
+	for (size_t n = 0; n < snapshot->count; n++)
+		holds |= wl_holds(&suspects->first[wl_reservation_set_of(snapshot->items[n].flags)],
+				  snapshot->items[n].registers.reg);
+	return holds;
+}
+
+/* What meets nothing on any path, with no wait assumed, meets nothing on those that can run. */
+static void follow_only_suspects(struct engine *engine)
+{
+	struct wl_code code = *engine->code;
+	code.paths = NULL;
+	struct wl_analysis analysis = *engine->analysis;
+	analysis.code = &code;
+	struct wl_suspects *suspects = WL_ZEROED(analysis.arena, struct wl_suspects, 1);
+	struct engine *survey = new_engine(&analysis);
+	survey->scanner.gathered = suspects;
+	run(survey);
+
+	bool *has_suspect = survey->to_report;
+	for (uint32_t rank = code.block_count; rank--;) {
+		uint32_t b = code.order[rank];
+		has_suspect[b] = has_suspect[b] || holds_suspect(&survey->leaving[b], suspects);
+		if (has_suspect[b] && continues_call(&code, &code.blocks[b]))
+			has_suspect[code.blocks[b].predecessors[0]] = true;
+	}
+	engine->has_suspect = has_suspect;
+	engine->scanner.followed = suspects;
+}
+
+void wl_check_waits(struct wl_analysis *analysis)
+{
+	struct engine *engine = new_engine(analysis);
+	/* With xcnt, a reservation that meets nothing can still end others. */
+	if (analysis->code->paths && !wl_tracks_xcnt(analysis->code))
+		follow_only_suspects(engine);
+	run(engine);
 }

@@ -110,6 +110,27 @@ static void a_use_that_joins_a_finding_hides_no_other(void **state)
 	assert_string_equal(checked->findings[1].fix, "s_waitcnt lgkmcnt(0)");
 }
 
+static void a_load_that_is_never_used_keeps_findings_apart(void **state)
+{
+	(void)state;
+	const struct checked *checked = check_kernel(
+		"gfx942", "ds_read_b32 v1, v0\nds_write_b32 v0, v0\ns_load_dword s8, s[0:1], 0\n"
+			  "s_cbranch_scc1 1f\nv_nop\n"
+			  "1: v_mov_b32 v5, v1\nds_read_b32 v2, v0\ns_mov_b32 s9, s8");
+	assert_int_equal(checked->count, 2);
+}
+
+static void a_use_on_a_path_that_cannot_run_hides_no_other(void **state)
+{
+	(void)state;
+	const struct found *found = expect_finding(
+		"gfx942", "wait-raw", "s_waitcnt lgkmcnt(0)",
+		"ds_read_b32 v1, v0\ns_cmp_eq_u32 s0, 0\ns_cbranch_scc1 1f\nds_read_b32 v2, v0\n"
+		"1: s_cbranch_scc0 2f\nv_mov_b32 v4, v2\nv_mov_b32 v5, v1\n2:");
+	assert_int_equal(found->cause_address, 0);
+	assert_int_equal(found->address, 32);
+}
+
 static void a_note_hides_no_warning(void **state)
 {
 	(void)state;
@@ -296,6 +317,8 @@ int main(void)
 		cmocka_unit_test(a_wait_field_counts),
 		cmocka_unit_test(one_missing_wait_is_one_finding),
 		cmocka_unit_test(a_use_that_joins_a_finding_hides_no_other),
+		cmocka_unit_test(a_load_that_is_never_used_keeps_findings_apart),
+		cmocka_unit_test(a_use_on_a_path_that_cannot_run_hides_no_other),
 		cmocka_unit_test(a_note_hides_no_warning),
 		cmocka_unit_test(llvm_22_misses_what_it_miscounts),
 		cmocka_unit_test(reservations_that_never_end_do_not_pile_up),
