@@ -33,6 +33,14 @@ static bool depends_on_paths(const struct wl_analysis *analysis, size_t first)
 	return false;
 }
 
+static bool has_error(const struct wl_analysis *analysis, size_t first)
+{
+	while (first < analysis->hazards.count &&
+	       analysis->hazards.items[first].severity != WL_ERROR)
+		first++;
+	return first < analysis->hazards.count;
+}
+
 /*
  * Coroutines and returns through s_getpc pair each jump with one target, in ways that the values do
  * not always show. An error that needs a jump to go where it only may go is not proved.
@@ -40,7 +48,7 @@ static bool depends_on_paths(const struct wl_analysis *analysis, size_t first)
 static void doubt_unsure_jumps(struct wl_analysis *analysis, engine_function *engine, size_t first)
 {
 	struct wl_analysis sure = *analysis;
-	if (first == analysis->hazards.count || !analysis->code->paths ||
+	if (!analysis->code->paths || !has_error(analysis, first) ||
 	    !(sure.code = wl_with_sure_jumps(analysis->arena, analysis->code)))
 		return;
 	memset(&sure.hazards, 0, sizeof(sure.hazards));

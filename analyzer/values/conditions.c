@@ -135,6 +135,20 @@ static struct wl_cell merged(struct finder *finder, uint32_t index, size_t i, st
 	return cell;
 }
 
+/* Whether no register needs an atom. Adds those that they have to `atoms`. */
+static bool are_all_known(const struct wl_cell *cells, const struct wl_live_register *live,
+			  size_t count, uint64_t *atoms)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct wl_term *term = cells[i].value;
+		if (term)
+			*atoms |= term->atoms;
+		else if (live[i].reg <= WL_SCC)
+			return false;
+	}
+	return true;
+}
+
 static void enter_block(struct finder *finder, uint32_t index)
 {
 	const struct wl_block *block = &finder->code->blocks[index];
@@ -154,6 +168,11 @@ static void enter_block(struct finder *finder, uint32_t index)
 		wl_live_registers(finder->evaluator.slice, index, &count);
 	WL_LIST(struct wl_phi) phis = { 0 };
 	*condition = (struct wl_condition){ 0 };
+	if (!is_root && !is_header && block->predecessor_count == 1 &&
+	    are_all_known(state->arriving[0], live, count, &condition->live_atoms)) {
+		state->cells = state->arriving[0];
+		return;
+	}
 	state->cells = WL_NEW(finder->arena, struct wl_cell, count);
 	for (size_t i = 0; i < count; i++) {
 		bool is_renewed = is_header && (finder->has_phis_everywhere || state->has_phi[i]);
@@ -177,15 +196,15 @@ static void enter_block(struct finder *finder, uint32_t index)
 	}
 	condition->phis = phis.items;
 	condition->phi_count = (uint32_t)phis.count;
-	finder->conditions->terms.now = block->rank + 1;
-	wl_evaluator_enter(&finder->evaluator, index, state->cells);
 }
 
-static void leave_block(struct finder *finder, uint32_t index)
+static void run_block(struct finder *finder, uint32_t index)
 {
 	struct wl_evaluator *evaluator = &finder->evaluator;
 	const struct wl_block *block = &finder->code->blocks[index];
 	struct wl_condition *condition = &finder->conditions->blocks[index];
+	finder->conditions->terms.now = block->rank + 1;
+	wl_evaluator_enter(evaluator, index, finder->states[index].cells);
 	const struct wl_operand *chooser = wl_choosing_register(finder->code, block);
 	if (chooser) {
 		wl_evaluator_run(evaluator, block->end - 1);
@@ -244,7 +263,7 @@ static bool make_pass(struct finder *finder)
 	const struct wl_code *code = finder->code;
 	for (uint32_t rank = 0; rank < code->block_count; rank++) {
 		enter_block(finder, code->order[rank]);
-		leave_block(finder, code->order[rank]);
+		run_block(finder, code->order[rank]);
 	}
 	bool is_complete = true;
 	for (uint32_t b = 0; b < code->block_count; b++)

@@ -1,7 +1,5 @@
 #include "analyzer/values/facts.h"
 
-#include <string.h>
-
 #include "analyzer/values/formula.h"
 
 enum {
@@ -89,15 +87,9 @@ static enum wl_truth truth_by(const struct wl_fact *fact, const struct wl_term *
 									    interval);
 }
 
-enum wl_truth wl_lies_in(const struct wl_facts *facts, const struct wl_term *term,
-			 struct wl_interval interval)
+enum wl_truth wl_unknown_lies_in(const struct wl_facts *facts, const struct wl_term *term,
+				 struct wl_interval interval)
 {
-	if (interval.span == UINT32_MAX)
-		return WL_TRUE;
-	if (!term)
-		return WL_EITHER;
-	if (term->kind == WL_TERM_CONSTANT)
-		return wl_interval_holds(interval, (uint32_t)term->number) ? WL_TRUE : WL_FALSE;
 	term = without_offset(term, &interval);
 	enum wl_truth truth = WL_EITHER;
 	for (unsigned i = 0; i < facts->count && truth == WL_EITHER; i++)
@@ -131,25 +123,22 @@ static bool narrow(struct wl_interval *known, struct wl_interval other)
 	return true;
 }
 
-void wl_add_fact(struct wl_facts *facts, struct wl_fact fact)
+void wl_add_bounds(struct wl_facts *facts, const struct wl_term *subject,
+		   struct wl_interval interval)
 {
-	for (unsigned i = 0; i < facts->count && fact.kind == WL_LIES_IN; i++) {
+	for (unsigned i = 0; i < facts->count; i++) {
 		const struct wl_fact *old = &facts->items[i];
-		if (old->kind != WL_LIES_IN || old->subject != fact.subject ||
-		    !narrow(&fact.interval, old->interval))
+		if (old->subject != subject || old->kind != WL_LIES_IN ||
+		    !narrow(&interval, old->interval))
 			continue;
-		memmove(facts->items + i, old + 1, (--facts->count - i) * sizeof(fact));
+		memmove(facts->items + i, old + 1, (--facts->count - i) * sizeof(*old));
 		i = UINT32_MAX; /* the narrower one may now meet another in one piece */
 	}
-	if (facts->count == WL_MAX_FACTS)
-		memmove(facts->items, facts->items + 1, --facts->count * sizeof(fact));
-	facts->items[facts->count++] = fact;
+	*wl_new_fact(facts) = (struct wl_fact){ .subject = subject, .interval = interval };
 }
 
-void wl_learn(struct wl_facts *facts, const struct wl_term *term, struct wl_interval interval)
+void wl_learn_news(struct wl_facts *facts, const struct wl_term *term, struct wl_interval interval)
 {
-	if (!term || wl_lies_in(facts, term, interval) != WL_EITHER)
-		return;
 	term = without_offset(term, &interval);
 	enum wl_truth test = WL_EITHER;
 	if (term->kind == WL_TERM_CHOICE) {
@@ -167,7 +156,7 @@ void wl_learn(struct wl_facts *facts, const struct wl_term *term, struct wl_inte
 	}
 	if (term->kind == WL_TERM_APPLIED && wl_most_of(term) < UINT32_MAX)
 		narrow(&interval, (struct wl_interval){ 0, wl_most_of(term) });
-	wl_add_fact(facts, (struct wl_fact){ .subject = term, .interval = interval });
+	wl_add_bounds(facts, term, interval);
 }
 
 bool wl_implies(const struct wl_facts *facts, const struct wl_fact *fact)

@@ -2,6 +2,8 @@
 #ifndef WL_VALUES_FACTS_H
 #define WL_VALUES_FACTS_H
 
+#include <string.h>
+
 #include "analyzer/values/terms.h"
 
 enum wl_fact_kind {
@@ -40,12 +42,42 @@ enum wl_truth {
 	WL_EITHER,
 };
 
-/* Both take null. */
-enum wl_truth wl_lies_in(const struct wl_facts *facts, const struct wl_term *term,
-			 struct wl_interval interval);
-void wl_learn(struct wl_facts *facts, const struct wl_term *term, struct wl_interval interval);
+/* Private to the next two. Many terms are constants, and those need no call. */
+enum wl_truth wl_unknown_lies_in(const struct wl_facts *facts, const struct wl_term *term,
+				 struct wl_interval interval);
+void wl_learn_news(struct wl_facts *facts, const struct wl_term *term, struct wl_interval interval);
 
-void wl_add_fact(struct wl_facts *facts, struct wl_fact fact);
+/* Both take null. */
+static inline enum wl_truth wl_lies_in(const struct wl_facts *facts, const struct wl_term *term,
+				       struct wl_interval interval)
+{
+	if (interval.span == UINT32_MAX)
+		return WL_TRUE;
+	if (!term)
+		return WL_EITHER;
+	if (term->kind == WL_TERM_CONSTANT)
+		return wl_interval_holds(interval, (uint32_t)term->number) ? WL_TRUE : WL_FALSE;
+	return wl_unknown_lies_in(facts, term, interval);
+}
+
+static inline void wl_learn(struct wl_facts *facts, const struct wl_term *term,
+			    struct wl_interval interval)
+{
+	if (term && wl_lies_in(facts, term, interval) == WL_EITHER)
+		wl_learn_news(facts, term, interval);
+}
+
+/* Gives the place for one more. */
+static inline struct wl_fact *wl_new_fact(struct wl_facts *facts)
+{
+	if (facts->count == WL_MAX_FACTS)
+		memmove(facts->items, facts->items + 1, --facts->count * sizeof(*facts->items));
+	return &facts->items[facts->count++];
+}
+
+/* Adds a WL_LIES_IN, which takes the place of those that it can be joined with. */
+void wl_add_bounds(struct wl_facts *facts, const struct wl_term *subject,
+		   struct wl_interval interval);
 bool wl_implies(const struct wl_facts *facts, const struct wl_fact *fact);
 /* An interval that holds `term`; all numbers if nothing is known. */
 struct wl_interval wl_bounds_of(const struct wl_facts *facts, const struct wl_term *term);

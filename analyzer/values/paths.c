@@ -7,6 +7,8 @@ struct stored {
 	const struct wl_fact *items;
 	uint32_t count, hash;
 	uint32_t next_in_bucket;
+	uint32_t birth; /* the latest of the subjects' */
+	uint64_t atoms; /* of all the subjects */
 };
 
 /* The answers to recent questions: across an edge, or with `to` WL_NONE, of two sets in common. */
@@ -19,12 +21,12 @@ struct finder {
 	struct wl_arena *arena;
 	const struct wl_code *code;
 	struct wl_conditions *conditions;
+	struct wl_loop_knowledge loops;
 	WL_LIST(struct stored) sets;
 	uint32_t *buckets;
 	struct answer *answers;
 	uint32_t mask; /* of both */
 	bool knows_all_blocks;
-	bool takes_only_sure_jumps;
 };
 
 static uint32_t mix(uint32_t hash, uint64_t word)
@@ -53,8 +55,12 @@ static uint32_t store(struct finder *finder, const struct wl_facts *facts)
 			return n;
 	struct wl_fact *items = WL_NEW(finder->arena, struct wl_fact, facts->count);
 	memcpy(items, facts->items, facts->count * sizeof(*items));
-	*WL_APPEND(finder->arena, &finder->sets) =
-		(struct stored){ items, facts->count, hash, *bucket };
+	struct stored set = { items, facts->count, hash, *bucket, 0, 0 };
+	for (unsigned i = 0; i < facts->count; i++) {
+		set.birth = wl_fold(WL_MAX, set.birth, items[i].subject->birth);
+		set.atoms |= items[i].subject->atoms;
+	}
+	*WL_APPEND(finder->arena, &finder->sets) = set;
 	return *bucket = (uint32_t)finder->sets.count - 1;
 }
 
@@ -67,16 +73,22 @@ static void load(const struct finder *finder, uint32_t number, struct wl_facts *
 		memcpy(facts->items, set->items, set->count * sizeof(*set->items));
 }
 
+static struct wl_interval address_of(const struct wl_code *code, uint32_t block)
+{
+	return (struct wl_interval){
+		(uint32_t)wl_address(code, &code->insts[code->blocks[block].first]), 0
+	};
+}
+
 /* False if the branch at the end of `from` cannot go to `to`. */
 static bool take_branch(struct finder *finder, struct wl_facts *facts, uint32_t from, uint32_t to)
 {
 	const struct wl_block *block = &finder->code->blocks[from];
 	const struct wl_condition *condition = &finder->conditions->blocks[from];
 	const struct wl_term *tested = condition->destination;
-	struct wl_interval outcome = WL_ZERO;
+	struct wl_interval outcome;
 	if (tested) {
-		const struct wl_inst *target = &finder->code->insts[finder->code->blocks[to].first];
-		outcome.low = (uint32_t)wl_address(finder->code, target);
+		outcome = address_of(finder->code, to);
 	} else if (condition->tested && block->successors[0] != block->successors[1]) {
 		tested = condition->tested;
 		outcome = block->successors[1] == to ? WL_NOT_ZERO : WL_ZERO;
@@ -84,14 +96,14 @@ static bool take_branch(struct finder *finder, struct wl_facts *facts, uint32_t 
 		return true;
 	}
 	const struct wl_term *on_path = wl_on_this_path(&finder->conditions->terms, facts, tested);
-	if (finder->takes_only_sure_jumps && condition->destination)
-		return wl_lies_in(facts, on_path, outcome) == WL_TRUE;
 	/* LLVM branches on `exec & mask` for a uniform mask, and only where some lane is active. */
 	facts->presumed_set = condition->any_lane;
-	if (wl_lies_in(facts, tested, outcome) == WL_FALSE ||
+	enum wl_truth truth = wl_lies_in(facts, tested, outcome);
+	if (truth == WL_FALSE ||
 	    (on_path != tested && wl_lies_in(facts, on_path, outcome) == WL_FALSE))
 		return false;
-	wl_learn(facts, tested, outcome);
+	if (truth == WL_EITHER)
+		wl_learn_news(facts, tested, outcome);
 	if (on_path != tested)
 		wl_learn(facts, on_path, outcome);
 	facts->presumed_set = NULL;
@@ -116,12 +128,12 @@ static void pass_to_phi(struct finder *finder, const struct wl_facts *facts,
 		return;
 	struct wl_interval bounds = wl_bounds_of(facts, incoming);
 	if (bounds.span != UINT32_MAX)
-		wl_add_fact(learned, (struct wl_fact){ .subject = atom, .interval = bounds });
-	const struct wl_term *equal = wl_on_this_path(&finder->conditions->terms, facts, incoming);
-	if (bounds.span && equal)
-		wl_add_fact(
-			learned,
-			(struct wl_fact){ .kind = WL_STANDS_FOR, .subject = atom, .equal = equal });
+		wl_add_bounds(learned, atom, bounds);
+	const struct wl_term *equal =
+		bounds.span ? wl_on_this_path(&finder->conditions->terms, facts, incoming) : NULL;
+	if (equal)
+		*wl_new_fact(learned) =
+			(struct wl_fact){ .kind = WL_STANDS_FOR, .subject = atom, .equal = equal };
 }
 
 /*
@@ -157,12 +169,18 @@ static void enter_block(struct finder *finder, struct wl_facts *facts, uint32_t 
 	unsigned kept = 0;
 	for (unsigned i = 0; i < facts->count; i++) {
 		const struct wl_term *subject = facts->items[i].subject;
-		if (subject->birth <= block->rank && !(subject->atoms & ~live))
-			facts->items[kept++] = facts->items[i];
+		if (kept != i)
+			facts->items[kept] = facts->items[i];
+		kept += (subject->birth <= block->rank) & !(subject->atoms & ~live);
 	}
 	facts->count = kept;
-	for (unsigned i = 0; i < learned.count; i++)
-		wl_add_fact(facts, learned.items[i]);
+	for (const struct wl_fact *fact = learned.items; fact != learned.items + learned.count;
+	     fact++) {
+		if (fact->kind == WL_LIES_IN)
+			wl_add_bounds(facts, fact->subject, fact->interval);
+		else
+			*wl_new_fact(facts) = *fact;
+	}
 }
 
 static bool is_successor(const struct wl_block *block, uint32_t from)
@@ -172,19 +190,36 @@ static bool is_successor(const struct wl_block *block, uint32_t from)
 	return place < block->predecessor_count && block->predecessors[place] == from;
 }
 
+/* Whether an edge surely adds no fact, and takes none away. */
+static bool changes_nothing(const struct finder *finder, uint32_t number, uint32_t from,
+			    uint32_t to)
+{
+	const struct stored *set = &finder->sets.items[number];
+	const struct wl_condition *left = &finder->conditions->blocks[from];
+	const struct wl_condition *entered = &finder->conditions->blocks[to];
+	return !left->tested && !left->destination && !entered->gate && !entered->phi_count &&
+	       set->birth <= finder->code->blocks[to].rank && !(set->atoms & ~entered->live_atoms);
+}
+
+static bool tests_counter(struct finder *finder, uint32_t block)
+{
+	return wl_tests_counter(&finder->loops, finder->conditions->blocks[block].tested);
+}
+
 static uint32_t cross(struct finder *finder, uint32_t number, uint32_t from, uint32_t to)
 {
 	/* A callee has atoms of its own, which are new at each call. */
 	if (!is_successor(&finder->code->blocks[to], from))
 		return finder->paths.facts_at[to];
+	if (changes_nothing(finder, number, from, to))
+		return number;
 	struct wl_facts facts;
 	load(finder, number, &facts);
 	if (!take_branch(finder, &facts, from, to))
 		return WL_CANNOT_RUN;
-	if (finder->knows_all_blocks && finder->conditions->blocks[from].tested)
-		wl_learn_trip_count(&(struct wl_loop_knowledge){ finder->code, finder->conditions,
-								 facts_on_edge, finder },
-				    finder->conditions->blocks[from].tested, &facts);
+	if (finder->knows_all_blocks && tests_counter(finder, from))
+		wl_learn_trip_count(&finder->loops, finder->conditions->blocks[from].tested,
+				    &facts);
 	enter_block(finder, &facts, from, to);
 	return store(finder, &facts);
 }
@@ -192,7 +227,8 @@ static uint32_t cross(struct finder *finder, uint32_t number, uint32_t from, uin
 static uint32_t intersect(struct finder *finder, uint32_t a, uint32_t b)
 {
 	struct wl_facts each[2];
-	struct wl_facts both = { .count = 0 };
+	struct wl_facts both;
+	both.count = 0;
 	load(finder, a, &each[0]);
 	load(finder, b, &each[1]);
 	for (unsigned i = 0; i < each[0].count; i++)
@@ -232,6 +268,14 @@ static uint32_t common(struct wl_paths *paths, uint32_t a, uint32_t b)
 		       : answer((struct finder *)paths, a, b, WL_NONE);
 }
 
+/* The answer is kept, unless it may change once all blocks are known. */
+static uint32_t cross_with_all_facts(struct finder *finder, uint32_t from, uint32_t to)
+{
+	uint32_t facts = finder->paths.facts_at[from];
+	return tests_counter(finder, from) ? cross(finder, facts, from, to)
+					   : answer(finder, facts, from, to);
+}
+
 /* What is known of atoms from before a loop stays true in it, so back edges need no visit. */
 static uint32_t facts_on_every_path(struct finder *finder, uint32_t index)
 {
@@ -247,7 +291,7 @@ static uint32_t facts_on_every_path(struct finder *finder, uint32_t index)
 			is_header = true;
 		else if (finder->paths.facts_at[from] != WL_CANNOT_RUN)
 			number = common(&finder->paths, number,
-					cross(finder, finder->paths.facts_at[from], from, index));
+					cross_with_all_facts(finder, from, index));
 	}
 	if (!is_header || number == WL_CANNOT_RUN)
 		return number;
@@ -306,8 +350,16 @@ static void find_facts_at(struct finder *finder, uint32_t *facts_at)
 	memset(facts_at, WL_NO_FACTS, code->block_count * sizeof(*facts_at));
 }
 
-static const struct wl_code *with_paths(struct wl_arena *arena, const struct wl_code *code,
-					bool takes_only_sure_jumps)
+static const struct wl_code *copy_with(struct wl_arena *arena, const struct wl_code *code,
+				       struct wl_paths *paths)
+{
+	struct wl_code *copy = WL_NEW(arena, struct wl_code, 1);
+	*copy = *code;
+	copy->paths = paths;
+	return copy;
+}
+
+const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code *code)
 {
 	uint32_t *facts_at = WL_ZEROED(arena, uint32_t, code->block_count);
 	struct finder *finder = WL_NEW(arena, struct finder, 1);
@@ -318,6 +370,8 @@ static const struct wl_code *with_paths(struct wl_arena *arena, const struct wl_
 		.conditions = wl_find_conditions(arena, code),
 		.mask = UINT32_MAX >> __builtin_clz(2 * code->block_count + 64),
 	};
+	finder->loops =
+		(struct wl_loop_knowledge){ code, finder->conditions, facts_on_edge, finder };
 	finder->buckets = WL_ZEROED(arena, uint32_t, (size_t)finder->mask + 1);
 	finder->answers = WL_NEW(arena, struct answer, (size_t)finder->mask + 1);
 	memset(finder->answers, 0xff, ((size_t)finder->mask + 1) * sizeof(*finder->answers));
@@ -325,23 +379,44 @@ static const struct wl_code *with_paths(struct wl_arena *arena, const struct wl_
 		*WL_APPEND(arena, &finder->sets) = (struct stored){ 0 };
 	find_facts_at(finder, facts_at);
 	finder->knows_all_blocks = true;
-	finder->takes_only_sure_jumps = takes_only_sure_jumps;
-
-	struct wl_code *copy = WL_NEW(arena, struct wl_code, 1);
-	*copy = *code;
-	copy->paths = &finder->paths;
-	return copy;
+	return copy_with(arena, code, &finder->paths);
 }
 
-const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code *code)
+/* The same paths, but for those on which a computed jump may go elsewhere. */
+struct sure_paths {
+	struct wl_paths paths; /* first, as the context of its functions */
+	struct finder *finder;
+};
+
+static uint32_t surely_across(struct wl_paths *paths, uint32_t number, uint32_t from, uint32_t to)
 {
-	return with_paths(arena, code, false);
+	struct finder *finder = ((struct sure_paths *)paths)->finder;
+	const struct wl_term *destination = finder->conditions->blocks[from].destination;
+	if (destination && is_successor(&finder->code->blocks[to], from)) {
+		struct wl_facts facts;
+		load(finder, number, &facts);
+		destination = wl_on_this_path(&finder->conditions->terms, &facts, destination);
+		if (wl_lies_in(&facts, destination, address_of(finder->code, to)) != WL_TRUE)
+			return WL_CANNOT_RUN;
+	}
+	return across(&finder->paths, number, from, to);
+}
+
+static uint32_t surely_common(struct wl_paths *paths, uint32_t a, uint32_t b)
+{
+	return common(&((struct sure_paths *)paths)->finder->paths, a, b);
 }
 
 const struct wl_code *wl_with_sure_jumps(struct wl_arena *arena, const struct wl_code *code)
 {
-	for (uint32_t b = 0; b < code->block_count; b++)
-		if (wl_choosing_register(code, &code->blocks[b]))
-			return with_paths(arena, code, true);
+	for (uint32_t b = 0; b < code->block_count; b++) {
+		if (!wl_choosing_register(code, &code->blocks[b]))
+			continue;
+		struct sure_paths *sure = WL_NEW(arena, struct sure_paths, 1);
+		*sure = (struct sure_paths){ { code->paths->facts_at, surely_across,
+					       surely_common },
+					     (struct finder *)code->paths };
+		return copy_with(arena, code, &sure->paths);
+	}
 	return NULL;
 }

@@ -7,8 +7,8 @@
 /* A copy of `code` that has `paths`. The answers for each edge are worked out when first asked. */
 const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code *code);
 /*
- * Likewise, but a computed jump among several targets goes only where the path shows that it must.
- * Null if the code has no such jump.
+ * A copy of what that gave, in which a computed jump among several targets goes only where the path
+ * shows that it must. Null if the code has no such jump.
  */
 const struct wl_code *wl_with_sure_jumps(struct wl_arena *arena, const struct wl_code *code);
 

@@ -8,15 +8,6 @@ enum {
 	MAX_FLAG_SIZE = 32,
 };
 
-struct wl_terms wl_terms_new(struct wl_arena *arena, size_t expected_count)
-{
-	size_t size = 64;
-	while (size < expected_count)
-		size *= 2;
-	return (struct wl_terms){ arena, WL_ZEROED(arena, const struct wl_term *, size), size - 1,
-				  0, NULL };
-}
-
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
 	return (hash ^ hash >> 29 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
@@ -55,6 +46,19 @@ static const void *constant(void *context, uint32_t bits)
 {
 	return intern(context, (struct wl_term){
 				       .kind = WL_TERM_CONSTANT, .number = bits, .is_flag = true });
+}
+
+struct wl_terms wl_terms_new(struct wl_arena *arena, size_t expected_count)
+{
+	size_t size = 64;
+	while (size < expected_count)
+		size *= 2;
+	struct wl_terms terms = { .arena = arena,
+				  .buckets = WL_ZEROED(arena, const struct wl_term *, size),
+				  .bucket_mask = size - 1 };
+	for (uint32_t bit = 0; bit < 2; bit++)
+		terms.truth[bit] = constant(&terms, bit);
+	return terms;
 }
 
 static const void *atom(void *context, uint64_t id)
@@ -107,7 +111,6 @@ static const void *choose(void *context, const void *condition, const void *a, c
 static const struct wl_term *compare(struct wl_terms *terms, enum wl_operator op,
 				     const struct wl_term *a, const struct wl_term *b)
 {
-	const struct wl_term *truth[2] = { constant(terms, 0), constant(terms, 1) };
 	bool is_equality = op == WL_EQUAL || op == WL_UNEQUAL;
 	bool is_signed = op == WL_LESS_SIGNED || op == WL_AT_MOST_SIGNED;
 	/* What is left is a == b or a < b, because a <= b is the opposite of b < a. */
@@ -117,8 +120,8 @@ static const struct wl_term *compare(struct wl_terms *terms, enum wl_operator op
 		a = b;
 		b = first;
 	}
-	const struct wl_term *yes = truth[!negated];
-	const struct wl_term *no = truth[negated];
+	const struct wl_term *yes = terms->truth[!negated];
+	const struct wl_term *no = terms->truth[negated];
 	uint32_t least = is_signed ? WL_SIGN_BIT : 0;
 	if (b->kind == WL_TERM_CONSTANT) {
 		uint32_t bound = (uint32_t)b->number;

@@ -57,6 +57,7 @@ struct wl_terms {
 	struct wl_arena *arena;
 	const struct wl_term **buckets;
 	size_t bucket_mask;
+	const struct wl_term *truth[2];	      /* the constants 0 and 1 */
 	uint32_t now;			      /* the birth of new atoms */
 	const struct wl_evaluator *evaluator; /* that is computing with them, or null */
 };

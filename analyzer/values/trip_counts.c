@@ -137,16 +137,36 @@ static void try_exit(const struct wl_loop_knowledge *knowledge, struct wl_facts 
 	fact.interval =
 		(struct wl_interval){ (uint32_t)least + (least < 0 ? counter.step : 0), overshoot };
 	if (!wl_implies(facts, &fact))
-		wl_add_fact(facts, fact);
+		*wl_new_fact(facts) = fact;
+}
+
+static bool is_counter(const struct wl_loop_knowledge *knowledge, const struct wl_term *term)
+{
+	uint32_t offset = 0;
+	struct counter counter;
+	return find_counter(knowledge, wl_base_of(term, &offset), &counter);
+}
+
+static bool is_relation(const struct wl_term *term)
+{
+	return term->kind == WL_TERM_APPLIED && wl_compares(term->op);
+}
+
+bool wl_tests_counter(const struct wl_loop_knowledge *knowledge, const struct wl_term *tested)
+{
+	if (!tested || tested->kind != WL_TERM_CHOICE)
+		return false;
+	const struct wl_term *subject = tested->subject;
+	return is_relation(subject)
+		       ? is_counter(knowledge, subject->a) || is_counter(knowledge, subject->b)
+		       : is_counter(knowledge, subject);
 }
 
 void wl_learn_trip_count(const struct wl_loop_knowledge *knowledge, const struct wl_term *tested,
 			 struct wl_facts *facts)
 {
-	if (tested->kind != WL_TERM_CHOICE)
-		return;
 	const struct wl_term *subject = tested->subject;
-	if (subject->kind == WL_TERM_APPLIED && wl_compares(subject->op)) {
+	if (is_relation(subject)) {
 		try_exit(knowledge, facts, subject->a, subject->b);
 		try_exit(knowledge, facts, subject->b, subject->a);
 		return;

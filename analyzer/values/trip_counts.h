@@ -16,8 +16,11 @@ struct wl_loop_knowledge {
 	void *context;
 };
 
+/* Whether `tested`, which may be null, compares the counter of such a loop. */
+bool wl_tests_counter(const struct wl_loop_knowledge *knowledge, const struct wl_term *tested);
+
 /*
- * `facts` has just learned how a test of `tested` came out. Counters are taken not to wrap, and
+ * `facts` has just learned how such a test came out. Counters are taken not to wrap, and
  * trip counts to be below 2^31.
  */
 void wl_learn_trip_count(const struct wl_loop_knowledge *knowledge, const struct wl_term *tested,
