@@ -78,13 +78,16 @@ void wl_put_spaces(struct wl_text *text, ptrdiff_t count)
 
 void wl_put_unsigned(struct wl_text *text, uint64_t value)
 {
-	char digits[20];
-	size_t first = sizeof(digits);
-	do {
-		digits[--first] = (char)('0' + value % 10);
-		value /= 10;
-	} while (value);
-	wl_put_bytes(text, digits + first, sizeof(digits) - first);
+	size_t size = 1;
+	for (uint64_t least = 10; size < sizeof("18446744073709551615") - 1 && value >= least;
+	     least *= 10)
+		size++;
+	char *start = wl_text_room(text, size);
+	if (!start)
+		return;
+	for (char *at = start + size; at > start; value /= 10)
+		*--at = (char)('0' + value % 10);
+	text->size += size;
 }
 
 unsigned wl_hex_digits(uint64_t value)

@@ -4,35 +4,23 @@
 
 #include "lib/names.h"
 
-static void start_line(struct wl_json *json)
+static void indent(struct wl_json *json)
 {
 	wl_put_char(json->text, '\n');
 	wl_put_spaces(json->text, 2 * (ptrdiff_t)json->depth);
 }
 
-static void start_value(struct wl_json *json, const char *key)
+void wl_json_start_line(struct wl_json *json)
 {
-	bool starts_line = json->depth && json->depth <= json->line_depth;
-	if (starts_line && json->after_value)
-		wl_put_char(json->text, ',');
-	if (starts_line)
-		start_line(json);
-
-	/* Reports are mostly keys, so room is made once for the key and what stands around it. */
-	size_t length = key ? strlen(key) : 0;
-	char *start = wl_text_room(json->text, length + sizeof(", \"\": "));
-	if (!start)
+	if (!json->depth)
 		return;
-	char *end = json->after_value && !starts_line ? mempcpy(start, ", ", 2) : start;
-	if (key) {
-		*end++ = '"';
-		end = mempcpy(mempcpy(end, key, length), "\": ", 3);
-	}
-	json->text->size += (size_t)(end - start);
-	json->after_value = true;
+	if (json->after_value)
+		wl_put_char(json->text, ',');
+	json->after_value = false;
+	indent(json);
 }
 
-static void descend(struct wl_json *json, bool array)
+void wl_json_descend(struct wl_json *json, bool array)
 {
 	wl_put_char(json->text, array ? '[' : '{');
 	json->arrays = json->arrays << 1 | array;
@@ -40,23 +28,11 @@ static void descend(struct wl_json *json, bool array)
 	json->after_value = false;
 }
 
-void wl_json_object(struct wl_json *json, const char *key)
-{
-	start_value(json, key);
-	descend(json, false);
-}
-
-void wl_json_array(struct wl_json *json, const char *key)
-{
-	start_value(json, key);
-	descend(json, true);
-}
-
 void wl_json_end(struct wl_json *json)
 {
 	json->depth--;
 	if (json->after_value && json->depth < json->line_depth)
-		start_line(json);
+		indent(json);
 	wl_put_char(json->text, json->arrays & 1 ? ']' : '}');
 	json->arrays >>= 1;
 	json->after_value = true;
@@ -84,34 +60,55 @@ static size_t put_special(struct wl_text *text, const char *string)
 	return length;
 }
 
-void wl_json_string(struct wl_json *json, const char *key, const char *value)
+typedef int8_t characters __attribute__((vector_size(16)));
+
+/* Works on one signed character, or on a vector of them. */
+#define IS_SPECIAL(c) (((c) < ' ') | ((c) > '~') | ((c) == '"') | ((c) == '\\'))
+
+static bool has_special(const char *sixteen)
 {
-	start_value(json, key);
-	if (!value) {
-		wl_put(json->text, "null");
-		return;
-	}
-	wl_put_char(json->text, '"');
-	while (*value) {
-		const char *start = value;
-		while (*value >= ' ' && *value <= '~' && *value != '"' && *value != '\\')
-			value++;
-		wl_put_bytes(json->text, start, (size_t)(value - start));
-		if (*value)
-			value += put_special(json->text, value);
-	}
-	wl_put_char(json->text, '"');
+	characters block;
+	uint64_t halves[2];
+	memcpy(&block, sixteen, sizeof(block));
+	block = IS_SPECIAL(block);
+	memcpy(halves, &block, sizeof(halves));
+	return halves[0] | halves[1];
 }
 
-void wl_json_uint(struct wl_json *json, const char *key, uint64_t value)
+/* How many characters at the start need no escape. */
+static size_t plain_length(const char *string, size_t size)
 {
-	start_value(json, key);
-	wl_put_unsigned(json->text, value);
+	const size_t block = sizeof(characters);
+	size_t at = 0;
+	while (size - at >= block && !has_special(string + at))
+		at += block;
+	if (at && size - at < block && !has_special(string + size - block))
+		return size;
+	while (!IS_SPECIAL((int8_t)string[at]))
+		at++;
+	return at;
+}
+
+void wl_json_put_string(struct wl_text *text, const char *value)
+{
+	if (!value) {
+		wl_put(text, "null");
+		return;
+	}
+	wl_put_char(text, '"');
+	for (const char *end = value + strlen(value); value < end;) {
+		size_t length = plain_length(value, (size_t)(end - value));
+		wl_put_bytes(text, value, length);
+		value += length;
+		if (value < end)
+			value += put_special(text, value);
+	}
+	wl_put_char(text, '"');
 }
 
 void wl_json_int(struct wl_json *json, const char *key, int64_t value)
 {
-	start_value(json, key);
+	wl_json_key(json, key);
 	if (value < 0)
 		wl_put_char(json->text, '-');
 	wl_put_unsigned(json->text, value < 0 ? -(uint64_t)value : (uint64_t)value);
@@ -119,7 +116,7 @@ void wl_json_int(struct wl_json *json, const char *key, int64_t value)
 
 void wl_json_double(struct wl_json *json, const char *key, double value)
 {
-	start_value(json, key);
+	wl_json_key(json, key);
 	if (isfinite(value))
 		wl_printf(json->text, "%.10g", value);
 	else
@@ -128,13 +125,13 @@ void wl_json_double(struct wl_json *json, const char *key, double value)
 
 void wl_json_bool(struct wl_json *json, const char *key, bool value)
 {
-	start_value(json, key);
+	wl_json_key(json, key);
 	wl_put(json->text, value ? "true" : "false");
 }
 
 void wl_json_raw(struct wl_json *json, const char *key, const void *value, size_t size)
 {
-	start_value(json, key);
+	wl_json_key(json, key);
 	wl_put_block(json->text, value, size);
 }
 
@@ -142,7 +139,7 @@ struct wl_json wl_json_defer(const struct wl_json *json, struct wl_text *text)
 {
 	struct wl_json deferred = *json;
 	deferred.text = text;
-	descend(&deferred, true);
+	wl_json_descend(&deferred, true);
 	return deferred;
 }
 
