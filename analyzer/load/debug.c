@@ -28,14 +28,29 @@
 	X(dwarf_lineno)
 
 enum {
-	DEEPEST_ENTRY = 200
+	DEEPEST_ENTRY = 200,
+	REMEMBERED_FILES = 61,
 };
 
 /* A compile unit, or a call that was inlined. */
 struct scope {
 	Dwarf_Die entry;
-	const struct scope *caller;
-	struct range_index *calls; /* of a unit, once they have been read */
+	struct scope *caller;
+
+	/* Of a unit, once it has been read. */
+	struct range_index *calls;
+	Dwarf_Files *files;
+	const char *directory; /* in which the compiler ran, or null */
+
+	/* Of a call, once it has been read. */
+	bool is_read;
+	const char *callee, *call_file;
+	uint64_t call_line;
+};
+
+struct known_file {
+	const struct scope *unit;
+	const char *name, *path;
 };
 
 struct range {
@@ -56,13 +71,14 @@ struct debug {
 	Dwarf *dwarf;
 	struct range_index units;
 	const char *producer;
+	struct known_file known_files[REMEMBERED_FILES]; /* by the address of the name */
 	struct {
 		DWARF_FUNCTIONS(WL_IMPORT_FIELD)
 	} lib;
 };
 
 static struct scope *add_scope(struct debug *debug, struct range_index *index, Dwarf_Die *entry,
-			       const struct scope *caller, unsigned depth)
+			       struct scope *caller, unsigned depth)
 {
 	struct scope *scope = WL_NEW(debug->arena, struct scope, 1);
 	*scope = (struct scope){ .entry = *entry, .caller = caller };
@@ -123,7 +139,7 @@ static bool is_kernel_body(const struct debug *debug, Dwarf_Die *call, Dwarf_Die
 }
 
 static void add_calls(struct debug *debug, struct range_index *index, Dwarf_Die *parent,
-		      const struct scope *caller, unsigned depth)
+		      struct scope *caller, unsigned depth)
 {
 	Dwarf_Die entry;
 	if (depth > DEEPEST_ENTRY || debug->lib.dwarf_child(parent, &entry) != 0)
@@ -193,7 +209,6 @@ void wl_debug_close(struct wl_object_state *state)
 struct query {
 	struct debug *debug;
 	uint64_t address;
-	const char *directory; /* in which the compiler ran, or null */
 	struct wl_source_line *lines;
 	size_t count, capacity;
 };
@@ -202,19 +217,28 @@ struct query {
 static void add_line(struct query *query, const char *file, uint64_t line,
 		     const struct scope *inside)
 {
-	if (!file || line == 0 || line > INT32_MAX || query->count == query->capacity)
-		return;
-	while (strncmp(file, "./", 2) == 0)
-		file += 2;
+	if (file && line != 0 && line <= INT32_MAX && query->count < query->capacity)
+		query->lines[query->count++] = (struct wl_source_line){
+			.file = file,
+			.function = inside ? inside->callee : NULL,
+			.line = (uint32_t)line,
+		};
+}
+
+/* `name` is libdw's, and may be null. */
+static const char *path_of(struct debug *debug, const struct scope *unit, const char *name)
+{
+	struct known_file *known = &debug->known_files[(uintptr_t)name % REMEMBERED_FILES];
+	if (!name || (known->name == name && known->unit == unit))
+		return name ? known->path : NULL;
+	const char *path = name;
+	while (strncmp(path, "./", 2) == 0)
+		path += 2;
 	/* libdw joins only the files of that directory itself, not those of "../include". */
-	if (file[0] != '/' && query->directory && query->directory[0] == '/')
-		file = wl_arena_printf(query->debug->arena, "%s/%s", query->directory, file);
-	query->lines[query->count++] = (struct wl_source_line){
-		.file = file,
-		.function = inside ? query->debug->lib.dwarf_diename((Dwarf_Die *)&inside->entry)
-				   : NULL,
-		.line = (uint32_t)line,
-	};
+	if (path[0] != '/' && unit->directory && unit->directory[0] == '/')
+		path = wl_arena_printf(debug->arena, "%s/%s", unit->directory, path);
+	*known = (struct known_file){ unit, name, path };
+	return path;
 }
 
 static uint64_t attribute(const struct debug *debug, const struct scope *scope, unsigned name)
@@ -226,34 +250,49 @@ static uint64_t attribute(const struct debug *debug, const struct scope *scope, 
 	return value;
 }
 
+static bool read_unit(struct debug *debug, struct scope *unit)
+{
+	if (debug->lib.dwarf_getsrcfiles(&unit->entry, &unit->files, NULL) != 0)
+		return false;
+	Dwarf_Attribute storage;
+	unit->directory = debug->lib.dwarf_formstring(
+		debug->lib.dwarf_attr(&unit->entry, DW_AT_comp_dir, &storage));
+	struct range_index *calls = WL_ZEROED(debug->arena, struct range_index, 1);
+	add_calls(debug, calls, &unit->entry, NULL, 0);
+	sort_index(calls);
+	unit->calls = calls;
+	return true;
+}
+
+static void read_call(struct debug *debug, const struct scope *unit, struct scope *call)
+{
+	uint64_t file = attribute(debug, call, DW_AT_call_file);
+	call->callee = debug->lib.dwarf_diename(&call->entry);
+	call->call_file =
+		path_of(debug, unit, debug->lib.dwarf_filesrc(unit->files, file, NULL, NULL));
+	call->call_line = attribute(debug, call, DW_AT_call_line);
+	call->is_read = true;
+}
+
 static bool answer(void *context, struct wl_error *error)
 {
 	struct query *query = context;
 	struct debug *debug = query->debug;
 	struct scope *unit = innermost(&debug->units, query->address);
 	Dwarf_Line *row = unit ? debug->lib.dwarf_getsrc_die(&unit->entry, query->address) : NULL;
-	Dwarf_Files *files = NULL;
 	int line = 0;
 	if (!row || debug->lib.dwarf_lineno(row, &line) != 0 ||
-	    debug->lib.dwarf_getsrcfiles(&unit->entry, &files, NULL) != 0)
+	    (!unit->calls && !read_unit(debug, unit)))
 		return wl_fail(error, "no line");
 
-	if (!unit->calls) {
-		struct range_index *calls = WL_ZEROED(debug->arena, struct range_index, 1);
-		add_calls(debug, calls, &unit->entry, NULL, 0);
-		sort_index(calls);
-		unit->calls = calls;
-	}
-	Dwarf_Attribute storage;
-	query->directory = debug->lib.dwarf_formstring(
-		debug->lib.dwarf_attr(&unit->entry, DW_AT_comp_dir, &storage));
-	const struct scope *call = innermost(unit->calls, query->address);
-	add_line(query, debug->lib.dwarf_linesrc(row, NULL, NULL), (uint64_t)line, call);
-	for (; call; call = call->caller)
-		add_line(query,
-			 debug->lib.dwarf_filesrc(files, attribute(debug, call, DW_AT_call_file),
-						  NULL, NULL),
-			 attribute(debug, call, DW_AT_call_line), call->caller);
+	struct scope *inner = innermost(unit->calls, query->address);
+	for (struct scope *call = inner; call; call = call->caller)
+		if (!call->is_read)
+			read_call(debug, unit, call);
+	add_line(query, path_of(debug, unit, debug->lib.dwarf_linesrc(row, NULL, NULL)),
+		 (uint64_t)line, inner);
+	for (const struct scope *call = inner; call; call = call->caller)
+		add_line(query, call->call_file, call->call_line, call->caller);
 	return true;
 }
 

@@ -10,17 +10,22 @@ enum {
 	MOST_INLINED_CALLS = 32
 };
 
+static bool starts_with(const char *text, const char *start)
+{
+	return text[0] == start[0] && strncmp(text, start, strlen(start)) == 0;
+}
+
 static bool is_in_library(const char *file)
 {
-	static const char *const places[] = {
-		"/site-packages/", "/dist-packages/", "/lib/clang/",
-		"/include/hip/",   "/include/c++/",   "/device-libs/"
-	};
-	for (size_t i = 0; i < WL_COUNT_OF(places); i++)
-		if (strstr(file, places[i]))
-			return true;
-	return strncmp(file, "/opt/rocm", strlen("/opt/rocm")) == 0 ||
-	       strncmp(file, "/usr/include/", strlen("/usr/include/")) == 0;
+	static const char *const places[] = { "site-packages/", "dist-packages/", "lib/clang/",
+					      "include/hip/",	"include/c++/",	  "device-libs/" };
+	if (starts_with(file, "/opt/rocm") || starts_with(file, "/usr/include/"))
+		return true;
+	for (const char *slash = file; (slash = strchr(slash, '/')); slash++)
+		for (size_t i = 0; i < WL_COUNT_OF(places); i++)
+			if (starts_with(slash + 1, places[i]))
+				return true;
+	return false;
 }
 
 bool wl_author_line(const struct wl_code *code, uint32_t inst, struct wl_source_line *line)
@@ -102,7 +107,7 @@ static void merge(struct wl_line_cycles *into, const struct wl_line_cycles *othe
 
 static int compare_places(const struct wl_line_cycles *a, const struct wl_line_cycles *b)
 {
-	int order = strcmp(a->file ? a->file : "", b->file ? b->file : "");
+	int order = a->file == b->file ? 0 : strcmp(a->file ? a->file : "", b->file ? b->file : "");
 	return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 
@@ -122,27 +127,35 @@ static int by_weight(const void *left, const void *right)
 				      : compare_places(a, b);
 }
 
+/* `lines` has room for one more. */
+static void add_or_merge(struct wl_lines *lines, struct wl_line_cycles line,
+			 const struct wl_step *steps)
+{
+	if (lines->count && compare_places(&lines->items[lines->count - 1], &line) == 0)
+		merge(&lines->items[lines->count - 1], &line, steps);
+	else
+		lines->items[lines->count++] = line;
+}
+
 struct wl_lines wl_cycles_by_line(struct wl_arena *arena, const struct wl_schedule *schedule,
 				  const struct wl_measured *measured)
 {
 	uint32_t count = schedule->code->inst_count;
 	const bool *timed = find_timed_scopes(arena, schedule);
-	struct wl_lines lines = { WL_NEW(arena, struct wl_line_cycles, count), 1 };
+	struct wl_lines runs = { WL_NEW(arena, struct wl_line_cycles, count), 0 };
 	for (uint32_t inst = 0; inst < count; inst++) {
 		const struct wl_step *step = &schedule->steps[inst];
-		lines.items[inst] =
+		struct wl_line_cycles line =
 			line_of(schedule, inst,
 				!step->aside && timed[MIN(step->loop, schedule->loops.count)]);
 		if (measured && measured->rows[inst])
-			lines.items[inst].measured = wl_mean_cycles(measured->rows[inst]);
+			line.measured = wl_mean_cycles(measured->rows[inst]);
+		add_or_merge(&runs, line, schedule->steps);
 	}
-	qsort(lines.items, count, sizeof(*lines.items), by_place);
-	for (uint32_t i = 1; i < count; i++) {
-		if (compare_places(&lines.items[lines.count - 1], &lines.items[i]))
-			lines.items[lines.count++] = lines.items[i];
-		else
-			merge(&lines.items[lines.count - 1], &lines.items[i], schedule->steps);
-	}
+	qsort(runs.items, runs.count, sizeof(*runs.items), by_place);
+	struct wl_lines lines = { runs.items, 0 };
+	for (size_t i = 0; i < runs.count; i++)
+		add_or_merge(&lines, runs.items[i], schedule->steps);
 	qsort(lines.items, lines.count, sizeof(*lines.items), by_weight);
 	return lines;
 }
