@@ -13,11 +13,23 @@
 enum {
 	DEPCTR_HOLD_CNT = 1 << 7,
 	INLINE_ZERO = 128,
+	IMMEDIATE_BITS = 16,
 };
 
 struct wl_control_word {
 	enum wl_op op;
 	uint32_t word;
+};
+
+/* What the bits of a wait's immediate mean. */
+struct wl_wait_layout {
+	uint16_t opcode;   /* the upper half of the word */
+	uint16_t kept;	   /* bits without a counter that stay; the assembler leaves the others 0 */
+	uint32_t counters; /* a bit for each; none if the instruction cannot be tightened */
+	struct {
+		enum wl_counter counter;
+		unsigned weight;
+	} bits[IMMEDIATE_BITS];
 };
 
 /* An instruction with the memory that it points into. */
@@ -93,25 +105,58 @@ static enum wl_counter counter_of_bit(const struct wl_processor *processor, uint
 	return WL_COUNTER_COUNT;
 }
 
-uint32_t wl_tighten_wait(const struct wl_processor *processor, uint32_t word,
-			 struct wl_waits *needed, bool widen)
+static struct wl_wait_layout learn_layout(const struct wl_processor *processor, uint32_t word)
 {
 	struct decoded decoded;
-	const struct wl_inst *inst = decode(processor, word, &decoded);
-	struct wl_waits old = wl_waits_of(processor, inst);
-	struct wl_waits loosest =
-		wl_waits_of(processor, decode(processor, wl_with_immediate(word, 0xffff),
-					      &(struct decoded){ 0 }));
+	struct wl_wait_layout layout = { .opcode = (uint16_t)(word >> IMMEDIATE_BITS) };
+	const struct wl_inst *inst = decode(processor, wl_with_immediate(word, 0xffff), &decoded);
+	struct wl_waits loosest = wl_waits_of(processor, inst);
 	if (!(inst->classes & WL_WAIT) || wl_has_waits(&loosest))
-		return word;
+		return layout;
+	if (inst->op == WL_OP_S_WAITCNT_DEPCTR && !wl_is(processor, WL_GFX10_1))
+		layout.kept = DEPCTR_HOLD_CNT;
+	for (unsigned bit = 0; bit < IMMEDIATE_BITS; bit++) {
+		enum wl_counter counter =
+			counter_of_bit(processor, word, bit, &layout.bits[bit].weight);
+		layout.bits[bit].counter = counter;
+		if (counter != WL_COUNTER_COUNT)
+			layout.counters |= 1U << counter;
+	}
+	return layout;
+}
 
-	/* Other bits without a counter are 0, as the assembler leaves them. */
-	bool has_hold = inst->op == WL_OP_S_WAITCNT_DEPCTR && !wl_is(processor, WL_GFX10_1);
-	unsigned immediate = has_hold ? word & DEPCTR_HOLD_CNT : 0;
+static const struct wl_wait_layout *layout_of(struct wl_encoder *encoder, uint32_t word)
+{
+	for (size_t i = 0; i < encoder->layouts.count; i++)
+		if (encoder->layouts.items[i].opcode == word >> IMMEDIATE_BITS)
+			return &encoder->layouts.items[i];
+	struct wl_wait_layout *layout = WL_APPEND(encoder->arena, &encoder->layouts);
+	*layout = learn_layout(encoder->processor, word);
+	return layout;
+}
+
+static bool has_any_of(const struct wl_wait_layout *layout, const struct wl_waits *waits)
+{
+	for (uint32_t rest = layout->counters; rest; rest &= rest - 1)
+		if (waits->count[__builtin_ctz(rest)] != WL_NO_WAIT)
+			return true;
+	return false;
+}
+
+uint32_t wl_tighten_wait(struct wl_encoder *encoder, uint32_t word, struct wl_waits *needed,
+			 bool widen)
+{
+	const struct wl_processor *processor = encoder->processor;
+	const struct wl_wait_layout *layout = layout_of(encoder, word);
+	if (!has_any_of(layout, needed))
+		return word;
+	struct decoded decoded;
+	struct wl_waits old = wl_waits_of(processor, decode(processor, word, &decoded));
+	unsigned immediate = word & layout->kept;
 	const struct wl_waits asked = *needed;
 	bool tightened = false;
-	for (unsigned bit = 0, weight = 0; bit < 16; bit++) {
-		enum wl_counter counter = counter_of_bit(processor, word, bit, &weight);
+	for (unsigned bit = 0; bit < IMMEDIATE_BITS; bit++) {
+		enum wl_counter counter = layout->bits[bit].counter;
 		if (counter == WL_COUNTER_COUNT)
 			continue;
 		unsigned count = old.count[counter];
@@ -120,7 +165,7 @@ uint32_t wl_tighten_wait(const struct wl_processor *processor, uint32_t word,
 			needed->count[counter] = WL_NO_WAIT;
 			tightened = true;
 		}
-		immediate |= count & weight ? 1U << bit : 0;
+		immediate |= count & layout->bits[bit].weight ? 1U << bit : 0;
 	}
 	return tightened ? wl_with_immediate(word, immediate) : word;
 }
@@ -139,7 +184,7 @@ static bool encode_waits(struct wl_encoder *encoder, struct wl_waits waits, stru
 		if (!loosest)
 			continue;
 		loosest = wl_with_immediate(loosest, 0xffff);
-		uint32_t word = wl_tighten_wait(encoder->processor, loosest, &waits, true);
+		uint32_t word = wl_tighten_wait(encoder, loosest, &waits, true);
 		if (word != loosest)
 			*WL_APPEND(encoder->arena, words) = word;
 	}

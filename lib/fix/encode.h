@@ -15,6 +15,7 @@ struct wl_encoder {
 	const struct wl_processor *processor;
 	/* The instructions that take one 16-bit number, with 0 for it. */
 	WL_LIST(struct wl_control_word) known;
+	WL_LIST(struct wl_wait_layout) layouts;
 };
 
 enum {
@@ -36,8 +37,8 @@ bool wl_encode_text(struct wl_encoder *encoder, const char *text, struct wl_word
  * Makes the wait instruction `word` ask for whatever it can of `needed`, and takes that out of
  * `needed`. Unless `widen` is set, it gains no counter that it did not wait for.
  */
-uint32_t wl_tighten_wait(const struct wl_processor *processor, uint32_t word,
-			 struct wl_waits *needed, bool widen);
+uint32_t wl_tighten_wait(struct wl_encoder *encoder, uint32_t word, struct wl_waits *needed,
+			 bool widen);
 
 bool wl_has_waits(const struct wl_waits *waits);
 

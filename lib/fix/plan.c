@@ -83,11 +83,11 @@ static void lengthen_nop(const struct wl_code *code, struct plan *plan)
 }
 
 /* A wait that has the counter already comes before one that only has room for it. */
-static void tighten_waits(const struct wl_code *code, struct plan *plan)
+static void tighten_waits(struct wl_encoder *encoder, struct plan *plan)
 {
 	for (int widen = 0; widen < 2; widen++)
 		for (size_t i = 0; i < plan->old_count && wl_has_waits(&plan->rest.waits); i++)
-			plan->old[i].word = wl_tighten_wait(code->processor, plan->old[i].word,
+			plan->old[i].word = wl_tighten_wait(encoder, plan->old[i].word,
 							    &plan->rest.waits, widen);
 }
 
@@ -101,7 +101,7 @@ static struct plan make_plan(const struct wl_planner *planner,
 	if (wl_kind_of_guard(&missing->guard) == WL_NOP_GUARD)
 		lengthen_nop(planner->code, &plan);
 	else if (wl_kind_of_guard(&missing->guard) == WL_WAIT_GUARD)
-		tighten_waits(planner->code, &plan);
+		tighten_waits(planner->encoder, &plan);
 	return plan;
 }
 
