@@ -101,10 +101,12 @@ static bool read_key(struct reader *reader, const char *const *keys, unsigned *s
 	const char *key = scalar(reader);
 	if (!key)
 		return fail(reader, "expected a key, such as '%s'", keys[0]);
+	for (*index = 0; keys[*index] && strcmp(keys[*index], key) != 0;)
+		++*index;
 	struct wl_suggestion suggestion = { .wrong = key };
-	for (*index = 0; keys[*index] && strcmp(keys[*index], key) != 0; ++*index)
-		wl_suggest(&suggestion, keys[*index]);
-	if (!keys[*index] && suggestion.best)
+	for (size_t i = 0; !keys[*index] && keys[i]; i++)
+		wl_suggest(&suggestion, keys[i]);
+	if (suggestion.best)
 		return fail(reader, "unknown key '%s'; did you mean '%s'?", key, suggestion.best);
 	if (!keys[*index])
 		return fail(reader, "a %s has no key '%s' here", reader->format->name, key);
