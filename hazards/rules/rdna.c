@@ -97,6 +97,7 @@ static const struct wl_spacing_row rows[] = {
 					     "+s_nop 0\n" LONG_NSA },
 		.first = { .all = WL_SALU, .writes = WL_WRITES_EXEC },
 		.second = { .all = WL_NSA },
+		.has_rare_second = true,
 		.distance = 1,
 		.need = before_long_nsa,
 		.message = "an NSA image instruction issues $n too soon after a write of EXEC",

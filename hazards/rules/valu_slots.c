@@ -238,6 +238,7 @@ static const struct wl_spacing_row rows[] = {
 		.first = VALU_WRITES,
 		.second = { .all = WL_VOPD, .operands = WL_USE(WL_SRC0) | WL_USE(WL_SRC1) },
 		.lowest_register = WL_VGPR0,
+		.has_rare_second = true,
 		.distance = 4,
 		.need = shares_parity,
 		.is_second = has_shared_port,

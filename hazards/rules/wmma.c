@@ -124,6 +124,7 @@ static const struct wl_spacing_row rows[] = {
 			   .operands = WL_READS | WL_WRITES },
 		.second = { .all = XDL_WMMA, .operands = WL_READS | WL_WRITES },
 		.lowest_register = WL_VGPR0,
+		.has_rare_second = true,
 		.distance = 1,
 		.need = from_other_pipe,
 		.message = "the WMMA uses $r $n too soon after an instruction in another pipe",

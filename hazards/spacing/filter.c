@@ -1,35 +1,19 @@
 /*
- * Finds the few instructions that are worth a search. One pass over each block keeps the windows
- * that are still open, and picks out the instructions that fall into one. What is open at a block's
- * end is then carried along the edges, as rows and a rough set of registers.
+ * Finds the few instructions that are worth a search. One of a row's two instructions is rare, and
+ * a quick pass stops only at those. From a first it looks ahead for the length of the window, and
+ * from a second it looks back. What is still open at a block's end is carried along the edges, as
+ * rows and a rough set of registers.
  *
  * It takes 64 rows at a time, which fit a machine word. Nearly always that is all of them.
  */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "hazards/spacing/spacing.h"
 
-/* Rows up to this long are so often open that it is cheaper to look back than to list windows. */
 enum {
-	SHORT_WINDOW = 2
-};
-
-/* The long rows that an instruction is the first of. `since` is the time just after it. */
-struct window {
-	uint64_t rows;
-	uint32_t inst, since, until;
-};
-
-/* An operand of such an instruction, with the rows that are about it. */
-struct watched_operand {
-	struct window window;
-	struct wl_operand operand;
-};
-
-/* The short rows that are open at a distance of 0 and 1, and their first instructions. */
-struct recent {
-	uint64_t rows[SHORT_WINDOW];
-	uint32_t inst[SHORT_WINDOW];
+	/* A look back that would enter more is left to the search. */
+	MOST_BLOCKS_BEHIND = 6
 };
 
 /* What is open where a block ends or begins. */
@@ -48,16 +32,11 @@ struct filter {
 	enum wl_lane first_lane, second_lane;
 	unsigned word; /* which 64 rows */
 
-	WL_LIST(struct window) windows; /* of this block, oldest first */
-	uint32_t longest_window;
-	/* The operands of the first so many windows. The rest are added when someone asks. */
-	size_t watched_windows;
-	WL_LIST(struct watched_operand) watched;
-	struct wl_registers
-		registers; /* of those; it may still hold some whose window has closed */
-
-	struct tail *entering;	   /* for each block */
-	WL_LIST(uint32_t) pending; /* blocks whose tail has grown */
+	const struct wl_block *block; /* that the pass is in */
+	struct tail leaving;	      /* that block */
+	struct tail *entering;	      /* for each block; made on first use */
+	WL_LIST(uint32_t) pending;    /* blocks whose tail has grown */
+	unsigned blocks_behind;	      /* that the present look back has entered */
 	bool sorted;
 };
 
@@ -88,130 +67,197 @@ static inline uint64_t passing(const struct filter *filter, const struct wl_spac
 	return word_of(filter, &passed);
 }
 
-static uint64_t still_open(const struct filter *filter, const struct window *window, uint32_t now)
+static inline uint64_t rows_of(const struct filter *filter, uint32_t index, enum wl_lane lane)
 {
-	if (window->until <= now)
-		return 0;
-	return window->rows & word_of(filter, &filter->plan->open_at[now - window->since]);
+	return word_of(filter, &filter->kinds[index]->rows[lane]);
+}
+
+static inline uint64_t open_at(const struct filter *filter, unsigned distance)
+{
+	return word_of(filter, &filter->plan->open_at[MIN(distance, WL_LONGEST_WINDOW)]);
+}
+
+static inline unsigned ticks_of(const struct filter *filter, const struct wl_inst *inst)
+{
+	return wl_ticks(filter->spacing, filter->spacing->clock, inst);
+}
+
+/* How many operands of a first instruction `rows` may be about. Most are about results alone. */
+static inline unsigned operands_at_stake(const struct filter *filter, const struct wl_inst *first,
+					 uint64_t rows)
+{
+	return first->defs + (rows & word_of(filter, &filter->plan->after_read) ? first->uses : 0U);
+}
+
+/* Those of `rows` that `second` may break through an operand of `first`. */
+static uint64_t met_through(const struct filter *filter, const struct wl_inst *first,
+			    struct wl_operand a, const struct wl_inst *second, uint64_t rows)
+{
+	const struct wl_spacing_plan *plan = filter->plan;
+	uint64_t met = 0;
+	WL_FOR_OPERANDS(b, second) {
+		if (!wl_overlaps(b, a.reg, a.count))
+			continue;
+		uint64_t spared = wl_is_accumulating_onto(first, a, second, *b)
+					  ? word_of(filter, &plan->sparing_accumulation)
+					  : 0;
+		met |= rows_about(filter, &plan->second, second, b) & ~spared;
+	}
+	return met & rows;
 }
 
 /* Those of `rows` in which the operands of the two meet. */
-static uint64_t met_between(const struct filter *filter, const struct wl_inst *first,
-			    const struct wl_inst *second, uint64_t rows)
+static inline uint64_t met_between(const struct filter *filter, const struct wl_inst *first,
+				   const struct wl_inst *second, uint64_t rows)
 {
-	const struct wl_spacing_plan *plan = filter->plan;
-	uint64_t met = rows & word_of(filter, &plan->without_operands);
-	WL_FOR_OPERANDS(a, first) {
-		uint64_t of_a = rows & rows_about(filter, &plan->first, first, a);
-		if (!of_a)
-			continue;
-		WL_FOR_OPERANDS(b, second)
-			if (wl_overlaps(b, a->reg, a->count))
-				met |= of_a & rows_about(filter, &plan->second, second, b);
+	uint64_t met = rows & word_of(filter, &filter->plan->without_operands);
+	for (unsigned n = operands_at_stake(filter, first, rows); n--;) {
+		const struct wl_operand *a = &first->operands[n];
+		if (wl_may_touch(second, a->reg, a->count))
+			met |= met_through(filter, first, *a, second,
+					   rows & rows_about(filter, &filter->plan->first, first, a));
 	}
-	return met;
-}
-
-static void watch_new_windows(struct filter *filter, uint32_t now)
-{
-	for (size_t n = filter->watched_windows; n < filter->windows.count; n++) {
-		struct window window = filter->windows.items[n];
-		if (window.until <= now)
-			continue;
-		const struct wl_inst *inst = &filter->code->insts[window.inst];
-		WL_FOR_OPERANDS(operand, inst) {
-			uint64_t rows = window.rows &
-					rows_about(filter, &filter->plan->first, inst, operand);
-			if (!rows)
-				continue;
-			struct watched_operand *watched =
-				WL_APPEND(filter->arena, &filter->watched);
-			*watched = (struct watched_operand){ window, *operand };
-			watched->window.rows = rows;
-			wl_put_operand(&filter->registers, *operand, true);
-		}
-	}
-	filter->watched_windows = filter->windows.count;
-}
-
-static void forget_closed(struct filter *filter, uint32_t now)
-{
-	struct watched_operand *watched = filter->watched.items;
-	size_t kept = 0;
-	filter->registers = (struct wl_registers){ 0 };
-	for (size_t n = 0; n < filter->watched.count; n++) {
-		if (watched[n].window.until <= now)
-			continue;
-		wl_put_operand(&filter->registers, watched[n].operand, true);
-		watched[kept++] = watched[n];
-	}
-	filter->watched.count = kept;
-}
-
-/* The rows that are open for the registers of an operand of `second`. */
-static uint64_t open_for(struct filter *filter, const struct wl_inst *second,
-			 struct wl_operand operand, uint32_t now)
-{
-	const struct watched_operand *watched = filter->watched.items;
-	bool is_recent = false;
-	uint64_t open = 0;
-	for (size_t n = filter->watched.count;
-	     n-- && now - watched[n].window.since < filter->longest_window;) {
-		if (!wl_overlaps(&watched[n].operand, operand.reg, operand.count))
-			continue;
-		is_recent = true;
-		uint64_t rows = still_open(filter, &watched[n].window, now);
-		const struct wl_inst *first = &filter->code->insts[watched[n].window.inst];
-		if (wl_is_accumulating_onto(first, watched[n].operand, second, operand))
-			rows &= ~word_of(filter, &filter->plan->sparing_accumulation);
-		open |= rows;
-	}
-	if (!is_recent)
-		forget_closed(filter, now);
-	return open;
-}
-
-/* Those of `rows` in which `second` falls into a window. */
-static uint64_t met_in_windows(struct filter *filter, const struct wl_inst *second, uint64_t rows,
-			       uint32_t now)
-{
-	uint64_t met = 0;
-	watch_new_windows(filter, now);
-	WL_FOR_OPERANDS(operand, second) {
-		if (!wl_holds_operand(&filter->registers, *operand))
-			continue;
-		uint64_t about = rows & rows_about(filter, &filter->plan->second, second, operand);
-		if (about)
-			met |= about & open_for(filter, second, *operand, now);
-	}
-	rows &= word_of(filter, &filter->plan->without_operands);
-	const struct window *windows = filter->windows.items;
-	for (size_t n = filter->windows.count;
-	     rows && n-- && now - windows[n].since < filter->longest_window;)
-		met |= rows & still_open(filter, &windows[n], now);
 	return met;
 }
 
 static void add_candidate(struct filter *filter, uint32_t block, uint32_t inst, wl_rows rows)
 {
-	*WL_APPEND(filter->arena, &filter->spacing->candidates) =
+	struct wl_spacing *spacing = filter->spacing;
+	if (spacing->candidates.count) {
+		struct wl_candidate *last =
+			&spacing->candidates.items[spacing->candidates.count - 1];
+		if (last->inst == inst) {
+			last->rows |= rows;
+			return;
+		}
+		filter->sorted &= last->inst < inst;
+	}
+	*WL_APPEND(filter->arena, &spacing->candidates) =
 		(struct wl_candidate){ block, inst, rows };
 }
 
-static void examine(struct filter *filter, uint32_t block, uint32_t index, struct recent recent,
-		    uint64_t open_long, uint32_t now)
+static void add_in_block(struct filter *filter, uint32_t inst, uint64_t rows)
 {
-	const struct wl_inst *insts = filter->code->insts;
-	uint64_t rows = passing(filter, &filter->plan->second, &insts[index],
-				word_of(filter, &filter->kinds[index]->rows[filter->second_lane]));
-	uint64_t met =
-		rows & open_long ? met_in_windows(filter, &insts[index], rows & open_long, now) : 0;
-	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
-		if (rows & recent.rows[distance])
-			met |= met_between(filter, &insts[recent.inst[distance]], &insts[index],
-					   rows & recent.rows[distance]);
-	if (met)
-		add_candidate(filter, block, index, widened(filter, met));
+	if (rows)
+		add_candidate(filter, (uint32_t)(filter->block - filter->code->blocks), inst,
+			      widened(filter, rows));
+}
+
+/* Those of `rows` that `second` may break, if it is at `distance` from the instruction `end`. */
+static uint64_t look_back(struct filter *filter, const struct wl_block *block, uint32_t end,
+			  unsigned distance, const struct wl_inst *second, uint64_t rows)
+{
+	uint64_t met = 0;
+	for (uint32_t i = end; i-- > block->first;) {
+		const struct wl_inst *inst = &filter->code->insts[i];
+		uint64_t matching = rows & rows_of(filter, i, filter->first_lane);
+		if (matching)
+			met |= met_between(filter, inst, second, matching);
+		distance += ticks_of(filter, inst);
+		if (!(rows &= open_at(filter, distance)))
+			return met;
+	}
+	if ((filter->blocks_behind += block->backward_count) > MOST_BLOCKS_BEHIND)
+		return met | rows;
+	for (uint32_t n = 0; n < block->backward_count; n++) {
+		const struct wl_block *before = &filter->code->blocks[block->backward[n]];
+		met |= look_back(filter, before, before->end, distance, second, rows);
+	}
+	return met;
+}
+
+static __attribute__((noinline)) void examine_second(struct filter *filter, uint32_t index, uint64_t rows)
+{
+	const struct wl_inst *second = &filter->code->insts[index];
+	filter->blocks_behind = 0;
+	if ((rows = passing(filter, &filter->plan->second, second, rows)))
+		add_in_block(filter, index,
+			     look_back(filter, filter->block, index, 0, second, rows));
+}
+
+static uint64_t modulo_64(struct wl_operand operand)
+{
+	uint64_t run = (UINT64_C(1) << operand.count) - 1;
+	return run << operand.reg % 64 | run >> (-operand.reg & 63);
+}
+
+static void carry(struct filter *filter, const struct wl_inst *first, uint64_t rows,
+		  unsigned length)
+{
+	struct tail *tail = &filter->leaving;
+	tail->rows |= rows;
+	tail->length = MAX(tail->length, length);
+	WL_FOR_OPERANDS(operand, first)
+		if (rows & rows_about(filter, &filter->plan->first, first, operand))
+			tail->registers |= modulo_64(*operand);
+}
+
+/* Some operands of an instruction, and a run of registers that holds them all. */
+struct watch {
+	uint32_t operands; /* a bit for each */
+	unsigned reg, count;
+};
+
+static struct watch watch_for(const struct filter *filter, const struct wl_inst *first,
+			      uint64_t rows)
+{
+	struct watch watch = { .reg = WL_REGISTER_END };
+	unsigned end = 0;
+	for (unsigned n = operands_at_stake(filter, first, rows); n--;) {
+		const struct wl_operand *operand = &first->operands[n];
+		if (!(rows & rows_about(filter, &filter->plan->first, first, operand)))
+			continue;
+		watch.operands |= 1U << n;
+		watch.reg = MIN(watch.reg, operand->reg);
+		end = MAX(end, (unsigned)operand->reg + operand->count);
+	}
+	watch.count = end - MIN(watch.reg, end);
+	return watch;
+}
+
+/* Whether all that would break a row after both instructions does so after the later alone. */
+static bool takes_over(const struct filter *filter, uint32_t earlier, uint32_t later,
+		       uint32_t operands)
+{
+	const struct wl_inst *a = &filter->code->insts[earlier];
+	const struct wl_inst *b = &filter->code->insts[later];
+	if (filter->kinds[earlier] != filter->kinds[later] || a->defs != b->defs ||
+	    a->uses != b->uses)
+		return false;
+	for (; operands; operands &= operands - 1) {
+		int n = __builtin_ctz(operands);
+		if (memcmp(&a->operands[n], &b->operands[n], sizeof(*a->operands)) != 0)
+			return false;
+	}
+	return true;
+}
+
+static __attribute__((noinline)) void look_ahead(struct filter *filter, uint32_t index,
+						 uint64_t rows)
+{
+	const struct wl_spacing_plan *plan = filter->plan;
+	const struct wl_inst *first = &filter->code->insts[index];
+	const struct watch watch = watch_for(filter, first, rows);
+	const uint64_t without_operands = word_of(filter, &plan->without_operands);
+	const unsigned window = filter->kinds[index]->longest_window[filter->first_lane];
+	unsigned distance = 0;
+	const struct wl_inst *inst = first + 1;
+	for (uint32_t i = index + 1, end = filter->block->end; i < end; i++, inst++) {
+		uint64_t touched = -(uint64_t)wl_may_touch(inst, watch.reg, watch.count);
+		uint64_t matching =
+			rows & rows_of(filter, i, filter->second_lane) & (without_operands | touched);
+		if (matching) {
+			matching = passing(filter, &plan->second, inst, matching);
+			add_in_block(filter, i, met_between(filter, first, inst, matching));
+			if (!(rows & word_of(filter, &plan->first.tested)) &&
+			    takes_over(filter, index, i, watch.operands))
+				return;
+		}
+		distance += ticks_of(filter, inst);
+		if (distance >= window || !(rows &= open_at(filter, distance)))
+			return;
+	}
+	carry(filter, first, rows, window - distance);
 }
 
 static void pass_on(struct filter *filter, const struct wl_block *block, struct tail tail)
@@ -223,100 +269,43 @@ static void pass_on(struct filter *filter, const struct wl_block *block, struct 
 			continue;
 		entering->rows |= tail.rows;
 		entering->registers |= tail.registers;
-		entering->length = entering->length < tail.length ? tail.length : entering->length;
+		entering->length = MAX(entering->length, tail.length);
 		*WL_APPEND(filter->arena, &filter->pending) = block->onward[n];
 	}
 }
 
-static uint64_t modulo_64(struct wl_operand operand)
+static void leave_block(struct filter *filter)
 {
-	uint64_t run = (UINT64_C(1) << operand.count) - 1;
-	return run << operand.reg % 64 | run >> (-operand.reg & 63);
+	if (!filter->leaving.rows)
+		return;
+	if (!filter->entering)
+		filter->entering = WL_ZEROED(filter->arena, struct tail, filter->code->block_count);
+	pass_on(filter, filter->block, filter->leaving);
+	filter->leaving = (struct tail){ 0 };
 }
 
-static void carry(const struct filter *filter, uint32_t index, uint64_t rows, struct tail *tail)
+static void find_rare_instructions(struct filter *filter)
 {
-	const struct wl_inst *inst = &filter->code->insts[index];
-	tail->rows |= rows;
-	WL_FOR_OPERANDS(operand, inst)
-		if (rows & rows_about(filter, &filter->plan->first, inst, operand))
-			tail->registers |= modulo_64(*operand);
-}
-
-static void leave_block(struct filter *filter, const struct wl_block *block, struct recent recent,
-			uint32_t now)
-{
-	struct tail tail = { .length = SHORT_WINDOW };
-	for (unsigned distance = 0; distance < SHORT_WINDOW; distance++)
-		if (recent.rows[distance])
-			carry(filter, recent.inst[distance], recent.rows[distance], &tail);
-	const struct window *windows = filter->windows.items;
-	for (size_t n = filter->windows.count;
-	     n-- && now - windows[n].since < filter->longest_window;) {
-		uint64_t rows = still_open(filter, &windows[n], now);
-		if (!rows)
+	const uint64_t all = word_of(filter, &filter->spacing->rows);
+	const uint64_t seconds = all & word_of(filter, &filter->plan->with_rare_second);
+	const uint64_t firsts = all & ~seconds;
+	const struct filter fixed = *filter;
+	for (uint32_t i = 0, end = filter->code->inst_count; i < end; i++) {
+		uint64_t as_first = firsts & rows_of(&fixed, i, fixed.first_lane);
+		uint64_t as_second = seconds & rows_of(&fixed, i, fixed.second_lane);
+		if (__builtin_expect(!(as_first | as_second), 1))
 			continue;
-		carry(filter, windows[n].inst, rows, &tail);
-		if (windows[n].until > now + tail.length)
-			tail.length = windows[n].until - now;
+		if (filter->block->end <= i)
+			leave_block(filter);
+		while (filter->block->end <= i)
+			filter->block++;
+		if (as_second)
+			examine_second(filter, i, as_second);
+		if (as_first && (as_first = passing(filter, &filter->plan->first,
+						    &filter->code->insts[i], as_first)))
+			look_ahead(filter, i, as_first);
 	}
-	if (filter->watched.count)
-		filter->registers = (struct wl_registers){ 0 };
-	filter->windows.count = filter->watched_windows = filter->watched.count = 0;
-	filter->longest_window = 0;
-	if (tail.rows)
-		pass_on(filter, block, tail);
-}
-
-/* Says when the window closes. */
-static inline uint32_t open_window(struct filter *filter, uint32_t index, uint64_t rows,
-				   uint32_t now)
-{
-	uint32_t length = filter->kinds[index]->longest_window[filter->first_lane];
-	*WL_APPEND(filter->arena, &filter->windows) =
-		(struct window){ rows, index, now, now + length };
-	if (length > filter->longest_window)
-		filter->longest_window = length;
-	return now + length;
-}
-
-static void scan_block(struct filter *filter, uint32_t b)
-{
-	const struct wl_block *block = &filter->code->blocks[b];
-	const struct wl_spacing_plan *plan = filter->plan;
-	const uint64_t all_rows = word_of(filter, &filter->spacing->rows);
-	const uint64_t long_rows = word_of(filter, &plan->open_at[SHORT_WINDOW]);
-	const uint64_t open_at_one = word_of(filter, &plan->open_at[1]);
-	const struct wl_kind *const *kinds = filter->kinds;
-	const struct wl_inst *inst = &filter->code->insts[block->first];
-	struct recent recent = { 0 };
-	uint64_t open_long = 0;
-	uint32_t long_until = 0;
-	uint32_t now = 0;
-
-	for (uint32_t i = block->first, end = block->end; i < end; i++, inst++) {
-		uint64_t first = word_of(filter, &kinds[i]->rows[filter->first_lane]) & all_rows;
-		uint64_t second = word_of(filter, &kinds[i]->rows[filter->second_lane]);
-		if (second & (recent.rows[0] | recent.rows[1] | open_long))
-			examine(filter, b, i, recent, open_long, now);
-
-		first = passing(filter, &plan->first, inst, first);
-		unsigned ticks = wl_ticks(filter->spacing, filter->spacing->clock, inst);
-		now += ticks;
-		open_long = now < long_until ? open_long : 0;
-		/* An instruction that does not move the clock cannot take a place in `recent`. */
-		uint64_t listed = ticks ? first & long_rows : first;
-		if (ticks)
-			recent = (struct recent){ { first ^ listed,
-						    ticks == 1 ? recent.rows[0] & open_at_one : 0 },
-						  { i, recent.inst[0] } };
-		if (listed) {
-			uint32_t until = open_window(filter, i, listed, now);
-			long_until = long_until < until ? until : long_until;
-			open_long |= listed;
-		}
-	}
-	leave_block(filter, block, recent, now);
+	leave_block(filter);
 }
 
 /* The rows in which `inst` may meet what another block has left open. */
@@ -337,37 +326,31 @@ static void scan_head(struct filter *filter, uint32_t b)
 	unsigned distance = 0;
 	for (uint32_t i = block->first; i < block->end; i++) {
 		const struct wl_inst *inst = &filter->code->insts[i];
-		uint64_t rows =
-			word_of(filter, &filter->kinds[i]->rows[filter->second_lane]) & tail.rows;
-		if (rows && (rows &= rows_from_afar(filter, &tail, inst))) {
+		uint64_t rows = rows_of(filter, i, filter->second_lane) & tail.rows;
+		if (rows && (rows &= rows_from_afar(filter, &tail, inst)))
 			add_candidate(filter, b, i, widened(filter, rows));
-			filter->sorted = false;
-		}
-		distance += wl_ticks(filter->spacing, filter->spacing->clock, inst);
-		if (distance >= tail.length ||
-		    !(tail.rows &= word_of(filter, &filter->plan->open_at[distance])))
+		distance += ticks_of(filter, inst);
+		if (distance >= tail.length || !(tail.rows &= open_at(filter, distance)))
 			return;
 	}
 	tail.length -= distance;
 	pass_on(filter, block, tail);
 }
 
-static int by_block_and_address(const void *left, const void *right)
+static int by_address(const void *left, const void *right)
 {
 	const struct wl_candidate *a = left;
 	const struct wl_candidate *b = right;
-	if (a->block != b->block)
-		return a->block < b->block ? -1 : 1;
 	return (a->inst > b->inst) - (a->inst < b->inst);
 }
 
 static void sort_and_merge(struct wl_spacing *spacing)
 {
 	struct wl_candidate *items = spacing->candidates.items;
-	qsort(items, spacing->candidates.count, sizeof(*items), by_block_and_address);
+	qsort(items, spacing->candidates.count, sizeof(*items), by_address);
 	size_t count = 0;
 	for (size_t n = 0; n < spacing->candidates.count; n++) {
-		if (count && !by_block_and_address(&items[count - 1], &items[n]))
+		if (count && items[count - 1].inst == items[n].inst)
 			items[count - 1].rows |= items[n].rows;
 		else
 			items[count++] = items[n];
@@ -388,12 +371,10 @@ static void list_everything(struct filter *filter)
 
 static void scan_function(struct filter *filter)
 {
-	const struct wl_code *code = filter->code;
-	filter->sorted &= !filter->spacing->candidates.count;
-	filter->entering = WL_ZEROED(filter->arena, struct tail, code->block_count);
+	filter->block = filter->code->blocks;
+	filter->entering = NULL;
 	filter->pending.count = 0;
-	for (uint32_t b = 0; b < code->block_count; b++)
-		scan_block(filter, b);
+	find_rare_instructions(filter);
 	for (size_t n = 0; n < filter->pending.count; n++)
 		scan_head(filter, filter->pending.items[n]);
 }

@@ -34,6 +34,8 @@ static void add_row(struct wl_spacing_plan *plan, enum wl_clock clock,
 	add_to_side(&plan->first, bit, &row->first, row->is_first);
 	add_to_side(&plan->second, bit, &row->second, row->is_second);
 	plan->without_operands |= row->first.operands ? 0 : bit;
+	plan->with_rare_second |= row->has_rare_second ? bit : 0;
+	plan->after_read |= row->first.operands & WL_READS ? bit : 0;
 	plan->following |= row->follow ? bit : 0;
 	plan->sparing_accumulation |= row->spares_accumulation ? bit : 0;
 }

@@ -48,6 +48,8 @@ enum {
 struct wl_spacing_row {
 	struct wl_rule rule;
 	struct wl_pattern first, second;
+	/* The filter starts from the first unless this is set. It changes only the speed. */
+	bool has_rare_second;
 	/* If set, further tests of the two, for what a pattern cannot say. */
 	bool (*is_first)(const struct wl_inst *inst);
 	bool (*is_second)(const struct wl_inst *inst);
@@ -97,7 +99,8 @@ struct wl_spacing_plan {
 	unsigned row_count;
 	wl_rows open_at[WL_LONGEST_WINDOW + 1]; /* rows that can be broken at each distance */
 	struct wl_spacing_side first, second;
-	wl_rows without_operands, following, sparing_accumulation;
+	wl_rows without_operands, following, sparing_accumulation, with_rare_second;
+	wl_rows after_read; /* about a source of the first instruction */
 };
 
 /* Those of `rows` whose own test `inst` passes, as their first or second instruction. */
@@ -139,7 +142,7 @@ struct wl_spacing {
 
 struct wl_spacing wl_start_spacing(struct wl_analysis *analysis, const struct wl_spacing_plan *plan,
 				   enum wl_clock clock);
-/* Lists, by block and address, every instruction that breaks a rule, and few others. */
+/* Lists, by address, every instruction that breaks a rule, and few others. */
 void wl_filter_spacing(struct wl_spacing *spacing);
 /* By how much `candidate` falls short of the strictest rule, at any severity. */
 unsigned wl_spacing_shortfall(struct wl_spacing *spacing, struct wl_candidate candidate);
