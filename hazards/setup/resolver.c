@@ -13,6 +13,13 @@ enum {
 /* In place of an instruction. */
 #define THE_ENTRY (WL_NONE - 1)
 
+/* What earlier searches for one register have found out about a block. */
+struct wl_passage {
+	bool is_clear;	    /* nothing in it writes the register */
+	bool knows_writer;  /* at its start, by all paths */
+	uint32_t writer;    /* as find_writer() gives it */
+};
+
 struct wl_resolver wl_resolver_for(struct wl_arena *arena, const struct wl_code *code)
 {
 	return (struct wl_resolver){
@@ -31,31 +38,82 @@ static bool may_write(const struct wl_block *block, const struct wl_inst *inst, 
 	return inst->classes & WL_UNKNOWN || wl_writes(inst, reg, 1);
 }
 
+/* Just after the last instruction of the span that writes `reg`; or else the span's start. */
+static uint32_t after_last_write(const struct wl_code *code, const struct wl_span *span,
+				 unsigned reg, bool counts_calls)
+{
+	const struct wl_inst *first = code->insts + span->first;
+	const struct wl_inst *inst = code->insts + span->end;
+	for (; inst != first; inst--)
+		if ((inst[-1].classes & (WL_CALL | WL_UNKNOWN) || wl_may_touch(inst - 1, reg, 1)) &&
+		    (counts_calls ? may_write(&code->blocks[span->block], inst - 1, reg)
+				  : wl_writes(inst - 1, reg, 1)))
+			break;
+	return (uint32_t)(inst - code->insts);
+}
+
+/* Pointers and constants stay in scalar registers throughout, and are asked for again and again. */
+static struct wl_passage *passages_of(struct wl_resolver *resolver, unsigned reg)
+{
+	struct wl_arena *arena = resolver->walk.arena;
+	if (!resolver->passages)
+		resolver->passages = WL_ZEROED(arena, struct wl_passage *, WL_SGPR_END);
+	if (!resolver->passages[reg])
+		resolver->passages[reg] =
+			WL_ZEROED(arena, struct wl_passage, resolver->walk.code->block_count);
+	return resolver->passages[reg];
+}
+
+/* What one walk found holds for others only if it left out no path, and entered no callee. */
+static void remember_writer(const struct wl_path_walk *walk, struct wl_passage *passages,
+			    uint32_t writer)
+{
+	if (!passages || walk->code->paths || walk->code->classes & WL_UNKNOWN)
+		return;
+	for (size_t n = 0; n < (writer == WL_NONE ? 1 : walk->count); n++) {
+		struct wl_passage *passage = &passages[walk->items[n].span.block];
+		if (!n || passage->is_clear) {
+			passage->knows_writer = true;
+			passage->writer = writer;
+		}
+	}
+}
+
 /* The one instruction that wrote `reg` last on every path, or THE_ENTRY; else WL_NONE. */
 static uint32_t find_writer(struct wl_resolver *resolver, uint32_t inst, unsigned reg,
 			    bool counts_calls)
 {
 	const struct wl_code *code = resolver->walk.code;
-	uint64_t classes = reg < WL_SGPR_END ? WL_WRITES_SGPR | WL_CALL | WL_UNKNOWN : UINT64_MAX;
+	struct wl_passage *passages = NULL;
 	uint32_t writer = WL_NONE;
 	wl_start_walk(&resolver->walk, wl_block_index(code, inst), inst);
 	for (struct wl_span span; wl_next_span(&resolver->walk, &span);) {
 		const struct wl_block *block = &code->blocks[span.block];
-		uint32_t i = span.end;
-		while (i > span.first &&
-		       !(code->insts[i - 1].classes & classes &&
-			 (counts_calls ? may_write(block, &code->insts[i - 1], reg)
-				       : wl_writes(&code->insts[i - 1], reg, 1))))
-			i--;
+		uint32_t i = passages && passages[span.block].is_clear
+				     ? span.first
+				     : after_last_write(code, &span, reg, counts_calls);
 		if ((resolver->steps_left -= span.end - i + 1) < 0)
 			return WL_NONE;
-		uint32_t found = i > span.first ? i - 1 : block->is_entry ? THE_ENTRY : WL_NONE;
-		if (found != WL_NONE && writer != WL_NONE && found != writer)
-			return WL_NONE;
+		bool passes = i == span.first;
+		if (passes && !passages && block->backward_count && reg < WL_SGPR_END && counts_calls)
+			passages = passages_of(resolver, reg);
+		struct wl_passage unknown = { 0 };
+		struct wl_passage *passage = passes && passages ? &passages[span.block] : &unknown;
+		passage->is_clear |= span.end == block->end;
+
+		uint32_t found = passage->knows_writer ? passage->writer
+				 : !passes	       ? i - 1
+				 : block->is_entry     ? THE_ENTRY
+						       : WL_NONE;
+		if (found == WL_NONE ? passage->knows_writer : writer != WL_NONE && found != writer) {
+			writer = WL_NONE;
+			break;
+		}
 		writer = found == WL_NONE ? writer : found;
-		if (i == span.first)
+		if (passes && !passage->knows_writer)
 			wl_walk_on(&resolver->walk, &span);
 	}
+	remember_writer(&resolver->walk, passages, writer);
 	return writer;
 }
 
