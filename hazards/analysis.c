@@ -37,13 +37,14 @@ struct wl_hazard *wl_add_hazard(struct wl_analysis *analysis, const struct wl_ru
 	return hazard;
 }
 
-struct wl_guard wl_guard_of(struct wl_row_guard row)
+void wl_add_row_guard(struct wl_hazard *hazard, const struct wl_row_guard *row)
 {
-	struct wl_guard guard = { wl_no_waits(), row.wait_states, row.valu_slots, row.text };
-	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
-		if (row.drains & WL_DRAIN(counter))
-			guard.waits.count[counter] = 0;
-	return guard;
+	struct wl_guard *guard = &hazard->guard;
+	for (unsigned left = row->drains; left; left &= left - 1)
+		guard->waits.count[__builtin_ctz(left)] = 0;
+	guard->wait_states = row->wait_states;
+	guard->valu_slots = row->valu_slots;
+	guard->text = row->text;
 }
 
 unsigned wl_drains_of(const struct wl_processor *processor, const struct wl_inst *inst)

@@ -53,7 +53,8 @@ struct wl_row_guard {
 
 #define WL_DRAIN(counter) (1U << (counter))
 
-struct wl_guard wl_guard_of(struct wl_row_guard row);
+/* To a hazard that has no guard yet. */
+void wl_add_row_guard(struct wl_hazard *hazard, const struct wl_row_guard *row);
 /* The counters that `inst` waits for until they are 0, as WL_DRAIN bits. */
 unsigned wl_drains_of(const struct wl_processor *processor, const struct wl_inst *inst);
 

@@ -24,7 +24,7 @@ struct wl_hazard *wl_flag(const struct wl_site *site, const struct wl_inst *inst
 	struct wl_hazard *hazard =
 		wl_add_hazard(site->analysis, &site->row->rule, (uint32_t)(inst - insts),
 			      inst == site->inst ? WL_NONE : (uint32_t)(site->inst - insts));
-	hazard->guard = wl_guard_of(site->row->guard);
+	wl_add_row_guard(hazard, &site->row->guard);
 	hazard->message = site->row->message;
 	hazard->help = site->row->help;
 	return hazard;

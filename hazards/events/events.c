@@ -56,6 +56,7 @@ struct engine {
 	const struct wl_code *code;
 	const struct wl_event_row *row;
 	wl_rows row_bit;
+	uint64_t stepped_classes;
 	struct wl_event_state *entering; /* for each block */
 	struct suspects *suspects_of;	 /* likewise */
 	WL_LIST(struct suspect) suspects;
@@ -84,6 +85,11 @@ static bool keep_common(wl_bits pending[WL_PENDING_SETS], const wl_bits other[WL
 	return any_of(pending);
 }
 
+static bool takes_part(const struct engine *engine, uint32_t index)
+{
+	return engine->code->insts[index].classes & engine->stepped_classes;
+}
+
 /* Whether the instruction makes any of the bits pending. If so, `caused` has those. */
 static bool is_cause(const struct engine *engine, uint32_t index,
 		     const wl_bits pending[WL_PENDING_SETS], struct wl_event_state *caused)
@@ -99,8 +105,8 @@ static bool is_cause(const struct engine *engine, uint32_t index,
 static bool outlasts(const struct engine *engine, uint32_t index, wl_bits pending[WL_PENDING_SETS])
 {
 	struct wl_event_state state = { WL_ALL_BITS, { pending[0], pending[1], pending[2] } };
-	engine->row->step(engine->code, &engine->code->insts[index], &state);
 	unsigned guarded = engine->guards ? engine->guards[index].for_all : 0;
+	engine->row->step(engine->code, &engine->code->insts[index], &state);
 	for (unsigned set = 0; guarded && set < WL_PENDING_SETS; set++)
 		if (guarded >> set & 1)
 			state.pending[set] = 0;
@@ -153,10 +159,10 @@ static void search_span(struct engine *engine, const struct wl_inst *inst, struc
 	struct wl_event_state caused;
 	union path path = { .state = span->state };
 	for (uint32_t i = span->end; i-- > span->first;) {
-		if (is_cause(engine, i, pending, &caused) &&
-		    consider(engine, inst, &engine->code->insts[i], span, caused.pending))
-			return;
-		if (!outlasts(engine, i, pending))
+		if (takes_part(engine, i) &&
+		    ((is_cause(engine, i, pending, &caused) &&
+		      consider(engine, inst, &engine->code->insts[i], span, caused.pending)) ||
+		     !outlasts(engine, i, pending)))
 			return;
 		pass(engine, i, &path);
 		span->state = path.state;
@@ -172,10 +178,8 @@ static void search_span(struct engine *engine, const struct wl_inst *inst, struc
 
 static void name_first_run(struct wl_hazard *hazard, wl_bits sgprs)
 {
-	while (!(sgprs >> hazard->reg & 1))
-		hazard->reg++;
-	while (hazard->reg + hazard->count < WL_SGPR_END &&
-	       sgprs >> (hazard->reg + hazard->count) & 1)
+	hazard->reg = (uint16_t)wl_take_row(&sgprs);
+	for (hazard->count = 1; sgprs && wl_take_row(&sgprs) == hazard->reg + hazard->count;)
 		hazard->count++;
 }
 
@@ -189,7 +193,7 @@ static void report(struct engine *engine, uint32_t index)
 	struct wl_hazard *hazard = wl_add_hazard(engine->analysis, &row->rule, index, cause);
 	hazard->severity = conflict->severity;
 	hazard->via = engine->via;
-	hazard->guard = wl_guard_of(conflict->guard);
+	wl_add_row_guard(hazard, &conflict->guard);
 	hazard->message = conflict->excuse ? wl_arena_printf(arena, "by the rule, %s; but %s",
 							     row->message, conflict->excuse)
 					   : row->message;
@@ -242,15 +246,19 @@ static struct wl_event_state run_block(struct engine *engine, uint32_t b)
 	const struct wl_kind *const *kinds = engine->analysis->classified.kinds;
 	struct wl_event_state state = engine->entering[b];
 	const wl_rows row_bit = engine->row_bit;
+	bool is_pending = any_of(state.pending);
 	engine->suspects_of[b].first = (uint32_t)engine->suspects.count;
 	for (uint32_t i = code->blocks[b].first, end = code->blocks[b].end; i < end; i++) {
-		if (!any_of(state.pending)) {
+		if (!takes_part(engine, i))
+			continue;
+		if (!is_pending) {
 			if ((i = wl_next_matching(kinds, i, end, WL_EVENT_FIRST, row_bit)) == end)
 				break;
 		} else if (kinds[i]->rows[WL_EVENT_SECOND] & row_bit) {
 			meet(engine, i, &state);
 		}
 		engine->row->step(code, &code->insts[i], &state);
+		is_pending = any_of(state.pending);
 	}
 	engine->suspects_of[b].end = (uint32_t)engine->suspects.count;
 	return state;
@@ -311,6 +319,7 @@ void wl_run_event_rows(struct wl_analysis *analysis, const struct wl_event_plan 
 					 .code = analysis->code,
 					 .row = row,
 					 .row_bit = wl_row_bit(index),
+					 .stepped_classes = row->concerns ? row->concerns : UINT64_MAX,
 					 .walk = walk,
 					 .spare_walk = walk };
 		run_row(&engine, has_first);

@@ -41,6 +41,8 @@ struct wl_event_row {
 	struct wl_rule rule;
 	/* Instructions that can change `marked` or start the hazard, and those that it can hit. */
 	struct wl_pattern first, second;
+	/* If set, instructions that have none of these classes are passed over. */
+	uint64_t concerns;
 	bool (*can_occur)(const struct wl_code *code);
 	void (*enter)(const struct wl_code *code, struct wl_event_state *state);
 	/* Called for every `first`, and for all instructions while anything is pending. */
@@ -64,7 +66,10 @@ extern const struct wl_rule_table wl_gfx10_event_rows, wl_sgpr_event_rows, wl_me
 /* Of a run of fewer than 64 registers, as an operand is. */
 static inline wl_bits wl_sgpr_bits(unsigned reg, unsigned count)
 {
-	return reg < WL_SGPR_END ? (wl_bits)((UINT64_C(1) << count) - 1) << reg : 0;
+	uint64_t run = (UINT64_C(1) << count) - 1;
+	if (reg < 64)
+		return (wl_bits)(run >> 1 >> (63 - reg)) << 64 | run << reg;
+	return reg < WL_SGPR_END ? (wl_bits)(run << reg % 64) << 64 : 0;
 }
 
 static inline wl_bits wl_sgprs_written(const struct wl_inst *inst)

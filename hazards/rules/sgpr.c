@@ -21,6 +21,9 @@ static const uint8_t clearing_counter[WL_PENDING_SETS] = { WL_SA_SDST, WL_VA_SDS
 static void apply_depctr(const struct wl_code *code, const struct wl_inst *inst,
 			 struct wl_event_state *state)
 {
+	if (!(inst->classes & WL_MAY_WAIT) ||
+	    !(state->pending[BY_SALU] | state->pending[BY_VALU] | state->pending[VCC_BY_VALU]))
+		return;
 	unsigned drains = wl_drains_of(code->processor, inst);
 	for (unsigned set = 0; set < WL_PENDING_SETS; set++)
 		if (drains & WL_DRAIN(clearing_counter[set]))
@@ -134,11 +137,14 @@ static bool assess_mask_write(const struct wl_code *code, struct wl_conflict *co
 	return choose_depctr(code, conflict);
 }
 
+static uint64_t pairs_in_word(uint64_t bits)
+{
+	return ((bits | bits >> 1) & UINT64_MAX / 3) * 3;
+}
+
 static wl_bits whole_pairs(wl_bits bits)
 {
-	const wl_bits even = WL_ALL_BITS / 3;
-	wl_bits pairs = (bits | bits >> 1) & even;
-	return pairs | pairs << 1;
+	return (wl_bits)pairs_in_word((uint64_t)(bits >> 64)) << 64 | pairs_in_word((uint64_t)bits);
 }
 
 static bool ends_run_of_ds_nops(const struct wl_code *code, const struct wl_inst *inst)
@@ -169,15 +175,17 @@ static void step_sgpr_read(const struct wl_code *code, const struct wl_inst *ins
 		apply_depctr(code, inst, state);
 		return;
 	}
-	wl_bits read = wl_sgprs_read(inst) & TRACKED_BITS;
 	if (inst->classes & WL_VALU) {
-		state->marked |= whole_pairs(read);
-	} else {
+		state->marked |= whole_pairs(wl_sgprs_read(inst) & TRACKED_BITS);
+	} else if (state->pending[BY_VALU] | state->pending[VCC_BY_VALU]) {
+		wl_bits read = wl_sgprs_read(inst) & TRACKED_BITS;
 		state->pending[BY_VALU] &= read & state->marked & ~VCC_BITS ? 0 : WL_ALL_BITS;
 		state->pending[VCC_BY_VALU] &= read & VCC_BITS ? 0 : WL_ALL_BITS;
 	}
 	if (inst->classes & WL_LEAVES)
 		state->marked = TRACKED_BITS;
+	if (!(inst->classes & WL_WRITES_SGPR))
+		return;
 	wl_bits written = wl_sgprs_written(inst) & state->marked & TRACKED_BITS;
 	/* VCC has one write in flight at a time. */
 	if (written & VCC_BITS) {
@@ -279,6 +287,7 @@ static const struct wl_event_row rows[] = {
 					     "s_bcnt1_i32_b64 s8, s[6:7]" },
 		.first = { .any = SCALAR_OPERANDS },
 		.second = ALU_READS_SGPR,
+		.concerns = SCALAR_OPERANDS | WL_LEAVES | WL_MAY_WAIT,
 		.can_occur = is_wave64,
 		.step = step_mask_write,
 		.needs = sources_at_risk,
@@ -307,6 +316,7 @@ static const struct wl_event_row rows[] = {
 							   "v_add_nc_u32 v1, s6, v1" },
 		.first = { .any = SCALAR_OPERANDS | WL_LEAVES, .ops = { WL_OP_DS_NOP } },
 		.second = ALU_READS_SGPR,
+		.concerns = SCALAR_OPERANDS | WL_LEAVES | WL_WAIT | WL_SMEM | WL_BUFFER | WL_IMAGE | WL_DS,
 		.enter = mark_all_in_callee,
 		.step = step_sgpr_read,
 		.needs = sources_at_risk,

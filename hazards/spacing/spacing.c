@@ -286,7 +286,7 @@ static void report(struct wl_spacing *spacing, const struct breach *breach, unsi
 	describe_cause(analysis->arena, hazard, pair);
 
 	if (has_own_guard(breach->row)) {
-		hazard->guard = wl_guard_of(breach->row->guard);
+		wl_add_row_guard(hazard, &breach->row->guard);
 	} else {
 		*(spacing->clock == WL_WAIT_STATES ? &hazard->guard.wait_states
 						   : &hazard->guard.valu_slots) = (uint8_t)missing;
