@@ -7,6 +7,7 @@
 #include "analyzer/flow/unreached.h"
 #include "hazards/describe.h"
 #include "hazards/engines.h"
+#include "hazards/fingerprint.h"
 #include "hazards/plan.h"
 #include "hazards/rules/cures.h"
 
@@ -205,8 +206,16 @@ static bool describe_last(void *context, struct wl_error *error)
 bool wl_describe_last(struct wl_checker *checker)
 {
 	struct wl_error error;
+	wl_fingerprint_last(checker);
 	wl_arena_reset(&checker->wording);
 	return wl_arena_run(&checker->wording, describe_last, checker, &error);
+}
+
+void wl_fingerprint_last(struct wl_checker *checker)
+{
+	const struct wl_hazard *hazard = last_hazard(checker);
+	checker->full.fingerprint =
+		wl_fingerprint(hazard->rule->name, checker->current->code, hazard->inst);
 }
 
 const struct wl_finding *wl_next_finding(struct wl_checker *checker)

@@ -33,6 +33,8 @@ const struct wl_finding *wl_next_finding(struct wl_checker *checker);
 /* The same in two steps, where not every finding needs words. False if there is no memory. */
 struct wl_full_finding *wl_next_outline(struct wl_checker *checker);
 bool wl_describe_last(struct wl_checker *checker);
+/* Of all its words, adds only the fingerprint's number. */
+void wl_fingerprint_last(struct wl_checker *checker);
 /* The `fix` of that finding before it was put into words, for merging with other guards. */
 const struct wl_guard *wl_last_guard(const struct wl_checker *checker);
 

@@ -264,7 +264,7 @@ static enum wl_risk risk_of(const struct wl_hazard *hazard)
 	if (hazard->severity != WL_ERROR)
 		return hazard->severity == WL_WARNING ? WL_RISK_UNPROVED : WL_RISK_COVERED;
 	for (size_t n = 0; n < WL_COUNT_OF(racy_groups); n++)
-		if (!strcmp(hazard->rule->group, racy_groups[n]))
+		if (*hazard->rule->group == *racy_groups[n] && !strcmp(hazard->rule->group, racy_groups[n]))
 			return WL_RISK_RACY;
 	return WL_RISK_EXPOSED;
 }
@@ -291,7 +291,6 @@ void wl_outline(const struct wl_code *code, const struct wl_hazard *hazard,
 		.need = { hazard->guard.waits, (uint8_t)missing(hazard) },
 		.cause_operation = wl_op_name(code->insts[cause].op),
 		.classes = code->insts[hazard->inst].classes,
-		.fingerprint = wl_fingerprint(hazard->rule->name, code, hazard->inst),
 	};
 }
 

@@ -14,7 +14,7 @@ struct wl_need {
 
 /*
  * It starts as an outline, which is cheap. Its words are `target`, the strings from `instruction`
- * to `between`, the callee, the source lines, `in_llvm22` and the fingerprints but for the number.
+ * to `between`, the callee, the source lines, `in_llvm22` and the fingerprints.
  */
 struct wl_full_finding {
 	struct wl_finding finding;

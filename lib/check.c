@@ -35,13 +35,14 @@ struct check {
 /* What a thread sends. Packed findings follow, unless it has a comment. */
 struct result {
 	const struct wl_comment *unused_waiver;
+	uint64_t repeats; /* findings that only count, and that its one finding stands for too */
 };
 
 static void send_unused_waivers(struct wl_task *task)
 {
 	struct wl_check *check = task->check;
 	size_t cursor = 0;
-	struct result result;
+	struct result result = { 0 };
 	while ((result.unused_waiver =
 			wl_next_unused_comment(&check->waivers, &check->options, &cursor))) {
 		wl_put_bytes(task->result, &result, sizeof(result));
@@ -64,16 +65,41 @@ static bool needs_words(struct check *check, const struct wl_full_finding *full)
 	       wl_may_be_example(&check->patterns, full);
 }
 
-/* A baseline has to see all of a function's findings at once. Otherwise each goes by itself. */
+/* Whether `full` differs from an earlier finding of its function in nothing that is counted. */
+static bool is_repeat(const struct wl_full_finding *earlier, const struct wl_full_finding *full)
+{
+	return full->pattern == earlier->pattern &&
+	       full->finding.severity == earlier->finding.severity &&
+	       full->finding.distance == earlier->finding.distance &&
+	       full->need.shortfall == earlier->need.shortfall;
+}
+
+/*
+ * A baseline has to see all of a function's findings at once. Otherwise each goes by itself, but
+ * that one without words waits for those that repeat it.
+ */
 static void send_findings(struct wl_task *task, struct check *check)
 {
+	const struct wl_lint_options *options = check->request->options;
+	bool may_fold = check->format && check->format->only_counts_outlines &&
+			!options->baseline && !options->record_baseline;
 	for (const struct wl_full_finding *full; (full = wl_take_outline(task->check));) {
-		if (needs_words(check, full) && !wl_add_words(task->check))
+		if (may_fold && task->result->size && !task->result->failed) {
+			struct result *waiting = (void *)task->result->data;
+			if (is_repeat((const void *)(waiting + 1), full)) {
+				waiting->repeats++;
+				continue;
+			}
+			wl_task_send(task);
+		}
+		bool has_words = needs_words(check, full);
+		if (has_words && !wl_add_words(task->check))
 			break;
+		wl_add_fingerprint(task->check);
 		if (!task->result->size)
 			wl_put_bytes(task->result, &(struct result){ 0 }, sizeof(struct result));
 		wl_pack_finding(task->result, full);
-		if (!check->request->options->baseline)
+		if (!options->baseline && (has_words || !may_fold))
 			wl_task_send(task);
 	}
 	wl_task_send(task);
@@ -107,7 +133,7 @@ static void report_unused_waiver(struct check *check, const char *rule, struct w
 	wl_text_free_part(&message, &check->request->text);
 }
 
-static void report_finding(struct check *check, const struct wl_match *match)
+static void report_finding(struct check *check, const struct wl_match *match, uint64_t repeats)
 {
 	struct wl_lint_summary *summary = check->summary;
 	const struct wl_finding *finding = &match->full->finding;
@@ -117,18 +143,21 @@ static void report_finding(struct check *check, const struct wl_match *match)
 		summary->baselined++;
 		return;
 	}
-	summary->errors += finding->severity == WL_ERROR;
-	summary->warnings += finding->severity == WL_WARNING;
-	summary->notes += finding->severity == WL_NOTE;
+	summary->errors += finding->severity == WL_ERROR ? 1 + repeats : 0;
+	summary->warnings += finding->severity == WL_WARNING ? 1 + repeats : 0;
+	summary->notes += finding->severity == WL_NOTE ? 1 + repeats : 0;
 	if (!check->format) {
 		check->request->text.failed |= !wl_add_finding(check->request->report, match->full);
 		return;
 	}
 	const struct wl_reported *reported = wl_patterns_add(&check->patterns, match->full);
-	if (reported)
-		check->format->finding(check->report, reported);
-	else
+	if (!reported) {
 		check->request->text.failed = true;
+		return;
+	}
+	check->format->finding(check->report, reported);
+	while (repeats--)
+		check->format->finding(check->report, wl_patterns_repeat(&check->patterns));
 }
 
 static bool report_findings(void *context, struct wl_error *error)
@@ -137,14 +166,15 @@ static bool report_findings(void *context, struct wl_error *error)
 	struct check *check = context;
 	WL_LIST(struct wl_match) matches = { 0 };
 	const void *end = check->result.data + check->result.size;
-	for (const void *next = check->result.data + sizeof(struct result); next != end;) {
+	const struct result *result = (const void *)check->result.data;
+	for (const void *next = result + 1; next != end;) {
 		struct wl_full_finding *full = WL_NEW(&check->scratch, struct wl_full_finding, 1);
 		next = wl_unpack_finding(next, full);
 		*WL_APPEND(&check->scratch, &matches) = (struct wl_match){ .full = full };
 	}
 	wl_baseline_match(&check->baseline, matches.items, matches.count);
 	for (size_t i = 0; i < matches.count; i++)
-		report_finding(check, &matches.items[i]);
+		report_finding(check, &matches.items[i], result->repeats);
 	return true;
 }
 

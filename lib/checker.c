@@ -1,6 +1,5 @@
 #include "lib/checker.h"
 
-#include "lib/patterns.h"
 #include "sched/advice/advice.h"
 #include "sched/risk/risk.h"
 
@@ -41,6 +40,7 @@ struct wl_result wl_start_check(struct wl_check *check, struct wl_arena *arena,
 		.configuration = check->configuration,
 		.used = check->used_waivers,
 	};
+	check->pattern.rule = NULL;
 	check->waived = 0;
 	check->has_problem = false;
 	if (!check->checker)
@@ -66,6 +66,12 @@ bool wl_add_words(struct wl_check *check)
 	return false;
 }
 
+void wl_add_fingerprint(struct wl_check *check)
+{
+	if (!wl_has_words(check->last))
+		wl_fingerprint_last(check->checker);
+}
+
 /* The engines know no former names: to turn off the rule that took one over would hide more. */
 static bool is_disabled_by_former_name(const struct wl_check *check)
 {
@@ -88,7 +94,7 @@ const struct wl_full_finding *wl_take_outline(struct wl_check *check)
 			check->waived++;
 			continue;
 		}
-		wl_assign_pattern(check->last, check->waivers.object);
+		wl_assign_pattern(&check->pattern, check->last, check->waivers.object);
 		return check->last;
 	}
 	return NULL;

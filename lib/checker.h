@@ -3,6 +3,7 @@
 #define WL_LIB_CHECKER_H
 
 #include "lib/options.h"
+#include "lib/patterns.h"
 #include "lib/waivers.h"
 
 /* One thread's, for one function after another. */
@@ -21,6 +22,7 @@ struct wl_check {
 	struct wl_checker *checker;
 	struct wl_waivers waivers;
 	struct wl_full_finding *last;
+	struct wl_latest_pattern pattern;
 	bool has_ended;	 /* no finding is to be taken from the checker */
 	uint64_t waived; /* in this function, so far */
 	bool has_problem;
@@ -38,6 +40,8 @@ const struct wl_finding *wl_take_finding(struct wl_check *check);
 /* The same in two steps. If the second fails, that is a problem, and the finding is the last. */
 const struct wl_full_finding *wl_take_outline(struct wl_check *check);
 bool wl_add_words(struct wl_check *check);
+/* For an outline that gets no words, of which the fingerprint is one. */
+void wl_add_fingerprint(struct wl_check *check);
 /* The guard that the last finding asks for. */
 const struct wl_guard *wl_needed_guard(const struct wl_check *check);
 

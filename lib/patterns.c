@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "analyzer/load/producer.h"
-#include "hazards/fingerprint.h"
 #include "lib/catalog.h"
 #include "lib/finding.h"
 
@@ -63,20 +62,41 @@ static const char *unit_of(uint64_t classes)
 	return "salu";
 }
 
-void wl_assign_pattern(struct wl_full_finding *full, const struct wl_object *object)
+static bool belongs_to(const struct wl_latest_pattern *latest, const struct wl_full_finding *full)
 {
-	struct wl_finding *finding = &full->finding;
-	uint64_t id = wl_hash_string(finding->rule, 0);
-	id = wl_hash_string(wl_risk_names[finding->risk], id);
-	if (first_llvm_for(finding->rule)) {
+	return latest->rule == full->finding.rule && latest->risk == full->finding.risk &&
+	       (!latest->unit || (latest->cause_operation == full->cause_operation &&
+				  latest->unit == unit_of(full->classes)));
+}
+
+static struct wl_latest_pattern pattern_of(const struct wl_full_finding *full,
+					   const struct wl_object *object)
+{
+	struct wl_latest_pattern pattern = { .rule = full->finding.rule,
+					     .risk = full->finding.risk };
+	uint64_t id = wl_hash_string(pattern.rule, 0);
+	id = wl_hash_string(wl_risk_names[pattern.risk], id);
+	if (first_llvm_for(pattern.rule)) {
 		const char *producer = wl_producer_of(object);
 		id = wl_hash_string(producer ? producer : "", id);
 	} else {
-		id = wl_hash_string(full->cause_operation, id);
-		id = wl_hash_string(unit_of(full->classes), id);
+		pattern.cause_operation = full->cause_operation;
+		pattern.unit = unit_of(full->classes);
+		id = wl_hash_string(pattern.cause_operation, id);
+		id = wl_hash_string(pattern.unit, id);
 	}
-	full->pattern = id;
-	wl_hash_text(id, finding->pattern);
+	pattern.id = id;
+	wl_hash_text(id, pattern.text);
+	return pattern;
+}
+
+void wl_assign_pattern(struct wl_latest_pattern *latest, struct wl_full_finding *full,
+		       const struct wl_object *object)
+{
+	if (!belongs_to(latest, full))
+		*latest = pattern_of(full, object);
+	full->pattern = latest->id;
+	memcpy(full->finding.pattern, latest->text, sizeof(latest->text));
 }
 
 uint64_t wl_rank_of(const struct wl_full_finding *full)
@@ -211,6 +231,7 @@ static bool add_last(void *context, struct wl_error *error)
 		add_file(&patterns->arena, pattern, full->finding.path);
 	wl_add_to_spread(&pattern->spread, &patterns->last);
 	patterns->last.pattern = pattern;
+	patterns->spread = &pattern->spread;
 	return true;
 }
 
@@ -221,6 +242,13 @@ const struct wl_reported *wl_patterns_add(struct wl_patterns *patterns,
 	advance(patterns, &full->finding);
 	patterns->last.full = full;
 	return wl_arena_run(&patterns->arena, add_last, patterns, &error) ? &patterns->last : NULL;
+}
+
+const struct wl_reported *wl_patterns_repeat(struct wl_patterns *patterns)
+{
+	patterns->last.number++;
+	patterns->spread->findings++;
+	return &patterns->last;
 }
 
 static int worst_first(const void *left, const void *right)

@@ -11,6 +11,7 @@
 #include "analyzer/base/text.h"
 #include "analyzer/load/object.h"
 #include "hazards/finding.h"
+#include "hazards/fingerprint.h"
 
 enum {
 	WL_NAMED_FILES = 3
@@ -50,13 +51,24 @@ struct wl_patterns {
 
 	const struct wl_object *object; /* of the findings that are being added */
 	struct wl_reported last;
+	struct wl_spread *spread; /* of its pattern */
 	const char *function; /* of that; only compared */
 	uint64_t function_address;
 	struct wl_text path;
 };
 
+/* The pattern of the previous finding in one object, which most share. All zeros is none. */
+struct wl_latest_pattern {
+	const char *rule;
+	enum wl_risk risk;
+	const char *cause_operation, *unit; /* null for a workaround, where they do not count */
+	uint64_t id;
+	char text[WL_HASH_TEXT_SIZE];
+};
+
 /* On any thread. Sets the finding's pattern. */
-void wl_assign_pattern(struct wl_full_finding *full, const struct wl_object *object);
+void wl_assign_pattern(struct wl_latest_pattern *latest, struct wl_full_finding *full,
+		       const struct wl_object *object);
 /* On any thread. If this is false, the finding needs no words to be added later. */
 bool wl_may_be_example(struct wl_patterns *patterns, const struct wl_full_finding *full);
 
@@ -68,6 +80,8 @@ void wl_patterns_begin_object(struct wl_patterns *patterns, const struct wl_obje
 /* In the order of the input. The result lasts until the next call. Null if there is no memory. */
 const struct wl_reported *wl_patterns_add(struct wl_patterns *patterns,
 					  const struct wl_full_finding *full);
+/* Counts the last finding once more. */
+const struct wl_reported *wl_patterns_repeat(struct wl_patterns *patterns);
 /* Puts the list in order, worst first. */
 void wl_patterns_sort(struct wl_patterns *patterns);
 /* If memory ran out, `report` has failed. */

@@ -25,6 +25,8 @@ struct wl_report_format {
 	 * pattern has them in any case. Null if all need them.
 	 */
 	bool (*needs_words)(const void *report, const struct wl_full_finding *full);
+	/* If set, finding() may get an earlier one of the same pattern and rank for one without. */
+	bool only_counts_outlines;
 	void (*finding)(void *report, const struct wl_reported *reported);
 	/* The sink has had its message already. May be null. */
 	void (*problem)(void *report, const struct wl_lint_problem *problem);

@@ -199,6 +199,7 @@ static void end(void *context, const struct wl_lint_summary *summary,
 const struct wl_report_format wl_github_report = {
 	.begin = begin,
 	.needs_words = needs_words,
+	.only_counts_outlines = true,
 	.finding = add_finding,
 	.problem = add_problem,
 	.unused_waiver = add_unused_waiver,

@@ -193,6 +193,7 @@ static void end(void *context, const struct wl_lint_summary *summary,
 const struct wl_report_format wl_text_report = {
 	.begin = begin,
 	.needs_words = needs_words,
+	.only_counts_outlines = true,
 	.finding = add_finding,
 	.unused_waiver = add_unused_waiver,
 	.end = end,
