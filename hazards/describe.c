@@ -264,7 +264,8 @@ static enum wl_risk risk_of(const struct wl_hazard *hazard)
 	if (hazard->severity != WL_ERROR)
 		return hazard->severity == WL_WARNING ? WL_RISK_UNPROVED : WL_RISK_COVERED;
 	for (size_t n = 0; n < WL_COUNT_OF(racy_groups); n++)
-		if (*hazard->rule->group == *racy_groups[n] && !strcmp(hazard->rule->group, racy_groups[n]))
+		if (*hazard->rule->group == *racy_groups[n] &&
+		    !strcmp(hazard->rule->group, racy_groups[n]))
 			return WL_RISK_RACY;
 	return WL_RISK_EXPOSED;
 }

@@ -8,7 +8,8 @@
 /* Fills in all but the words. */
 void wl_outline(const struct wl_code *code, const struct wl_hazard *hazard,
 		struct wl_full_finding *full);
-/* Adds them, once `full` has its fingerprint's number. They are in `arena`, or live as long as the object. */
+/* Adds them, once `full` has its fingerprint's number. They are in `arena`, or live as long as the
+ * object. */
 void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struct wl_hazard *hazard,
 		 struct wl_full_finding *full);
 

@@ -52,7 +52,7 @@ struct wl_patterns {
 	const struct wl_object *object; /* of the findings that are being added */
 	struct wl_reported last;
 	struct wl_spread *spread; /* of its pattern */
-	const char *function; /* of that; only compared */
+	const char *function;	  /* of that; only compared */
 	uint64_t function_address;
 	struct wl_text path;
 };

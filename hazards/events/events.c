@@ -319,7 +319,8 @@ void wl_run_event_rows(struct wl_analysis *analysis, const struct wl_event_plan 
 					 .code = analysis->code,
 					 .row = row,
 					 .row_bit = wl_row_bit(index),
-					 .stepped_classes = row->concerns ? row->concerns : UINT64_MAX,
+					 .stepped_classes =
+						 row->concerns ? row->concerns : UINT64_MAX,
 					 .walk = walk,
 					 .spare_walk = walk };
 		run_row(&engine, has_first);

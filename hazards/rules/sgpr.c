@@ -316,7 +316,8 @@ static const struct wl_event_row rows[] = {
 							   "v_add_nc_u32 v1, s6, v1" },
 		.first = { .any = SCALAR_OPERANDS | WL_LEAVES, .ops = { WL_OP_DS_NOP } },
 		.second = ALU_READS_SGPR,
-		.concerns = SCALAR_OPERANDS | WL_LEAVES | WL_WAIT | WL_SMEM | WL_BUFFER | WL_IMAGE | WL_DS,
+		.concerns = SCALAR_OPERANDS | WL_LEAVES | WL_WAIT | WL_SMEM | WL_BUFFER | WL_IMAGE |
+			    WL_DS,
 		.enter = mark_all_in_callee,
 		.step = step_sgpr_read,
 		.needs = sources_at_risk,

@@ -15,9 +15,9 @@ enum {
 
 /* What earlier searches for one register have found out about a block. */
 struct wl_passage {
-	bool is_clear;	    /* nothing in it writes the register */
-	bool knows_writer;  /* at its start, by all paths */
-	uint32_t writer;    /* as find_writer() gives it */
+	bool is_clear;	   /* nothing in it writes the register */
+	bool knows_writer; /* at its start, by all paths */
+	uint32_t writer;   /* as find_writer() gives it */
 };
 
 struct wl_resolver wl_resolver_for(struct wl_arena *arena, const struct wl_code *code)
@@ -79,42 +79,59 @@ static void remember_writer(const struct wl_path_walk *walk, struct wl_passage *
 	}
 }
 
+struct search {
+	struct wl_resolver *resolver;
+	unsigned reg;
+	bool counts_calls;
+	struct wl_passage *passages; /* null until the search leaves its block */
+	uint32_t writer;	     /* so far */
+};
+
+/* False if that makes two. */
+static bool take_writer(struct search *search, uint32_t writer)
+{
+	bool is_only = writer != WL_NONE && (search->writer == WL_NONE || search->writer == writer);
+	search->writer = is_only ? writer : WL_NONE;
+	return is_only;
+}
+
+/* Goes on from a span that has no writer. False if there is more than one. */
+static bool pass_span(struct search *search, const struct wl_span *span)
+{
+	struct wl_resolver *resolver = search->resolver;
+	const struct wl_block *block = &resolver->walk.code->blocks[span->block];
+	if (block->backward_count && search->reg < WL_SGPR_END && search->counts_calls)
+		search->passages = passages_of(resolver, search->reg);
+	if (search->passages) {
+		struct wl_passage *passage = &search->passages[span->block];
+		passage->is_clear |= span->end == block->end;
+		if (passage->knows_writer)
+			return take_writer(search, passage->writer);
+	}
+	if (block->is_entry && !take_writer(search, THE_ENTRY))
+		return false;
+	wl_walk_on(&resolver->walk, span);
+	return true;
+}
+
 /* The one instruction that wrote `reg` last on every path, or THE_ENTRY; else WL_NONE. */
 static uint32_t find_writer(struct wl_resolver *resolver, uint32_t inst, unsigned reg,
 			    bool counts_calls)
 {
 	const struct wl_code *code = resolver->walk.code;
-	struct wl_passage *passages = NULL;
-	uint32_t writer = WL_NONE;
+	struct search search = { resolver, reg, counts_calls, NULL, WL_NONE };
 	wl_start_walk(&resolver->walk, wl_block_index(code, inst), inst);
 	for (struct wl_span span; wl_next_span(&resolver->walk, &span);) {
-		const struct wl_block *block = &code->blocks[span.block];
-		uint32_t i = passages && passages[span.block].is_clear
+		uint32_t i = search.passages && search.passages[span.block].is_clear
 				     ? span.first
 				     : after_last_write(code, &span, reg, counts_calls);
 		if ((resolver->steps_left -= span.end - i + 1) < 0)
 			return WL_NONE;
-		bool passes = i == span.first;
-		if (passes && !passages && block->backward_count && reg < WL_SGPR_END && counts_calls)
-			passages = passages_of(resolver, reg);
-		struct wl_passage unknown = { 0 };
-		struct wl_passage *passage = passes && passages ? &passages[span.block] : &unknown;
-		passage->is_clear |= span.end == block->end;
-
-		uint32_t found = passage->knows_writer ? passage->writer
-				 : !passes	       ? i - 1
-				 : block->is_entry     ? THE_ENTRY
-						       : WL_NONE;
-		if (found == WL_NONE ? passage->knows_writer : writer != WL_NONE && found != writer) {
-			writer = WL_NONE;
+		if (!(i == span.first ? pass_span(&search, &span) : take_writer(&search, i - 1)))
 			break;
-		}
-		writer = found == WL_NONE ? writer : found;
-		if (passes && !passage->knows_writer)
-			wl_walk_on(&resolver->walk, &span);
 	}
-	remember_writer(&resolver->walk, passages, writer);
-	return writer;
+	remember_writer(&resolver->walk, search.passages, search.writer);
+	return search.writer;
 }
 
 static const struct wl_value *value_of(struct wl_resolver *resolver, uint32_t inst,

@@ -114,8 +114,9 @@ static inline uint64_t met_between(const struct filter *filter, const struct wl_
 	for (unsigned n = operands_at_stake(filter, first, rows); n--;) {
 		const struct wl_operand *a = &first->operands[n];
 		if (wl_may_touch(second, a->reg, a->count))
-			met |= met_through(filter, first, *a, second,
-					   rows & rows_about(filter, &filter->plan->first, first, a));
+			met |= met_through(
+				filter, first, *a, second,
+				rows & rows_about(filter, &filter->plan->first, first, a));
 	}
 	return met;
 }
@@ -166,7 +167,8 @@ static uint64_t look_back(struct filter *filter, const struct wl_block *block, u
 	return met;
 }
 
-static __attribute__((noinline)) void examine_second(struct filter *filter, uint32_t index, uint64_t rows)
+static __attribute__((noinline)) void examine_second(struct filter *filter, uint32_t index,
+						     uint64_t rows)
 {
 	const struct wl_inst *second = &filter->code->insts[index];
 	filter->blocks_behind = 0;
@@ -244,8 +246,8 @@ static __attribute__((noinline)) void look_ahead(struct filter *filter, uint32_t
 	const struct wl_inst *inst = first + 1;
 	for (uint32_t i = index + 1, end = filter->block->end; i < end; i++, inst++) {
 		uint64_t touched = -(uint64_t)wl_may_touch(inst, watch.reg, watch.count);
-		uint64_t matching =
-			rows & rows_of(filter, i, filter->second_lane) & (without_operands | touched);
+		uint64_t matching = rows & rows_of(filter, i, filter->second_lane) &
+				    (without_operands | touched);
 		if (matching) {
 			matching = passing(filter, &plan->second, inst, matching);
 			add_in_block(filter, i, met_between(filter, first, inst, matching));

@@ -46,6 +46,14 @@ static const struct pair pairs[] = {
 			  "-s_load_dword s6, s[4:5], 4\n+s_load_dword s6, s[4:5], 0\n"
 			  "s_waitcnt lgkmcnt(0)\nv_mov_b32 v1, s6\n" STORE("v1"),
 	  ".amdhsa_kernarg_size 12\n" },
+	{ "the same in a later block, unless one path has moved the pointer again", "gfx900",
+	  "kernarg-size", WL_ERROR,
+	  .code = POINTER "s_add_u32 s4, s0, 8\ns_addc_u32 s5, s1, 0\ns_cbranch_execz 1f\n"
+			  "s_load_dword s7, s[4:5], 0\n1:\ns_load_dword s8, s[4:5], 0\n"
+			  "s_waitcnt lgkmcnt(0)\ns_cbranch_execz 2f\n"
+			  "-s_nop 0\n+s_sub_u32 s4, s4, 4\n2:\ns_load_dword s6, s[4:5], 4\n"
+			  "s_waitcnt lgkmcnt(0)\nv_mov_b32 v1, s6\n" STORE("v1"),
+	  ".amdhsa_kernarg_size 12\n" },
 	{ "a load that is widened past the arguments", "gfx900", "kernarg-size", WL_ERROR,
 	  .code = "s_load_dwordx4 s[40:43], s[0:1], 0\ns_waitcnt lgkmcnt(0)\n"
 		  "-v_mov_b32 v1, s43\n+v_mov_b32 v1, s42\n" STORE("v1"),

@@ -56,6 +56,17 @@ class Patterns(LargeTest):
         self.assertRegex(text, r"\nwait-raw +error +62 +62 +3 +0 +lib/sub/c\.o \(gfx942\) tight")
         self.assertEqual(self.wavelint("--all", "lib", status=1).stdout.count("  --> "), 93)
 
+    def test_findings_that_repeat_one_another_are_all_counted(self) -> None:
+        body = missing_wait(5) * 3 + missing_wait(2) * 2 + WARNING * 2 + missing_wait(5)
+        self.build("many.o", **copies(body, 30), last=missing_wait(5) * 2 + missing_wait(0))
+        counts = Counter(f["rule"] for f in self.check("many.o", status=1)["findings"])
+        self.assertEqual(counts, {"wait-raw": 183, "valu-sgpr-valu": 60})
+        text = self.wavelint("-j1", "many.o", status=1).stdout
+        self.assertRegex(text, r"\nwait-raw +error +183 +31 +1 +0 +many\.o \(gfx942\) last")
+        self.assertRegex(text, r"\nvalu-sgpr-valu +warning +60 +30 +1 ")
+        self.assertIn("60 findings in 30 functions", text)
+        self.assertIn("183 errors, 60 warnings", text)
+
     def test_any_number_of_patterns_fits_and_the_rest_is_counted(self) -> None:
         causes = [f"v_{op}_{kind} v1, v2, v3" for op in ("add", "sub", "subrev", "min", "max")
                   for kind in ("f32", "f16", "u32", "u16")]
