@@ -8,9 +8,14 @@
 #include "analyzer/load/text/encoding.h"
 #include "analyzer/load/text/json_text.h"
 
+size_t wl_triton_stem_length(const char *name)
+{
+	return wl_stem_length(name, (const char *const[]){ ".hsaco", ".amdgcn", NULL });
+}
+
 static char *path_beside(const char *name, const char *suffix)
 {
-	size_t stem = wl_stem_length(name, (const char *const[]){ ".hsaco", ".amdgcn", NULL });
+	size_t stem = wl_triton_stem_length(name);
 	char *path = NULL;
 	return stem && asprintf(&path, "%.*s%s", (int)stem, name, suffix) >= 0 ? path : NULL;
 }

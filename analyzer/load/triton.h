@@ -6,6 +6,8 @@
 #include "analyzer/base/error.h"
 #include "analyzer/load/kernel.h"
 
+/* How much of `name` the files of one build share. 0 if Triton writes no such code. */
+size_t wl_triton_stem_length(const char *name);
 /* The path of that file for the code at `name`; free() it. Null if Triton writes no such code. */
 char *wl_triton_json_path(const char *name);
 /* Likewise, of the file that triton_ir.h reads. */

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "analyzer/load/metadata.h"
+#include "analyzer/load/triton.h"
 #include "sched/model/summary.h"
 
 /* The mean errors in docs/sched-model.md, in per cent. */
@@ -97,15 +98,15 @@ static int compare_kernels(const struct wl_build *a, const struct wl_build *b)
 }
 
 /* Triton's cache has each build as a binary and as assembly. */
+static size_t length_of_build(const char *name)
+{
+	size_t stem = wl_triton_stem_length(name);
+	return stem ? stem : strlen(name);
+}
+
 static int compare_stems(const char *a, const char *b)
 {
-	size_t lengths[2];
-	for (unsigned i = 0; i < 2; i++) {
-		const char *name = i ? b : a;
-		const char *dot = strrchr(name, '.');
-		bool is_tritons = dot && (!strcmp(dot, ".hsaco") || !strcmp(dot, ".amdgcn"));
-		lengths[i] = is_tritons ? (size_t)(dot - name) : strlen(name);
-	}
+	const size_t lengths[] = { length_of_build(a), length_of_build(b) };
 	int order = memcmp(a, b, MIN(lengths[0], lengths[1]));
 	return order ? order : (lengths[0] > lengths[1]) - (lengths[0] < lengths[1]);
 }
