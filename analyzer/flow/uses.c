@@ -16,6 +16,10 @@ enum answer {
 
 /* The state of the walk: a bit for each register of the result that is gone, and this. */
 #define EXEC_HAS_CHANGED (UINT64_C(1) << 63)
+/* These only for wl_is_last_prefetch(). */
+#define HAS_PASSED_RIVAL (UINT64_C(1) << 62)
+#define IS_IN_NEXT_TRIP (UINT64_C(1) << 61)
+#define HAS_READ_AGAIN (UINT64_C(1) << 60)
 
 struct wl_uses wl_uses_in(struct wl_arena *arena, const struct wl_code *code)
 {
@@ -117,6 +121,52 @@ bool wl_may_be_used_along(struct wl_uses *uses, const uint32_t *blocks, size_t c
 				return true;
 	uint32_t last = blocks[count - 1];
 	return search(uses, inst, last, code->blocks[last].end - 1, state) == MAY_BE_USED;
+}
+
+static bool starts_next_trip(const struct wl_code *code, const struct wl_span *span, uint32_t block)
+{
+	const struct wl_block *at = &code->blocks[span->block];
+	return !(span->state & (HAS_PASSED_RIVAL | IS_IN_NEXT_TRIP)) && span->first == at->first &&
+	       at->rank >= code->main_rank && at->rank <= code->blocks[block].rank;
+}
+
+/* False if the path may both use the result and come by the rival. */
+static bool pass_in_loop(const struct wl_code *code, struct wl_prefetch prefetch, uint32_t index,
+			 uint64_t *state)
+{
+	const struct wl_operand *result = &code->insts[prefetch.read].operands[0];
+	if (!(*state & IS_IN_NEXT_TRIP)) {
+		*state |= index == prefetch.rival ? HAS_PASSED_RIVAL : 0;
+		return pass(result, &code->insts[index], state);
+	}
+	if (index == prefetch.read)
+		*state |= HAS_READ_AGAIN;
+	else if (index == prefetch.barrier && *state & HAS_READ_AGAIN)
+		*state |= registers_in(result, result);
+	return index != prefetch.rival;
+}
+
+bool wl_is_last_prefetch(struct wl_uses *uses, struct wl_prefetch prefetch)
+{
+	const struct wl_code *code = uses->walk.code;
+	const struct wl_inst *read = &code->insts[prefetch.read];
+	if (!code->has_cycle || !read->defs)
+		return false;
+	const uint64_t all = registers_in(read->operands, read->operands);
+	bool goes_back = false;
+	wl_start_walk(&uses->walk, prefetch.block, prefetch.read);
+	for (struct wl_span span; wl_next_span(&uses->walk, &span);) {
+		if (starts_next_trip(code, &span, prefetch.block)) {
+			span.state = IS_IN_NEXT_TRIP;
+			goes_back = true;
+		}
+		for (uint32_t i = span.first; i < span.end && ~span.state & all; i++)
+			if (--uses->steps_left < 0 || !pass_in_loop(code, prefetch, i, &span.state))
+				return false;
+		if (~span.state & all)
+			wl_walk_on(&uses->walk, &span);
+	}
+	return goes_back;
 }
 
 bool wl_is_used_in_block(const struct wl_code *code, uint32_t block, uint32_t inst)

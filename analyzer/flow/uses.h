@@ -22,6 +22,17 @@ bool wl_may_be_used(struct wl_uses *uses, uint32_t block, uint32_t inst);
 bool wl_may_be_used_along(struct wl_uses *uses, const uint32_t *blocks, size_t count,
 			  uint32_t inst);
 
+/* A read in `block` that is in flight at a barrier, and a write that follows the barrier. */
+struct wl_prefetch {
+	uint32_t block, read, barrier, rival;
+};
+
+/*
+ * Whether only the next trip of a loop uses what is read, and the write follows only if there is
+ * none. Past the budget, the answer is false.
+ */
+bool wl_is_last_prefetch(struct wl_uses *uses, struct wl_prefetch prefetch);
+
 /* Whether it is read before its own block ends, and so whichever way the wave goes on. */
 bool wl_is_used_in_block(const struct wl_code *code, uint32_t block, uint32_t inst);
 

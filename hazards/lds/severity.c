@@ -52,6 +52,7 @@ struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
 					.footprints = footprints,
 					.uses = wl_uses_in(footprints->values->launch.group.arena,
 							   timeline->code) };
+	evidence.uses_by_trip = evidence.uses;
 	if (!(timeline->code->classes & (WL_LDS_DMA | WL_TENSOR)))
 		return evidence;
 	evidence.has_several_buffers = has_several_buffers(&evidence);
@@ -172,20 +173,37 @@ static void doubt_workgroup_size(const struct wl_evidence *evidence,
 		      "the kernel does not say that its workgroup is so large");
 }
 
-/* Such as the last prefetch of a pipelined loop: whichever side wins, nothing comes of it. */
-static bool is_unused_read(struct wl_evidence *evidence, const struct wl_encounter *encounter)
+static bool reads_into_registers(const struct wl_event *event)
 {
-	const struct wl_timeline *timeline = evidence->timeline;
-	const struct wl_spot spots[] = { encounter->source, encounter->use };
-	for (size_t n = 0; n < WL_COUNT_OF(spots); n++) {
-		const struct wl_event *event = &timeline->events[spots[n].event];
-		uint32_t block = (uint32_t)(timeline->stretches[spots[n].stretch].block -
-					    timeline->code->blocks);
-		if (event->effect == WL_READS_LDS && event->route == WL_ROUTE_DS &&
-		    !wl_may_be_used(&evidence->uses, block, event->inst))
-			return true;
-	}
-	return false;
+	return event->effect == WL_READS_LDS && event->route == WL_ROUTE_DS;
+}
+
+static uint32_t block_at(const struct wl_timeline *timeline, struct wl_spot spot)
+{
+	return (uint32_t)(timeline->stretches[spot.stretch].block - timeline->code->blocks);
+}
+
+/* Such as the last prefetch of a pipelined loop: whichever side wins, nothing comes of it. */
+static bool is_unused_read(struct wl_evidence *evidence, struct wl_spot spot)
+{
+	const struct wl_event *event = &evidence->timeline->events[spot.event];
+	return reads_into_registers(event) &&
+	       !wl_may_be_used(&evidence->uses, block_at(evidence->timeline, spot), event->inst);
+}
+
+/* The same in a loop that is not peeled. Whether all waves leave it together is not known here. */
+static bool is_last_prefetch(struct wl_evidence *evidence, const struct wl_encounter *encounter)
+{
+	const struct wl_event *events = evidence->timeline->events;
+	const struct wl_event *read = &events[encounter->source.event];
+	return encounter->across_waves && reads_into_registers(read) &&
+	       wl_is_last_prefetch(&evidence->uses_by_trip,
+				   (struct wl_prefetch){
+					   .block = block_at(evidence->timeline, encounter->source),
+					   .read = read->inst,
+					   .barrier = events[encounter->site].inst,
+					   .rival = events[encounter->use.event].inst,
+				   });
 }
 
 struct wl_lds_verdict wl_weigh(struct wl_evidence *evidence, const struct wl_encounter *encounter,
@@ -219,8 +237,12 @@ struct wl_lds_verdict wl_weigh(struct wl_evidence *evidence, const struct wl_enc
 	if (verdict.overlap.kind >= WL_OVERLAP_LIKELY)
 		doubt_workgroup_size(evidence, encounter, &verdict);
 	verdict.is_undecided = verdict.overlap.kind != WL_DISJOINT && verdict.severity < lowest;
-	if (verdict.overlap.kind != WL_DISJOINT && verdict.severity > WL_NOTE &&
-	    is_unused_read(evidence, encounter))
+	if (verdict.overlap.kind == WL_DISJOINT || verdict.severity == WL_NOTE)
+		return verdict;
+	if (is_unused_read(evidence, encounter->source) || is_unused_read(evidence, encounter->use))
 		doubt(&verdict, WL_NOTE, "nothing uses what it reads");
+	else if (verdict.severity == WL_ERROR && is_last_prefetch(evidence, encounter))
+		doubt(&verdict, WL_WARNING,
+		      "what it reads is used only if this wave stays in the loop for longer");
 	return verdict;
 }

@@ -10,9 +10,9 @@
 struct wl_evidence {
 	const struct wl_timeline *timeline;
 	struct wl_footprints *footprints;
-	struct wl_uses uses;
-	bool has_several_buffers; /* transfers go to more than one place */
-	bool has_lds_barriers;	  /* which order accesses in ways that are not followed */
+	struct wl_uses uses, uses_by_trip; /* each has a budget of its own */
+	bool has_several_buffers;	   /* transfers go to more than one place */
+	bool has_lds_barriers;		   /* which order accesses in ways that are not followed */
 	uint32_t first_wait[WL_ROUTE_COUNT]; /* instruction, or WL_NONE */
 };
 

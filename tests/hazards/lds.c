@@ -58,6 +58,27 @@ static void write_must_finish_before_the_barrier(void **state)
 		     "ds_read_b32 v3, v2");
 }
 
+static void the_last_prefetch_of_a_loop_is_in_doubt(void **state)
+{
+	(void)state;
+#define USE_IT "s_waitcnt lgkmcnt(0)\nglobal_store_dword v1, v3, s[4:5]\n"
+#define FETCH "ds_read_b32 v3, v2\n"
+#define REFILL "ds_write_b32 v1, v0\n"
+#define AGAIN "s_add_u32 s20, s20, 1\n" LOOP_END
+#define SYNC "s_barrier\n"
+	const char *warning = "warning read-barrier: s_waitcnt lgkmcnt(0)";
+	expect("gfx942", warning, SLOTS "1: " USE_IT FETCH SYNC AGAIN REFILL);
+	expect("gfx942", warning, SLOTS "1: " USE_IT FETCH AGAIN SYNC REFILL);
+	/* In these, a read that is used races with the write. */
+	const char *error = "error read-barrier: s_waitcnt lgkmcnt(0)";
+	expect("gfx942", error, SLOTS "1: " USE_IT FETCH SYNC AGAIN REFILL USE_IT);
+	expect("gfx942", error, SLOTS "1: " SYNC USE_IT FETCH AGAIN REFILL);
+	expect("gfx942", error, SLOTS "1: " USE_IT FETCH SYNC REFILL "s_waitcnt 0\n" SYNC AGAIN);
+	expect("gfx942", error,
+	       SLOTS "1: " USE_IT "v_cmp_eq_u32 vcc, 0, v3\ns_cbranch_vccz 2f\n" FETCH SYNC
+		     "s_branch 1b\n2: " REFILL);
+}
+
 static void cure_is_the_largest_safe_count(void **state)
 {
 	(void)state;
@@ -363,6 +384,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(write_must_finish_before_the_barrier),
+		cmocka_unit_test(the_last_prefetch_of_a_loop_is_in_doubt),
 		cmocka_unit_test(cure_is_the_largest_safe_count),
 		cmocka_unit_test(effects_that_commute_do_not_race),
 		cmocka_unit_test(workgroup_size_bounds_the_waves),
