@@ -142,6 +142,71 @@ def findings(count):
     return kernel("v_mov_b32_dpp v0, v0 row_shr:1\n" * count)
 
 
+def function(name, body):
+    return (f".text\n.type {name},@function\n.p2align 2\n{name}:\n{body}\n"
+            f"s_setpc_b64 s[30:31]\n.size {name}, .-{name}\n")
+
+
+def call(name):
+    return (f"s_getpc_b64 s[16:17]\ns_add_u32 s16, s16, {name}@rel32@lo+4\n"
+            f"s_addc_u32 s17, s17, {name}@rel32@hi+12\ns_swappc_b64 s[30:31], s[16:17]\n")
+
+
+def caller(name, callees):
+    """Keeps its return address in a VGPR, as compiled code does."""
+    return function(name, "s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n"
+                          "v_writelane_b32 v20, s30, 0\nv_writelane_b32 v20, s31, 1\n"
+                          + "".join(map(call, callees)) + TEN_INSTRUCTIONS +
+                          "v_readlane_b32 s30, v20, 0\nv_readlane_b32 s31, v20, 1\n"
+                          "s_waitcnt lgkmcnt(0)")
+
+
+def call_chain(depth):
+    return kernel(call("f0")) + "".join(
+        caller(f"f{n}", [f"f{n + 1}"] if n + 1 < depth else []) for n in range(depth))
+
+
+def shared_callees(count):
+    """Each kernel enters one graph of functions, in which the paths double at every level."""
+    return "".join(
+        kernel(call(f"f{n}"), f"k{n}")
+        + caller(f"f{n}", [f"f{callee}" for callee in (n + 1, n + 2) if callee < count])
+        for n in range(count))
+
+
+def exchanges(count):
+    """Each wave writes LDS, and reads what another wave wrote."""
+    exchange = ("ds_write_b32 v1, v3 offset:{0}\ns_waitcnt lgkmcnt(0)\ns_barrier\n"
+                "ds_read_b32 v3, v2 offset:{0}\ns_waitcnt lgkmcnt(0)\ns_barrier\n")
+    return "".join(exchange.format(1024 * (n % 4)) for n in range(count // 2))
+
+
+LDS_ADDRESSES = "v_lshlrev_b32 v1, 2, v0\nv_xor_b32 v2, 0x100, v1\nv_mov_b32 v3, v0\n"
+
+
+def barriers(count):
+    return kernel(LDS_ADDRESSES + exchanges(count))
+
+
+def barriers_in_loops(count):
+    return kernel(LDS_ADDRESSES + "".join(
+        f"s_mov_b32 s2, 0\n.L{n}:\n{exchanges(4)}s_add_u32 s2, s2, 1\ns_cmp_lt_u32 s2, 100\n"
+        f"s_cbranch_scc1 .L{n}\n" for n in range(count // 4)))
+
+
+UNGUARDED = ("global_load_dword v2, v0, s[0:1]\nv_add_u32 v3, v2, v0\n"
+             "v_mov_b32_dpp v4, v3 row_shr:1\nglobal_store_dword v0, v4, s[0:1]\n")
+
+
+def unguarded_blocks(count):
+    return kernel("".join(f"s_cbranch_scc1 .L{n}\n{UNGUARDED}.L{n}:\n" for n in range(count)))
+
+
+def unguarded_kernels(count):
+    return "".join(kernel(f".L{n}:\n{UNGUARDED}s_cbranch_scc1 .L{n}", f"k{n}")
+                   for n in range(count))
+
+
 # A branch reaches 128 KiB, which is what limits the depth of loops.
 SHAPES = {
     "instructions": (straight_code, 1_000_000),
@@ -150,6 +215,12 @@ SHAPES = {
     "irreducible blocks": (irreducible_loops, 100_000),
     "kernels": (many_kernels, 100_000),
     "findings": (findings, 400_000),
+    "unguarded blocks": (unguarded_blocks, 20_000),
+    "unguarded kernels": (unguarded_kernels, 20_000),
+    "nested calls": (call_chain, 10_000),
+    "kernels with shared callees": (shared_callees, 5_000),
+    "barriers": (barriers, 50_000),
+    "barriers in loops": (barriers_in_loops, 20_000),
 }
 
 
