@@ -1,18 +1,15 @@
 /* wavelint disasm */
+#include "lib/disasm/disasm.h"
 #include "cli/client.h"
 #include "cli/command.h"
-#include "lib/disasm/assembly.h"
-#include "lib/disasm/listing.h"
 
 static enum wl_exit run(const struct wl_arguments *arguments)
 {
 	struct wl_client client;
-	bool is_assembly = strcmp(arguments->format, "asm") == 0;
+	bool is_assembly = wl_format_is(arguments, "asm");
 	wl_client_open(&client, arguments, is_assembly ? WL_WRITES_ASSEMBLY : WL_WRITES_REPORT);
-	return wl_client_close(&client,
-			       wl_serve(is_assembly ? wl_write_assembly : wl_write_listings,
-					arguments->inputs, arguments->operands.count,
-					arguments->lint, wl_client_sink, &client));
+	return wl_client_close(&client, wl_disassemble(arguments->inputs, arguments->operands.count,
+						       arguments->lint, wl_client_sink, &client));
 }
 
 const struct wl_command wl_disasm_command = {
@@ -28,5 +25,6 @@ const struct wl_command wl_disasm_command = {
 		"that LLVM assembles and links back to the same code, descriptors and metadata.",
 	.shared_options = WL_SWEEP_OPTIONS,
 	.formats = (const char *const[]){ "text", "asm", NULL },
+	.passes_options = true,
 	.run = run,
 };

@@ -25,8 +25,11 @@ static void put_name_part(struct wl_text *text, const char *name)
 	}
 }
 
-const char *wl_extract(struct wl_extraction *extraction, const struct wl_object *object)
+const char *wl_extract(void *context, const struct wl_object *object)
 {
+	struct wl_extraction *extraction = context;
+	if (extraction->failed)
+		return NULL;
 	/* The number comes first: it makes the name unique, and keeps it from being an option. */
 	struct wl_text *path = &extraction->path;
 	bool has_slash = extraction->directory[strlen(extraction->directory) - 1] == '/';

@@ -16,8 +16,11 @@ struct wl_extraction {
 /* Makes the directory and its parents. On failure it complains. */
 bool wl_extraction_start(struct wl_extraction *extraction, const struct wl_arguments *arguments,
 			 const char *directory);
-/* Returns the file's path, valid until the next call; or complains and returns null. */
-const char *wl_extract(struct wl_extraction *extraction, const struct wl_object *object);
+/*
+ * For a wl_extractor, whose context is the extraction. Returns the file's path, valid until the
+ * next call; or complains and returns null, as it then does for all later objects.
+ */
+const char *wl_extract(void *context, const struct wl_object *object);
 void wl_extraction_free(struct wl_extraction *extraction);
 
 #endif

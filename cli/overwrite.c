@@ -82,11 +82,6 @@ static struct kind kind_by_name(const char *path)
 	return (struct kind){ .name = has_extension(path, sources) ? "a source file" : NULL };
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Reports quote instructions and errors, but no line of theirs starts with a directive. */
 static bool has_directive(const char *text)
 {
@@ -96,7 +91,7 @@ static bool has_directive(const char *text)
 	for (const char *line = text; *line; line += strcspn(line, "\n")) {
 		line += strspn(line, " \t\r\n");
 		for (size_t i = 0; i < WL_COUNT_OF(directives); i++)
-			if (starts_with(line, directives[i]))
+			if (wl_has_prefix(line, directives[i]))
 				return true;
 	}
 	return false;
@@ -122,17 +117,17 @@ static struct head read_head(const char *path)
 /* What `disasm` and `fix --diff` write looks like assembly, and may be named like it. */
 static bool is_listing_or_patch(const char *text)
 {
-	return starts_with(text, "\033[") || starts_with(text, "--- ") ||
-	       (starts_with(text, "// ") && strstr(text, ")\n\n<"));
+	return wl_has_prefix(text, "\033[") || wl_has_prefix(text, "--- ") ||
+	       (wl_has_prefix(text, "// ") && strstr(text, ")\n\n<"));
 }
 
 static struct kind kind_by_content(const struct head *head)
 {
-	if (starts_with(head->text, ELFMAG))
+	if (wl_has_prefix(head->text, ELFMAG))
 		return (struct kind){ "an ELF file", WL_WRITES_CODE_OBJECT };
 	if (strlen(head->text) < head->size)
 		return (struct kind){ "a binary file", WL_WRITES_DATA };
-	if (starts_with(head->text, "{\n  \"version\": "))
+	if (wl_has_prefix(head->text, "{\n  \"version\": "))
 		return (struct kind){ "a baseline", WL_WRITES_BASELINE };
 	if (has_directive(head->text))
 		return (struct kind){ "an assembly file", WL_WRITES_ASSEMBLY };
@@ -145,7 +140,7 @@ static struct kind kind_of(const char *path)
 	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
 		return (struct kind){ 0 };
 	/* Such a name stands for a file that the shell has opened, and is appended to. */
-	if (starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/"))
+	if (wl_has_prefix(path, "/dev/std") || wl_has_prefix(path, "/dev/fd/"))
 		return (struct kind){ 0 };
 	struct head head = read_head(path);
 	if (is_listing_or_patch(head.text))

@@ -60,7 +60,7 @@ static bool is_file_of(const char *path, struct wl_bytes code)
 static bool find_in_triton_cache(struct wl_load *load, const char *cache, struct wl_bytes code)
 {
 	/* The compiler's name is in the debug data, and its symbols in the rest. */
-	if (!memmem(code.data, code.size, "triton", strlen("triton")))
+	if (!wl_find_text(code, "triton"))
 		return false;
 	const char *home = getenv("TRITON_HOME") ? getenv("TRITON_HOME") : getenv("HOME");
 	struct wl_text pattern = { 0 };
@@ -86,7 +86,7 @@ static bool is_runtime(const char *name)
 					      "libc-",	      "libpthread",	"libstdc++",
 					      "libroctracer", "librocprofiler", "libasan" };
 	for (size_t i = 0; i < WL_COUNT_OF(starts); i++)
-		if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+		if (wl_has_prefix(name, starts[i]))
 			return true;
 	return false;
 }

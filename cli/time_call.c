@@ -219,7 +219,7 @@ static const struct {
 
 static const char *after(const char *prefix, const char *text)
 {
-	return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+	return wl_has_prefix(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
 static const char *add_value(struct wl_call *call, size_t position, const char *text)

@@ -36,6 +36,7 @@ struct wl_lint_options {
 	const char *format; /* null for the command's first */
 	bool colour, all, annotate;
 	bool patch, in_place;
+	const struct wl_extractor *extractor; /* of wl_list(), or null */
 
 	struct wl_target target; /* that `load` points to */
 	struct wl_arena arena;	 /* of the strings and their lists */

@@ -30,7 +30,7 @@ uint64_t wl_debug_address(const struct wl_object_state *state, struct wl_positio
 
 static bool is_debug(const struct wl_elf_section *section)
 {
-	return strncmp(section->name, ".debug_", strlen(".debug_")) == 0;
+	return wl_has_prefix(section->name, ".debug_");
 }
 
 /* libdw reads a string of these up to its zero byte, even if that is past the section's end. */
@@ -127,7 +127,7 @@ struct wl_bytes wl_debug_image(struct wl_object_state *state)
 	for (size_t i = 1; i < state->elf.section_count; i++) {
 		struct wl_elf_section section = wl_elf_section(&state->elf, i);
 		struct wl_compressed packed;
-		if (strncmp(section.name, ".zdebug", strlen(".zdebug")) == 0)
+		if (wl_has_prefix(section.name, ".zdebug"))
 			return (struct wl_bytes){ 0 };
 		if (!is_packed(&section, &packed))
 			continue;

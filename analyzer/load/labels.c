@@ -4,6 +4,7 @@
 
 #include "analyzer/load/limits.h"
 #include "analyzer/load/memo.h"
+#include "analyzer/load/slices.h"
 #include "analyzer/load/state.h"
 
 struct ranked_label {
@@ -33,7 +34,7 @@ static size_t list_labels(const struct wl_object_state *state, struct ranked_lab
 		const struct wl_load_region *region = wl_region_of(state, &symbol);
 		if (region && region->executable &&
 		    (symbol.type == STT_NOTYPE || symbol.type == STT_FUNC) && *symbol.name &&
-		    strncmp(symbol.name, WL_MARK_PREFIX, strlen(WL_MARK_PREFIX)) != 0 &&
+		    !wl_has_prefix(symbol.name, WL_MARK_PREFIX) &&
 		    strnlen(symbol.name, WL_MAX_NAME_BYTES) < WL_MAX_NAME_BYTES)
 			labels[count++] =
 				(struct ranked_label){ { region->section.index, symbol.value },

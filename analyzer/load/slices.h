@@ -1,7 +1,8 @@
-/* Small steps over a view of bytes. */
+/* Small steps over a view of bytes, or over a string. */
 #ifndef WL_LOAD_SLICES_H
 #define WL_LOAD_SLICES_H
 
+#include "analyzer/base/arena.h"
 #include "analyzer/base/bytes.h"
 
 static inline struct wl_bytes wl_bytes_of_text(const char *text)
@@ -12,6 +13,23 @@ static inline struct wl_bytes wl_bytes_of_text(const char *text)
 static inline bool wl_starts_with(struct wl_bytes data, const char *text)
 {
 	return data.size >= strlen(text) && memcmp(data.data, text, strlen(text)) == 0;
+}
+
+static inline bool wl_has_prefix(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Where `text` first occurs, or null. */
+static inline const uint8_t *wl_find_text(struct wl_bytes data, const char *text)
+{
+	return memmem(data.data, data.size, text, strlen(text));
+}
+
+/* As a string. */
+static inline const char *wl_copy_text(struct wl_arena *arena, struct wl_bytes text)
+{
+	return wl_arena_printf(arena, "%.*s", (int)text.size, (const char *)text.data);
 }
 
 static inline struct wl_bytes wl_after(struct wl_bytes data, size_t count)

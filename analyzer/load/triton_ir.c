@@ -44,11 +44,6 @@ struct reader {
 	bool has_function, has_unknown_dot;
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* What follows `key`, or "". */
 static const char *after(const char *text, const char *key)
 {
@@ -66,7 +61,7 @@ static struct wl_tile read_sizes(const char *text, const char *separator)
 		if (!size || size > MOST_SIZE || tile.rank == WL_MOST_TILE_DIMENSIONS)
 			return (struct wl_tile){ 0 };
 		tile.sizes[tile.rank++] = (uint32_t)size;
-		text = starts_with(end, separator) ? end + strlen(separator) : "";
+		text = wl_has_prefix(end, separator) ? end + strlen(separator) : "";
 	}
 	return tile;
 }
@@ -227,9 +222,9 @@ static void read_dot(struct reader *reader, const char *operation)
 static bool is_access(const char *operation)
 {
 	const char *name = after(operation, ".");
-	return starts_with(operation, "tt.load ") || starts_with(operation, "tt.store ") ||
-	       starts_with(operation, "tt.atomic_") || starts_with(name, "buffer_") ||
-	       starts_with(name, "async_copy_global_to_local ");
+	return wl_has_prefix(operation, "tt.load ") || wl_has_prefix(operation, "tt.store ") ||
+	       wl_has_prefix(operation, "tt.atomic_") || wl_has_prefix(name, "buffer_") ||
+	       wl_has_prefix(name, "async_copy_global_to_local ");
 }
 
 static void read_access(struct reader *reader, const char *operation)
@@ -263,18 +258,19 @@ static void read_line(struct reader *reader, char *line)
 {
 	size_t indent = strspn(line, " \t");
 	const char *operation = line[indent] == '%' ? after(line, " = ") : line + indent;
-	bool continues_loop = !*operation || *operation == '^' || starts_with(operation, "} do");
+	bool continues_loop = !*operation || *operation == '^' || wl_has_prefix(operation, "} do");
 	while (reader->depth && !continues_loop && indent <= reader->open[reader->depth].indent)
 		close_loop(reader);
 
 	if (*line == '#') {
 		read_layout(reader, line);
-	} else if (starts_with(operation, "tt.func ")) {
+	} else if (wl_has_prefix(operation, "tt.func ")) {
 		reader->has_function = true;
-	} else if (starts_with(operation, "scf.for ") || starts_with(operation, "scf.while ")) {
+	} else if (wl_has_prefix(operation, "scf.for ") || wl_has_prefix(operation, "scf.while ")) {
 		if (reader->depth + 1 < MOST_OPEN_SCOPES)
 			reader->open[++reader->depth] = (struct open_scope){ .indent = indent };
-	} else if (starts_with(operation, "tt.dot ") || starts_with(operation, "tt.dot_scaled ")) {
+	} else if (wl_has_prefix(operation, "tt.dot ") ||
+		   wl_has_prefix(operation, "tt.dot_scaled ")) {
 		read_dot(reader, operation);
 	} else if (is_access(operation)) {
 		read_access(reader, operation);

@@ -4,7 +4,7 @@
 
 #include "lib/request.h"
 
-/* A command for wl_serve(). Whatever would not come back the same is a problem. */
+/* Whatever would not come back the same is a problem. */
 void wl_write_assembly(struct wl_request *request);
 
 #endif

@@ -228,8 +228,7 @@ static bool is_plain_label(const struct wl_asm_label *label)
 {
 	return !label->symbol ||
 	       (label->symbol->binding == STB_LOCAL && label->symbol->type == STT_NOTYPE &&
-		(strncmp(label->name, "label", strlen("label")) == 0 ||
-		 isupper((uint8_t)label->name[0])));
+		(wl_has_prefix(label->name, "label") || isupper((uint8_t)label->name[0])));
 }
 
 bool wl_make_labels(struct wl_arena *arena, const struct wl_survey *survey,

@@ -4,7 +4,6 @@
 
 #include "lib/request.h"
 
-/* A command for wl_serve(). */
 void wl_write_listings(struct wl_request *request);
 
 #endif

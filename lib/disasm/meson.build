@@ -1,6 +1,7 @@
 lib_sources += files(
   'assembly.c',
   'descriptor.c',
+  'disasm.c',
   'labels.c',
   'listing.c',
   'metadata.c',

@@ -163,7 +163,7 @@ static bool note_errors(struct wl_trial *trial, struct wl_bytes messages)
 {
 	static const char mark[] = "<stdin>:";
 	bool found = false;
-	for (const uint8_t *at; (at = memmem(messages.data, messages.size, mark, strlen(mark)));) {
+	for (const uint8_t *at; (at = wl_find_text(messages, mark));) {
 		messages = wl_after(messages, (size_t)(at - messages.data) + strlen(mark));
 		size_t line = 0;
 		size_t length = 0;

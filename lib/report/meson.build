@@ -2,6 +2,7 @@ lib_sources += files(
   'diagnostic.c',
   'gcc.c',
   'github.c',
+  'inventory.c',
   'json.c',
   'json_writer.c',
   'pattern_text.c',

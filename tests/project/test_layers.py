@@ -81,6 +81,10 @@ class Layers(unittest.TestCase):
             for header in includes((ROOT / "cli" / f"{command}.c").read_text()):
                 self.assertRegex(header, "^(cli|include)/", command)
 
+    def test_no_command_sweeps_by_itself(self) -> None:
+        for name, source in sources("cli").items():
+            self.assertNotRegex(source, r"wl_(serve|sweep)\(", name)
+
     def test_one_file_drives_the_checker(self) -> None:
         callers = [name for folder in ["lib", *CLIENTS] for name, source in sources(folder).items()
                    if "wl_check_function(" in source]

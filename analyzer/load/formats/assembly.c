@@ -85,7 +85,7 @@ static bool mentions_gpu_anywhere(struct wl_bytes text)
 	static const char *const signs[] = { ".amdgcn_target", ".amdhsa_", "s_endpgm", "s_waitcnt",
 					     "s_setpc_b64" };
 	for (size_t i = 0; i < WL_COUNT_OF(signs); i++)
-		if (memmem(text.data, text.size, signs[i], strlen(signs[i])))
+		if (wl_find_text(text, signs[i]))
 			return true;
 	return survey_text(text).mentions_gpu;
 }
@@ -134,11 +134,6 @@ static void scan_text(const struct wl_place *place, const struct wl_source_text 
 		wl_report_found(place, (struct wl_bytes){ 0 }, text);
 }
 
-static const uint8_t *find(struct wl_bytes text, const char *marker)
-{
-	return memmem(text.data, text.size, marker, strlen(marker));
-}
-
 static void skip(struct wl_source_text *text, const uint8_t *to)
 {
 	for (const uint8_t *at = text->bytes.data; at < to; at++)
@@ -150,13 +145,13 @@ static void skip(struct wl_source_text *text, const uint8_t *to)
 static void scan_bundled(const struct wl_place *place, struct wl_source_text rest)
 {
 	for (const uint8_t *start;
-	     !wl_scan_done(place) && (start = find(rest.bytes, bundle_start));) {
+	     !wl_scan_done(place) && (start = wl_find_text(rest.bytes, bundle_start));) {
 		skip(&rest, start);
 		struct wl_lexer lexer = wl_lexer_start(rest.bytes, 1);
 		struct wl_statement marker;
 		wl_next_statement(&lexer, &marker);
 		struct wl_bytes id = wl_trim(wl_after(marker.whole, strlen(bundle_start)));
-		const uint8_t *end = find(lexer.rest, bundle_end);
+		const uint8_t *end = wl_find_text(lexer.rest, bundle_end);
 		if (!end) {
 			wl_report_problem(place, "truncated assembly bundle: a part has no end");
 			return;

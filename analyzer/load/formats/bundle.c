@@ -24,17 +24,13 @@ bool wl_next_bundle_entry(struct wl_bytes bundle, size_t *cursor, struct wl_bund
 	return true;
 }
 
-static bool mentions(struct wl_bytes id, const char *word)
-{
-	return memmem(id.data, id.size, word, strlen(word));
-}
-
 void wl_scan_bundle_entry(const struct wl_place *place, struct wl_bytes id, struct wl_bytes data)
 {
 	/* The id only says whether an entry must be readable; its header gives the target. */
 	struct wl_place entry = *place;
-	entry.required = !wl_starts_with(id, "host-") &&
-			 (mentions(id, "amd") || mentions(id, "gfx") || mentions(id, "spirv"));
+	entry.required =
+		!wl_starts_with(id, "host-") &&
+		(wl_find_text(id, "amd") || wl_find_text(id, "gfx") || wl_find_text(id, "spirv"));
 	entry.files.on_disk = false;
 	if (data.size == 0)
 		return;
@@ -54,7 +50,7 @@ static bool is_plausible(struct wl_bytes data)
 	struct wl_bundle_entry first;
 	return wl_next_bundle_entry(data, &cursor, &first) &&
 	       wl_le64(data.data + WL_BUNDLE_COUNT_AT) - 1 < UINT16_MAX && first.offset >= cursor &&
-	       mentions(first.id, "-");
+	       wl_find_text(first.id, "-");
 }
 
 static uint64_t accounted(struct wl_bytes start)
@@ -70,7 +66,7 @@ static uint64_t accounted(struct wl_bytes start)
 
 static bool is_spirv(const struct wl_bundle_entry *entry)
 {
-	return mentions(entry->id, "spirv");
+	return wl_find_text(entry->id, "spirv");
 }
 
 static bool has_machine_code(struct wl_bytes bundle, size_t table_end)

@@ -50,8 +50,7 @@ static bool recognise(struct wl_bytes data)
 		if (line.kind == WL_SYMBOL_LINE || line.kind == WL_SECTION_LINE ||
 		    line.has_leading_address)
 			return !memchr(start.data, '\0', start.size) &&
-			       (memmem(start.data, start.size, "s_", 2) ||
-				memmem(start.data, start.size, "v_", 2));
+			       (wl_find_text(start, "s_") || wl_find_text(start, "v_"));
 	}
 	return false;
 }
@@ -255,8 +254,7 @@ static void convert(struct converter *converter)
 	struct wl_lexer lexer = part->start;
 	for (struct wl_disassembly_line line;
 	     lexer.line < part->end_line && wl_next_disassembly_line(&lexer, &line);) {
-		const uint8_t *waiver = memmem(line.comment.data, line.comment.size,
-					       "wavelint:", strlen("wavelint:"));
+		const uint8_t *waiver = wl_find_text(line.comment, "wavelint:");
 		if (line.kind == WL_SYMBOL_LINE)
 			converter->symbol = line.text;
 		else if (line.kind == WL_CODE_LINE || line.kind == WL_OTHER_LINE)

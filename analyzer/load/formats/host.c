@@ -20,7 +20,7 @@ static void scan_section(const struct wl_place *host, const char *name, struct w
 		wl_scan_sequence(&place, bytes, counter);
 	} else if (strcmp(name, ".rocm_kpack_ref") == 0 || strcmp(name, ".kpackrf") == 0) {
 		wl_scan_kpack_reference(host, bytes);
-	} else if (strncmp(name, bundle_section, strlen(bundle_section)) == 0) {
+	} else if (wl_has_prefix(name, bundle_section)) {
 		/* From -fgpu-rdc: a section for each entry, and no bundle header. */
 		const char *id = name + strlen(bundle_section);
 		wl_scan_bundle_entry(
@@ -36,8 +36,7 @@ static bool may_hold_code_objects(const struct wl_elf_section *section)
 	return section->bytes.size && section->header.sh_type != SHT_STRTAB &&
 	       (section->header.sh_type == SHT_PROGBITS || section->header.sh_type >= SHT_LOOS) &&
 	       !(section->header.sh_flags & SHF_EXECINSTR) &&
-	       strncmp(section->name, ".debug", strlen(".debug")) != 0 &&
-	       strcmp(section->name, ".nv_fatbin") != 0;
+	       !wl_has_prefix(section->name, ".debug") && strcmp(section->name, ".nv_fatbin") != 0;
 }
 
 static void scan_elf_sections(const struct wl_place *place, const struct wl_elf *elf)

@@ -216,7 +216,7 @@ static bool make_pattern(const char *path, char pattern[2 * PATH_MAX])
 	if (strlen(path) >= PATH_MAX)
 		return false;
 	while (*path) {
-		if (strncmp(path, placeholder, strlen(placeholder)) == 0) {
+		if (wl_has_prefix(path, placeholder)) {
 			*pattern++ = '*';
 			path += strlen(placeholder);
 			wildcards++;

@@ -159,14 +159,9 @@ static size_t choose_modes(const struct job *job, unsigned modes[6])
 	return 2 * count;
 }
 
-static bool says(struct wl_bytes messages, const char *words)
-{
-	return memmem(messages.data, messages.size, words, strlen(words));
-}
-
 static bool lacks_processor(struct wl_bytes messages)
 {
-	return says(messages, "is not a recognized processor");
+	return wl_find_text(messages, "is not a recognized processor");
 }
 
 static bool is_requested(const struct job *job, const struct wl_requested_file *request)
@@ -187,8 +182,7 @@ static bool add_requested_files(void *context, struct wl_error *error)
 	(void)error;
 	while (job->requested.count < WL_MAX_INCLUDES &&
 	       wl_next_requested_file(&job->messages, &name, &request.is_binary)) {
-		request.name =
-			wl_arena_printf(arena, "%.*s", (int)name.size, (const char *)name.data);
+		request.name = wl_copy_text(arena, name);
 		if (!strpbrk(request.name, "\"\\") && !is_requested(job, &request))
 			*WL_APPEND(arena, &job->requested) = request;
 	}
@@ -215,7 +209,8 @@ static bool run_until_settled(struct job *job, unsigned mode, struct wl_run *run
 		/* A descriptor that reserves no XNACK_MASK says that it is built for xnack-. */
 		bool needs_xnack_off =
 			job->target.xnack == WL_ANY &&
-			says(job->messages, ".amdhsa_reserve_xnack_mask does not match target id");
+			wl_find_text(job->messages,
+				     ".amdhsa_reserve_xnack_mask does not match target id");
 		bool sound = wl_arena_run(&job->assembly->arena, add_requested_files, job, error);
 		bool needs_files = job->requested.count > known;
 		if (sound && !needs_xnack_off && !needs_files)
@@ -240,7 +235,7 @@ static void explain_refusal(const struct job *job, struct wl_bytes messages, str
 			"clang %ld wrote this text, so name a newer assembler with --assembler, "
 			"or check the binary; %s",
 			listing->compiler_version, refusal.message);
-	else if (says(messages, "instprefsize"))
+	else if (wl_find_text(messages, "instprefsize"))
 		wl_fail(error,
 			"instprefsize is from LLVM 23, so name a newer assembler with --assembler, "
 			"or check the binary; %s",

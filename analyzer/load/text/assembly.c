@@ -29,8 +29,7 @@ static void read_mark(struct indexer *indexer, size_t index)
 	const struct wl_listing *listing = &indexer->assembly->listing;
 	struct wl_elf_symbol symbol = wl_elf_symbol(&indexer->state->symbols, index);
 	const struct wl_load_region *region = wl_region_of(indexer->state, &symbol);
-	if (!region || !region->executable ||
-	    strncmp(symbol.name, WL_MARK_PREFIX, strlen(WL_MARK_PREFIX)) != 0)
+	if (!region || !region->executable || !wl_has_prefix(symbol.name, WL_MARK_PREFIX))
 		return;
 
 	const char *id = symbol.name + strlen(WL_MARK_PREFIX);

@@ -70,11 +70,6 @@ static bool find_waiver(struct wl_bytes *text)
 	       take(text, tag) && take(text, "allow") && take(text, "(");
 }
 
-static const char *copy(struct wl_arena *arena, struct wl_bytes text)
-{
-	return wl_arena_printf(arena, "%.*s", (int)text.size, (const char *)text.data);
-}
-
 size_t wl_read_comment(struct wl_arena *arena, struct wl_bytes text,
 		       struct wl_comment comments[WL_MAX_RULES_PER_COMMENT])
 {
@@ -87,14 +82,14 @@ size_t wl_read_comment(struct wl_arena *arena, struct wl_bytes text,
 	struct wl_bytes rules;
 	if (!find_waiver(&text) || !take_until(&text, ')', &rules))
 		return 0;
-	const char *reason = copy(arena, text);
+	const char *reason = wl_copy_text(arena, text);
 	size_t count = 0;
 	for (bool more = true; more && count < WL_MAX_RULES_PER_COMMENT;) {
 		struct wl_bytes rule = rules;
 		more = take_until(&rules, ',', &rule);
 		comments[count++] = (struct wl_comment){
 			.kind = WL_ALLOW,
-			.rule = copy(arena, rule),
+			.rule = wl_copy_text(arena, rule),
 			.reason = reason,
 		};
 	}

@@ -2,11 +2,6 @@
 
 #include <ctype.h>
 
-static const uint8_t *find(struct wl_bytes text, const char *part)
-{
-	return memmem(text.data, text.size, part, strlen(part));
-}
-
 static struct wl_bytes up_to(struct wl_bytes text, const uint8_t *end)
 {
 	return wl_trim((struct wl_bytes){ text.data, end ? (size_t)(end - text.data) : text.size });
@@ -55,7 +50,7 @@ static enum wl_disassembly_kind read_comment_line(struct wl_disassembly_line *li
 	    text.data[text.size - 1] != ')')
 		return WL_REMARK_LINE;
 	line->target = (struct wl_bytes){ text.data + start, text.size - start - 1 };
-	line->text = up_to(text, find(text, " ("));
+	line->text = up_to(text, wl_find_text(text, " ("));
 	return WL_OBJECT_LINE;
 }
 
@@ -72,9 +67,10 @@ static enum wl_disassembly_kind read_symbol(struct wl_bytes rest, struct wl_disa
 static enum wl_disassembly_kind classify(struct wl_bytes whole, struct wl_disassembly_line *line)
 {
 	static const char section[] = "Disassembly of section ";
-	const uint8_t *format = find(whole, "file format elf64-amdgpu");
+	const uint8_t *format = wl_find_text(whole, "file format elf64-amdgpu");
 	struct wl_bytes rest = line->text;
-	if (wl_starts_with(whole, "$ ") || wl_starts_with(whole, ";") || find(rest, " R_AMDGPU_"))
+	if (wl_starts_with(whole, "$ ") || wl_starts_with(whole, ";") ||
+	    wl_find_text(rest, " R_AMDGPU_"))
 		return WL_REMARK_LINE;
 	if (!rest.size)
 		return line->comment.size ? read_comment_line(line) : WL_REMARK_LINE;
@@ -114,7 +110,7 @@ bool wl_next_disassembly_line(struct wl_lexer *lexer, struct wl_disassembly_line
 	size += wl_starts_with(wl_after(rest, size), "\r\n") ? 2 : size < rest.size;
 	lexer->rest = wl_after(rest, size);
 
-	const uint8_t *comment = find(whole, "//");
+	const uint8_t *comment = wl_find_text(whole, "//");
 	*line = (struct wl_disassembly_line){ .number = lexer->line++,
 					      .text = up_to(whole, comment),
 					      .comment = from(whole, comment) };

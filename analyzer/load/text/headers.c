@@ -35,8 +35,7 @@ static void add_matches(struct finder *finder, const char *includer, struct wl_b
 	struct wl_headers *headers = finder->headers;
 	if (name.size == 0 || name.size >= PATH_MAX || finder->names++ >= MOST_NAMES)
 		return;
-	const char *text =
-		wl_arena_printf(&headers->arena, "%.*s", (int)name.size, (const char *)name.data);
+	const char *text = wl_copy_text(&headers->arena, name);
 	for (size_t i = 0; headers->list.count < WL_MAX_INCLUDES; i++) {
 		const char *path =
 			wl_include_path(&headers->arena, finder->text, includer, text, i);

@@ -76,16 +76,11 @@ static void write_mark(struct lister *lister, char kind, size_t index)
 	write_text(lister, mark);
 }
 
-static const char *copy(struct lister *lister, struct wl_bytes text)
-{
-	return wl_arena_printf(lister->arena, "%.*s", (int)text.size, (const char *)text.data);
-}
-
 /* "amdgcn-amd-amdhsa--gfx90a:xnack+". One that a macro fills in says nothing. */
 static void note_target(struct lister *lister, struct wl_bytes text)
 {
 	struct wl_listing *listing = lister->listing;
-	const char *full = copy(lister, wl_unquote(text));
+	const char *full = wl_copy_text(lister->arena, wl_unquote(text));
 	const char *id = strstr(full, "gfx");
 	if (!id || strchr(full, '\\'))
 		return;
@@ -208,17 +203,17 @@ static bool list_file_directive(struct lister *lister, const struct file *file,
 	write_labels(lister, statement);
 	if (!is_binary && !memchr(operands.data, '\\', operands.size))
 		return list_include(lister, file, statement->line,
-				    copy(lister, wl_unquote(operands)), error);
+				    wl_copy_text(lister->arena, wl_unquote(operands)), error);
 	write_text(lister,
 		   wl_arena_printf(lister->arena, "%s %s", is_binary ? ".incbin" : ".include",
-				   copy(lister, operands)));
+				   wl_copy_text(lister->arena, operands)));
 	return true;
 }
 
 static void note_compiler(struct lister *lister, struct wl_bytes ident)
 {
 	static const char key[] = "clang version ";
-	const char *version = strstr(copy(lister, ident), key);
+	const char *version = strstr(wl_copy_text(lister->arena, ident), key);
 	if (version)
 		lister->listing->compiler_version = strtol(version + strlen(key), NULL, 10);
 }
@@ -296,7 +291,7 @@ static bool list_line(struct lister *lister, const struct file *file,
 /* The preprocessor escapes names as in C, with octal for all that is not printable ASCII. */
 static const char *name_in_marker(struct lister *lister, struct wl_bytes marker)
 {
-	const char *quote = strchr(copy(lister, marker), '"');
+	const char *quote = strchr(wl_copy_text(lister->arena, marker), '"');
 	char *name = WL_ZEROED(lister->arena, char, marker.size + 1);
 	char *next = name;
 	for (const char *at = quote ? quote + 1 : ""; *at && *at != '"'; at++) {

@@ -26,7 +26,7 @@ static bool next_line(struct wl_bytes *rest, struct wl_bytes *line)
 
 static bool is_error(struct wl_bytes line, struct wl_bytes *text)
 {
-	const uint8_t *tag = memmem(line.data, line.size, error_tag, strlen(error_tag));
+	const uint8_t *tag = wl_find_text(line, error_tag);
 	if (tag)
 		*text = wl_after(line, (size_t)(tag - line.data) + strlen(error_tag));
 	return tag;

@@ -35,7 +35,7 @@ static long installed_version(const char *program)
 /* The version in "STEM-22" or "STEM22", 0 for plain "STEM", and -1 for any other name. */
 static long version_in_name(const char *name, const char *stem)
 {
-	if (strncmp(name, stem, strlen(stem)) != 0)
+	if (!wl_has_prefix(name, stem))
 		return -1;
 	const char *suffix = name + strlen(stem);
 	if (*suffix == '\0')

@@ -6,6 +6,8 @@
 
 #include <sys/param.h>
 
+#include "analyzer/load/slices.h"
+
 enum {
 	PAGE_SIZE = 4096,
 	LARGEST_ALIGNMENT = 1 << 20,
@@ -162,8 +164,8 @@ static bool place_loaded(struct planner *planner, uint32_t index, int64_t *last_
 
 static bool describes_code(const struct wl_elf *elf, const struct wl_elf_section *section)
 {
-	return strncmp(section->name, ".debug_", strlen(".debug_")) == 0 ||
-	       strncmp(section->name, ".zdebug_", strlen(".zdebug_")) == 0 ||
+	return wl_has_prefix(section->name, ".debug_") ||
+	       wl_has_prefix(section->name, ".zdebug_") ||
 	       strcmp(section->name, ".eh_frame") == 0 ||
 	       /* What --emit-relocs leaves. */
 	       (elf->header.e_type != ET_REL && section->header.sh_type == SHT_RELA);

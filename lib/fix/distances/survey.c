@@ -190,12 +190,41 @@ static void note_named_data(struct surveyor *surveyor)
 	}
 }
 
+/* What LLVM fills the room between functions with. */
+static bool is_padding(const struct wl_inst *inst)
+{
+	return inst->op == WL_OP_S_CODE_END || (inst->op == WL_OP_S_NOP && !wl_simm16(inst));
+}
+
+/* How many of the `most` bytes before `end` are padding. */
+static uint64_t padding_in(const struct wl_object *object, struct wl_position end, uint64_t most)
+{
+	const struct wl_section *section = wl_code_section_at(object, wl_plus(end, -1));
+	const uint8_t *last =
+		section ? section->code.data + (end.address - section->address) : NULL;
+	most = section ? MIN(most, end.address - section->address) : 0;
+	uint64_t size = 0;
+	for (; most - size >= 4; size += 4) {
+		struct wl_operand operands[WL_MAX_OPERANDS];
+		struct wl_inst inst;
+		const uint8_t *word = last - size - 4;
+		bool repeats = size && wl_le32(word) == wl_le32(word + 4);
+		if (!repeats &&
+		    !(wl_decode(object->target.processor, false, word, 4, &inst, operands) &&
+		      is_padding(&inst)))
+			break;
+	}
+	return size;
+}
+
 /* Reads unreached bytes as straight code, in blocks that end where control cannot go on. */
 static void survey_as_code(struct surveyor *surveyor, const struct wl_stretch *unreached)
 {
 	struct wl_arena *scratch = &surveyor->scratch;
 	const struct wl_section *section = wl_code_section_at(surveyor->object, unreached->at);
-	if (!section)
+	if (!section ||
+	    padding_in(surveyor->object, wl_plus(unreached->at, (int64_t)unreached->size),
+		       unreached->size) == unreached->size)
 		return;
 	struct wl_function function = { .section = section };
 	struct wl_code code = {
@@ -251,16 +280,10 @@ static void keep_distances(struct surveyor *surveyor)
 static uint32_t padding_before(const struct surveyor *surveyor, struct wl_position at)
 {
 	const struct wl_stretch *before = wl_unreached_at(surveyor->survey, wl_plus(at, -1));
-	struct wl_operand operands[WL_MAX_OPERANDS];
-	struct wl_inst inst;
-	uint32_t padding = 0;
-	while (before && !before->uses && padding < KERNEL_ALIGNMENT &&
-	       at.address - before->at.address >= padding + 4 &&
-	       wl_decode_at(surveyor->object, wl_plus(at, -(int64_t)padding - 4), &inst,
-			    operands) &&
-	       (inst.op == WL_OP_S_CODE_END || (inst.op == WL_OP_S_NOP && !wl_simm16(&inst))))
-		padding += 4;
-	return padding;
+	if (!before || before->uses)
+		return 0;
+	return (uint32_t)padding_in(surveyor->object, at,
+				    MIN(at.address - before->at.address, KERNEL_ALIGNMENT));
 }
 
 static void add_anchor(struct surveyor *surveyor, struct wl_position at, uint32_t alignment)

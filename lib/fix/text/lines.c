@@ -36,7 +36,7 @@ struct wl_parts wl_parts_of(const struct wl_line *line)
 	struct wl_parts parts = { .text = line->text };
 	struct wl_bytes rest = bytes_of(line->text, line->size);
 	if (line->in_comment) {
-		const uint8_t *close = memmem(rest.data, rest.size, "*/", 2);
+		const uint8_t *close = wl_find_text(rest, "*/");
 		parts.ends_in_comment = !close;
 		rest = wl_after(rest, close ? offset_in(line->text, close) + 2 : rest.size);
 	}

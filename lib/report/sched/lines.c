@@ -5,25 +5,21 @@
 #include <sys/param.h>
 
 #include "analyzer/load/debug.h"
+#include "analyzer/load/slices.h"
 
 enum {
 	MOST_INLINED_CALLS = 32
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-	return text[0] == start[0] && strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool is_in_library(const char *file)
 {
 	static const char *const places[] = { "site-packages/", "dist-packages/", "lib/clang/",
 					      "include/hip/",	"include/c++/",	  "device-libs/" };
-	if (starts_with(file, "/opt/rocm") || starts_with(file, "/usr/include/"))
+	if (wl_has_prefix(file, "/opt/rocm") || wl_has_prefix(file, "/usr/include/"))
 		return true;
 	for (const char *slash = file; (slash = strchr(slash, '/')); slash++)
 		for (size_t i = 0; i < WL_COUNT_OF(places); i++)
-			if (starts_with(slash + 1, places[i]))
+			if (slash[1] == places[i][0] && wl_has_prefix(slash + 1, places[i]))
 				return true;
 	return false;
 }

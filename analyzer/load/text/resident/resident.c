@@ -22,7 +22,7 @@ static char **environment_with_preload(void)
 		return NULL;
 	}
 	for (size_t i = 0, kept = 1; i < count; i++)
-		if (strncmp(environ[i], key, strlen(key)) != 0)
+		if (!wl_has_prefix(environ[i], key))
 			entries[kept++] = environ[i];
 	return entries;
 }
