@@ -291,6 +291,7 @@ void wl_outline(const struct wl_code *code, const struct wl_hazard *hazard,
 		.processor = code->processor,
 		.need = { hazard->guard.waits, (uint8_t)missing(hazard) },
 		.cause_operation = wl_op_name(code->insts[cause].op),
+		.has_cause = hazard->cause != WL_NONE,
 		.classes = code->insts[hazard->inst].classes,
 	};
 }

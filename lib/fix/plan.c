@@ -28,7 +28,7 @@ enum wl_guard_kind wl_kind_of_guard(const struct wl_guard *guard)
 	return guard->wait_states ? WL_NOP_GUARD : WL_WAIT_GUARD;
 }
 
-static bool is_empty(const struct wl_guard *guard)
+bool wl_is_empty_guard(const struct wl_guard *guard)
 {
 	return wl_kind_of_guard(guard) == WL_WAIT_GUARD && !wl_has_waits(&guard->waits);
 }
@@ -149,11 +149,11 @@ static const char *plan_insertion(struct wl_planner *planner, const struct plan 
 
 const char *wl_obstacle_to(struct wl_planner *planner, const struct wl_missing_guard *missing)
 {
-	if (is_empty(&missing->guard))
+	if (wl_is_empty_guard(&missing->guard))
 		return "no inserted instruction guards against it";
 	struct plan plan = make_plan(planner, missing);
 	struct wl_edit unused;
-	return is_empty(&plan.rest) ? NULL : plan_insertion(planner, &plan, &unused);
+	return wl_is_empty_guard(&plan.rest) ? NULL : plan_insertion(planner, &plan, &unused);
 }
 
 static struct wl_edit *add_edit(struct wl_planner *planner, uint32_t at, enum wl_edit_kind kind)
@@ -190,7 +190,7 @@ void wl_plan_guard(struct wl_planner *planner, const struct wl_missing_guard *mi
 		replace(planner, plan.old[i].inst, plan.old[i].word);
 
 	struct wl_edit edit;
-	if (is_empty(&plan.rest) || (planner->added && planner->added[plan.before]) ||
+	if (wl_is_empty_guard(&plan.rest) || (planner->added && planner->added[plan.before]) ||
 	    plan_insertion(planner, &plan, &edit))
 		return;
 	*WL_APPEND(arena, planner->edits) = edit;

@@ -30,6 +30,7 @@ struct wl_planner {
 };
 
 enum wl_guard_kind wl_kind_of_guard(const struct wl_guard *guard);
+bool wl_is_empty_guard(const struct wl_guard *guard);
 /* Why it cannot be added, or null if it can. */
 const char *wl_obstacle_to(struct wl_planner *planner, const struct wl_missing_guard *missing);
 /* Tightens the guards that stand before the instruction, and inserts whatever they cannot take. */

@@ -66,8 +66,12 @@ static struct tried *find_tried(const struct rounds *rounds, struct wl_position 
 		     : NULL;
 }
 
-static void leave(struct rounds *rounds, struct wl_finding finding, const char *reason)
+/* Reports the last finding. The others never need their words. */
+static void leave(struct rounds *rounds, const char *reason)
 {
+	if (!wl_add_words(&rounds->check))
+		return;
+	struct wl_finding finding = rounds->check.last->finding;
 	struct wl_repair *repair = rounds->repair;
 	const struct wl_draft *draft = rounds->draft;
 	struct wl_location location;
@@ -168,28 +172,27 @@ static void end_batch(struct rounds *rounds, struct batch *batch)
 }
 
 static void add_finding(struct rounds *rounds, struct batch *batch,
-			const struct wl_finding *finding)
+			const struct wl_full_finding *outline)
 {
 	struct wl_planner *planner = &batch->planner;
 	struct wl_missing_guard missing = {
-		.inst = wl_inst_at(planner->code, finding->address),
+		.inst = wl_inst_at(planner->code, outline->finding.address),
 		.guard = *wl_needed_guard(&rounds->check),
-		.has_cause = finding->cause_instruction != NULL,
+		.has_cause = outline->has_cause,
 	};
-	if (!finding->fix && !missing.has_cause && pad_branch(rounds, planner, missing.inst)) {
+	if (wl_is_empty_guard(&missing.guard) && !missing.has_cause &&
+	    pad_branch(rounds, planner, missing.inst)) {
 		*WL_APPEND(&rounds->arena, &rounds->guarded) =
 			origin_of(rounds, planner->code, missing.inst);
 		return;
 	}
-	if (!finding->fix)
-		missing.guard = (struct wl_guard){ .waits = wl_no_waits() };
-	else if (missing.guard.text)
+	if (missing.guard.text)
 		missing.guard.text = wl_arena_printf(&rounds->arena, "%s", missing.guard.text);
 
 	const char *obstacle = obstacle_to(rounds, planner, &missing);
 	size_t count = batch->missing.count;
 	if (obstacle)
-		leave(rounds, *finding, obstacle);
+		leave(rounds, obstacle);
 	else if (count && batch->missing.items[count - 1].inst == missing.inst)
 		combine(&batch->missing.items[count - 1], &missing);
 	else
@@ -230,16 +233,17 @@ static void plan_function(struct rounds *rounds, const struct wl_function *funct
 	size_t edits_before = rounds->attempt.edits.count;
 	struct batch own = start_batch(rounds, code);
 	struct batch other = { 0 };
-	for (const struct wl_finding *finding; (finding = wl_take_finding(&rounds->check));) {
+	for (const struct wl_full_finding *outline; (outline = wl_take_outline(&rounds->check));) {
+		const struct wl_finding *finding = &outline->finding;
 		bool is_own = has_inst_at(code, finding->address);
 		if (!is_own && !has_inst_at(other.planner.code, finding->address)) {
 			end_batch(rounds, &other);
 			other = start_batch(rounds, follow_to(rounds, code, finding));
 		}
 		if (is_own || other.planner.code)
-			add_finding(rounds, is_own ? &own : &other, finding);
+			add_finding(rounds, is_own ? &own : &other, outline);
 		else
-			leave(rounds, *finding, "no function's own entries lead to it");
+			leave(rounds, "no function's own entries lead to it");
 	}
 	end_batch(rounds, &other);
 	end_batch(rounds, &own);
