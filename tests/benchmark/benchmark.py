@@ -12,15 +12,19 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import inputs
 import measure
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
-CHECK_FORMATS = ["text", "json", "sarif", "github"]
+CHECK_FORMATS = ["text", "json", "sarif", "github", "gcc"]
 SCHED_FORMATS = ["text", "json", "html"]
 COPIES = 100
+TEXTS = 2000
+# A real library may hold something that cannot be checked, such as gfx7 code.
+ANY_STATUS = (0, 1, 2)
 # Ten times the input may cost this many times more, as caches fill, before it is marked.
 LINEAR_ENOUGH = 14
 
@@ -126,6 +130,61 @@ class Benchmark:
             self.compare("diff -j1", [file, file], "llvm-mca, twice", 2 * mca)
             self.text_input(assembly, target)
 
+    def ratio(self, name, seconds, check):
+        def describe():
+            ours = seconds()
+            return f"{duration(ours):>9}  {ours / check:6.2f} times check"
+        self.row(name, describe)
+
+    def against_check(self, path):
+        """Every command that takes a whole library."""
+        def seconds(words, *paths):
+            return self.cost(words, *paths, path, statuses=ANY_STATUS).cpu
+
+        check = seconds("check -j1")
+        baseline = self.folder / "baseline.json"
+        baseline.unlink(missing_ok=True)
+        for words, *before in [
+            *([f"check -j1 --format {form}"] for form in CHECK_FORMATS),
+            ["check -j1 --severity note"], ["check -j1 --write-baseline", baseline],
+            ["check -j1 --baseline", baseline], ["list -j1"], ["disasm -j1"],
+            *([f"sched -j1 --format {form}"] for form in SCHED_FORMATS), ["sched -j1 --by-line"],
+            ["diff -j1", path], ["rank -j1"], ["fix --diff"],
+        ]:
+            self.ratio(words, partial(seconds, words, *before), check)
+        return check
+
+    def commands(self):
+        build = self.wavelint.parent
+        for title, file in [
+            ("One small kernel", SAMPLES / "gemm-early-read.hsaco"),
+            ("Compiled kernels", inputs.compiled(self.folder, "gfx942")[2]),
+            ("A kernel with 10,000 findings", inputs.shape(self.folder, "findings", 10_000)[1]),
+        ]:
+            print(f"{title}, against the default check")
+            check = self.against_check(file)
+            self.ratio("disasm --format asm",
+                       lambda: self.cost("disasm --format asm", file).cpu, check)
+            self.ratio("wl_lint_buffer()",
+                       partial(measure.library_seconds, self.tools / "library_call", file, 20),
+                       check)
+            for function in "check", "sched", "fix":
+                self.ratio(f"wavelint.{function}() in Python",
+                           partial(measure.python_seconds, build / "python", function, file), check)
+
+    def texts(self):
+        print(f"{TEXTS:,} small assembly files, with the assembler's time")
+        directory = self.folder / "texts"
+        directory.mkdir(exist_ok=True)
+        text = (SAMPLES / "gemm.s").read_text()
+        for number in range(TEXTS):
+            (directory / f"{number}.s").write_text(text.replace("gemm_f16", f"k{number}"))
+        one = self.peer("llvm-mc-22", f"-triple={inputs.TRIPLE}", "-mcpu=gfx942", "-filetype=obj",
+                        directory / "0.s")
+        for words in "check -j1", "fix --diff":
+            self.compare(words, [directory], "llvm-mc on each", TEXTS * one)
+        self.two_threads("check, in wall time", directory)
+
     def two_threads(self, name, path, statuses=(0, 1)):
         def describe():
             one, two = (self.cost(f"check -j{jobs}", path, statuses=statuses) for jobs in (1, 2))
@@ -150,14 +209,14 @@ class Benchmark:
         self.two_threads("one code object of 100,000 kernels",
                          inputs.shape(self.folder, "kernels", 100_000)[1])
 
-    def growth(self, words, tenth, whole):
+    def growth(self, words, tenth, whole, name=None):
         def describe():
             small, large = self.cost(words, tenth), self.cost(words, whole)
             time, memory = large.cpu / small.cpu, large.megabytes / small.megabytes
             mark = "  NOT LINEAR" if max(time, memory) > LINEAR_ENOUGH else ""
             return (f"{duration(large.cpu):>9} ({time:5.1f} times)"
                     f"  {large.megabytes:6.0f} MB ({memory:4.1f} times){mark}")
-        self.row(words, describe)
+        self.row(name or words, describe)
 
     def scaling(self):
         for name, (_, size) in inputs.SHAPES.items():
@@ -167,8 +226,9 @@ class Benchmark:
             for words in [*(f"check -j1 --format {form}" for form in forms),
                           "check -j1 --severity note", "list -j1", "disasm -j1", "sched -j1"]:
                 self.growth(words, *files)
-            if name == "findings":
-                self.growth("fix", *texts)
+            if name in inputs.UNGUARDED_SHAPES:
+                self.growth("fix", *files, name="fix, on the binary")
+                self.growth("fix", *texts, name="fix, on assembly")
 
     def own(self):
         if not self.paths:
@@ -179,24 +239,23 @@ class Benchmark:
             shutil.rmtree(extracted, ignore_errors=True)
             subprocess.run([self.wavelint, "list", "--extract", extracted, path],
                            stdout=subprocess.DEVNULL)
-            # A real library may hold something that cannot be checked, such as gfx7 code.
-            any_status = (0, 1, 2)
             objects = sorted(file for file in extracted.rglob("*") if file.is_file())
             if not objects:
                 sys.exit(f"{path}: there is no code object to time")
             objdump = sum(self.peer("llvm-objdump-22", "-d", *objects[first:first + 50])
                           for first in range(0, len(objects), 50))
             shutil.rmtree(extracted)
-            for words in [*(f"check -j1 --format {form}" for form in CHECK_FORMATS),
-                          "check -j1 --severity note", "list -j1", "disasm -j1", "sched -j1"]:
-                self.compare(words, [path], "llvm-objdump", objdump, any_status)
-            self.two_threads("check, in wall time", path, any_status)
+            for words in "check -j1", "disasm -j1":
+                self.compare(words, [path], "llvm-objdump", objdump, ANY_STATUS)
+            self.against_check(path)
+            self.two_threads("check, in wall time", path, ANY_STATUS)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("part", choices=["small", "large", "threads", "scaling", "own"])
+    parser.add_argument("part", choices=["small", "large", "commands", "texts", "threads",
+                                         "scaling", "own"])
     parser.add_argument("--input", type=Path, action="append", default=[],
                         help="a file or directory of your own, for the part `own`")
     arguments = parser.parse_args()

@@ -222,6 +222,7 @@ SHAPES = {
     "barriers": (barriers, 50_000),
     "barriers in loops": (barriers_in_loops, 20_000),
 }
+UNGUARDED_SHAPES = ["findings", "unguarded blocks", "unguarded kernels"]
 
 
 def shape(folder, name, size):

@@ -3,6 +3,7 @@
 import re
 import resource
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,6 +49,20 @@ def library_seconds(library_call, file, runs):
         done = subprocess.run([library_call, str(runs)], stdin=stream, capture_output=True)
     if done.returncode:
         raise Failed(f"the library did not check all of {file.name}")
+    return float(done.stdout)
+
+
+def python_seconds(package_folder, function, file):
+    """One call on bytes, with the package already imported."""
+    script = ("import sys, time, timeit, wavelint\n"
+              "data = sys.stdin.buffer.read()\n"
+              f"print(min(timeit.repeat(lambda: wavelint.{function}(data, jobs=1),"
+              " timer=time.process_time, number=1, repeat=10)))")
+    with open(file, "rb") as stream:
+        done = subprocess.run([sys.executable, "-Bc", script], stdin=stream, capture_output=True,
+                              cwd=package_folder)
+    if done.returncode:
+        raise Failed(f"Python: {done.stderr[-200:]!r}")
     return float(done.stdout)
 
 

@@ -14,11 +14,11 @@ benchmark_tools = [
   ),
 ]
 
-foreach part : ['small', 'large', 'threads', 'scaling', 'own']
+foreach part : ['small', 'large', 'commands', 'texts', 'threads', 'scaling', 'own']
   benchmark(
     part, python,
     args: ['-B', files('benchmark.py'), meson.project_build_root(), part],
-    depends: [wavelint, benchmark_tools],
+    depends: [wavelint, python_package, benchmark_tools],
     timeout: 0,
   )
 endforeach
