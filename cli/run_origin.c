@@ -84,7 +84,8 @@ static bool is_runtime(const char *name)
 	static const char *const starts[] = { WL_HOOK_FILE,   "libhsa-runtime", "libamdhip",
 					      "libamdocl",    "libOpenCL",	"libc.so",
 					      "libc-",	      "libpthread",	"libstdc++",
-					      "libroctracer", "librocprofiler", "libasan" };
+					      "libroctracer", "librocprofiler", "libasan",
+					      "libtsan" };
 	for (size_t i = 0; i < WL_COUNT_OF(starts); i++)
 		if (wl_has_prefix(name, starts[i]))
 			return true;
