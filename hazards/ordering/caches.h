@@ -14,11 +14,13 @@ enum wl_cache {
 	WL_ALL_CACHES = WL_CU_CACHE | WL_SHARED_CACHE | WL_SCALAR_CACHE,
 };
 
+#define WL_GLOBAL_UNITS (WL_SMEM | WL_BUFFER | WL_FLAT | WL_GLOBAL)
+
 /* A load, store or atomic that may go to global memory. */
 static inline bool wl_is_global_access(const struct wl_inst *inst)
 {
 	return inst->classes & (WL_LOAD | WL_STORE | WL_ATOMIC) &&
-	       inst->classes & (WL_SMEM | WL_BUFFER | WL_FLAT | WL_GLOBAL) &&
+	       inst->classes & WL_GLOBAL_UNITS &&
 	       !(inst->classes & WL_CACHE_CONTROL);
 }
 

@@ -76,51 +76,53 @@ static void start(struct finder *finder)
 		state[WL_VGPR0 + n] |= argument_at(UINT64_C(8) * n) | WL_FROM_WORK_ITEM;
 }
 
-static bool carries_pointer(unsigned op)
-{
-	switch (op) {
-	case WL_OP_S_MOV_B32:
-	case WL_OP_S_MOV_B64:
-	case WL_OP_S_ADD_U32:
-	case WL_OP_S_ADDC_U32:
-	case WL_OP_S_SUBB_U32:
-	case WL_OP_S_ADD_U64:
-	case WL_OP_S_AND_B32:
-	case WL_OP_S_OR_B32:
-	case WL_OP_S_BITSET1_B32:
-	case WL_OP_S_SEXT_I32_I16:
-	case WL_OP_S_CSELECT_B32:
-	case WL_OP_S_CSELECT_B64:
-	case WL_OP_V_MOV_B32:
-	case WL_OP_V_MOV_B64:
-	case WL_OP_V_PK_MOV_B32:
-	case WL_OP_V_ADDC_U32:
-	case WL_OP_V_ADD_U64:
-	case WL_OP_V_LSHL_ADD_U64:
-	case WL_OP_V_MAD_U64_U32:
-	case WL_OP_V_MAD_I64_I32:
-	case WL_OP_V_MAD_NC_U64_U32:
-	case WL_OP_V_MAD_NC_I64_I32:
-	case WL_OP_V_CNDMASK_B32:
-	case WL_OP_V_READFIRSTLANE_B32:
-		return true;
-	default:
-		return false;
-	}
-}
+enum effect {
+	CARRIES_POINTER = 1,
+	COMBINES_MASKS = 2,
+	MOVES = 4,
+	COUNTS_LANES = 8,
+};
 
-static bool combines_masks(unsigned op)
-{
-	return op == WL_OP_S_AND_B32 || op == WL_OP_S_AND_B64 || op == WL_OP_S_ANDN2_B32 ||
-	       op == WL_OP_S_ANDN2_B64 || op == WL_OP_S_OR_B32 || op == WL_OP_S_OR_B64 ||
-	       op == WL_OP_S_XOR_B32 || op == WL_OP_S_XOR_B64;
-}
+static const uint8_t effects[WL_OP_COUNT] = {
+	[WL_OP_S_ADDC_U32] = CARRIES_POINTER,
+	[WL_OP_S_ADD_U32] = CARRIES_POINTER,
+	[WL_OP_S_ADD_U64] = CARRIES_POINTER,
+	[WL_OP_S_ANDN2_B32] = COMBINES_MASKS,
+	[WL_OP_S_ANDN2_B64] = COMBINES_MASKS,
+	[WL_OP_S_AND_B32] = CARRIES_POINTER | COMBINES_MASKS,
+	[WL_OP_S_AND_B64] = COMBINES_MASKS,
+	[WL_OP_S_BITSET1_B32] = CARRIES_POINTER,
+	[WL_OP_S_CSELECT_B32] = CARRIES_POINTER,
+	[WL_OP_S_CSELECT_B64] = CARRIES_POINTER,
+	[WL_OP_S_MOV_B32] = CARRIES_POINTER | MOVES,
+	[WL_OP_S_MOV_B64] = CARRIES_POINTER | MOVES,
+	[WL_OP_S_OR_B32] = CARRIES_POINTER | COMBINES_MASKS,
+	[WL_OP_S_OR_B64] = COMBINES_MASKS,
+	[WL_OP_S_SEXT_I32_I16] = CARRIES_POINTER,
+	[WL_OP_S_SUBB_U32] = CARRIES_POINTER,
+	[WL_OP_S_XOR_B32] = COMBINES_MASKS,
+	[WL_OP_S_XOR_B64] = COMBINES_MASKS,
+	[WL_OP_V_ADDC_U32] = CARRIES_POINTER,
+	[WL_OP_V_ADD_U64] = CARRIES_POINTER,
+	[WL_OP_V_CNDMASK_B32] = CARRIES_POINTER,
+	[WL_OP_V_LSHL_ADD_U64] = CARRIES_POINTER,
+	[WL_OP_V_MAD_I64_I32] = CARRIES_POINTER,
+	[WL_OP_V_MAD_NC_I64_I32] = CARRIES_POINTER,
+	[WL_OP_V_MAD_NC_U64_U32] = CARRIES_POINTER,
+	[WL_OP_V_MAD_U64_U32] = CARRIES_POINTER,
+	[WL_OP_V_MBCNT_HI_U32_B32] = COUNTS_LANES,
+	[WL_OP_V_MBCNT_LO_U32_B32] = COUNTS_LANES,
+	[WL_OP_V_MOV_B32] = CARRIES_POINTER | MOVES,
+	[WL_OP_V_MOV_B64] = CARRIES_POINTER | MOVES,
+	[WL_OP_V_PK_MOV_B32] = CARRIES_POINTER,
+	[WL_OP_V_READFIRSTLANE_B32] = CARRIES_POINTER,
+};
 
-static wl_origin origin_of(const wl_origin *state, const struct wl_operand *operand)
+static inline wl_origin origin_of(const wl_origin *state, const struct wl_operand *operand)
 {
-	wl_origin origin = state[operand->reg];
-	for (unsigned n = 1; n < operand->count; n++)
-		origin |= state[operand->reg + n];
+	wl_origin origin = state[operand->reg] | state[operand->reg + operand->count - 1];
+	for (unsigned n = 2; n < operand->count; n++)
+		origin |= state[operand->reg + n - 1];
 	return origin;
 }
 
@@ -141,34 +143,14 @@ static struct wl_origins origins_of_access(const wl_origin *state, const struct 
 	return origins;
 }
 
-/* What all the results of an operation take from it and from its sources. */
-static wl_origin common_origin(const wl_origin *state, const struct wl_inst *inst, unsigned op,
-			       unsigned half)
+/* What a move gives if no register with an origin is its source. */
+static wl_origin origin_of_constant(const struct wl_inst *inst, unsigned half)
 {
-	wl_origin sources = 0;
-	wl_origin masks = 0;
-	WL_FOR_USES(use, inst) {
-		wl_origin origin =
-			(use->flags & WL_SECOND_HALF) == half ? origin_of(state, use) : 0;
-		sources |= origin;
-		masks |= use->reg == WL_EXEC ? 0 : origin;
-	}
-	sources &= ~CARRIED;
-	if (op == WL_OP_S_MOV_B32 || op == WL_OP_S_MOV_B64 || op == WL_OP_V_MOV_B32 ||
-	    op == WL_OP_V_MOV_B64) {
-		uint64_t constant = 0;
-		if (sources || !wl_constant_of_half(inst, WL_SRC0, half, &constant))
-			return sources;
-		bool is_mask = inst->classes & WL_SALU && (uint32_t)constant + 1 <= 1;
-		return (constant ? NOT_ZERO : 0) | (is_mask ? WL_FLOW_MASK : 0);
-	}
-	if (op == WL_OP_V_MBCNT_LO_U32_B32 || op == WL_OP_V_MBCNT_HI_U32_B32)
-		return sources | WL_FROM_WORK_ITEM | WL_NOT_CONSTANT;
-	if (op == WL_OP_S_GETPC_B64)
-		return VARIABLES | WL_NOT_CONSTANT;
-	if (combines_masks(op))
-		sources |= masks & WL_FLOW_MASK;
-	return sources | (inst->classes & (WL_VALU | WL_SALU) ? NOT_ZERO : WL_NOT_CONSTANT);
+	uint64_t constant = 0;
+	if (!wl_constant_of_half(inst, WL_SRC0, half, &constant))
+		return 0;
+	bool is_mask = inst->classes & WL_SALU && (uint32_t)constant + 1 <= 1;
+	return (constant ? NOT_ZERO : 0) | (is_mask ? WL_FLOW_MASK : 0);
 }
 
 /* The words of a result, of which there are at most two if it can be a pointer. */
@@ -176,19 +158,38 @@ struct result {
 	wl_origin common, carried[2];
 };
 
-static struct result compute(const wl_origin *state, const struct wl_inst *inst,
-			     const struct wl_operand *def)
+static inline wl_origin only_if(bool holds, wl_origin origin)
+{
+	return origin & -(wl_origin)holds;
+}
+
+static inline struct result compute(const wl_origin *state, const struct wl_inst *inst,
+				    const struct wl_operand *def)
 {
 	unsigned half = def->flags & WL_SECOND_HALF;
 	unsigned op = half ? (unsigned)wl_field(inst, WL_FIELD_SECOND_OP, 0) : inst->op;
-	struct result result = { .common = common_origin(state, inst, op, half) };
-	if (carries_pointer(op))
-		WL_FOR_USES(use, inst)
-			if (use->role <= WL_SRC2 && use->count == def->count &&
-			    (use->flags & WL_SECOND_HALF) == half) {
-				result.carried[0] |= state[use->reg];
-				result.carried[1] |= state[use->reg + use->count - 1];
-			}
+	unsigned effect = effects[op];
+	struct result result = { 0 };
+	wl_origin masks = 0;
+	WL_FOR_USES(use, inst) {
+		if ((use->flags & WL_SECOND_HALF) != half)
+			continue;
+		wl_origin origin = origin_of(state, use);
+		result.common |= origin & ~CARRIED;
+		masks |= only_if(use->reg != WL_EXEC, origin);
+		bool carries = effect & CARRIES_POINTER && use->role <= WL_SRC2 && use->count == def->count;
+		result.carried[0] |= only_if(carries, state[use->reg]);
+		result.carried[1] |= only_if(carries, state[use->reg + use->count - 1]);
+	}
+	if (effect & MOVES)
+		result.common = result.common ? result.common : origin_of_constant(inst, half);
+	else if (effect & COUNTS_LANES)
+		result.common |= WL_FROM_WORK_ITEM | WL_NOT_CONSTANT;
+	else if (op == WL_OP_S_GETPC_B64)
+		result.common = VARIABLES | WL_NOT_CONSTANT;
+	else
+		result.common |= only_if(effect & COMBINES_MASKS, masks & WL_FLOW_MASK) |
+				 (inst->classes & (WL_VALU | WL_SALU) ? NOT_ZERO : WL_NOT_CONSTANT);
 	return result;
 }
 
@@ -217,8 +218,11 @@ static void run(struct finder *finder, uint32_t index)
 		if ((unsigned)def->reg + def->count > WL_VGPR0 + finder->vgprs)
 			finder->vgprs = (def->reg + def->count - WL_VGPR0 + 1U) & ~1U;
 		const struct result *own = def == first ? &result : &second;
-		for (unsigned n = 0; n < def->count; n++)
-			state[def->reg + n] = own->common | own->carried[n > 0];
+		/* One register and two are both common, and neither takes the loop. */
+		for (unsigned n = 2; n < def->count; n++)
+			state[def->reg + n - 1] = own->common | own->carried[1];
+		state[def->reg + def->count - 1] = own->common | own->carried[1];
+		state[def->reg] = own->common | own->carried[0];
 	}
 }
 

@@ -281,8 +281,11 @@ bool wl_counts_arrivals(const struct wl_code *code, uint32_t atomic)
 	bool shared_answer = false;
 	bool branches = false;
 	put_results(&count, inst, true);
+	struct wl_registers followed = count; /* both sets together */
 	for (uint32_t i = atomic + 1; i < code->inst_count && i < atomic + MOST_INSTRUCTIONS; i++) {
 		inst = &code->insts[i];
+		if (!(inst->classes & WL_DS) && !wl_holds_any_operand(&followed, inst))
+			continue;
 		bool has_count = reads_any(inst, &count);
 		bool has_answer = reads_any(inst, &answer);
 		if (wl_is_global_access(inst) && addresses_by(inst, &count))
@@ -299,6 +302,7 @@ bool wl_counts_arrivals(const struct wl_code *code, uint32_t atomic)
 		}
 		put_results(&count, inst, has_count);
 		put_results(&answer, inst, has_answer);
+		put_results(&followed, inst, has_count || has_answer);
 		branches |= (inst->classes & WL_CONDITIONAL && has_answer) ||
 			    wl_holds(&answer, WL_EXEC);
 	}

@@ -108,8 +108,10 @@ static void note_data(const struct wl_protocol *protocol, uint32_t index, struct
 static bool look_at(const struct wl_protocol *protocol, const struct wl_flag_read *read,
 		    bool is_forward, struct wl_span *span, struct surroundings *seen)
 {
-	for (uint32_t n = span->first; n < span->end; n++) {
-		uint32_t i = is_forward ? n : span->end - 1 - (n - span->first);
+	uint32_t first = protocol->events_before[span->first];
+	uint32_t end = protocol->events_before[span->end];
+	for (uint32_t n = first; n < end; n++) {
+		uint32_t i = protocol->events[is_forward ? n : end - 1 - (n - first)];
 		const struct wl_inst *inst = &protocol->code->insts[i];
 		if (span->state != PAST_DATA && inst->classes & (WL_BARRIER | WL_CACHE_CONTROL)) {
 			seen->is_device_wide |= shows_device_scope(protocol, inst, is_forward);
@@ -175,8 +177,9 @@ static void study(struct wl_protocol *protocol, struct wl_flag_read *read, wl_or
 	struct surroundings before = { 0 };
 	bool is_written = false;
 	look_around(protocol, read, &protocol->forward, read->inst, &after);
-	for (uint32_t i = 0;
-	     flag & WL_POINTERS && i < code->inst_count && protocol->steps_left-- > 0; i++) {
+	for (uint32_t n = 0;
+	     flag & WL_POINTERS && n < protocol->event_count && protocol->steps_left-- > 0; n++) {
+		uint32_t i = protocol->events[n];
 		if (!wl_is_global_write(&code->insts[i]))
 			continue;
 		wl_origin address = protocol->origins[i].address;
@@ -207,8 +210,8 @@ static void study(struct wl_protocol *protocol, struct wl_flag_read *read, wl_or
 static bool minds_caches(const struct wl_protocol *protocol)
 {
 	const struct wl_code *code = protocol->code;
-	for (uint32_t i = 0; i < code->inst_count; i++) {
-		const struct wl_inst *inst = &code->insts[i];
+	for (uint32_t n = 0; n < protocol->event_count; n++) {
+		const struct wl_inst *inst = &code->insts[protocol->events[n]];
 		if (inst->classes & WL_VMEM &&
 		    (wl_is_global_access(inst)
 			     ? wl_has_device_scope(code->processor, inst) ||
@@ -266,6 +269,23 @@ static bool scan_writes(struct wl_protocol *protocol)
 	return may_release;
 }
 
+static void list_events(struct wl_protocol *protocol)
+{
+	const struct wl_code *code = protocol->code;
+	uint32_t *events = WL_NEW(protocol->analysis->arena, uint32_t, code->inst_count);
+	uint32_t *before = WL_NEW(protocol->analysis->arena, uint32_t, code->inst_count + 1);
+	uint32_t count = 0;
+	for (uint32_t i = 0; i < code->inst_count; i++) {
+		before[i] = count;
+		events[count] = i;
+		count += (code->insts[i].classes &
+			  (WL_GLOBAL_UNITS | WL_BARRIER | WL_CACHE_CONTROL)) != 0;
+	}
+	before[code->inst_count] = protocol->event_count = count;
+	protocol->events = events;
+	protocol->events_before = before;
+}
+
 bool wl_find_protocol(struct wl_analysis *analysis, struct wl_protocol *protocol)
 {
 	const struct wl_code *code = analysis->code;
@@ -288,6 +308,7 @@ bool wl_find_protocol(struct wl_analysis *analysis, struct wl_protocol *protocol
 	if (!protocol->may_release && !protocol->reads.count)
 		return false;
 
+	list_events(protocol);
 	protocol->origins = wl_find_origins(arena, code);
 	/* A counter for each work-item is a histogram or a hash table. */
 	size_t kept = 0;

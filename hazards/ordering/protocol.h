@@ -23,6 +23,9 @@ struct wl_protocol {
 	struct wl_analysis *analysis;
 	const struct wl_code *code;
 	const struct wl_origins *origins;
+	/* The global accesses, barriers and cache controls, and how many lie before each place. */
+	const uint32_t *events, *events_before;
+	uint32_t event_count;
 	WL_LIST(struct wl_flag_read) reads;
 	bool *is_flag_read; /* for each instruction */
 	wl_origin flag_pointers;

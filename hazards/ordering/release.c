@@ -354,7 +354,8 @@ void wl_check_releases(struct wl_protocol *protocol)
 		changed |= read->is_set_here ? read->stored | read->updated : 0;
 		used |= read->is_set_here ? read->loaded | read->updated : 0;
 	}
-	for (uint32_t i = 0; i < code->inst_count && protocol->steps_left > 0; i++) {
+	for (uint32_t n = 0; n < protocol->event_count && protocol->steps_left > 0; n++) {
+		uint32_t i = protocol->events[n];
 		const struct wl_inst *inst = &code->insts[i];
 		if (inst->classes & WL_CACHE_CONTROL &&
 		    wl_caches_written_back(code->processor, inst) & WL_SHARED_CACHE)
