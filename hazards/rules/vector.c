@@ -50,13 +50,18 @@ static bool reads_data_late(const struct wl_inst *store)
 	return !(resource && resource->count == 8);
 }
 
+static unsigned until_data_is_read(const struct wl_processor *processor, const struct wl_kind *store)
+{
+	(void)store;
+	return wl_is(processor, WL_GFX942_UP) ? 2 : 1;
+}
+
 static unsigned store_data_by_valu(struct wl_pair *pair)
 {
-	unsigned states = wl_is(pair->code->processor, WL_GFX942_UP) ? 2 : 1;
 	if (!has_scalar_offset(pair->first))
-		return states;
+		return pair->window;
 	pair->severity = WL_WARNING;
-	return states - 1;
+	return pair->window - 1;
 }
 
 static unsigned store_data_by_load(struct wl_pair *pair)
@@ -223,6 +228,7 @@ static const struct wl_spacing_row rows[] = {
 		.second = VALU_WRITES_VGPR,
 		.lowest_register = WL_VGPR0,
 		.distance = 2,
+		.window = until_data_is_read,
 		.need = store_data_by_valu,
 		.is_first = reads_data_late,
 		.message = "$r is overwritten $n before the store has read it",

@@ -4,7 +4,6 @@
 #include "analyzer/isa/operands.h"
 
 enum {
-	RETURN_ADDRESS = WL_SGPR0 + 30,
 	RESULT_VGPRS = 32,
 	STEPS_PER_INST = 16,
 	SPARE_STEPS = 1 << 14,
@@ -75,19 +74,19 @@ void wl_check_return_address(struct wl_setup *setup)
 {
 	const struct wl_code *code = setup->code;
 	if (code->is_kernel || code->function->is_snippet ||
-	    !wl_holds_any(&setup->survey.written, RETURN_ADDRESS, 2))
+	    !wl_holds_any(&setup->survey.written, WL_RETURN_ADDRESS_SGPR, 2))
 		return;
 	struct searcher searcher = searcher_for(setup, false);
 	for (uint32_t b = 0; b < code->block_count; b++) {
 		uint32_t jump = code->blocks[b].end - 1;
 		const struct wl_inst *inst = &code->insts[jump];
-		bool returns = inst->op == WL_OP_S_SETPC_B64 && wl_reads(inst, RETURN_ADDRESS, 2);
+		bool returns = inst->op == WL_OP_S_SETPC_B64 && wl_reads(inst, WL_RETURN_ADDRESS_SGPR, 2);
 		if (jump >= code->own_inst_count || code->blocks[b].rank < code->main_rank ||
 		    !(returns || (inst->classes & WL_LEAVES && is_tail_call(code, jump))))
 			continue;
-		uint32_t loss = find_loss(&searcher, b, jump, RETURN_ADDRESS);
+		uint32_t loss = find_loss(&searcher, b, jump, WL_RETURN_ADDRESS_SGPR);
 		if (loss == WL_NONE)
-			loss = find_loss(&searcher, b, jump, RETURN_ADDRESS + 1);
+			loss = find_loss(&searcher, b, jump, WL_RETURN_ADDRESS_SGPR + 1);
 		if (loss == WL_NONE)
 			continue;
 		struct wl_hazard *hazard = wl_report_setup(setup, WL_RETURN_ADDRESS, jump, loss);

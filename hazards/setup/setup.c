@@ -39,6 +39,10 @@ void wl_check_setup(struct wl_analysis *analysis)
 	setup.arena = analysis->arena;
 	setup.code = code;
 	setup.kernel = code->function->kernel;
+	if (wl_survey_leaf(setup.arena, code, &setup.survey)) {
+		wl_check_control(&setup);
+		return;
+	}
 	setup.resolver = wl_resolver_for(setup.arena, code);
 	memset(&setup.origins, 0, sizeof(setup.origins));
 	wl_survey_setup(setup.arena, code, &setup.survey);

@@ -45,11 +45,9 @@ static void write_everything(struct surveyor *surveyor)
 	surveyor->snapshot = NULL;
 }
 
-static void list_inst(struct surveyor *surveyor, const struct wl_inst *inst)
+static void list_operation(struct wl_arena *arena, struct wl_setup_survey *survey,
+			   const struct wl_inst *inst, uint32_t index)
 {
-	struct wl_setup_survey *survey = surveyor->survey;
-	struct wl_arena *arena = surveyor->arena;
-	uint32_t index = (uint32_t)(inst - surveyor->code->insts);
 	enum listing listing = listings[inst->op];
 	if (listing == SCALAR_MOVE) {
 		if (inst->operands[0].reg == WL_EXEC && !inst->uses)
@@ -58,15 +56,24 @@ static void list_inst(struct surveyor *surveyor, const struct wl_inst *inst)
 		*WL_APPEND(arena, &survey->scc_tests) = index;
 	} else if (listing == LANE_MOVE) {
 		*WL_APPEND(arena, &survey->lane_moves) = index;
-	} else if (listing == ALLOCATION) {
+	} else {
 		survey->allocates_vgprs = true;
-	} else if (inst->classes & WL_WRITES_ANYTHING) {
-		write_everything(surveyor);
-	} else if (!(inst->classes & WL_SMEM)) {
-		*WL_APPEND(arena, &survey->scratch_accesses) = index;
-	} else if (inst->classes & WL_LOAD) {
-		*WL_APPEND(arena, &survey->scalar_loads) = index;
 	}
+}
+
+static void list_inst(struct surveyor *surveyor, const struct wl_inst *inst)
+{
+	struct wl_setup_survey *survey = surveyor->survey;
+	struct wl_arena *arena = surveyor->arena;
+	uint32_t index = (uint32_t)(inst - surveyor->code->insts);
+	if (listings[inst->op])
+		list_operation(arena, survey, inst, index);
+	else if (inst->classes & WL_WRITES_ANYTHING)
+		write_everything(surveyor);
+	else if (!(inst->classes & WL_SMEM))
+		*WL_APPEND(arena, &survey->scratch_accesses) = index;
+	else if (inst->classes & WL_LOAD)
+		*WL_APPEND(arena, &survey->scalar_loads) = index;
 }
 
 /* The greatest packed operand of those registers. */
@@ -256,6 +263,23 @@ void wl_survey_setup(struct wl_arena *arena, const struct wl_code *code,
 		leave_block(&surveyor, block);
 	}
 	wl_include_all(&survey->named, &survey->written);
+}
+
+bool wl_survey_leaf(struct wl_arena *arena, const struct wl_code *code,
+		    struct wl_setup_survey *survey)
+{
+	if (code->function->kernel || code->classes & WL_CALL)
+		return false;
+	*survey = (struct wl_setup_survey){ 0 };
+	const struct wl_inst *inst = code->insts;
+	for (uint32_t i = 0, end = code->own_inst_count; i < end; i++, inst++) {
+		if (wl_may_touch(inst, WL_RETURN_ADDRESS_SGPR, 2) &&
+		    wl_writes(inst, WL_RETURN_ADDRESS_SGPR, 2))
+			return false;
+		if (listings[inst->op])
+			list_operation(arena, survey, inst, i);
+	}
+	return true;
 }
 
 unsigned wl_extent(const struct wl_registers *set, unsigned first, unsigned end)

@@ -7,6 +7,10 @@
 /* After these, any register may have been written. */
 #define WL_WRITES_ANYTHING (WL_LEAVES | WL_INDEXED | WL_UNKNOWN)
 
+enum {
+	WL_RETURN_ADDRESS_SGPR = WL_SGPR0 + 30 /* a pair, by the calling convention */
+};
+
 /* A source of which some registers are written on no path to it, back edges apart. */
 struct wl_entry_read {
 	uint32_t inst;
@@ -34,6 +38,13 @@ struct wl_setup_survey {
 
 void wl_survey_setup(struct wl_arena *arena, const struct wl_code *code,
 		     struct wl_setup_survey *survey);
+
+/*
+ * A function that calls nothing and leaves its return address alone can break only the rules of
+ * wl_check_control(). For such a one this gives true, and fills in only what those need.
+ */
+bool wl_survey_leaf(struct wl_arena *arena, const struct wl_code *code,
+		    struct wl_setup_survey *survey);
 
 /* One more than the highest register of `set` in [first, end), counted from `first`; or 0. */
 unsigned wl_extent(const struct wl_registers *set, unsigned first, unsigned end);

@@ -142,7 +142,7 @@ static void judge_rows(struct search *search, wl_rows rows)
 
 	WL_FOR_OPERANDS(a, pair->first) {
 		wl_rows first_rows = rows & plan->first.by_operand[wl_operand_slot(pair->first, a)];
-		if (!first_rows)
+		if (!first_rows || !wl_may_touch(pair->second, a->reg, a->count))
 			continue;
 		WL_FOR_OPERANDS(b, pair->second) {
 			if (!wl_overlaps(a, b->reg, b->count))
