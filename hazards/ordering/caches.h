@@ -20,8 +20,7 @@ enum wl_cache {
 static inline bool wl_is_global_access(const struct wl_inst *inst)
 {
 	return inst->classes & (WL_LOAD | WL_STORE | WL_ATOMIC) &&
-	       inst->classes & WL_GLOBAL_UNITS &&
-	       !(inst->classes & WL_CACHE_CONTROL);
+	       inst->classes & WL_GLOBAL_UNITS && !(inst->classes & WL_CACHE_CONTROL);
 }
 
 /* The same, and it changes memory. */

@@ -177,7 +177,8 @@ static inline struct result compute(const wl_origin *state, const struct wl_inst
 		wl_origin origin = origin_of(state, use);
 		result.common |= origin & ~CARRIED;
 		masks |= only_if(use->reg != WL_EXEC, origin);
-		bool carries = effect & CARRIES_POINTER && use->role <= WL_SRC2 && use->count == def->count;
+		bool carries = effect & CARRIES_POINTER && use->role <= WL_SRC2 &&
+			       use->count == def->count;
 		result.carried[0] |= only_if(carries, state[use->reg]);
 		result.carried[1] |= only_if(carries, state[use->reg + use->count - 1]);
 	}

@@ -50,7 +50,8 @@ static bool reads_data_late(const struct wl_inst *store)
 	return !(resource && resource->count == 8);
 }
 
-static unsigned until_data_is_read(const struct wl_processor *processor, const struct wl_kind *store)
+static unsigned until_data_is_read(const struct wl_processor *processor,
+				   const struct wl_kind *store)
 {
 	(void)store;
 	return wl_is(processor, WL_GFX942_UP) ? 2 : 1;

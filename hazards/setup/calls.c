@@ -80,7 +80,8 @@ void wl_check_return_address(struct wl_setup *setup)
 	for (uint32_t b = 0; b < code->block_count; b++) {
 		uint32_t jump = code->blocks[b].end - 1;
 		const struct wl_inst *inst = &code->insts[jump];
-		bool returns = inst->op == WL_OP_S_SETPC_B64 && wl_reads(inst, WL_RETURN_ADDRESS_SGPR, 2);
+		bool returns =
+			inst->op == WL_OP_S_SETPC_B64 && wl_reads(inst, WL_RETURN_ADDRESS_SGPR, 2);
 		if (jump >= code->own_inst_count || code->blocks[b].rank < code->main_rank ||
 		    !(returns || (inst->classes & WL_LEAVES && is_tail_call(code, jump))))
 			continue;

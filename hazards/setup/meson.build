@@ -9,6 +9,7 @@ core_sources += files(
   'resolver.c',
   'scratch.c',
   'setup.c',
+  'summary.c',
   'survey.c',
   'taint.c',
   'unset.c',

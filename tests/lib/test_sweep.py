@@ -11,6 +11,25 @@ from support import WAVELINT, kernel, source
 
 
 class Threads(KernelTest):
+    def test_every_caller_of_a_function_is_told_what_it_needs(self) -> None:
+        def call(name: str) -> str:
+            return (f"s_getpc_b64 s[8:9]\ns_add_u32 s8, s8, {name}@rel32@lo+4\n"
+                    f"s_addc_u32 s9, s9, {name}@rel32@hi+12\ns_swappc_b64 s[30:31], s[8:9]\n")
+
+        def function(name: str, body: str) -> str:
+            return (f".text\n.type {name},@function\n{name}:\ns_waitcnt 0\n{body}"
+                    f"s_setpc_b64 s[30:31]\n.size {name}, .-{name}\n")
+
+        outer = "s_mov_b64 s[10:11], s[30:31]\n" + call("inner") + "s_mov_b64 s[30:31], s[10:11]\n"
+        text = "".join(kernel(call("outer" if n % 2 else "small"), f"k{n}", "gfx900")
+                       for n in range(12))
+        text += function("outer", outer) + function("inner", "v_mov_b32 v70, 0\n")
+        self.assemble("calls.o", text + function("small", "v_mov_b32 v7, 0\n"), "gfx900")
+        for threads in "-j1", "-j4":
+            findings = self.check(threads, "calls.o", status=1)["findings"]
+            self.assertEqual([(f["function"], f["rule"]) for f in findings],
+                             [(f"k{n}", "register-allocation") for n in range(1, 12, 2)])
+
     def assert_same_at_any_jobs(self, *arguments: str, status: int) -> str:
         alone = self.wavelint(*arguments, "-j1", status=status)
         for jobs in "2", "7":
