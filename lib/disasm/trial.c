@@ -7,8 +7,7 @@
 #include "analyzer/isa/print.h"
 #include "analyzer/load/descriptor.h"
 #include "analyzer/load/state.h"
-#include "analyzer/load/text/process.h"
-#include "analyzer/load/text/toolchain.h"
+#include "analyzer/load/text/assemblers.h"
 #include "lib/disasm/descriptor.h"
 #include "lib/disasm/metadata.h"
 
@@ -101,43 +100,19 @@ static bool assemble(const struct wl_trial *trial, const struct wl_tool *tool,
 		     const struct wl_text *text, struct wl_run *run, struct wl_error *error)
 {
 	const struct wl_target *target = &trial->object->target;
-	const char *features[] = {
-		target->xnack == WL_ON	  ? "+xnack"
-		: target->xnack == WL_OFF ? "-xnack"
-					  : NULL,
-		target->sramecc == WL_ON    ? "+sramecc"
-		: target->sramecc == WL_OFF ? "-sramecc"
-					    : NULL,
-		trial->wave32 || wl_fixed_wave_size(target->processor) ? NULL : "+wavefrontsize64",
-	};
-	const char *argv[24] = {
-		tool->path,
-		tool->is_clang ? "-cc1as" : "-assemble",
-		"-triple",
-		"amdgcn-amd-amdhsa",
-		tool->is_clang ? "-target-cpu" : "-mcpu",
-		target->processor->name,
-		"-filetype",
-		"obj",
-		"-o",
-		"-",
-		"-",
-	};
-	size_t count = 0;
-	while (argv[count])
-		count++;
-	for (size_t i = 0; i < WL_COUNT_OF(features); i++) {
-		if (!features[i])
-			continue;
-		argv[count++] = tool->is_clang ? "-target-feature" : "-mattr";
-		argv[count++] = features[i];
-	}
 	int input = wl_memory_file_of((struct wl_bytes){ (const uint8_t *)text->data, text->size },
 				      error);
 	if (input < 0)
 		return false;
-	bool ran =
-		wl_run_tool(&(struct wl_tool_command){ .argv = argv, .input = input }, run, error);
+	const struct wl_assembler_job job = {
+		.tool = tool,
+		.triple = "amdgcn-amd-amdhsa",
+		.processor = target->processor->name,
+		.target = target,
+		.mode = trial->wave32 || wl_fixed_wave_size(target->processor) ? 0 : WL_WAVE64_MODE,
+		.input = input,
+	};
+	bool ran = wl_run_assembler(NULL, &job, run, error);
 	close(input);
 	return ran;
 }

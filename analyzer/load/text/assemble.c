@@ -10,13 +10,6 @@
 #include "analyzer/load/text/messages.h"
 #include "analyzer/load/text/preprocess.h"
 
-/* What the text may rely on without saying so, since the user's build passes it as options. */
-enum mode {
-	WAVE64 = 1 << 0,
-	BOTH_WAVE_SIZES = 1 << 1,
-	NAMED_HALVES = 1 << 2, /* v1.l and v1.h */
-};
-
 struct job {
 	struct wl_source_text text;
 	struct wl_store *preprocessed;
@@ -88,54 +81,20 @@ static bool list_preprocessed(struct job *job, struct wl_error *error)
 	return list(job, error);
 }
 
-static size_t choose_features(const struct job *job, unsigned mode, const char *features[5])
-{
-	size_t count = 0;
-	if (job->target.xnack >= WL_OFF)
-		features[count++] = job->target.xnack == WL_ON ? "+xnack" : "-xnack";
-	if (job->target.sramecc >= WL_OFF)
-		features[count++] = job->target.sramecc == WL_ON ? "+sramecc" : "-sramecc";
-	if (mode & (WAVE64 | BOTH_WAVE_SIZES))
-		features[count++] = "+wavefrontsize64";
-	if (mode & BOTH_WAVE_SIZES)
-		features[count++] = "+wavefrontsize32";
-	if (mode & NAMED_HALVES)
-		features[count++] = "+real-true16";
-	return count;
-}
-
-/* clang's driver has no way to pass features to its assembler, so that is called directly. */
 static bool run_assembler(const struct job *job, unsigned mode, struct wl_run *run,
 			  struct wl_error *error)
 {
-	bool clang = job->tool.is_clang;
-	const char *argv[32] = { job->tool.path };
-	size_t count = 1;
-	if (clang)
-		argv[count++] = "-cc1as";
-	const char *options[] = {
-		"-triple",
-		job->assembly->listing.triple,
-		clang ? "-target-cpu" : "-mcpu",
-		job->uses_stand_in ? job->target.processor->same_as : job->target.processor->name,
-		"-filetype",
-		"obj",
-		"-",
+	const struct wl_processor *processor = job->target.processor;
+	const struct wl_assembler_job request = {
+		.tool = &job->tool,
+		.triple = job->assembly->listing.triple,
+		.processor = job->uses_stand_in ? processor->same_as : processor->name,
+		.target = &job->target,
+		.mode = mode,
+		.input = fileno(job->input),
+		.is_confined = !job->text.files.on_disk,
 	};
-	for (size_t i = 0; i < WL_COUNT_OF(options); i++)
-		argv[count++] = options[i];
-
-	const char *features[5];
-	size_t feature_count = choose_features(job, mode, features);
-	for (size_t i = 0; i < feature_count; i++) {
-		argv[count++] = clang ? "-target-feature" : "-mattr";
-		argv[count++] = features[i];
-	}
-	/* Text in a container must not read the disk, whatever it makes the assembler do. */
-	struct wl_tool_command command = { .argv = argv,
-					   .input = fileno(job->input),
-					   .one_file_only = !job->text.files.on_disk };
-	return wl_run_assembler(job->options->assemblers, command, &argv[count], run, error);
+	return wl_run_assembler(job->options->assemblers, &request, run, error);
 }
 
 /* The modes to try, the likeliest first. */
@@ -149,13 +108,13 @@ static size_t choose_modes(const struct job *job, unsigned modes[6])
 		modes[count++] = 0;
 	if (!wl_fixed_wave_size(processor)) {
 		if (!listing->has_wave32_kernel)
-			modes[count++] = WAVE64;
-		modes[count++] = BOTH_WAVE_SIZES;
+			modes[count++] = WL_WAVE64_MODE;
+		modes[count++] = WL_BOTH_WAVE_SIZES_MODE;
 	}
 	if (!wl_is(processor, WL_GFX11 | WL_GFX12))
 		return count;
 	for (size_t i = 0; i < count; i++)
-		modes[count + i] = modes[i] | NAMED_HALVES;
+		modes[count + i] = modes[i] | WL_NAMED_HALVES_MODE;
 	return 2 * count;
 }
 
@@ -290,7 +249,7 @@ static bool finish(const struct job *job, struct wl_object_state *state, struct 
 	size_t count = state->object.function_count;
 	if (count == 0)
 		return wl_fail(error, "the assembly holds no instructions in a code section");
-	for (size_t i = 0; i < count && job->mode & WAVE64; i++)
+	for (size_t i = 0; i < count && job->mode & WL_WAVE64_MODE; i++)
 		if (!state->functions[i].wave_size)
 			state->functions[i].wave_size = 64;
 	return wl_index_marks(job->assembly, state, error);

@@ -77,19 +77,63 @@ static bool run_resident(struct wl_assemblers *assemblers, const struct wl_tool_
 	return believed;
 }
 
-bool wl_run_assembler(struct wl_assemblers *assemblers, struct wl_tool_command command,
-		      const char **argv_end, struct wl_run *run, struct wl_error *error)
+static const char **add_feature(const char **next, const struct wl_tool *tool, const char *feature)
 {
-	argv_end[0] = "-o";
-	argv_end[1] = WL_NAMED_FILE;
-	argv_end[2] = NULL;
-	command.writes_named_file = true;
+	*next++ = tool->is_clang ? "-target-feature" : "-mattr";
+	*next++ = feature;
+	return next;
+}
+
+/*
+ * All but the output's name; returns the place for that. clang's driver has no way to pass features
+ * to its assembler, so that is called directly.
+ */
+static const char **write_arguments(const struct wl_assembler_job *job, const char **argv)
+{
+	const struct wl_tool *tool = job->tool;
+	const struct wl_target *target = job->target;
+	const char *const start[] = {
+		tool->path,
+		tool->is_clang ? "-cc1as" : "-assemble",
+		"-triple",
+		job->triple,
+		tool->is_clang ? "-target-cpu" : "-mcpu",
+		job->processor,
+		"-filetype",
+		"obj",
+		"-",
+	};
+	const char **next = mempcpy(argv, start, sizeof(start));
+	if (target->xnack >= WL_OFF)
+		next = add_feature(next, tool, target->xnack == WL_ON ? "+xnack" : "-xnack");
+	if (target->sramecc >= WL_OFF)
+		next = add_feature(next, tool, target->sramecc == WL_ON ? "+sramecc" : "-sramecc");
+	if (job->mode & (WL_WAVE64_MODE | WL_BOTH_WAVE_SIZES_MODE))
+		next = add_feature(next, tool, "+wavefrontsize64");
+	if (job->mode & WL_BOTH_WAVE_SIZES_MODE)
+		next = add_feature(next, tool, "+wavefrontsize32");
+	if (job->mode & WL_NAMED_HALVES_MODE)
+		next = add_feature(next, tool, "+real-true16");
+	*next++ = "-o";
+	return next;
+}
+
+bool wl_run_assembler(struct wl_assemblers *assemblers, const struct wl_assembler_job *job,
+		      struct wl_run *run, struct wl_error *error)
+{
+	const char *argv[32] = { 0 };
+	const char **output = write_arguments(job, argv);
+	struct wl_tool_command command = { .argv = argv,
+					   .input = job->input,
+					   .writes_named_file = true,
+					   .one_file_only = job->is_confined };
+	*output = WL_NAMED_FILE;
 	if (assemblers && run_resident(assemblers, &command, run))
 		return true;
 
 	/* Standard output needs no /proc, and passes through any script around the assembler. */
-	if (!command.one_file_only) {
-		argv_end[1] = "-";
+	if (!job->is_confined) {
+		*output = "-";
 		command.writes_named_file = false;
 	}
 	return wl_run_tool(&command, run, error);

@@ -1,9 +1,13 @@
-/* Spares a run that assembles many texts from looking for the assembler and loading it for each. */
+/*
+ * Runs the user's assembler, and spares a run that has many texts from looking for it and loading
+ * it for each.
+ */
 #ifndef WL_LOAD_TEXT_ASSEMBLERS_H
 #define WL_LOAD_TEXT_ASSEMBLERS_H
 
 #include <pthread.h>
 
+#include "analyzer/isa/target.h"
 #include "analyzer/load/text/process.h"
 #include "analyzer/load/text/toolchain.h"
 
@@ -23,11 +27,28 @@ struct wl_assemblers {
 #define WL_NO_ASSEMBLERS_YET ((struct wl_assemblers){ .lock = PTHREAD_MUTEX_INITIALIZER })
 void wl_end_assemblers(struct wl_assemblers *assemblers);
 
+/* What a text may rely on without saying so, since a build passes it as options. */
+enum wl_assembler_mode {
+	WL_WAVE64_MODE = 1 << 0,
+	WL_BOTH_WAVE_SIZES_MODE = 1 << 1,
+	WL_NAMED_HALVES_MODE = 1 << 2, /* v1.l and v1.h */
+};
+
+struct wl_assembler_job {
+	const struct wl_tool *tool;
+	const char *triple;
+	const char *processor;		/* as the assembler knows it */
+	const struct wl_target *target; /* for its settings */
+	unsigned mode;
+	int input;
+	bool is_confined; /* it can read no file, whatever the text makes it do */
+};
+
 /* Both take null for `assemblers`. This is wl_find_assembler(). */
 bool wl_choose_assembler(struct wl_assemblers *assemblers, const char *chosen, struct wl_tool *tool,
 			 struct wl_error *error);
-/* wl_run_tool(), with "-o" and its value added at `argv_end`, where there is room for them. */
-bool wl_run_assembler(struct wl_assemblers *assemblers, struct wl_tool_command command,
-		      const char **argv_end, struct wl_run *run, struct wl_error *error);
+/* As wl_run_tool(). The output is a relocatable object. */
+bool wl_run_assembler(struct wl_assemblers *assemblers, const struct wl_assembler_job *job,
+		      struct wl_run *run, struct wl_error *error);
 
 #endif
