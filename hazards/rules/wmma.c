@@ -15,6 +15,11 @@ static bool is_write_or_of_result(const struct wl_pair *pair)
 	return pair->first_operand->role == WL_DST || pair->second_operand->role == WL_DST;
 }
 
+static unsigned most_before_wmma(const struct wl_processor *processor, const struct wl_kind *first)
+{
+	return wl_most_slots(processor, first) + 1;
+}
+
 static unsigned before_wmma(struct wl_pair *pair)
 {
 	return slots_of(pair) + 1;
@@ -75,6 +80,7 @@ static const struct wl_spacing_row rows[] = {
 		.first = { .all = XDL_WMMA, .operands = WL_DEF(WL_DST) },
 		.second = { .all = XDL_WMMA, .operands = INPUTS },
 		.distance = 17,
+		.window = most_before_wmma,
 		.need = before_wmma,
 		.message = "$r is read as an input matrix $n before the WMMA result is ready",
 	},
@@ -103,6 +109,7 @@ static const struct wl_spacing_row rows[] = {
 		.second = { .all = WL_VALU, .none = WL_WMMA, .operands = WL_READS | WL_WRITES },
 		.lowest_register = WL_VGPR0,
 		.distance = 16,
+		.window = wl_most_slots,
 		.need = before_valu,
 		.message = "$r is used $n too soon, while the WMMA still runs",
 	},

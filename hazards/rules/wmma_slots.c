@@ -15,9 +15,9 @@ enum shape {
 	INTEGER
 };
 
-static enum shape shape_of(const struct wl_inst *inst)
+static enum shape shape_of(unsigned op)
 {
-	switch (inst->op) {
+	switch (op) {
 	case WL_OP_V_WMMA_F32_16X16X64_FP8_FP8:
 	case WL_OP_V_WMMA_F32_16X16X64_FP8_BF8:
 	case WL_OP_V_WMMA_F32_16X16X64_BF8_FP8:
@@ -54,23 +54,43 @@ static enum shape shape_of(const struct wl_inst *inst)
 
 static bool is_all_fp4(const struct wl_inst *inst)
 {
-	return shape_of(inst) == MIXED_FORMATS &&
+	return shape_of(inst->op) == MIXED_FORMATS &&
 	       wl_field(inst, WL_FIELD_FORMAT_A, 0) == FORMAT_FP4 &&
 	       wl_field(inst, WL_FIELD_FORMAT_B, 0) == FORMAT_FP4;
 }
 
 /* The figures are those of llvm-project #202522 and ROCm/llvm-project pull request 3197. */
-unsigned wl_gfx1250_slots(const struct wl_inst *inst)
+static unsigned gfx1250_slots(enum shape shape, uint64_t classes)
 {
-	enum shape shape = shape_of(inst);
-	if (inst->classes & WL_SPARSE)
+	if (classes & WL_SPARSE)
 		return shape == INTEGER ? 4 : 2;
-	return shape == INTEGER ? 8 : shape == BYTES_K64 || is_all_fp4(inst) ? 1 : 4;
+	return shape == INTEGER ? 8 : shape == BYTES_K64 ? 1 : 4;
 }
 
 /* The figures are those of llvm-project #203145. */
+static unsigned gfx1251_slots(enum shape shape)
+{
+	return shape == OTHER_SHAPE || shape == BYTES_K64 ? 8 : 16;
+}
+
+/* With nothing but FP4, as many bytes go in as with a K of 64. */
+static enum shape shape_with_formats(const struct wl_inst *inst)
+{
+	return is_all_fp4(inst) ? BYTES_K64 : shape_of(inst->op);
+}
+
+unsigned wl_gfx1250_slots(const struct wl_inst *inst)
+{
+	return gfx1250_slots(shape_with_formats(inst), inst->classes);
+}
+
 unsigned wl_gfx1251_slots(const struct wl_inst *inst)
 {
-	enum shape shape = shape_of(inst);
-	return shape == OTHER_SHAPE || shape == BYTES_K64 || is_all_fp4(inst) ? 8 : 16;
+	return gfx1251_slots(shape_with_formats(inst));
+}
+
+unsigned wl_most_slots(const struct wl_processor *processor, const struct wl_kind *wmma)
+{
+	return wl_is(processor, WL_GFX1251) ? gfx1251_slots(shape_of(wmma->op))
+					    : gfx1250_slots(shape_of(wmma->op), wmma->classes);
 }

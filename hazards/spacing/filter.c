@@ -30,6 +30,7 @@ struct filter {
 	const struct wl_code *code;
 	const struct wl_kind *const *kinds;
 	enum wl_lane first_lane, second_lane;
+	uint64_t ticking_classes;
 	unsigned word; /* which 64 rows */
 
 	const struct wl_block *block; /* that the pass is in */
@@ -77,9 +78,12 @@ static inline uint64_t open_at(const struct filter *filter, unsigned distance)
 	return word_of(filter, &filter->plan->open_at[MIN(distance, WL_LONGEST_WINDOW)]);
 }
 
+/* As wl_ticks(), but quicker, and too few for a call. That only lets more through. */
 static inline unsigned ticks_of(const struct filter *filter, const struct wl_inst *inst)
 {
-	return wl_ticks(filter->spacing, filter->spacing->clock, inst);
+	if (__builtin_expect(inst->op == WL_OP_S_NOP || filter->spacing->removed, 0))
+		return wl_ticks(filter->spacing, filter->spacing->clock, inst);
+	return (inst->classes & filter->ticking_classes) != 0;
 }
 
 /* How many operands of a first instruction `rows` may be about. Most are about results alone. */
@@ -234,32 +238,40 @@ static bool takes_over(const struct filter *filter, uint32_t earlier, uint32_t l
 	return true;
 }
 
+/* Tries a later instruction that names watched registers. False if that takes the watch over. */
+static __attribute__((noinline)) bool meet(struct filter *filter, uint32_t first, uint32_t second,
+					   uint64_t rows, uint32_t operands)
+{
+	const struct wl_inst *insts = filter->code->insts;
+	uint64_t matching = passing(filter, &filter->plan->second, &insts[second],
+				    rows & rows_of(filter, second, filter->second_lane));
+	if (matching)
+		add_in_block(filter, second,
+			     met_between(filter, &insts[first], &insts[second], matching));
+	return rows & word_of(filter, &filter->plan->first.tested) ||
+	       !takes_over(filter, first, second, operands);
+}
+
 static __attribute__((noinline)) void look_ahead(struct filter *filter, uint32_t index,
 						 uint64_t rows)
 {
-	const struct wl_spacing_plan *plan = filter->plan;
-	const struct wl_inst *first = &filter->code->insts[index];
-	const struct watch watch = watch_for(filter, first, rows);
-	const uint64_t without_operands = word_of(filter, &plan->without_operands);
-	const unsigned window = filter->kinds[index]->longest_window[filter->first_lane];
+	const struct wl_inst *insts = filter->code->insts;
+	const struct watch watch = watch_for(filter, &insts[index], rows);
+	const bool meets_all = rows & word_of(filter, &filter->plan->without_operands);
+	unsigned window = filter->kinds[index]->longest_window[filter->first_lane];
+	while (window > 1 && !(rows & open_at(filter, window - 1)))
+		window--;
 	unsigned distance = 0;
-	const struct wl_inst *inst = first + 1;
-	for (uint32_t i = index + 1, end = filter->block->end; i < end; i++, inst++) {
-		uint64_t touched = -(uint64_t)wl_may_touch(inst, watch.reg, watch.count);
-		uint64_t matching = rows & rows_of(filter, i, filter->second_lane) &
-				    (without_operands | touched);
-		if (matching) {
-			matching = passing(filter, &plan->second, inst, matching);
-			add_in_block(filter, i, met_between(filter, first, inst, matching));
-			if (!(rows & word_of(filter, &plan->first.tested)) &&
-			    takes_over(filter, index, i, watch.operands))
-				return;
-		}
-		distance += ticks_of(filter, inst);
-		if (distance >= window || !(rows &= open_at(filter, distance)))
+	for (const struct wl_inst *inst = insts + index + 1, *end = insts + filter->block->end;
+	     inst != end; inst++) {
+		if (__builtin_expect(meets_all || wl_may_touch(inst, watch.reg, watch.count), 0) &&
+		    !meet(filter, index, (uint32_t)(inst - insts), rows & open_at(filter, distance),
+			  watch.operands))
+			return;
+		if ((distance += ticks_of(filter, inst)) >= window)
 			return;
 	}
-	carry(filter, first, rows, window - distance);
+	carry(filter, &insts[index], rows & open_at(filter, distance), window - distance);
 }
 
 static void pass_on(struct filter *filter, const struct wl_block *block, struct tail tail)
@@ -392,6 +404,8 @@ void wl_filter_spacing(struct wl_spacing *spacing)
 				 .kinds = analysis->classified.kinds,
 				 .first_lane = wl_first_lane(spacing->clock),
 				 .second_lane = wl_second_lane(spacing->clock),
+				 .ticking_classes =
+					 spacing->clock == WL_VALU_SLOTS ? WL_VALU : UINT64_MAX,
 				 .sorted = true };
 	if (analysis->options->unfiltered) {
 		list_everything(&filter);
