@@ -51,7 +51,7 @@ static void match_rows(const struct wl_kinds *kinds, const struct wl_inst *inst,
 	}
 }
 
-static struct wl_kind *new_kind(const struct wl_kinds *kinds, struct wl_arena *lasting,
+static struct wl_kind *new_kind(struct wl_kinds *kinds, struct wl_arena *lasting,
 				const struct wl_inst *inst, uint32_t key)
 {
 	struct wl_kind *kind = WL_NEW(lasting, struct wl_kind, 1);
@@ -61,23 +61,64 @@ static struct wl_kind *new_kind(const struct wl_kinds *kinds, struct wl_arena *l
 				  .passes = inst->passes,
 				  .queues = wl_queues_of(kinds->processor, inst) };
 	match_rows(kinds, inst, kind);
-	return kind;
+	return *WL_APPEND(lasting, &kinds->all) = kind;
 }
 
-static struct wl_kind *kind_of(struct wl_kinds *kinds, struct wl_arena *lasting,
-			       const struct wl_inst *inst)
+__attribute__((noinline)) static struct wl_kind *
+kind_of(struct wl_kinds *kinds, struct wl_arena *lasting, const struct wl_inst *inst)
 {
 	uint64_t classes = inst->classes & ~POSITIONAL;
 	uint32_t key = inst->op | (uint32_t)(inst->defs > 0) << 16 | special_writes(inst) << 17 |
 		       (uint32_t)inst->passes << 24;
-	/* Fibonacci hashing: the product's top bits depend on every bit. */
-	uint64_t hash = (classes + key) * UINT64_C(0x9e3779b97f4a7c15);
-	struct wl_kind **link = &kinds->buckets[hash >> (64 - WL_KIND_HASH_BITS)];
+	struct wl_kind **link = &kinds->buckets[wl_hash(classes + key, WL_KIND_HASH_BITS)];
 	while (*link && ((*link)->classes != classes || (*link)->key != key))
 		link = &(*link)->next;
 	if (!*link)
 		*link = new_kind(kinds, lasting, inst, key);
 	return *link;
+}
+
+/*
+ * With the classes, this settles the kind, and it takes no branch. A form has the same implicit
+ * operands every time, and it names at most two results, which come first.
+ */
+static inline uint64_t signature_of(const struct wl_inst *inst)
+{
+	static const uint8_t specials[WL_REGISTER_END] = {
+		[WL_VCC] = 1, [WL_VCC_HI] = 1, [WL_M0] = 2, [WL_EXEC] = 3, [WL_EXEC_HI] = 3,
+	};
+	union wl_packed_operand first = { inst->operands[0] };
+	union wl_packed_operand second = { inst->operands[1] };
+	uint64_t special =
+		specials[first.bits >> WL_REG_SHIFT] + 4U * specials[second.bits >> WL_REG_SHIFT];
+	return (uint64_t)(inst->form | (uint32_t)inst->defs << 16) * 16 + special;
+}
+
+static inline struct wl_kind *recent_kind_of(struct wl_kinds *kinds, struct wl_arena *lasting,
+					     const struct wl_inst *inst)
+{
+	uint64_t signature = signature_of(inst);
+	struct wl_recent_kind *recent =
+		&kinds->recent[wl_hash(inst->classes + signature, WL_RECENT_KIND_BITS)];
+	if (__builtin_expect(recent->signature != signature || recent->classes != inst->classes, 0))
+		*recent = (struct wl_recent_kind){ inst->classes, signature,
+						   kind_of(kinds, lasting, inst) };
+	return recent->kind;
+}
+
+/* Which kinds a function has cannot be predicted, so they are picked out with no branch. */
+static void add_present_rows(const struct wl_kinds *kinds, struct wl_arena *arena,
+			     wl_rows present[restrict WL_LANE_COUNT])
+{
+	const struct wl_kind **seen = WL_NEW(arena, const struct wl_kind *, kinds->all.count);
+	size_t count = 0;
+	for (size_t n = 0; n < kinds->all.count; n++) {
+		seen[count] = kinds->all.items[n];
+		count += seen[count]->seen_in == kinds->functions;
+	}
+	while (count--)
+		for (unsigned lane = 0; lane < WL_LANE_COUNT; lane++)
+			present[lane] |= seen[count]->rows[lane];
 }
 
 struct wl_classified wl_classify(struct wl_kinds *kinds, struct wl_arena *lasting,
@@ -88,13 +129,10 @@ struct wl_classified wl_classify(struct wl_kinds *kinds, struct wl_arena *lastin
 	uint32_t function = ++kinds->functions;
 	const struct wl_inst *end = code->insts + code->inst_count;
 	for (const struct wl_inst *inst = code->insts; inst != end; inst++) {
-		struct wl_kind *kind = kind_of(kinds, lasting, inst);
+		struct wl_kind *kind = recent_kind_of(kinds, lasting, inst);
 		*found++ = kind;
-		if (kind->seen_in == function)
-			continue;
 		kind->seen_in = function;
-		for (unsigned lane = 0; lane < WL_LANE_COUNT; lane++)
-			result.present[lane] |= kind->rows[lane];
 	}
+	add_present_rows(kinds, arena, result.present);
 	return result;
 }

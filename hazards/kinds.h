@@ -31,13 +31,22 @@ struct wl_lane_row {
 };
 
 enum {
-	WL_KIND_HASH_BITS = 11
+	WL_KIND_HASH_BITS = 8,
+	WL_RECENT_KIND_BITS = 10,
+};
+
+/* A short cut to a kind. Every instruction has some class, so all zeros leads nowhere. */
+struct wl_recent_kind {
+	uint64_t classes, signature;
+	struct wl_kind *kind;
 };
 
 struct wl_kinds {
 	const struct wl_processor *processor;
 	struct wl_lane_row lanes[WL_LANE_COUNT][WL_LANE_WIDTH];
+	WL_LIST(struct wl_kind *) all;
 	struct wl_kind *buckets[1 << WL_KIND_HASH_BITS];
+	struct wl_recent_kind recent[1 << WL_RECENT_KIND_BITS];
 	uint32_t functions; /* classified so far */
 };
 

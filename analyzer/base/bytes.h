@@ -47,4 +47,10 @@ static inline uint64_t wl_le64(const uint8_t *at)
 	return le64toh(value);
 }
 
+/* A number below 2 to the `bits`. Fibonacci hashing: the product's top bits depend on every bit. */
+static inline size_t wl_hash(uint64_t key, unsigned bits)
+{
+	return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits));
+}
+
 #endif
