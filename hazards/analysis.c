@@ -47,17 +47,6 @@ void wl_add_row_guard(struct wl_hazard *hazard, const struct wl_row_guard *row)
 	guard->text = row->text;
 }
 
-unsigned wl_drains_of(const struct wl_processor *processor, const struct wl_inst *inst)
-{
-	if (!(inst->classes & WL_MAY_WAIT))
-		return 0;
-	struct wl_waits waits = wl_waits_of(processor, inst);
-	unsigned drains = 0;
-	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
-		drains |= waits.count[counter] ? 0 : WL_DRAIN(counter);
-	return drains;
-}
-
 bool wl_hangs_on_path(const struct wl_code *code, uint32_t cause, uint32_t via, uint32_t use)
 {
 	return cause >= use || via != WL_NONE || cause < wl_block_of(code, use)->first;

@@ -55,8 +55,16 @@ struct wl_row_guard {
 
 /* To a hazard that has no guard yet. */
 void wl_add_row_guard(struct wl_hazard *hazard, const struct wl_row_guard *row);
+
 /* The counters that `inst` waits for until they are 0, as WL_DRAIN bits. */
-unsigned wl_drains_of(const struct wl_processor *processor, const struct wl_inst *inst);
+static inline unsigned wl_drains_of(const struct wl_processor *processor,
+				    const struct wl_inst *inst)
+{
+	if (!(inst->classes & WL_MAY_WAIT))
+		return 0;
+	struct wl_waits waits = wl_waits_of(processor, inst);
+	return wl_counters_at(&waits, 0);
+}
 
 struct wl_analysis {
 	struct wl_arena *arena;

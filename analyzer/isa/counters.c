@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analyzer/isa/decode.h"
 
@@ -125,21 +126,6 @@ const char *wl_counter_name(const struct wl_processor *processor, enum wl_counte
 					: counters[counter].name;
 }
 
-struct wl_waits wl_no_waits(void)
-{
-	struct wl_waits waits;
-	memset(&waits, WL_NO_WAIT, sizeof(waits));
-	return waits;
-}
-
-unsigned wl_counters_in(const struct wl_waits *waits)
-{
-	unsigned mask = 0;
-	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
-		mask |= waits->count[counter] == WL_NO_WAIT ? 0 : 1U << counter;
-	return mask;
-}
-
 unsigned wl_age_after(const struct wl_processor *processor, enum wl_queue queue, unsigned age,
 		      const struct wl_inst *inst)
 {
@@ -153,31 +139,45 @@ unsigned wl_age_after(const struct wl_processor *processor, enum wl_queue queue,
 
 void wl_tighten_waits(struct wl_waits *waits, const struct wl_waits *other)
 {
+	struct wl_waits tight;
 	for (unsigned counter = 0; counter < WL_COUNTER_COUNT; counter++)
-		if (other->count[counter] < waits->count[counter])
-			waits->count[counter] = other->count[counter];
+		tight.count[counter] = MIN(waits->count[counter], other->count[counter]);
+	*waits = tight;
 }
+
+/*
+ * A struct wl_waits with every bit inverted, so that 0 asks for nothing. It is put together in
+ * registers, as a load has to wait for narrower stores before it.
+ */
+__extension__ typedef unsigned __int128 demands;
 
 /* Takes the counter's field from the low end of `bits`. All ones asks for nothing. */
-static void read_field(const struct wl_processor *processor, struct wl_waits *waits,
-		       enum wl_counter counter, unsigned bits)
+static inline demands read_field(const struct wl_processor *processor, enum wl_counter counter,
+				 unsigned bits)
 {
 	unsigned limit = wl_counter_limit(processor, counter);
-	waits->count[counter] = (bits & limit) == limit ? WL_NO_WAIT : (uint8_t)(bits & limit);
+	unsigned inverted = (~(bits & limit) & WL_NO_WAIT) * ((bits & limit) != limit);
+	return (demands)inverted << 8 * counter;
 }
 
-static void read_waitcnt(const struct wl_processor *processor, struct wl_waits *waits,
-			 unsigned bits)
+static demands read_waitcnt(const struct wl_processor *processor, unsigned bits)
 {
-	if (wl_is(processor, WL_GFX11)) {
-		read_field(processor, waits, WL_EXPCNT, bits);
-		read_field(processor, waits, WL_DSCNT, bits >> 4);
-		read_field(processor, waits, WL_LOADCNT, bits >> 10);
-	} else {
-		read_field(processor, waits, WL_LOADCNT, (bits & 15) | bits >> 14 << 4);
-		read_field(processor, waits, WL_EXPCNT, bits >> 4);
-		read_field(processor, waits, WL_DSCNT, bits >> 8);
-	}
+	if (wl_is(processor, WL_GFX11))
+		return read_field(processor, WL_EXPCNT, bits) |
+		       read_field(processor, WL_DSCNT, bits >> 4) |
+		       read_field(processor, WL_LOADCNT, bits >> 10);
+	return read_field(processor, WL_LOADCNT, (bits & 15) | bits >> 14 << 4) |
+	       read_field(processor, WL_EXPCNT, bits >> 4) |
+	       read_field(processor, WL_DSCNT, bits >> 8);
+}
+
+static demands read_depctr(const struct wl_processor *processor, unsigned bits)
+{
+	demands all = 0;
+#pragma GCC unroll 6
+	for (unsigned counter = WL_VA_VDST; counter < WL_COUNTER_COUNT; counter++)
+		all |= read_field(processor, counter, bits >> counters[counter].depctr_shift);
+	return all;
 }
 
 static enum wl_counter single_counter(enum wl_op op)
@@ -212,41 +212,40 @@ static enum wl_counter single_counter(enum wl_op op)
 	}
 }
 
-static struct wl_waits waits_in_fields(const struct wl_processor *processor,
-				       const struct wl_inst *inst)
+static demands read_wait_fields(const struct wl_processor *processor, const struct wl_inst *inst)
 {
-	struct wl_waits waits = wl_no_waits();
-	read_field(processor, &waits, WL_EXPCNT, (unsigned)wl_field(inst, WL_FIELD_WAIT_EXP, -1));
-	read_field(processor, &waits, WL_VA_VDST, (unsigned)wl_field(inst, WL_FIELD_WAIT_VDST, -1));
-	if (wl_field(inst, WL_FIELD_WAIT_VSRC, 1) == 0)
-		waits.count[WL_VM_VSRC] = 0;
-	return waits;
+	return read_field(processor, WL_EXPCNT, (unsigned)wl_field(inst, WL_FIELD_WAIT_EXP, -1)) |
+	       read_field(processor, WL_VA_VDST, (unsigned)wl_field(inst, WL_FIELD_WAIT_VDST, -1)) |
+	       read_field(processor, WL_VM_VSRC, wl_field(inst, WL_FIELD_WAIT_VSRC, 1) ? ~0U : 0);
+}
+
+static demands demands_of(const struct wl_processor *processor, const struct wl_inst *inst)
+{
+	if (!(inst->classes & WL_WAIT))
+		return inst->classes & WL_MAY_WAIT ? read_wait_fields(processor, inst) : 0;
+	unsigned bits = wl_simm16(inst);
+	if (inst->op == WL_OP_S_WAITCNT && !wl_is(processor, WL_GFX12))
+		return read_waitcnt(processor, bits);
+	if (inst->op == WL_OP_S_WAITCNT || inst->op == WL_OP_S_WAIT_IDLE)
+		return ~(demands)0;
+	if (inst->op == WL_OP_S_WAITCNT_DEPCTR)
+		return read_depctr(processor, bits);
+	if (inst->op == WL_OP_S_WAIT_LOADCNT_DSCNT || inst->op == WL_OP_S_WAIT_STORECNT_DSCNT) {
+		bool loads = inst->op == WL_OP_S_WAIT_LOADCNT_DSCNT;
+		return read_field(processor, loads ? WL_LOADCNT : WL_STORECNT, bits >> 8) |
+		       read_field(processor, WL_DSCNT, bits);
+	}
+	/* With an SGPR the count is not known, so the wait promises nothing. */
+	enum wl_counter counter = single_counter(inst->op);
+	return counter == WL_COUNTER_COUNT || inst->uses ? 0 : read_field(processor, counter, bits);
 }
 
 struct wl_waits wl_waits_of(const struct wl_processor *processor, const struct wl_inst *inst)
 {
-	struct wl_waits waits = wl_no_waits();
-	if (!(inst->classes & WL_WAIT))
-		return inst->classes & WL_MAY_WAIT ? waits_in_fields(processor, inst) : waits;
-
-	unsigned bits = wl_simm16(inst);
-	if (inst->op == WL_OP_S_WAITCNT && !wl_is(processor, WL_GFX12)) {
-		read_waitcnt(processor, &waits, bits);
-	} else if (inst->op == WL_OP_S_WAITCNT || inst->op == WL_OP_S_WAIT_IDLE) {
-		memset(&waits, 0, sizeof(waits));
-	} else if (inst->op == WL_OP_S_WAITCNT_DEPCTR) {
-		for (unsigned counter = WL_VA_VDST; counter < WL_COUNTER_COUNT; counter++)
-			read_field(processor, &waits, counter,
-				   bits >> counters[counter].depctr_shift);
-	} else if (inst->op == WL_OP_S_WAIT_LOADCNT_DSCNT ||
-		   inst->op == WL_OP_S_WAIT_STORECNT_DSCNT) {
-		bool loads = inst->op == WL_OP_S_WAIT_LOADCNT_DSCNT;
-		read_field(processor, &waits, loads ? WL_LOADCNT : WL_STORECNT, bits >> 8);
-		read_field(processor, &waits, WL_DSCNT, bits);
-	} else if (single_counter(inst->op) != WL_COUNTER_COUNT && !inst->uses) {
-		/* With an SGPR the count is not known, so the wait promises nothing. */
-		read_field(processor, &waits, single_counter(inst->op), bits);
-	}
+	demands counts = ~demands_of(processor, inst);
+	struct wl_waits waits;
+	_Static_assert(sizeof(waits) == sizeof(counts), "a byte for each counter");
+	memcpy(&waits, &counts, sizeof(waits));
 	return waits;
 }
 

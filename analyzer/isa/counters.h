@@ -2,6 +2,7 @@
 #ifndef WL_ISA_COUNTERS_H
 #define WL_ISA_COUNTERS_H
 
+#include "analyzer/base/bytes.h"
 #include "analyzer/isa/inst.h"
 #include "analyzer/isa/target.h"
 
@@ -74,9 +75,34 @@ const char *wl_counter_name(const struct wl_processor *processor, enum wl_counte
 
 /* What `inst` waits for, be it a wait instruction or one with a wait field. */
 struct wl_waits wl_waits_of(const struct wl_processor *processor, const struct wl_inst *inst);
-struct wl_waits wl_no_waits(void);
+
+static inline struct wl_waits wl_no_waits(void)
+{
+	struct wl_waits waits;
+	memset(&waits, WL_NO_WAIT, sizeof(waits));
+	return waits;
+}
+
+/* The counters whose count is `count`, as bits. */
+static inline unsigned wl_counters_at(const struct wl_waits *waits, uint8_t count)
+{
+	const uint64_t ones = UINT64_MAX / 0xff;
+	unsigned counters = 0;
+	for (unsigned first = 0; first < WL_COUNTER_COUNT; first += 8) {
+		uint64_t other = wl_le64(&waits->count[first]) ^ count * ones;
+		/* Any bit of a byte carries into its top one, and the product lines those up. */
+		uint64_t equal = ~(((other & 0x7f * ones) + 0x7f * ones) | other) >> 7 & ones;
+		counters |= (unsigned)(equal * UINT64_C(0x0102040810204080) >> 56) << first;
+	}
+	return counters;
+}
+
 /* The counters that `waits` asks anything of, as bits. */
-unsigned wl_counters_in(const struct wl_waits *waits);
+static inline unsigned wl_counters_in(const struct wl_waits *waits)
+{
+	return wl_counters_at(waits, WL_NO_WAIT) ^ ((1U << WL_COUNTER_COUNT) - 1);
+}
+
 /* Makes `waits` ask for all that `other` does too. */
 void wl_tighten_waits(struct wl_waits *waits, const struct wl_waits *other);
 
