@@ -5,6 +5,7 @@
 
 #include "analyzer/flow/callees.h"
 #include "analyzer/flow/unreached.h"
+#include "analyzer/isa/templates.h"
 #include "hazards/describe.h"
 #include "hazards/engines.h"
 #include "hazards/fingerprint.h"
@@ -15,6 +16,7 @@ struct wl_checker {
 	struct wl_check_options options;
 	struct wl_arena lasting, working, wording;
 	WL_LIST(struct wl_plan *) plans;
+	struct wl_templates *templates;
 
 	const struct wl_object *object;
 	const struct wl_function *function;
@@ -28,8 +30,10 @@ struct wl_checker {
 struct wl_checker *wl_checker_new(const struct wl_check_options *options)
 {
 	struct wl_checker *checker = calloc(1, sizeof(*checker));
-	if (checker)
-		checker->options = *options;
+	if (!checker)
+		return NULL;
+	checker->options = *options;
+	checker->templates = wl_templates_new();
 	return checker;
 }
 
@@ -40,6 +44,7 @@ void wl_checker_free(struct wl_checker *checker)
 	wl_arena_free(&checker->lasting);
 	wl_arena_free(&checker->working);
 	wl_arena_free(&checker->wording);
+	free(checker->templates);
 	free(checker);
 }
 
@@ -138,7 +143,8 @@ static bool analyse(void *context, struct wl_error *error)
 	struct wl_arena *arena = &checker->working;
 	/* Running out of either kind of memory ends this function's analysis. */
 	checker->lasting.out_of_memory = arena->out_of_memory;
-	struct wl_code *code = wl_follow(arena, checker->object, checker->function);
+	struct wl_code *code =
+		wl_follow_with(arena, checker->templates, checker->object, checker->function);
 	struct wl_unreached unreached = wl_find_unreached(arena, code);
 	struct wl_result result = { .code = code, .unreached_bytes = unreached.bytes };
 	WL_LIST(const char *) problems = { 0 };

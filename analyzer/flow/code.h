@@ -7,6 +7,8 @@
 #include "analyzer/isa/inst.h"
 #include "analyzer/load/object.h"
 
+struct wl_templates;
+
 #define WL_NONE UINT32_MAX
 
 /* All that a call can run before it returns. Calls with the same targets share one. */
@@ -78,7 +80,8 @@ struct wl_code {
 	const struct wl_object *object;
 	const struct wl_function *function;
 	const struct wl_processor *processor;
-	bool is_kernel; /* it starts with nothing in flight */
+	struct wl_templates *templates; /* what it was decoded with, or null */
+	bool is_kernel;			/* it starts with nothing in flight */
 	bool wave32;
 	bool wave_size_guessed; /* neither a descriptor nor a caller gives it */
 	/* Control that leaves the function's bytes is not followed, and then sets `was_cut`. */
@@ -105,6 +108,10 @@ struct wl_code {
 /* Follows control flow from the entries. Must run under wl_arena_run(). */
 struct wl_code *wl_follow(struct wl_arena *arena, const struct wl_object *object,
 			  const struct wl_function *function);
+
+/* The same, and faster if the templates serve for many functions. */
+struct wl_code *wl_follow_with(struct wl_arena *arena, struct wl_templates *templates,
+			       const struct wl_object *object, const struct wl_function *function);
 
 /* The same for some bytes of the section of `like`, from the first of them and no further. */
 struct wl_code *wl_follow_excerpt(struct wl_arena *arena, const struct wl_code *like,

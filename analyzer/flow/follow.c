@@ -45,25 +45,32 @@ static bool runs_as_kernel(const struct wl_code *code)
 	return !(wl_callers_of(code->object, code->function) & WL_CALLED);
 }
 
-static struct wl_code trace(struct wl_arena *arena, const struct wl_object *object,
-			    const struct wl_function *function, bool wave32)
+static void trace(struct wl_arena *arena, struct wl_code *code, const struct wl_code *start,
+		  bool wave32)
 {
-	struct wl_code code = { .object = object,
-				.function = function,
-				.processor = object->target.processor,
-				.wave32 = wave32 };
-	wl_trace(arena, &code);
-	return code;
+	*code = *start;
+	code->wave32 = wave32;
+	wl_trace(arena, code);
 }
 
 struct wl_code *wl_follow(struct wl_arena *arena, const struct wl_object *object,
 			  const struct wl_function *function)
 {
+	return wl_follow_with(arena, NULL, object, function);
+}
+
+struct wl_code *wl_follow_with(struct wl_arena *arena, struct wl_templates *templates,
+			       const struct wl_object *object, const struct wl_function *function)
+{
 	unsigned sizes = wave_sizes(object, function);
+	const struct wl_code start = { .object = object,
+				       .function = function,
+				       .processor = object->target.processor,
+				       .templates = templates };
 	struct wl_code *code = WL_NEW(arena, struct wl_code, 1);
-	*code = trace(arena, object, function, !(sizes & WL_CALLED_IN_WAVE64));
+	trace(arena, code, &start, !(sizes & WL_CALLED_IN_WAVE64));
 	if (!sizes && names_all_of_exec(code))
-		*code = trace(arena, object, function, false);
+		trace(arena, code, &start, false);
 	if (sizes == EITHER_WAVE_SIZE)
 		wl_add_gap(arena, code, WL_NONE,
 			   "both wave32 and wave64 kernels call it, and only wave64 was checked");
@@ -84,6 +91,7 @@ struct wl_code *wl_follow_excerpt(struct wl_arena *arena, const struct wl_code *
 	*code = (struct wl_code){ .object = like->object,
 				  .function = function,
 				  .processor = like->processor,
+				  .templates = like->templates,
 				  .wave32 = like->wave32,
 				  .wave_size_guessed = like->wave_size_guessed,
 				  .is_excerpt = true };

@@ -8,11 +8,13 @@
  */
 #include "analyzer/flow/trace.h"
 
+#include <sys/param.h>
+
 #include "analyzer/flow/blocks.h"
 #include "analyzer/flow/calls.h"
 #include "analyzer/flow/jumps.h"
 #include "analyzer/flow/targets.h"
-#include "analyzer/isa/decode.h"
+#include "analyzer/isa/templates.h"
 
 enum {
 	MOST_FIRST_INSTS = 1 << 20,
@@ -151,12 +153,16 @@ static bool lead_to(struct tracer *tracer, const struct wl_inst *inst, uint64_t 
 	return true;
 }
 
-/* Its s_getpc was decoded a moment ago, unless a branch on the way has led far. */
+/* A long jump's s_getpc was decoded a moment ago, unless a branch on the way has led far. */
+static size_t first_recent_long_jump(const struct tracer *tracer)
+{
+	return tracer->long_jumps.count - MIN(tracer->long_jumps.count, 2);
+}
+
 static const struct wl_long_jump *long_jump_with(const struct tracer *tracer,
 						 const struct wl_inst *inst)
 {
-	size_t count = tracer->long_jumps.count;
-	for (size_t n = count; n-- && count - n <= 2;) {
+	for (size_t n = tracer->long_jumps.count; n-- > first_recent_long_jump(tracer);) {
 		const struct wl_long_jump *found = &tracer->long_jumps.items[n];
 		if (found->jump == inst->bytes || found->branch == inst->bytes)
 			return found;
@@ -208,24 +214,29 @@ static void end_block(struct tracer *tracer, struct wl_inst *inst)
 	}
 }
 
-/* The next place after `place`, within a batch and up to `limit`, where a run has to stop. */
+/*
+ * The next place after `place`, within a batch and up to `limit`, where a run has to stop. What
+ * follows the branch within a long jump may not be reachable.
+ */
 static uint32_t next_stop(const struct tracer *tracer, uint32_t place, uint32_t limit)
 {
-	if (limit > place + BATCH_WORDS)
-		limit = place + BATCH_WORDS;
+	limit = MIN(limit, place + BATCH_WORDS);
+	for (size_t n = first_recent_long_jump(tracer); n < tracer->long_jumps.count; n++) {
+		const uint8_t *branch = tracer->long_jumps.items[n].branch;
+		if (branch && place_of(tracer, branch) >= place && place_of(tracer, branch) < limit)
+			limit = place_of(tracer, branch) + 1;
+	}
 	for (place++; place < limit; place = (place | 63) + 1) {
-		uint64_t ahead =
-			(tracer->traced.leaders[place / 64] | tracer->traced.decoded[place / 64]) >>
-			place % 64;
+		uint64_t ahead = tracer->traced.decoded[place / 64] >> place % 64;
 		if (ahead) {
 			place += (uint32_t)__builtin_ctzll(ahead);
 			break;
 		}
 	}
-	return place < limit ? place : limit;
+	return MIN(place, limit);
 }
 
-static struct wl_operand *room_for_batch(struct tracer *tracer)
+static struct wl_operand_pool *room_for_batch(struct tracer *tracer)
 {
 	struct wl_arena *arena = tracer->arena;
 	struct wl_code *code = tracer->code;
@@ -241,49 +252,40 @@ static struct wl_operand *room_for_batch(struct tracer *tracer)
 			WL_NEW(arena, struct wl_operand, OPERANDS_PER_POOL), 0
 		};
 	}
-	return pool->operands + pool->count;
+	return pool;
 }
 
-/* Decodes from `place` up to `stop`, and no further than the first instruction that needs care. */
+/* Decodes from `place` up to `stop` at most, and leaves only the last instruction to be followed.
+ */
 static struct wl_inst *decode_batch(struct tracer *tracer, uint32_t place, uint32_t stop)
 {
 	struct wl_code *code = tracer->code;
-	struct wl_operand *operands = room_for_batch(tracer);
-	struct wl_inst *insts = tracer->traced.insts.items + tracer->traced.insts.count;
-	struct wl_bytes bytes = { tracer->traced.window.data + 4 * (size_t)place,
-				  4 * (size_t)(stop - place) };
-	size_t count = wl_decode_run(code->processor, code->wave32, bytes,
-				     ENDS_BLOCK | WL_SETS_CONTEXT | WL_UNKNOWN, insts, BATCH_WORDS,
-				     operands);
-	/* This one reaches across the stop. */
-	if (!count &&
-	    !wl_decode(code->processor, code->wave32, bytes.data,
-		       tracer->traced.window.size - 4 * (size_t)place, &insts[count++], operands))
+	struct wl_traced *traced = &tracer->traced;
+	struct wl_operand_pool *pool = room_for_batch(tracer);
+	struct wl_inst *first = traced->insts.items + traced->insts.count;
+	struct wl_inst *branches[BATCH_WORDS];
+	struct wl_stream stream = { .templates = code->templates,
+				    .processor = code->processor,
+				    .wave32 = code->wave32,
+				    .code = traced->window,
+				    .starts = traced->decoded,
+				    .inst = first,
+				    .operands = pool->operands + pool->count,
+				    .branches = branches };
+	wl_decode_stream(&stream, place, stop);
+	code->classes |= stream.classes;
+	pool->count = (size_t)(stream.operands - pool->operands);
+	traced->insts.count += (size_t)(stream.inst - first);
+	if (stream.inst == first)
 		return NULL;
-
-	uint64_t classes = 0;
-	uint64_t *word = &tracer->traced.decoded[place / 64];
-	uint64_t starts = 0;
-	unsigned bit = place % 64;
-	for (size_t n = 0; n < count; bit += insts[n++].size / 4) {
-		if (bit >= 64) {
-			*word++ |= starts;
-			starts = 0;
-			bit -= 64;
-		}
-		classes |= insts[n].classes;
-		starts |= UINT64_C(1) << bit;
-	}
-	*word |= starts;
-	struct wl_inst *last = &insts[count - 1];
-	code->classes |= classes;
-	code->pools.items[code->pools.count - 1].count +=
-		(size_t)(wl_end_of_padding(last) - operands);
-	tracer->traced.insts.count += count;
+	struct wl_inst *last = stream.inst - 1;
+	for (struct wl_inst **branch = branches; branch != stream.branches && *branch != last;
+	     branch++)
+		end_block(tracer, *branch);
 	return last;
 }
 
-/* Decodes from `place` to the end of a block, or into code that is decoded already. */
+/* Decodes from `place` to where control does not go on, or into code that is decoded already. */
 static void decode_run(struct tracer *tracer, uint32_t place)
 {
 	const struct wl_function *function = tracer->code->function;
@@ -308,8 +310,7 @@ static void decode_run(struct tracer *tracer, uint32_t place)
 		goes_on = false;
 		if (last->classes & ENDS_BLOCK)
 			end_block(tracer, last);
-		else if (place >= limit || wl_has_place(tracer->traced.leaders, place) ||
-			 wl_has_place(tracer->traced.decoded, place))
+		else if (place >= limit || wl_has_place(tracer->traced.decoded, place))
 			fall_through(tracer, last);
 		else
 			goes_on = true;
@@ -325,7 +326,9 @@ static void decode_pending(struct tracer *tracer)
 		if (tracer->behind_sweep.count) {
 			place = tracer->behind_sweep.items[--tracer->behind_sweep.count];
 		} else if (place < place_count(tracer)) {
-			uint64_t ahead = tracer->traced.leaders[place / 64] >> place % 64;
+			uint64_t ahead = (tracer->traced.leaders[place / 64] &
+					  ~tracer->traced.decoded[place / 64]) >>
+					 place % 64;
 			if (!ahead) {
 				tracer->sweep = (place | 63) + 1;
 				continue;

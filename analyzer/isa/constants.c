@@ -80,25 +80,19 @@ bool wl_constant_of_half(const struct wl_inst *inst, enum wl_role role, bool sec
 			 uint64_t *value)
 {
 	const struct wl_details *details = &wl_details[inst->form];
-	const struct wl_item *item = &wl_items[details->items];
-	bool in_second_half = false;
+	unsigned number = wl_role_items[details->role_items].items[second_half][role];
 
-	for (const struct wl_item *end = item + details->item_count; item != end; item++) {
-		in_second_half |= item->kind == WL_ITEM_SECOND;
-		if (item->role != role || in_second_half != second_half)
-			continue;
-		if (item->kind == WL_ITEM_LITERAL)
-			return value_of_code(inst, own_literal_code(item->type), item->type, value);
-		if (item->kind != WL_ITEM_REGISTER)
-			continue;
-		struct wl_operand named =
-			wl_meanings[item->table + wl_read_bits(inst->bytes, item->bits)]
-				.named.operand;
-		unsigned code = named.reg == WL_CODE_NULL ? WL_CODE_ZERO : named.reg;
+	if (!number)
+		return false;
+	const struct wl_item *item = &wl_items[details->items + number - 1];
 
-		return !named.count && value_of_code(inst, code, item->type, value);
-	}
-	return false;
+	if (item->kind == WL_ITEM_LITERAL)
+		return value_of_code(inst, own_literal_code(item->type), item->type, value);
+	struct wl_operand named =
+		wl_meanings[item->table + wl_read_bits(inst->bytes, item->bits)].named.operand;
+	unsigned code = named.reg == WL_CODE_NULL ? WL_CODE_ZERO : named.reg;
+
+	return !named.count && value_of_code(inst, code, item->type, value);
 }
 
 bool wl_constant(const struct wl_inst *inst, enum wl_role role, uint64_t *value)

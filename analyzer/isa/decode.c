@@ -20,8 +20,7 @@ static unsigned choose_form(unsigned node, const uint8_t *bytes, size_t availabl
 		const struct wl_choice *choice = &wl_choices[node - WL_FIRST_CHOICE];
 
 		node = choice->nodes[choice->byte + sizeof(uint32_t) <= available &&
-				     (wl_le32(bytes + choice->byte) & choice->mask) ==
-					     choice->value];
+				     !wl_mismatch(choice, bytes)];
 	} while (node >= WL_FIRST_CHOICE);
 	return node;
 }
@@ -31,15 +30,11 @@ static inline struct lookup look_up(const struct wl_opcode_map *map, const uint8
 {
 	if (available < sizeof(uint32_t))
 		return (struct lookup){ 0 };
-	uint32_t word = wl_le32(bytes);
-	const struct wl_encoding *encoding = &wl_encodings[map->encodings[word >> WL_PREFIX_SHIFT]];
+	const struct wl_encoding *encoding = wl_encoding_of(map, bytes);
 
 	if (available < encoding->size)
 		return (struct lookup){ 0 };
-	unsigned key = wl_le32(bytes + encoding->key_byte) >> encoding->key_shift;
-	unsigned variant = wl_variants[encoding->variants + (key & encoding->key_mask)];
-	unsigned opcode = word >> encoding->opcode_at & encoding->opcode_mask;
-	unsigned node = wl_nodes[encoding->nodes + variant + opcode];
+	unsigned node = wl_first_node(encoding, bytes);
 
 	if (node >= WL_FIRST_CHOICE)
 		node = choose_form(node, bytes, available);
@@ -73,14 +68,6 @@ static inline uint32_t read_simple_slots(const struct wl_slot *slots, uint64_t h
 	return tally;
 }
 
-static inline unsigned slot_value(const struct wl_slot *slot, const uint8_t *bytes)
-{
-	unsigned upper = (bytes[slot->upper_byte] & slot->upper_mask) != 0;
-
-	return (wl_le32(bytes + slot->byte) >> slot->at % 32 & slot->mask) +
-	       upper * (slot->mask + 1);
-}
-
 static inline uint32_t read_slots(const struct wl_inst *inst, struct wl_operand *operands)
 {
 	const struct wl_form *form = &wl_forms[inst->form];
@@ -89,9 +76,9 @@ static inline uint32_t read_slots(const struct wl_inst *inst, struct wl_operand 
 	uint32_t tally = 0;
 
 	for (unsigned i = 0; i < WL_SIMPLE_SLOTS; i++)
-		tally = add_operand(&slots[i], slot_value(&slots[i], bytes), tally, operands);
+		tally = add_operand(&slots[i], wl_slot_value(&slots[i], bytes), tally, operands);
 	for (unsigned i = WL_SIMPLE_SLOTS; i < form->slot_count; i++)
-		tally = add_operand(&slots[i], slot_value(&slots[i], bytes), tally, operands);
+		tally = add_operand(&slots[i], wl_slot_value(&slots[i], bytes), tally, operands);
 	if (form->classes & WL_IMAGE) {
 		unsigned count = operands_in(tally);
 		unsigned kept = wl_size_image_operands(inst, operands, count);
@@ -157,15 +144,10 @@ static inline struct outcome fill(const struct wl_opcode_map *map, struct lookup
 									      : WL_USUAL_OPERANDS };
 }
 
-static const struct wl_opcode_map *map_of(const struct wl_processor *processor, bool wave32)
-{
-	return &wl_opcode_maps[processor->opcode_map + wave32];
-}
-
 bool wl_decode(const struct wl_processor *processor, bool wave32, const uint8_t *bytes,
 	       size_t available, struct wl_inst *inst, struct wl_operand *operands)
 {
-	const struct wl_opcode_map *map = map_of(processor, wave32);
+	const struct wl_opcode_map *map = wl_map_of(processor, wave32);
 	struct lookup found = look_up(map, bytes, available);
 
 	return found.size && fill(map, found, bytes, available, inst, operands).size;
@@ -178,7 +160,7 @@ bool wl_decode(const struct wl_processor *processor, bool wave32, const uint8_t 
 size_t wl_decode_run(const struct wl_processor *processor, bool wave32, struct wl_bytes code,
 		     uint64_t last, struct wl_inst *insts, size_t room, struct wl_operand *operands)
 {
-	const struct wl_opcode_map *map = map_of(processor, wave32);
+	const struct wl_opcode_map *map = wl_map_of(processor, wave32);
 	struct lookup next = look_up(map, code.data, code.size);
 	struct wl_inst *inst = insts;
 

@@ -9,7 +9,7 @@ isa_generator = files(
   'generator/dual.py', 'generator/image.py', 'generator/layouts.py', 'generator/maps.py',
   'generator/matrix.py', 'generator/memory.py', 'generator/modifiers.py', 'generator/pools.py',
   'generator/processors.py', 'generator/registers.py', 'generator/rows.py', 'generator/scalar.py',
-  'generator/shape.py', 'generator/text.py', 'generator/vector.py',
+  'generator/shape.py', 'generator/templates.py', 'generator/text.py', 'generator/vector.py',
 )
 isa_generated = custom_target(
   'isa-tables',
@@ -24,5 +24,5 @@ core_sources += [isa_generated[2], isa_generated[3]]
 core_sources += files('counters.c', 'lds_access.c', 'operation.c', 'operator.c')
 core_sources += files(
   'constants.c', 'decode.c', 'fields.c', 'image.c', 'print.c', 'spell.c',
-  'target.c',
+  'target.c', 'templates.c',
 )

@@ -20,21 +20,35 @@ struct wl_encoding {
 	uint32_t nodes;	   /* in wl_nodes; the variant and the opcode are added */
 	uint16_t variants; /* in wl_variants; the key is added: src0, saddr, and the like */
 	uint16_t opcode_mask, key_mask;
-	uint16_t size;
+	uint16_t prefix_mask; /* the bits from WL_PREFIX_SHIFT that tell it from other encodings */
+	uint8_t size;
 	uint8_t opcode_at;
 	uint8_t key_byte, key_shift;
 };
 
 enum {
 	WL_PREFIX_SHIFT = 23,
+	WL_PREFIXES = 1 << (32 - WL_PREFIX_SHIFT),
 	WL_MAX_REQUIREMENTS = 256,
 	WL_MAX_NEEDS = 4,
 };
 
 /* The instructions of one processor at one wave size. */
 struct wl_opcode_map {
-	uint16_t encodings[1 << (32 - WL_PREFIX_SHIFT)];
+	uint16_t encodings[WL_PREFIXES];
+	uint8_t sizes[WL_PREFIXES];    /* of those encodings, one load sooner */
+	uint8_t sketches[WL_PREFIXES]; /* in wl_sketches */
 	bool lacks[WL_MAX_REQUIREMENTS];
+};
+
+/*
+ * The bits of the first two words in which instructions with different templates mostly differ. It
+ * serves only to find a template, so a poor one costs time and nothing else.
+ */
+struct wl_sketch {
+	uint64_t kept;
+	uint64_t vgpr_bits; /* bit 8 of each source that may be a VGPR */
+	uint64_t code_bits; /* bit 5 of each field that may name an SGPR or a constant */
 };
 
 /* A node is the number of a form or, from WL_FIRST_CHOICE, of a choice between two nodes. */
@@ -72,6 +86,15 @@ enum {
 struct wl_meaning {
 	union wl_packed_operand named;
 	uint32_t tally;
+};
+
+/*
+ * The values of a field that mean what one of them does, but for the register's number. They differ
+ * from it only in the low bits `free`. Of those, `added` are shifted by `scale` and add to the
+ * register, and the run ends `headroom` registers further on.
+ */
+struct wl_run {
+	uint8_t free, added, scale, headroom;
 };
 
 /* A place where an instruction may name a register. */
@@ -127,6 +150,7 @@ struct wl_details {
 	uint32_t traits; /* a bit for each enum wl_trait */
 	uint16_t fields;
 	uint16_t second_op;
+	uint16_t role_items;
 	uint8_t item_count, plain_count;
 	uint8_t access_bytes;
 	uint8_t image_traits;
@@ -216,6 +240,11 @@ struct wl_item {
 	bool is_signed;
 };
 
+/* By half of a VOPD pair and by role: the item of that operand, counted from 1; or 0. */
+struct wl_role_items {
+	uint8_t items[2][WL_STATE + 1];
+};
+
 struct wl_requirement {
 	uint8_t count;
 	uint16_t features[WL_MAX_NEEDS];
@@ -233,13 +262,55 @@ extern const struct wl_form wl_forms[];
 extern const struct wl_details wl_details[];
 extern const struct wl_slot wl_slots[];
 extern const struct wl_meaning wl_meanings[];
+extern const struct wl_run wl_runs[]; /* one for each meaning */
+extern const struct wl_sketch wl_sketches[];
 extern const struct wl_fields wl_fields[];
 extern const struct wl_item wl_items[];
+extern const struct wl_role_items wl_role_items[];
 extern const struct wl_chunked_text wl_names[];
 extern const struct wl_chunked_text wl_op_names[];
 extern const struct wl_requirement wl_requirements[];
 extern const char wl_chunks[][WL_CHUNK_SIZE];
 #pragma GCC visibility pop
+
+static inline const struct wl_opcode_map *wl_map_of(const struct wl_processor *processor,
+						    bool wave32)
+{
+	return &wl_opcode_maps[processor->opcode_map + wave32];
+}
+
+static inline const struct wl_encoding *wl_encoding_of(const struct wl_opcode_map *map,
+						       const uint8_t *bytes)
+{
+	return &wl_encodings[map->encodings[wl_le32(bytes) >> WL_PREFIX_SHIFT]];
+}
+
+static inline unsigned wl_key_of(const struct wl_encoding *encoding, const uint8_t *bytes)
+{
+	return wl_le32(bytes + encoding->key_byte) >> encoding->key_shift & encoding->key_mask;
+}
+
+static inline unsigned wl_first_node(const struct wl_encoding *encoding, const uint8_t *bytes)
+{
+	unsigned variant = wl_variants[encoding->variants + wl_key_of(encoding, bytes)];
+	unsigned opcode = wl_le32(bytes) >> encoding->opcode_at & encoding->opcode_mask;
+
+	return wl_nodes[encoding->nodes + variant + opcode];
+}
+
+/* The bits of its word in which the instruction is not what the choice asks for. */
+static inline uint32_t wl_mismatch(const struct wl_choice *choice, const uint8_t *bytes)
+{
+	return (wl_le32(bytes + choice->byte) & choice->mask) ^ choice->value;
+}
+
+static inline unsigned wl_slot_value(const struct wl_slot *slot, const uint8_t *bytes)
+{
+	unsigned upper = (bytes[slot->upper_byte] & slot->upper_mask) != 0;
+
+	return (wl_le32(bytes + slot->byte) >> slot->at % 32 & slot->mask) +
+	       upper * (slot->mask + 1);
+}
 
 /* The first two words. Of an instruction with only one, that one twice. */
 static inline uint64_t wl_head(const uint8_t *bytes, unsigned size)

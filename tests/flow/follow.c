@@ -189,10 +189,25 @@ static void a_function_that_ends_the_wave_is_a_kernel_unless_called(void **state
 	assert_string_equal(checked->findings[0].rule, "wait-entry");
 }
 
+/* Its first half is an instruction too. At some of these places, a batch of decoding ends. */
+static void a_scaled_matrix_instruction_is_one_wherever_it_lies(void **state)
+{
+	(void)state;
+	const struct checked *checked = check_kernel(
+		"gfx950",
+		".rept 200\ns_nop 0\ns_nop 0\n"
+		"v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[4:11], v[12:19], 0, v20, v21\n"
+		".endr\n");
+	const size_t count = checked->instructions;
+	assert_int_equal(count,
+			 check_kernel("gfx950", ".rept 600\ns_nop 0\n.endr\n")->instructions);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(data_that_nothing_reaches_is_not_decoded),
+		cmocka_unit_test(a_scaled_matrix_instruction_is_one_wherever_it_lies),
 		cmocka_unit_test(code_reached_only_backward_is_followed),
 		cmocka_unit_test(llvms_long_branch_is_followed),
 		cmocka_unit_test(tensiles_long_branch_is_followed_one_way),

@@ -1,6 +1,7 @@
 /* The decoder and the printer on random bytes. Under ASan, a read past the end fails too. */
 #include <stdlib.h>
 
+#include "analyzer/isa/templates.h"
 #include "tests/isa/decoded.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
@@ -8,6 +9,8 @@
 enum {
 	STREAM_SIZE = 1 << 16,
 	RUN_LENGTH = 16,
+	WINDOW_SIZE = 32,
+	CHANGES = 32,
 	UNITS = WL_VALU | WL_SALU | WL_SMEM | WL_DS | WL_VMEM | WL_TENSOR | WL_EXPORT | WL_LDSDIR,
 };
 
@@ -92,10 +95,65 @@ static void runs_agree_with_single_instructions(void **state)
 	}
 }
 
+static void check_stream(struct wl_templates *templates, const struct wl_processor *processor,
+			 bool wave32, struct wl_bytes code)
+{
+	struct wl_operand operands[2][WL_MAX_OPERANDS];
+	struct wl_inst inst;
+	struct wl_inst expected;
+	struct wl_inst *branches[1];
+	uint64_t starts = 0;
+	struct wl_stream one = { .templates = templates,
+				 .processor = processor,
+				 .wave32 = wave32,
+				 .code = code,
+				 .starts = &starts,
+				 .inst = &inst,
+				 .operands = operands[0],
+				 .branches = branches };
+
+	wl_decode_stream(&one, 0, 1);
+	assert_true(wl_decode(processor, wave32, code.data, code.size, &expected, operands[1]));
+	assert_int_equal(starts, 1);
+	assert_int_equal(one.classes, expected.classes);
+	assert_int_equal(one.branches - branches, (expected.classes & WL_BRANCH) != 0);
+	assert_int_equal(one.operands - operands[0], wl_end_of_padding(&expected) - operands[1]);
+	assert_memory_equal(operands[0], operands[1], (inst.defs + inst.uses) * sizeof(**operands));
+	for (unsigned n = inst.defs + inst.uses; n < WL_USUAL_OPERANDS; n++)
+		assert_int_equal(operands[0][n].count, 0);
+	expected.operands = inst.operands;
+	assert_memory_equal(&inst, &expected, sizeof(inst));
+}
+
+/* Each instruction is a bit away from the one before, whose template must fit it or be refused. */
+static void templates_agree_with_the_tables(void **state)
+{
+	struct wl_templates *templates = wl_templates_new();
+
+	(void)state;
+	assert_non_null(templates);
+	for (size_t i = 0; i < 2 * wl_processor_count; i++) {
+		uint64_t seed = i + 1;
+
+		fill_stream(seed);
+		for (uint8_t *bytes = stream; bytes != stream + STREAM_SIZE; bytes += WINDOW_SIZE) {
+			for (unsigned step = 0; step < CHANGES; step++) {
+				size_t bit = random_below(&seed, step % 4 ? 64 : 128);
+
+				check_stream(templates, &wl_processors[i / 2], i % 2,
+					     (struct wl_bytes){ bytes, WINDOW_SIZE });
+				bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
+			}
+		}
+	}
+	free(templates);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(runs_agree_with_single_instructions),
+		cmocka_unit_test(templates_agree_with_the_tables),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,6 +17,7 @@ from processors import Processor
 from registers import File
 from rows import Half, Instruction, Profile
 from shape import Choice, Context, Item, Shape, Slot, Tree
+from templates import sketch_of
 from text import TableError
 
 PREFIX_BITS, MAX_REQUIREMENTS = 9, 256
@@ -232,7 +233,9 @@ class LayoutNodes:
             block.append(self.pools.settle(node, selector.known, bits))
         return block
 
-    def encoding_row(self, encoding: Encoding, nodes: dict[tuple[int, int], int]) -> int:
+    def encoding_row(self, encoding: Encoding, nodes: dict[tuple[int, int], int],
+                     tops: set[int]) -> int:
+        """`tops` are the values of the first PREFIX_BITS that lead to the encoding."""
         opcode, key, _ = selector_of(self.layout, encoding)
         tests = {(choice.bits, choice.value) for node in nodes.values()
                  for choice in self.pools.choices_under(node) if not choice.bits.mask & ~key.mask}
@@ -248,10 +251,17 @@ class LayoutNodes:
                 starts[way] = len(blocks)
                 blocks += self.block(encoding, nodes, value)
             variants.append(starts[way])
+        telling = sum(1 << bit for bit in range(PREFIX_BITS)
+                      if any(top ^ 1 << bit not in tops for top in tops))
         return self.pools.encodings.add(braces(
             self.pools.nodes.add(*map(str, blocks)), self.pools.variants.add(*map(str, variants)),
-            (1 << opcode.width) - 1, (1 << key.width) - 1, encoding.size, opcode.at,
+            (1 << opcode.width) - 1, (1 << key.width) - 1, telling, encoding.size, opcode.at,
             key.at // 32 * 4, key.at % 32))
+
+    @cache
+    def sketch(self, encoding: Encoding, top: int) -> int:
+        sketch = sketch_of(self.layout, encoding, top << 32 - PREFIX_BITS)
+        return self.pools.sketches.add(braces(*map(hex, sketch)))
 
     def opcode_map(self, processor: Processor) -> str:
         """A struct wl_opcode_map. Every requirement must be known by now."""
@@ -263,8 +273,13 @@ class LayoutNodes:
         nodes: dict[str, dict[tuple[int, int], int]] = defaultdict(dict)
         for place, node in self.nodes_for(processor).items():
             nodes[place.encoding][place.variant, place.opcode] = node
-        rows = [self.encoding_row(each, nodes[each.name]) for each in encodings]
+        rows = [self.encoding_row(each, nodes[each.name],
+                                  {top for top, found in enumerate(encoding_of) if found == index})
+                for index, each in enumerate(encodings)]
+        sketches = [self.sketch(encodings[index], top) for top, index in enumerate(encoding_of)]
         if len(self.pools.requirements) > MAX_REQUIREMENTS:
             raise TableError("there are too many distinct lists of needs")
         lacks = [int(not processor.features.issuperset(needs)) for needs in self.pools.requirements]
-        return braces(braces(*(rows[index] for index in encoding_of)), braces(*lacks))
+        return braces(braces(*(rows[index] for index in encoding_of)),
+                      braces(*(encodings[index].size for index in encoding_of)),
+                      braces(*sketches), braces(*lacks))

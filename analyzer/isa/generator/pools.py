@@ -6,6 +6,7 @@ from typing import Iterable, NamedTuple
 from layouts import Bits
 from registers import SGPR_END, VGPR0, ZERO_FLAGS, File, dialect_of, meaning_of
 from shape import Item, Shape, Slot
+from templates import runs_of
 from text import TableError, c_array, c_name
 
 CHUNK_SIZE, SIMPLE_SLOTS, FIRST_CHOICE = 16, 5, 0xc000
@@ -55,6 +56,17 @@ def plain_syntax(items: list[Item]) -> tuple[int, int]:
     return mask, count
 
 
+def role_items(items: list[Item]) -> str:
+    """A struct wl_role_items."""
+    numbers: dict[str, int] = {}
+    half = 0
+    for number, item in enumerate(items, 1):
+        half |= item.kind == "second"
+        if item.kind in ("register", "literal"):
+            numbers.setdefault(f"[{half}][{c_name('WL_', item.role)}]", number)
+    return braces(braces(*[f"{place}={number}" for place, number in numbers.items()] or ["{0}"]))
+
+
 def number_table() -> str:
     return c_array("const char wl_numbers[1000][4]",
                    ["{%d, %d, %d, %d}" % (*f"{number:<3}".encode(), len(str(number)))
@@ -92,8 +104,11 @@ class Pools:
         self.details = Pool("struct wl_details wl_details[]")
         self.slots = Pool("struct wl_slot wl_slots[]")
         self.meanings = Pool("struct wl_meaning wl_meanings[]")
+        self.runs = Pool("struct wl_run wl_runs[]")
+        self.sketches = Pool("struct wl_sketch wl_sketches[]", 1 << 8)
         self.fields = Pool("struct wl_fields wl_fields[]")
         self.items = Pool("struct wl_item wl_items[]", 1 << 32)
+        self.role_items = Pool("struct wl_role_items wl_role_items[]")
         self.names = Pool("struct wl_chunked_text wl_names[]")
         self.chunks = Pool("char wl_chunks[][WL_CHUNK_SIZE]")
         self.requirements: dict[tuple[str, ...], int] = {(): 0}
@@ -122,9 +137,9 @@ class Pools:
 
     @cache
     def meaning_table(self, file: File, dialect: str, width: int, is_result: bool) -> int:
-        rows = []
-        for value in range(1 << width):
-            meaning = meaning_of(file, dialect, value)
+        rows, tallies = [], []
+        meanings = [meaning_of(file, dialect, value) for value in range(1 << width)]
+        for meaning in meanings:
             tally = {4: ["literal"], 8: ["literal64"]}.get(meaning.literal_bytes, [])
             if meaning.registers and is_result:
                 tally += ["operand", "result"] + ["scalar_result"] * (meaning.register < SGPR_END)
@@ -134,7 +149,11 @@ class Pools:
             half = c_name("WL_", f"{meaning.half}_half") if meaning.half else 0
             rows.append(braces(braces(braces(half, 0, meaning.registers, meaning.register)),
                                flags("WL_TALLY_", tally)))
-        return self.meanings.add(*rows)
+            tallies.append(tally)
+        first = self.meanings.add(*rows)
+        if first == len(self.runs.rows):
+            self.runs.rows += (braces(*run) for run in runs_of(meanings, tallies))
+        return first
 
     @cache
     def slot(self, slot: Slot, dialect: str, is_result: bool, upper_bits: int | None) -> str:
@@ -188,8 +207,8 @@ class Pools:
             self.items.add(*items),
             "|".join(f"1u<<{c_name('WL_', name)}" for name in shape.traits) or "0",
             self.field_table(tuple(sorted(shape.fields.items())), shape.signed_offset),
-            f"{len(items)},{plain_count},{shape.access_bytes},{flags('WL_IMAGE_', shape.image)},"
-            f"{shape.image_words}")
+            f"{self.role_items.add(role_items(shape.finished_items()))},{len(items)},{plain_count},"
+            f"{shape.access_bytes},{flags('WL_IMAGE_', shape.image)},{shape.image_words}")
 
     def form(self, shape: Shape, operation: str, mnemonic: str, second_operation: str = "unknown",
              second_mnemonic: str = "", upper_bits: int | None = None) -> int:
