@@ -1,6 +1,7 @@
 /*
  * Any bytes as a kernel's code: through the decoder, the flow, every rule, the wording, the issue
- * model and the advice. The first two bytes choose the processor, the wave size and XNACK.
+ * model and the advice. The first two bytes choose the processor, the wave size and XNACK. The
+ * filters that spare the search must lose no finding.
  */
 #include <elf.h>
 #include <stdlib.h>
@@ -45,7 +46,7 @@ static struct wl_bytes wrap(const uint8_t *code, size_t size, uint32_t flags)
 	return (struct wl_bytes){ image, sizeof(headers) + size };
 }
 
-static void check(const struct wl_object *object, uint8_t choices)
+static size_t count_findings(const struct wl_object *object, uint8_t choices, bool unfiltered)
 {
 	const struct wl_kernel kernel = { .vgprs = 8U << (choices >> 5),
 					  .sgprs = 96,
@@ -58,13 +59,16 @@ static void check(const struct wl_object *object, uint8_t choices)
 	}
 	struct wl_checker *checker = wl_checker_new(
 		&(struct wl_check_options){ .severity = choices & 8 ? WL_WARNING : WL_NOTE,
+					    .unfiltered = unfiltered,
 					    .risk = &wl_risk_in_cycles,
 					    .more_rules = wl_add_advice });
-	size_t count = wl_check_function(checker, object, function).finding_count;
+	size_t total = wl_check_function(checker, object, function).finding_count;
+	size_t count = total;
 	for (const struct wl_finding *finding = NULL; (finding = wl_next_finding(checker)); count--)
 		REQUIRE(finding->message[0] && finding->instruction[0]);
 	REQUIRE(count == 0);
 	wl_checker_free(checker);
+	return total;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -77,7 +81,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct wl_error error;
 	struct wl_object *object = wl_object_open(image, "input", "", NULL, &error);
 	if (object && object->function_count)
-		check(object, data[1]);
+		REQUIRE(count_findings(object, data[1], false) ==
+			count_findings(object, data[1], true));
 	wl_object_close(object);
 	free((void *)image.data);
 	return 0;

@@ -27,11 +27,15 @@ static inline bool refuse_escapes(void *context, enum wl_lint_stream stream, con
 	return true;
 }
 
-static inline void run_command(__typeof__(wl_lint_check) *command, struct wl_bytes code,
-			       const struct wl_lint_options *options)
+static inline struct wl_lint_summary run_command(__typeof__(wl_lint_check) *command,
+						 struct wl_bytes code,
+						 const struct wl_lint_options *options)
 {
 	const struct wl_lint_input input = { "input.co", code.data, code.size };
-	wl_lint_report_free(command(&input, 1, options, refuse_escapes, NULL));
+	struct wl_lint_report *report = command(&input, 1, options, refuse_escapes, NULL);
+	struct wl_lint_summary summary = *wl_lint_get_summary(report);
+	wl_lint_report_free(report);
+	return summary;
 }
 
 #endif
