@@ -20,9 +20,9 @@ struct wl_full_finding {
 	struct wl_finding finding;
 	const struct wl_processor *processor;
 	struct wl_need need;
+	bool has_cause;
 	/* The operation of the cause, or of an instruction that is wrong by itself. Static. */
 	const char *cause_operation;
-	bool has_cause;
 	uint64_t classes; /* of the instruction */
 	uint64_t pattern; /* lib sets it */
 	uint64_t fingerprint;
