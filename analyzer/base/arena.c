@@ -14,7 +14,7 @@ enum {
 };
 
 struct wl_arena_chunk {
-	struct wl_arena_chunk *older;
+	struct wl_arena_chunk *next; /* about twice as large, or more */
 	size_t size;
 	alignas(max_align_t) char data[];
 };
@@ -36,7 +36,7 @@ bool wl_arena_run(struct wl_arena *arena, bool (*work)(void *context, struct wl_
 
 static void start_chunk(struct wl_arena *arena, struct wl_arena_chunk *chunk)
 {
-	arena->chunks = chunk;
+	arena->chunk = chunk;
 	arena->next = chunk->data;
 	arena->end = chunk->data + chunk->size;
 	ASAN_POISON_MEMORY_REGION(chunk->data, chunk->size);
@@ -51,10 +51,8 @@ static void *allocate_huge_pages(size_t size)
 	return memory;
 }
 
-/* Chunks double, so the newest one soon holds a whole function. */
-static void add_chunk(struct wl_arena *arena, size_t needed)
+static struct wl_arena_chunk *new_chunk(struct wl_arena *arena, size_t size, size_t needed)
 {
-	size_t size = arena->chunks ? 2 * arena->chunks->size : FIRST_CHUNK_SIZE;
 	size = (size < needed ? needed : size) + sizeof(struct wl_arena_chunk);
 	bool is_large = size > HUGE_PAGE_SIZE / 2;
 	if (is_large)
@@ -62,9 +60,21 @@ static void add_chunk(struct wl_arena *arena, size_t needed)
 	struct wl_arena_chunk *chunk = is_large ? allocate_huge_pages(size) : malloc(size);
 	if (!chunk)
 		longjmp(*arena->out_of_memory, 1);
-	chunk->older = arena->chunks;
+	chunk->next = NULL;
 	chunk->size = size - sizeof(*chunk);
-	start_chunk(arena, chunk);
+	return chunk;
+}
+
+/* Chunks that a reset has left come first, as their pages have been faulted in. */
+static void go_to_next_chunk(struct wl_arena *arena, size_t needed)
+{
+	struct wl_arena_chunk **link = arena->chunk ? &arena->chunk->next : &arena->first;
+	size_t size = arena->chunk ? 2 * arena->chunk->size : FIRST_CHUNK_SIZE;
+	for (; *link && (*link)->size < needed; link = &(*link)->next)
+		size = 2 * (*link)->size;
+	if (!*link)
+		*link = new_chunk(arena, size, needed);
+	start_chunk(arena, *link);
 }
 
 void wl_arena_make_room(struct wl_arena *arena, size_t count, size_t size)
@@ -72,7 +82,7 @@ void wl_arena_make_room(struct wl_arena *arena, size_t count, size_t size)
 	size_t bytes = 0;
 	if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 4)
 		longjmp(*arena->out_of_memory, 1);
-	add_chunk(arena, (bytes | (alignof(max_align_t) - 1)) + 1);
+	go_to_next_chunk(arena, (bytes | (alignof(max_align_t) - 1)) + 1);
 }
 
 void *wl_arena_zalloc(struct wl_arena *arena, size_t count, size_t size)
@@ -105,26 +115,22 @@ char *wl_arena_printf(struct wl_arena *arena, const char *format, ...)
 	return text;
 }
 
-static void free_chunks(struct wl_arena_chunk *chunk)
-{
-	while (chunk) {
-		struct wl_arena_chunk *older = chunk->older;
-		free(chunk);
-		chunk = older;
-	}
-}
-
 void wl_arena_reset(struct wl_arena *arena)
 {
-	if (!arena->chunks)
+	if (!arena->first)
 		return;
-	free_chunks(arena->chunks->older);
-	arena->chunks->older = NULL;
-	start_chunk(arena, arena->chunks);
+	for (struct wl_arena_chunk *chunk = arena->first; chunk != arena->chunk;) {
+		chunk = chunk->next;
+		ASAN_POISON_MEMORY_REGION(chunk->data, chunk->size);
+	}
+	start_chunk(arena, arena->first);
 }
 
 void wl_arena_free(struct wl_arena *arena)
 {
-	free_chunks(arena->chunks);
+	for (struct wl_arena_chunk *chunk = arena->first, *next = NULL; chunk; chunk = next) {
+		next = chunk->next;
+		free(chunk);
+	}
 	*arena = (struct wl_arena){ 0 };
 }

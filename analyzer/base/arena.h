@@ -24,7 +24,7 @@
 
 /* All zeros is an empty arena. */
 struct wl_arena {
-	struct wl_arena_chunk *chunks;
+	struct wl_arena_chunk *first, *chunk; /* the second is the one in use */
 	char *next, *end;
 	jmp_buf *out_of_memory;
 };
