@@ -204,34 +204,58 @@ static bool may_index(const struct wl_code *code)
 	return code->classes & WL_MOVREL || wl_is(code->processor, WL_GFX8_9);
 }
 
-static bool may_set_modes(const struct wl_inst *inst, bool indexes)
+/* The instructions that may set a mode. Those of block b are from starts[b] to starts[b + 1]. */
+struct setters {
+	const uint32_t *insts, *starts;
+};
+
+static struct setters list_setters(struct wl_arena *arena, const struct wl_code *code,
+				   uint64_t classes)
 {
-	return inst->classes & WL_SETS_CONTEXT || (indexes && wl_may_touch(inst, WL_M0, 1));
+	uint32_t *insts = WL_NEW(arena, uint32_t, code->inst_count);
+	uint32_t *starts = WL_NEW(arena, uint32_t, code->block_count + 1);
+	uint32_t count = 0;
+	bool indexes = may_index(code);
+	for (uint32_t b = 0; b < code->block_count; b++) {
+		starts[b] = count;
+		for (uint32_t i = code->blocks[b].first, end = code->blocks[b].end; i < end; i++)
+			if (code->insts[i].classes & classes ||
+			    (indexes && wl_may_touch(&code->insts[i], WL_M0, 1)))
+				insts[count++] = i;
+	}
+	starts[code->block_count] = count;
+	return (struct setters){ insts, starts };
 }
 
-static void apply_to_block(struct wl_arena *arena, struct wl_code *code,
-			   const struct wl_block *block, struct modes modes)
+static void move_operands(struct wl_arena *arena, struct wl_code *code, uint32_t index,
+			  struct modes modes)
 {
-	bool indexes = may_index(code);
-	for (uint32_t i = block->first; i < block->end; i++) {
-		struct wl_inst *inst = &code->insts[i];
-		inst->classes |= (modes.may_be_set & EXPERT_SCHEDULING ? WL_EXPERT : 0) |
-				 (modes.may_be_set & REPLAY ? WL_REPLAYS : 0);
-		if (modes.may_be_set & BANKS && !apply_banks(inst, modes))
-			wl_add_gap(arena, code, i,
-				   "its VGPR bank is not the same on every path to it");
-		unsigned indexed = inst->classes & WL_MOVREL || modes.may_be_set & INDEXING_ON
-					   ? indexed_operands(inst, modes)
-					   : 0;
-		if (indexed && uncertain(modes, INDEXING_ON))
-			wl_add_gap(arena, code, i,
-				   "GPR indexing is on along only some paths to it");
-		if (indexed)
-			apply_index(inst, indexed, modes);
-		code->classes |= inst->classes;
-		if (may_set_modes(inst, indexes))
-			step(code->processor, inst, &modes);
+	struct wl_inst *inst = &code->insts[index];
+	if (modes.may_be_set & BANKS && !apply_banks(inst, modes))
+		wl_add_gap(arena, code, index, "its VGPR bank is not the same on every path to it");
+	unsigned indexed = inst->classes & WL_MOVREL || modes.may_be_set & INDEXING_ON
+				   ? indexed_operands(inst, modes)
+				   : 0;
+	if (indexed && uncertain(modes, INDEXING_ON))
+		wl_add_gap(arena, code, index, "GPR indexing is on along only some paths to it");
+	if (indexed)
+		apply_index(inst, indexed, modes);
+	code->classes |= inst->classes;
+}
+
+static void apply_to_stretch(struct wl_arena *arena, struct wl_code *code, uint32_t first,
+			     uint32_t end, struct modes modes)
+{
+	uint64_t classes = (modes.may_be_set & EXPERT_SCHEDULING ? WL_EXPERT : 0) |
+			   (modes.may_be_set & REPLAY ? WL_REPLAYS : 0);
+	if (classes && first < end) {
+		code->classes |= classes;
+		for (uint32_t i = first; i < end; i++)
+			code->insts[i].classes |= classes;
 	}
+	if (modes.may_be_set & (BANKS | INDEXING_ON) || code->classes & WL_MOVREL)
+		for (uint32_t i = first; i < end; i++)
+			move_operands(arena, code, i, modes);
 }
 
 static bool uses_modes(const struct wl_code *code)
@@ -240,8 +264,9 @@ static bool uses_modes(const struct wl_code *code)
 		return true;
 	if (code->classes & WL_SETS_CONTEXT)
 		for (uint32_t i = 0; i < code->inst_count; i++)
-			if (code->insts[i].op == WL_OP_S_SET_GPR_IDX_ON ||
-			    (wl_is_setreg(&code->insts[i]) && wl_is(code->processor, WL_GFX12)))
+			if (code->insts[i].classes & WL_SETS_CONTEXT &&
+			    (code->insts[i].op == WL_OP_S_SET_GPR_IDX_ON ||
+			     (wl_is_setreg(&code->insts[i]) && wl_is(code->processor, WL_GFX12))))
 				return true;
 	return false;
 }
@@ -264,22 +289,19 @@ static struct modes modes_at_entry(const struct wl_code *code)
 
 /* For each block: the modes at its start. */
 static struct modes *follow_modes(struct wl_arena *arena, const struct wl_code *code,
-				  uint64_t setters)
+				  struct setters setters)
 {
 	struct modes *before = WL_ZEROED(arena, struct modes, code->block_count);
 	for (uint32_t b = 0; b < code->block_count; b++)
 		if (code->blocks[b].is_entry)
 			before[b] = modes_at_entry(code);
 
-	bool indexes = may_index(code);
 	struct wl_worklist work = wl_worklist(arena, code);
 	for (uint32_t b = 0; (b = wl_next_block(&work)) != WL_NONE;) {
 		const struct wl_block *block = &code->blocks[b];
 		struct modes modes = before[b];
-		for (uint32_t i = block->first; i < block->end; i++)
-			if (code->insts[i].classes & setters ||
-			    may_set_modes(&code->insts[i], indexes))
-				step(code->processor, &code->insts[i], &modes);
+		for (uint32_t n = setters.starts[b]; n < setters.starts[b + 1]; n++)
+			step(code->processor, &code->insts[setters.insts[n]], &modes);
 		for (uint32_t s = 0; s < block->onward_count; s++) {
 			struct modes *next = &before[block->onward[s]];
 			if (modes.may_be_set & ~next->may_be_set ||
@@ -296,14 +318,25 @@ void wl_apply_modes(struct wl_arena *arena, struct wl_code *code)
 {
 	if (!uses_modes(code))
 		return;
-	const struct modes *before = follow_modes(arena, code, 0);
-	for (uint32_t b = 0; b < code->block_count; b++)
-		apply_to_block(arena, code, &code->blocks[b], before[b]);
+	struct setters setters = list_setters(arena, code, WL_SETS_CONTEXT);
+	const struct modes *before = follow_modes(arena, code, setters);
+	for (uint32_t b = 0; b < code->block_count; b++) {
+		struct modes modes = before[b];
+		uint32_t first = code->blocks[b].first;
+		for (uint32_t n = setters.starts[b]; n < setters.starts[b + 1]; n++) {
+			uint32_t setter = setters.insts[n];
+			apply_to_stretch(arena, code, first, setter + 1, modes);
+			step(code->processor, &code->insts[setter], &modes);
+			first = setter + 1;
+		}
+		apply_to_stretch(arena, code, first, code->blocks[b].end, modes);
+	}
 }
 
 const struct wl_mode_bits *wl_float_modes(struct wl_arena *arena, const struct wl_code *code)
 {
-	const struct modes *before = follow_modes(arena, code, WL_SALU | WL_UNKNOWN);
+	const struct modes *before =
+		follow_modes(arena, code, list_setters(arena, code, WL_SALU | WL_UNKNOWN));
 	struct wl_mode_bits *bits = WL_NEW(arena, struct wl_mode_bits, code->inst_count);
 	for (uint32_t b = 0; b < code->block_count; b++) {
 		struct modes modes = before[b];
