@@ -21,26 +21,44 @@ static struct wl_numbering number_bits(const struct cutter *cutter, const uint64
 	return (struct wl_numbering){ bits, before_word, total };
 }
 
+static unsigned take_highest(uint64_t *bits)
+{
+	unsigned bit = 63 - (unsigned)__builtin_clzll(*bits);
+	*bits ^= UINT64_C(1) << bit;
+	return bit;
+}
+
 static uint32_t home_of(const struct cutter *cutter, const struct wl_inst *inst)
 {
 	return wl_number_at(&cutter->numbers.insts,
 			    (uint32_t)((inst->bytes - cutter->traced->window.data) / 4));
 }
 
-/* From a copy, because swaps in place wait for each other: a tenth of the time on llama.cpp. */
-static void sort_insts(const struct cutter *cutter)
+/* The others move up in whole stretches, the last one first. */
+static void insert_late_insts(const struct cutter *cutter)
 {
 	struct wl_traced *traced = cutter->traced;
+	const struct wl_inst *late = traced->late.items;
+	size_t count = traced->late.count;
+	wl_make_room_for(cutter->arena, &traced->insts, count);
 	struct wl_inst *insts = traced->insts.items;
-	size_t first = 0;
-	while (first < traced->insts.count && home_of(cutter, &insts[first]) == first)
-		first++;
-	size_t count = traced->insts.count - first;
-	struct wl_inst *displaced = WL_NEW(cutter->arena, struct wl_inst, count);
-	memcpy(displaced, insts + first, count * sizeof(*insts));
+	size_t end = traced->insts.count += count;
+	uint64_t *homes = WL_ZEROED(cutter->arena, uint64_t, end / 64 + 1);
 	for (size_t n = 0; n < count; n++)
-		insts[home_of(cutter, &displaced[n])] = displaced[n];
-	traced->is_out_of_order = false;
+		homes[home_of(cutter, &late[n]) / 64] |= UINT64_C(1)
+							 << home_of(cutter, &late[n]) % 64;
+	for (size_t w = end / 64, below = count; below; w--) {
+		for (; homes[w]; below--) {
+			size_t home = 64 * w + take_highest(&homes[w]);
+			if (home + 1 != end)
+				memmove(insts + home + 1, insts + home + 1 - below,
+					(end - home - 1) * sizeof(*insts));
+			end = home;
+		}
+	}
+	for (size_t n = 0; n < count; n++)
+		insts[home_of(cutter, &late[n])] = late[n];
+	traced->late.count = 0;
 }
 
 static void make_blocks(struct cutter *cutter)
@@ -51,16 +69,18 @@ static void make_blocks(struct cutter *cutter)
 		traced->leaders[w] &= traced->decoded[w];
 	cutter->numbers.blocks = number_bits(cutter, traced->leaders);
 
-	code->blocks = WL_ZEROED(cutter->arena, struct wl_block, cutter->numbers.blocks.total);
-	code->block_count = 0;
-	for (size_t w = 0; w < cutter->words; w++)
-		for (uint64_t bits = traced->leaders[w]; bits; bits &= bits - 1)
-			code->blocks[code->block_count++].first =
-				wl_number_at(&cutter->numbers.insts,
-					     (uint32_t)(w * 64 + (size_t)__builtin_ctzll(bits)));
-	for (uint32_t b = 0; b < code->block_count; b++)
-		code->blocks[b].end =
-			b + 1 < code->block_count ? code->blocks[b + 1].first : code->inst_count;
+	code->block_count = cutter->numbers.blocks.total;
+	code->blocks = WL_NEW(cutter->arena, struct wl_block, code->block_count);
+	struct wl_block *block = code->blocks + code->block_count;
+	uint32_t end = code->inst_count;
+	for (size_t w = cutter->words; w--;) {
+		for (uint64_t bits = traced->leaders[w]; bits; end = block->first) {
+			uint32_t place = (uint32_t)(64 * w + take_highest(&bits));
+			*--block = (struct wl_block){
+				.first = wl_number_at(&cutter->numbers.insts, place), .end = end
+			};
+		}
+	}
 	for (size_t n = 0; n < traced->entries.count; n++)
 		if (wl_has_place(traced->leaders, traced->entries.items[n]))
 			code->blocks[wl_block_at(&cutter->numbers, traced->entries.items[n])]
@@ -155,8 +175,8 @@ struct wl_numberings wl_cut_blocks(struct wl_arena *arena, struct wl_traced *tra
 				 .code = code,
 				 .words = traced->window.size / 4 / 64 + 1 };
 	cutter.numbers.insts = number_bits(&cutter, traced->decoded);
-	if (traced->is_out_of_order)
-		sort_insts(&cutter);
+	if (traced->late.count)
+		insert_late_insts(&cutter);
 	code->insts = traced->insts.items;
 	code->inst_count = code->own_inst_count = (uint32_t)traced->insts.count;
 	code->callee_count = 0;

@@ -16,11 +16,13 @@ struct wl_traced_edge {
 	enum wl_edge_kind kind;
 };
 
+typedef WL_LIST(struct wl_inst) wl_inst_list;
+
 struct wl_traced {
 	struct wl_bytes window;
 	uint64_t *decoded, *leaders; /* a bit for each place */
-	WL_LIST(struct wl_inst) insts;
-	bool is_out_of_order;
+	wl_inst_list insts;	     /* by address */
+	wl_inst_list late;	     /* those that are yet to be put among them */
 	WL_LIST(uint32_t) entries;
 	WL_LIST(struct wl_traced_edge) edges;
 };
@@ -35,6 +37,16 @@ struct wl_numbering {
 struct wl_numberings {
 	struct wl_numbering insts, blocks;
 };
+
+static inline void wl_make_room_for(struct wl_arena *arena, wl_inst_list *list, size_t count)
+{
+	if (list->capacity - list->count >= count)
+		return;
+	list->capacity = 2 * (list->count + count);
+	struct wl_inst *larger = WL_NEW(arena, struct wl_inst, list->capacity);
+	list->items =
+		list->count ? memcpy(larger, list->items, list->count * sizeof(*larger)) : larger;
+}
 
 static inline bool wl_has_place(const uint64_t *bits, uint32_t place)
 {

@@ -76,6 +76,7 @@ struct solver {
 	uint32_t *first_in_block;	  /* 0 for none */
 	WL_LIST(struct news) news;
 	int64_t steps_left;
+	bool has_used_returns;
 };
 
 /* A sum on its way back through a block. */
@@ -285,16 +286,50 @@ static bool is_settled(const struct cursor *at)
 	return !at->sum.count && !at->conditions.items[0].sum.count;
 }
 
+/* One bit stands for two SGPRs, so masks that meet only suggest a shared register. */
+static uint64_t mask_of_terms(const struct sum *sum)
+{
+	uint64_t mask = 0;
+	for (unsigned n = 0; n < sum->count; n++)
+		mask |= UINT64_C(1) << sum->terms[n].reg % 64;
+	return mask;
+}
+
+static uint64_t mask_of_results(const struct wl_inst *inst)
+{
+	uint64_t mask = 0;
+	WL_FOR_DEFS(def, inst) {
+		uint64_t run = (UINT64_C(1) << def->count) - 1;
+		mask |= def->reg < WL_SGPR_END ? run << def->reg % 64 | run >> -def->reg % 64U : 0;
+	}
+	return mask;
+}
+
+/* Moves back to the next instruction that may write a term. False at the start of the block. */
+static bool go_to_writer(const struct wl_code *code, struct cursor *at)
+{
+	uint64_t terms = mask_of_terms(&at->sum);
+	for (unsigned n = 0; n < MOST_CONDITIONS; n++)
+		terms |= mask_of_terms(&at->conditions.items[n].sum);
+	uint32_t first = code->blocks[at->block].first;
+	for (uint32_t i = at->end; i-- != first;) {
+		if (code->insts[i].classes & WL_WRITES_SGPR &&
+		    mask_of_results(&code->insts[i]) & terms) {
+			at->end = i;
+			return true;
+		}
+	}
+	return false;
+}
+
 static void go_back(struct solver *solver, struct cursor at)
 {
 	const struct wl_code *code = solver->code;
 	uint32_t first = code->blocks[at.block].first;
 	if ((solver->steps_left -= 1 + at.end - first) < 0)
 		return;
-	while (!is_settled(&at) && at.end != first) {
-		const struct wl_inst *inst = &code->insts[--at.end];
-		if (!(inst->classes & WL_WRITES_SGPR))
-			continue;
+	while (!is_settled(&at) && go_to_writer(code, &at)) {
+		const struct wl_inst *inst = &code->insts[at.end];
 		if (!step_conditions_back(solver, &at.conditions, inst))
 			return;
 		step_back(solver, &at, inst);
@@ -327,10 +362,11 @@ static void go_to_caller(struct solver *solver, struct cursor at, uint32_t calle
 {
 	const struct wl_code *code = solver->code;
 	unsigned link = wl_link_register(&code->insts[code->blocks[caller].end - 1]);
-	struct wl_registers links = { 0 };
+	bool has_link = false;
+	for (unsigned n = 0; n < at.sum.count; n++)
+		has_link |= at.sum.terms[n].reg == link;
 	at.conditions = (struct conditions){ 0 };
-	wl_include(&links, link);
-	if (!has_term_in(&at.sum, &links))
+	if (!has_link)
 		go_back_from_end(solver, at, caller);
 	else if (at.sum.count == 1 && at.sum.terms[0].factor == 1 && !at.sum.has_pc &&
 		 !at.sum.is_vague)
@@ -368,11 +404,13 @@ static void go_to_predecessors(struct solver *solver, uint32_t index)
 		struct cursor next = at;
 		if (callee)
 			next.conditions = (struct conditions){ 0 };
-		if (!callee || !has_term_in(&at.sum, &callee->written))
+		if (!callee || !has_term_in(&at.sum, &callee->written)) {
 			go_across_edge(solver, next, block->predecessors[p], block);
-		else
-			for (uint32_t r = 0; r < callee->return_count; r++)
-				go_back_from_end(solver, next, callee->returns[r]);
+			continue;
+		}
+		solver->has_used_returns = true;
+		for (uint32_t r = 0; r < callee->return_count; r++)
+			go_back_from_end(solver, next, callee->returns[r]);
 	}
 	for (uint32_t p = 0; block->is_called && p < block->backward_count; p++)
 		if (blocks[block->backward[p]].callee)
@@ -417,9 +455,9 @@ static struct wl_targets targets_of(struct solver *solver, const struct unknown 
 	return targets;
 }
 
-const struct wl_targets *wl_find_targets(struct wl_arena *arena, const struct wl_code *code,
-					 const uint32_t *blocks, size_t count,
-					 struct wl_registers *plain_links)
+struct wl_found_targets wl_find_targets(struct wl_arena *arena, const struct wl_code *code,
+					const uint32_t *blocks, size_t count,
+					struct wl_registers *plain_links)
 {
 	struct solver solver = {
 		.arena = arena,
@@ -444,5 +482,5 @@ const struct wl_targets *wl_find_targets(struct wl_arena *arena, const struct wl
 	struct wl_targets *targets = WL_NEW(arena, struct wl_targets, count);
 	for (size_t n = 0; n < count; n++)
 		targets[n] = targets_of(&solver, &solver.unknowns.items[n]);
-	return targets;
+	return (struct wl_found_targets){ targets, solver.has_used_returns };
 }

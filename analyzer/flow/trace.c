@@ -60,7 +60,10 @@ struct tracer {
 	WL_LIST(struct trouble) troubles;
 	WL_LIST(struct computed_jump) jumps;
 	WL_LIST(struct wl_long_jump) long_jumps;
-	bool takes_pc; /* so a register may hold an address in the code */
+	size_t settled_jumps; /* so many have targets that only a new way, and no return, can change
+			       */
+	bool has_new_ways;    /* there are edges but returns that the graph lacks */
+	bool takes_pc;	      /* so a register may hold an address in the code */
 };
 
 static uint32_t place_count(const struct tracer *tracer)
@@ -104,6 +107,7 @@ static void add_edge(struct tracer *tracer, uint32_t from, uint64_t target, enum
 		tracer->window_too_small = true;
 	} else {
 		add_leader(tracer, (uint32_t)place);
+		tracer->has_new_ways = true;
 		*WL_APPEND(tracer->arena, &tracer->traced.edges) =
 			(struct wl_traced_edge){ from, (uint32_t)place, kind };
 	}
@@ -236,14 +240,10 @@ static uint32_t next_stop(const struct tracer *tracer, uint32_t place, uint32_t 
 	return MIN(place, limit);
 }
 
-static struct wl_operand_pool *room_for_batch(struct tracer *tracer)
+static struct wl_operand_pool *pool_for_batch(struct tracer *tracer)
 {
 	struct wl_arena *arena = tracer->arena;
 	struct wl_code *code = tracer->code;
-	while (tracer->traced.insts.capacity - tracer->traced.insts.count < BATCH_WORDS)
-		tracer->traced.insts.items = wl_arena_grow(arena, tracer->traced.insts.items,
-							   &tracer->traced.insts.capacity,
-							   sizeof(*tracer->traced.insts.items));
 	struct wl_operand_pool *pool =
 		code->pools.count ? &code->pools.items[code->pools.count - 1] : NULL;
 	if (!pool || OPERANDS_PER_POOL - pool->count < BATCH_WORDS * WL_MAX_OPERANDS) {
@@ -257,12 +257,14 @@ static struct wl_operand_pool *room_for_batch(struct tracer *tracer)
 
 /* Decodes from `place` up to `stop` at most, and leaves only the last instruction to be followed.
  */
-static struct wl_inst *decode_batch(struct tracer *tracer, uint32_t place, uint32_t stop)
+static struct wl_inst *decode_batch(struct tracer *tracer, wl_inst_list *list, uint32_t place,
+				    uint32_t stop)
 {
 	struct wl_code *code = tracer->code;
 	struct wl_traced *traced = &tracer->traced;
-	struct wl_operand_pool *pool = room_for_batch(tracer);
-	struct wl_inst *first = traced->insts.items + traced->insts.count;
+	struct wl_operand_pool *pool = pool_for_batch(tracer);
+	wl_make_room_for(tracer->arena, list, stop - place);
+	struct wl_inst *first = list->items + list->count;
 	struct wl_inst *branches[BATCH_WORDS];
 	struct wl_stream stream = { .templates = code->templates,
 				    .processor = code->processor,
@@ -275,7 +277,7 @@ static struct wl_inst *decode_batch(struct tracer *tracer, uint32_t place, uint3
 	wl_decode_stream(&stream, place, stop);
 	code->classes |= stream.classes;
 	pool->count = (size_t)(stream.operands - pool->operands);
-	traced->insts.count += (size_t)(stream.inst - first);
+	list->count += (size_t)(stream.inst - first);
 	if (stream.inst == first)
 		return NULL;
 	struct wl_inst *last = stream.inst - 1;
@@ -291,10 +293,12 @@ static void decode_run(struct tracer *tracer, uint32_t place)
 	const struct wl_function *function = tracer->code->function;
 	uint64_t function_end = (function->address + function->size - tracer->window_address) / 4;
 	uint32_t limit = place < function_end ? (uint32_t)function_end : place_count(tracer);
-	tracer->traced.is_out_of_order |= place < tracer->furthest;
+	wl_inst_list *list =
+		place < tracer->furthest ? &tracer->traced.late : &tracer->traced.insts;
 
 	for (bool goes_on = true; goes_on;) {
-		struct wl_inst *last = decode_batch(tracer, place, next_stop(tracer, place, limit));
+		struct wl_inst *last =
+			decode_batch(tracer, list, place, next_stop(tracer, place, limit));
 		if (!last) {
 			add_trouble(tracer, place, "its last instruction is cut short");
 			break;
@@ -362,7 +366,11 @@ static bool comes_from_origin(const struct tracer *tracer, const struct computed
 
 static void make_graph(struct tracer *tracer)
 {
-	tracer->numbers = wl_cut_blocks(tracer->arena, &tracer->traced, tracer->code);
+	if (tracer->has_new_ways) {
+		tracer->numbers = wl_cut_blocks(tracer->arena, &tracer->traced, tracer->code);
+		tracer->has_new_ways = false;
+		tracer->settled_jumps = 0;
+	}
 	if (!wl_link_calls(tracer->arena, tracer->code))
 		add_trouble(tracer, WL_NONE, "its calls have too many targets to follow");
 }
@@ -377,9 +385,10 @@ static bool is_return(const struct tracer *tracer, const struct computed_jump *j
 
 /* A new target is a new leader, which puts wl_block_at() out until the graph is made again. */
 static void follow_targets(struct tracer *tracer, struct computed_jump *jump,
-			   const struct wl_block *block, struct wl_targets targets)
+			   struct wl_block *block, struct wl_targets targets)
 {
 	targets.returns = is_return(tracer, jump, block, targets) || jump->targets.returns;
+	block->returns |= targets.returns && tracer->code->classes & WL_CALL;
 	if (targets.returns && !jump->targets.returns)
 		*WL_APPEND(tracer->arena, &tracer->traced.edges) =
 			(struct wl_traced_edge){ jump->place, 0, WL_RETURNS };
@@ -404,15 +413,16 @@ static bool follow_computed_jumps(struct tracer *tracer)
 			open[count++] = jump;
 		}
 	}
-	if (!count)
+	if (count == tracer->settled_jumps)
 		return true;
 	struct wl_registers plain_links = tracer->plain_links;
-	const struct wl_targets *targets =
+	struct wl_found_targets targets =
 		wl_find_targets(tracer->arena, tracer->code, blocks, count, &plain_links);
 	if (wl_include_all(&tracer->plain_links, &plain_links))
 		return false;
 	for (size_t n = 0; n < count; n++)
-		follow_targets(tracer, open[n], &tracer->code->blocks[blocks[n]], targets[n]);
+		follow_targets(tracer, open[n], &tracer->code->blocks[blocks[n]], targets.items[n]);
+	tracer->settled_jumps = targets.depend_on_returns ? 0 : count;
 	return true;
 }
 
@@ -436,6 +446,7 @@ static void start(struct tracer *tracer, uint64_t address, uint64_t size)
 		.plain_links = tracer->plain_links,
 		.traced.window = { section->code.data + (address - section->address), size },
 		.window_address = address,
+		.has_new_ways = true,
 	};
 	code->classes = 0;
 	code->pools.count = code->calls_out.count = 0;
