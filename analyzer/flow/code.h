@@ -161,7 +161,10 @@ static inline uint32_t wl_common_facts(const struct wl_code *code, uint32_t a, u
 	return a == b ? a : code->paths->common(code->paths, a, b);
 }
 
-/* Whether any operand starts at one of `count` registers. Much faster than a pass over the code. */
+/*
+ * Whether any operand starts at one of `count` registers, which lie between s0 and M0: padding may
+ * have other numbers. Much faster than a pass over the code.
+ */
 bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count);
 
 const struct wl_block *wl_block_of(const struct wl_code *code, uint32_t inst);

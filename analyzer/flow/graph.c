@@ -1,7 +1,5 @@
 #include "analyzer/flow/graph.h"
 
-#include <stdlib.h>
-
 void wl_link_backward(struct wl_arena *arena, struct wl_code *code)
 {
 	struct wl_block *blocks = code->blocks;
@@ -129,17 +127,15 @@ uint32_t wl_inst_at(const struct wl_code *code, uint64_t address)
 	return low;
 }
 
-static int by_containing(const void *inst, const void *block)
-{
-	uint32_t index = *(const uint32_t *)inst;
-	return (index >= ((const struct wl_block *)block)->end) -
-	       (index < ((const struct wl_block *)block)->first);
-}
-
+/* With no branch on the comparisons, which cannot be predicted. */
 const struct wl_block *wl_block_of(const struct wl_code *code, uint32_t inst)
 {
-	return bsearch(&inst, code->blocks, code->block_count, sizeof(*code->blocks),
-		       by_containing);
+	if (inst >= code->inst_count)
+		return NULL;
+	const struct wl_block *block = code->blocks;
+	for (uint32_t count = code->block_count; count > 1; count -= count / 2)
+		block += block[count / 2].first <= inst ? count / 2 : 0;
+	return block;
 }
 
 bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count)
@@ -150,8 +146,7 @@ bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count)
 		for (size_t n = 0; n < code->pools.items[p].count; n++) {
 			uint32_t bits = 0;
 			memcpy(&bits, &code->pools.items[p].operands[n], sizeof(bits));
-			found |= ((bits >> WL_REG_SHIFT) - reg < count) &
-				 ((bits >> WL_COUNT_SHIFT & 63) != 0);
+			found |= bits - (reg << WL_REG_SHIFT) < count << WL_REG_SHIFT;
 		}
 	}
 	return found;

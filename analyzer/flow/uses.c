@@ -21,6 +21,8 @@ enum answer {
 #define IS_IN_NEXT_TRIP (UINT64_C(1) << 61)
 #define HAS_READ_AGAIN (UINT64_C(1) << 60)
 
+#define MAY_READ_ANYTHING (WL_LEAVES | WL_INDEXED | WL_UNKNOWN)
+
 struct wl_uses wl_uses_in(struct wl_arena *arena, const struct wl_code *code)
 {
 	return (struct wl_uses){
@@ -40,7 +42,7 @@ static uint64_t registers_in(const struct wl_operand *result, const struct wl_op
 /* False if `inst` may read what is left of the result. Under another EXEC, a write leaves some. */
 static bool pass(const struct wl_operand *result, const struct wl_inst *inst, uint64_t *state)
 {
-	if (inst->classes & (WL_LEAVES | WL_INDEXED | WL_UNKNOWN))
+	if (inst->classes & MAY_READ_ANYTHING)
 		return false;
 	if (wl_may_touch(inst, result->reg, result->count)) {
 		WL_FOR_USES(use, inst)
@@ -61,6 +63,32 @@ static bool pass(const struct wl_operand *result, const struct wl_inst *inst, ui
 	return true;
 }
 
+/* The first instruction from `from` that pass() may not ignore, or `end`. */
+static uint32_t next_of_note(const struct wl_inst *insts, struct wl_operand result, uint32_t from,
+			     uint32_t end)
+{
+	const struct wl_inst *inst = insts + from;
+	while (inst < insts + end && !(inst->classes & (MAY_READ_ANYTHING | WL_WRITES_SGPR)) &&
+	       !wl_may_touch(inst, result.reg, result.count))
+		inst++;
+	return (uint32_t)(inst - insts);
+}
+
+/* Passes the span until nothing is left of the result. False as pass(), or out of steps. */
+static bool pass_span(struct wl_uses *uses, const struct wl_operand *result, struct wl_span *span)
+{
+	const struct wl_inst *insts = uses->walk.code->insts;
+	const uint64_t all = registers_in(result, result);
+	for (uint32_t i = span->first; i < span->end && ~span->state & all; i++) {
+		uint32_t next = next_of_note(insts, *result, i, span->end - 1);
+		uses->steps_left -= next + 1 - i;
+		i = next;
+		if (uses->steps_left < 0 || !pass(result, &insts[i], &span->state))
+			return false;
+	}
+	return true;
+}
+
 /* Of the result of `index`, which is in `state` after instruction `from` of `block`. */
 static enum answer search(struct wl_uses *uses, uint32_t index, uint32_t block, uint32_t from,
 			  uint64_t state)
@@ -71,9 +99,8 @@ static enum answer search(struct wl_uses *uses, uint32_t index, uint32_t block, 
 	wl_start_walk(&uses->walk, block, from);
 	for (struct wl_span span; wl_next_span(&uses->walk, &span); state = 0) {
 		span.state |= state;
-		for (uint32_t i = span.first; i < span.end && ~span.state & all; i++)
-			if (--uses->steps_left < 0 || !pass(result, &insts[i], &span.state))
-				return MAY_BE_USED;
+		if (!pass_span(uses, result, &span))
+			return MAY_BE_USED;
 		if (~span.state & all)
 			wl_walk_on(&uses->walk, &span);
 	}
@@ -96,7 +123,8 @@ bool wl_may_be_used(struct wl_uses *uses, uint32_t block, uint32_t inst)
 	const struct wl_code *code = uses->walk.code;
 	if (!uses->answers) {
 		uses->answers = WL_NEW(uses->walk.arena, uint8_t, code->inst_count);
-		memset(uses->answers, has_output(code) ? NOT_ASKED : MAY_BE_USED, code->inst_count);
+		uses->has_output = has_output(code);
+		memset(uses->answers, uses->has_output ? NOT_ASKED : MAY_BE_USED, code->inst_count);
 	}
 	if (!uses->answers[inst])
 		uses->answers[inst] =
@@ -110,17 +138,18 @@ bool wl_may_be_used_along(struct wl_uses *uses, const uint32_t *blocks, size_t c
 	const struct wl_code *code = uses->walk.code;
 	if (!wl_may_be_used(uses, blocks[0], inst))
 		return false;
-	if (count == 1 || !code->insts[inst].defs || !has_output(code))
+	if (count == 1 || !code->insts[inst].defs || !uses->has_output)
 		return true;
-	uint64_t state = 0;
-	for (size_t n = 0; n < count; n++)
-		for (uint32_t i = n ? code->blocks[blocks[n]].first : inst + 1;
-		     i < code->blocks[blocks[n]].end; i++)
-			if (--uses->steps_left < 0 || code->blocks[blocks[n]].callee ||
-			    !pass(&code->insts[inst].operands[0], &code->insts[i], &state))
-				return true;
+	struct wl_span span = { 0 };
+	for (size_t n = 0; n < count; n++) {
+		const struct wl_block *block = &code->blocks[blocks[n]];
+		span.first = n ? block->first : inst + 1;
+		span.end = block->end;
+		if (block->callee || !pass_span(uses, &code->insts[inst].operands[0], &span))
+			return true;
+	}
 	uint32_t last = blocks[count - 1];
-	return search(uses, inst, last, code->blocks[last].end - 1, state) == MAY_BE_USED;
+	return search(uses, inst, last, code->blocks[last].end - 1, span.state) == MAY_BE_USED;
 }
 
 static bool starts_next_trip(const struct wl_code *code, const struct wl_span *span, uint32_t block)

@@ -7,6 +7,7 @@
 struct wl_uses {
 	struct wl_path_walk walk;
 	uint8_t *answers; /* for each instruction, made on first use */
+	bool has_output;  /* known from then on */
 	int64_t steps_left;
 };
 
