@@ -2,9 +2,15 @@
 #include "analyzer/load/metadata.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "analyzer/load/packed.h"
 #include "analyzer/load/state.h"
+
+enum {
+	PARSED_BYTES_PER_BYTE = 6,
+	MOST_CHUNK_BYTES = 16 << 20,
+};
 
 struct reader {
 	struct wl_object_state *state;
@@ -57,7 +63,10 @@ static void read_note(void *context, struct wl_bytes contents)
 	struct reader *reader = context;
 	struct wl_error ignored;
 	msgpack_zone zone;
-	if (!msgpack_zone_init(&zone, MSGPACK_ZONE_CHUNK_SIZE))
+	/* malloc keeps one large block for the next note, but gives many small ones back. */
+	if (!msgpack_zone_init(&zone,
+			       MIN(MSGPACK_ZONE_CHUNK_SIZE + PARSED_BYTES_PER_BYTE * contents.size,
+				   MOST_CHUNK_BYTES)))
 		return;
 	reader->document = wl_packed_parse(contents, &zone);
 	wl_arena_run(&reader->state->arena, read_document, reader, &ignored);
