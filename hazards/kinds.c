@@ -25,11 +25,13 @@ static inline unsigned special_writes(const struct wl_inst *inst)
 
 static bool matches(const struct wl_pattern *pattern, const struct wl_inst *inst, unsigned writes)
 {
+	if (~inst->classes & pattern->all || inst->classes & pattern->none ||
+	    (pattern->writes && !(pattern->writes & writes)))
+		return false;
 	bool is_any = !(pattern->any || pattern->ops[0]) || inst->classes & pattern->any;
 	for (size_t n = 0; n < WL_COUNT_OF(pattern->ops) && pattern->ops[n]; n++)
 		is_any |= pattern->ops[n] == inst->op;
-	return is_any && !(~inst->classes & pattern->all) && !(inst->classes & pattern->none) &&
-	       (!pattern->writes || pattern->writes & writes);
+	return is_any;
 }
 
 static void match_rows(const struct wl_kinds *kinds, const struct wl_inst *inst,

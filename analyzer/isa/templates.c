@@ -6,8 +6,10 @@
 #include "analyzer/isa/tables.h"
 
 enum {
-	HASH_BITS = 15,
-	MOST_TEMPLATES = 1 << 12,
+	HASH_BITS = 14,
+	/* Enough for one processor's part of a library. More cost more in page faults than they
+	 * save. */
+	MOST_TEMPLATES = 1 << 10,
 	LANES = 8,		    /* a template has one for each operand */
 	WORDS = 4,		    /* of an instruction, that a template can ask anything of */
 	READ_BYTES = 4 * WORDS + 8, /* must lie ahead for a template to be tried */
@@ -15,13 +17,15 @@ enum {
 	LANE_SHIFT = WL_REG_SHIFT - 16,
 };
 
+#define CONTROL (WL_BRANCH | WL_CONDITIONAL | WL_JUMP | WL_CALL | WL_END | WL_UNKNOWN)
+
 typedef uint16_t lanes __attribute__((vector_size(2 * LANES)));
 typedef int16_t signed_lanes __attribute__((vector_size(sizeof(lanes))));
+typedef uint32_t all_operands __attribute__((vector_size(4 * LANES), aligned(sizeof(lanes))));
 typedef uint32_t words __attribute__((vector_size(4 * WORDS)));
 typedef uint64_t halves __attribute__((vector_size(sizeof(words))));
 
-struct template
-{
+struct wl_template {
 	words deciding, wanted; /* it fits only where the bits `deciding` are as in `wanted` */
 	/*
 	 * Each operand's field lies in the two bytes at its offset. Times its factor, it is in the
@@ -29,7 +33,7 @@ struct template
 	 */
 	lanes factors, masks;
 	signed_lanes most;
-	lanes operands[2]; /* with nothing added */
+	all_operands operands; /* with nothing added */
 	uint8_t offsets[LANES];
 	const struct wl_opcode_map *map;
 	uint64_t classes;
@@ -46,7 +50,8 @@ _Static_assert(offsetof(struct wl_inst, op) + sizeof(uint64_t) == sizeof(struct 
 struct wl_templates {
 	uint16_t by_hash[1 << HASH_BITS];
 	unsigned used;
-	struct template items[1 + MOST_TEMPLATES]; /* the first is for no map, and fits nothing */
+	struct wl_template
+		items[1 + MOST_TEMPLATES]; /* the first is for no map, and fits nothing */
 };
 
 struct wl_templates *wl_templates_new(void)
@@ -72,7 +77,7 @@ static inline size_t hash_of(const struct wl_opcode_map *map, const uint8_t *byt
 	return wl_hash(head + (size_t)(map - wl_opcode_maps), HASH_BITS);
 }
 
-static inline lanes register_numbers(const struct template *template, const uint8_t *bytes)
+static inline lanes register_numbers(const struct wl_template *template, const uint8_t *bytes)
 {
 	lanes fields = { 0 };
 
@@ -82,7 +87,7 @@ static inline lanes register_numbers(const struct template *template, const uint
 }
 
 /* Makes lanes for the operands, and asks for those bits of the slots that do more than add. */
-static void add_slots(struct template *template, const struct wl_inst *inst)
+static void add_slots(struct wl_template *template, const struct wl_inst *inst)
 {
 	const struct wl_form *form = &wl_forms[inst->form];
 	const struct wl_slot *slot = &wl_slots[form->slots];
@@ -105,32 +110,31 @@ static void add_slots(struct template *template, const struct wl_inst *inst)
 		template->factors[lane] = (uint16_t)(1 << (8 - slot->at % 8 + run.scale));
 		template->masks[lane] = (uint16_t)(added << run.scale << LANE_SHIFT);
 		template->most[lane] = (int16_t)((number + run.headroom) << LANE_SHIFT);
-		template->operands[lane / 4][lane % 4 * 2 + 1] -= (uint16_t)(number << LANE_SHIFT);
+		template->operands[lane] -= number << WL_REG_SHIFT;
 		lane++;
 	}
 }
 
 /* Asks for as many of the key's upper bits as it takes to settle the variant. */
-static void add_key(struct template *template, const struct wl_encoding *encoding,
+static void add_key(struct wl_template *template, const struct wl_encoding *encoding,
 		    const uint8_t *bytes)
 {
 	unsigned word = encoding->key_byte / 4;
 	unsigned key = wl_key_of(encoding, bytes);
 	unsigned open = ~template->deciding[word] >> encoding->key_shift & encoding->key_mask;
-	unsigned free = open & ~(open + 1);
+	unsigned loose = open & ~(open + 1);
 
-	for (; free; free /= 2) {
-		const uint16_t *variants = &wl_variants[encoding->variants + (key & ~free)];
+	for (; loose; loose /= 2) {
+		const uint16_t *variants = &wl_variants[encoding->variants + (key & ~loose)];
 
-		if (!memcmp(variants, variants + 1, free * sizeof(*variants)))
+		if (!memcmp(variants, variants + 1, loose * sizeof(*variants)))
 			break;
 	}
-	template->deciding[word] |= (encoding->key_mask & ~free) << encoding->key_shift;
+	template->deciding[word] |= (encoding->key_mask & ~loose) << encoding->key_shift;
 }
 
-/* Asks for the bits that led to the form. Where a field is not as a choice asks, one bit shows it.
- */
-static void add_form(struct template *template, const uint8_t *bytes)
+/* Asks for the bits that led to the form. One is enough to show that a field is not some value. */
+static void add_form(struct wl_template *template, const uint8_t *bytes)
 {
 	const struct wl_encoding *encoding = wl_encoding_of(template->map, bytes);
 
@@ -150,17 +154,16 @@ static void add_form(struct template *template, const uint8_t *bytes)
 
 static inline bool ends_stream(const struct wl_inst *inst)
 {
-	uint64_t control = inst->classes &
-			   (WL_BRANCH | WL_CONDITIONAL | WL_JUMP | WL_CALL | WL_END | WL_UNKNOWN);
+	uint64_t control = inst->classes & CONTROL;
 
 	return (control && control != (WL_BRANCH | WL_CONDITIONAL)) ||
 	       inst->op == WL_OP_S_GETPC_B64;
 }
 
-static void make_template(struct template *template, const struct wl_opcode_map *map,
+static void make_template(struct wl_template *template, const struct wl_opcode_map *map,
 			  const struct wl_inst *inst)
 {
-	*template = (struct template){
+	*template = (struct wl_template){
 		.map = map,
 		.classes = inst->classes,
 		.operand_count = (uint8_t)(wl_end_of_padding(inst) - inst->operands),
@@ -169,7 +172,7 @@ static void make_template(struct template *template, const struct wl_opcode_map 
 			inst->size != wl_encoding_of(map, inst->bytes)->size || ends_stream(inst),
 	};
 	memcpy(&template->rest, &inst->op, sizeof(template->rest));
-	memcpy(template->operands, inst->operands, sizeof(template->operands));
+	memcpy(&template->operands, inst->operands, sizeof(template->operands));
 	add_slots(template, inst);
 	add_form(template, inst->bytes);
 	memcpy(&template->wanted, inst->bytes, sizeof(template->wanted));
@@ -201,15 +204,15 @@ static inline void mark_start(const struct wl_stream *stream, const uint8_t *byt
 	stream->starts[place / 64] |= UINT64_C(1) << place % 64;
 }
 
-static inline const struct template *template_for(const struct wl_templates *templates,
-						  const struct wl_opcode_map *map,
-						  const uint8_t *bytes)
+static inline const struct wl_template *template_for(const struct wl_templates *templates,
+						     const struct wl_opcode_map *map,
+						     const uint8_t *bytes)
 {
 	return &templates->items[templates->by_hash[hash_of(map, bytes)]];
 }
 
 /* False if it does not fit. */
-static inline bool apply(const struct template *template, const uint8_t *bytes,
+static inline bool apply(const struct wl_template *template, const uint8_t *bytes,
 			 struct wl_inst *inst, struct wl_operand *operands)
 {
 	lanes numbers = register_numbers(template, bytes);
@@ -221,14 +224,10 @@ static inline bool apply(const struct template *template, const uint8_t *bytes,
 
 	if (wrong[0] | wrong[1])
 		return false;
-	const lanes none = { 0 };
-	lanes low = template->operands[0] +
-		    __builtin_shufflevector(none, numbers, 0, 8, 1, 9, 2, 10, 3, 11);
-	lanes high = template->operands[1] +
-		     __builtin_shufflevector(none, numbers, 4, 12, 5, 13, 6, 14, 7, 15);
+	all_operands sums =
+		template->operands + (__builtin_convertvector(numbers, all_operands) << 16);
 
-	memcpy(operands, &low, sizeof(low));
-	memcpy(operands + LANES / 2, &high, sizeof(high));
+	memcpy(operands, &sums, sizeof(sums));
 	inst->classes = template->classes;
 	inst->bytes = bytes;
 	inst->operands = operands;
@@ -251,10 +250,10 @@ __attribute__((noinline)) static const uint8_t *apply_templates(struct wl_stream
 	struct wl_operand *operands = stream->operands;
 	struct wl_inst **branches = stream->branches;
 	uint64_t classes = 0;
-	const struct template *next = template_for(templates, map, bytes);
+	const struct wl_template *next = template_for(templates, map, bytes);
 
 	do {
-		const struct template *template = next;
+		const struct wl_template *template = next;
 		const uint8_t *after = bytes + map->sizes[wl_le32(bytes) >> WL_PREFIX_SHIFT];
 
 		next = template_for(templates, map, after);
@@ -282,23 +281,28 @@ __attribute__((noinline)) static const uint8_t *apply_templates(struct wl_stream
 	return bytes;
 }
 
-/* Gives where the next instruction starts; null if the stream ends. */
-static const uint8_t *decode_one(struct wl_stream *stream, const uint8_t *bytes)
+/* Decodes up to `room` instructions. Gives where the next one starts; null if the stream ends. */
+static const uint8_t *decode_by_tables(struct wl_stream *stream, const uint8_t *bytes, size_t room)
 {
 	struct wl_inst *inst = stream->inst;
-	size_t available = (size_t)(stream->code.data + stream->code.size - bytes);
+	struct wl_bytes rest = { bytes, (size_t)(stream->code.data + stream->code.size - bytes) };
 
-	if (!wl_decode(stream->processor, stream->wave32, bytes, available, inst, stream->operands))
+	stream->inst += wl_decode_run(stream->processor, stream->wave32, rest,
+				      CONTROL | WL_SETS_CONTEXT, inst, room, stream->operands);
+	if (inst == stream->inst)
 		return NULL;
-	if (stream->templates && available > READ_BYTES)
+	if (stream->templates && rest.size > READ_BYTES)
 		remember(stream->templates, wl_map_of(stream->processor, stream->wave32), inst);
-	mark_start(stream, bytes);
-	stream->classes |= inst->classes;
-	stream->operands = wl_end_of_padding(inst);
-	stream->inst++;
-	if (inst->classes & WL_BRANCH)
-		*stream->branches++ = inst;
-	return ends_stream(inst) ? NULL : bytes + inst->size;
+	for (; inst != stream->inst; inst++) {
+		mark_start(stream, inst->bytes);
+		stream->classes |= inst->classes;
+	}
+	struct wl_inst *last = inst - 1;
+
+	stream->operands = wl_end_of_padding(last);
+	if (last->classes & WL_BRANCH)
+		*stream->branches++ = last;
+	return ends_stream(last) ? NULL : last->bytes + last->size;
 }
 
 void wl_decode_stream(struct wl_stream *stream, size_t place, size_t stop)
@@ -312,7 +316,11 @@ void wl_decode_stream(struct wl_stream *stream, size_t place, size_t stop)
 	for (const uint8_t *bytes = code.data + 4 * place; bytes && bytes < end;) {
 		if (stream->templates && bytes < end_of_templates)
 			bytes = apply_templates(stream, map, bytes, end_of_templates);
-		if (bytes && bytes < end)
-			bytes = decode_one(stream, bytes);
+		if (!bytes || bytes >= end)
+			return;
+		/* No instruction is as long as READ_BYTES, so that many start before the end. */
+		size_t room = stream->templates ? 1 : howmany((size_t)(end - bytes), READ_BYTES);
+
+		bytes = decode_by_tables(stream, bytes, room);
 	}
 }
