@@ -62,11 +62,13 @@ struct wl_lds_access wl_lds_access_of(const struct wl_inst *inst)
 		return (struct wl_lds_access){
 			.reg = has_both ? descriptors[0].reg + 1 : WL_NEVER_KNOWN,
 			.tile = has_both ? descriptors[1].reg : WL_NEVER_KNOWN,
+			.effect = (uint8_t)wl_lds_effect_of(inst),
 			.is_tensor = true,
 		};
 	}
 
-	struct wl_lds_access access = { .bytes = (uint8_t)wl_access_bytes(inst) };
+	struct wl_lds_access access = { .bytes = (uint8_t)wl_access_bytes(inst),
+					.effect = (uint8_t)wl_lds_effect_of(inst) };
 	unsigned unit = pair_unit(inst->op) * access.bytes;
 	if (unit) {
 		access.offsets[0] = unit * (uint32_t)wl_field(inst, WL_FIELD_OFFSET0, 0);

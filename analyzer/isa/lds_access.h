@@ -22,6 +22,7 @@ struct wl_lds_access {
 	uint16_t tile;	     /* of a tensor transfer: the descriptor that gives its size; else 0 */
 	uint8_t bytes;	     /* 0 for a tensor transfer */
 	uint8_t lane_stride; /* not 0 where the address comes from M0 */
+	uint8_t effect;	     /* enum wl_lds_effect */
 	bool is_tensor;
 };
 

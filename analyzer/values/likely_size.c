@@ -9,6 +9,49 @@ enum {
 	FEWEST_IF_GUARDED = 64,
 };
 
+struct wl_known_lanes wl_lanes_of(const struct wl_launch *launch,
+				  const struct wl_lds_sample *sample, unsigned wave)
+{
+	struct wl_known_bits low = wl_bits_at(&launch->group, sample->exec[0], wave, 0);
+	struct wl_known_bits high = wl_bits_at(&launch->group, sample->exec[1], wave, 0);
+	uint64_t launched = wl_launched_lanes(launch, wave);
+	return (struct wl_known_lanes){ ((uint64_t)high.must << 32 | low.must) & launched,
+					((uint64_t)high.may << 32 | low.may) & launched };
+}
+
+/* As a signed number, because an offset may make up for an entry below zero. */
+static struct wl_entry_bounds find_bounds(const struct wl_lds_limit *limit,
+					  const struct wl_value *address)
+{
+	const struct wl_workgroup *group = limit->group;
+	unsigned count =
+		1 + wl_table_index(group, address->shape, (limit->work_items - 1) / group->lanes,
+				   group->lanes - 1);
+	int32_t low = INT32_MAX;
+	int32_t high = INT32_MIN;
+	for (unsigned i = 0; i < count; i++) {
+		low = MIN(low, (int32_t)address->table[i]);
+		high = MAX(high, (int32_t)address->table[i]);
+	}
+	return (struct wl_entry_bounds){ address->table, limit->work_items, low, high };
+}
+
+bool wl_stays_inside(struct wl_lds_limit *limit, const struct wl_lds_access *access,
+		     const struct wl_value *address)
+{
+	int64_t low = (int32_t)(address->offset + MAX(access->offsets[0], access->offsets[1]));
+	int64_t high = low + (int64_t)(limit->group->lanes - 1) * access->lane_stride;
+	if (address->table) {
+		struct wl_entry_bounds *bounds =
+			&limit->recent[wl_slot((uintptr_t)address->table, WL_RECENT_TABLES)];
+		if (bounds->table != address->table || bounds->work_items != limit->work_items)
+			*bounds = find_bounds(limit, address);
+		low += bounds->low;
+		high += bounds->high;
+	}
+	return low >= 0 && high + access->bytes <= limit->bytes;
+}
+
 /* The first work-item below `end` that may touch a byte outside `lds_bytes`, or `end`. */
 static unsigned first_outside(const struct wl_launch *launch, const struct wl_lds_access *access,
 			      const struct wl_lds_sample *sample, uint32_t waves,
@@ -19,9 +62,8 @@ static unsigned first_outside(const struct wl_launch *launch, const struct wl_ld
 	for (unsigned wave = 0; wave * group->lanes < end; wave++) {
 		if (!(waves >> wave & 1))
 			continue;
-		uint64_t lanes = (uint64_t)wl_bits_at(group, sample->exec[1], wave, 0).may << 32 |
-				 wl_bits_at(group, sample->exec[0], wave, 0).may;
-		for (lanes &= wl_launched_lanes(launch, wave); lanes; lanes &= lanes - 1) {
+		for (uint64_t lanes = wl_lanes_of(launch, sample, wave).may; lanes;
+		     lanes &= lanes - 1) {
 			unsigned lane = (unsigned)__builtin_ctzll(lanes);
 			uint32_t address = wl_value_at(group, sample->address, wave, lane) +
 					   lane * access->lane_stride + reach;
@@ -39,6 +81,7 @@ struct wl_likely_size wl_likely_size_of(const struct wl_values *values)
 	unsigned size = launch->work_items;
 	if (launch->size_is_stated || !lds_bytes)
 		return (struct wl_likely_size){ size, false };
+	struct wl_lds_limit limit = { &launch->group, size, lds_bytes, { { 0 } } };
 	for (uint32_t c = 0; c < values->copy_count; c++) {
 		const struct wl_copy_values *state = values->copies[c]->state;
 		for (uint32_t i = 0; i < state->access_count; i++) {
@@ -46,13 +89,14 @@ struct wl_likely_size wl_likely_size_of(const struct wl_values *values)
 				&values->accesses[state->first_access + i];
 			const struct wl_lds_sample *sample = &state->samples[i];
 			if (!wl_is_exact(sample->address) || !sample->address->table ||
-			    access->is_tensor)
+			    access->is_tensor || wl_stays_inside(&limit, access, sample->address))
 				continue;
 			unsigned fit = first_outside(launch, access, sample, state->waves,
 						     lds_bytes, size);
 			bool is_guarded = !wl_is_exact(sample->exec[0]);
 			size = fit >= (is_guarded ? FEWEST_IF_GUARDED : FEWEST_WORK_ITEMS) ? fit
 											   : size;
+			limit.work_items = size;
 		}
 	}
 	/* Padding leaves room for a few more, and a neighbour's element for one fewer. */

@@ -6,12 +6,12 @@
 #include "hazards/barriers/races.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "analyzer/flow/uses.h"
 #include "analyzer/values/likely_size.h"
 #include "analyzer/values/runs.h"
 #include "hazards/barriers/suspects.h"
-#include "hazards/lds/events.h"
 #include "hazards/rules/races.h"
 
 enum {
@@ -24,21 +24,44 @@ struct phase {
 	uint32_t waves, signals, waits;
 };
 
-/* One access, by the waves of one phase. */
+/*
+ * One access, by the waves of one phase. It also sums up a group of itself and those just before it
+ * in its list, so that a search can pass them all at once. A group has one touch, or one more than
+ * two equal groups, as in Myers's random-access stack (1983).
+ */
 struct touch {
-	struct wl_footprint footprint;
-	struct phase phase;
+	struct wl_extent group;
+	const struct touch *earlier, *before_group;
+	uint32_t group_size;
 	uint32_t most_signals; /* of this one and all earlier */
-	enum wl_lds_effect effect;
-	struct wl_step step;
-	const struct touch *earlier, *earlier_write;
+	uint32_t number;       /* later ones have higher numbers */
+	struct phase phase;
+	struct wl_footprint footprint;
+	struct wl_lds_sample sample;
+	/* These are as in wl_step. */
+	const struct wl_trail *at;
+	const struct wl_value *data;
+	uint32_t inst;
+	bool is_guessed, is_led, is_doubtful;
+	uint8_t effect;
+};
+
+struct touches {
+	const struct touch *last;
+	struct wl_extent extent; /* of them all */
 };
 
 struct past {
-	const struct touch *last, *last_write;
+	struct touches reads, writes;
 	const struct phase *phases;
 	unsigned phase_count;
+	const struct wl_trail *at; /* runs fork only between blocks, so in this one it may change */
 };
+
+static void forget_touches(struct past *past)
+{
+	past->reads = past->writes = (struct touches){ NULL, WL_NO_BYTES };
+}
 
 /* What is known of an access, from all runs so far. */
 struct verdict {
@@ -49,24 +72,26 @@ struct verdict {
 struct checker {
 	struct wl_analysis *analysis;
 	const struct wl_values *values;
-	bool *undecided; /* see wl_leave_undecided() */
+	bool *undecided; /* see wl_flag_of_pair() */
 	struct wl_footprints footprints;
 	struct wl_runner runner;
 	struct wl_uses uses, uses_in_runs; /* each has a budget of its own */
 	struct verdict *verdicts;
+	struct past *past; /* the latest */
+	uint32_t touch_count;
 	struct wl_likely_size size; /* found when it is first needed */
 };
 
 static struct verdict *verdict_of(const struct checker *checker, const struct touch *touch)
 {
-	return &checker->verdicts[touch->step.access - checker->values->accesses];
+	return &checker->verdicts[touch->footprint.access - checker->values->accesses];
 }
 
 static bool is_unused_read(struct checker *checker, const struct touch *touch)
 {
 	return touch->effect == WL_READS_LDS &&
-	       checker->values->code->insts[touch->step.inst].classes & WL_DS &&
-	       !wl_may_be_used(&checker->uses, touch->step.at->block, touch->step.inst);
+	       checker->values->code->insts[touch->inst].classes & WL_DS &&
+	       !wl_may_be_used(&checker->uses, touch->at->block, touch->inst);
 }
 
 /* Such as the last prefetch of a loop, which only the trip that does not come would use. */
@@ -74,27 +99,26 @@ static bool is_unused_on_the_way(struct checker *checker, const struct touch *re
 				 const struct touch *later)
 {
 	if (read->effect != WL_READS_LDS ||
-	    !(checker->values->code->insts[read->step.inst].classes & WL_DS))
+	    !(checker->values->code->insts[read->inst].classes & WL_DS))
 		return false;
 	struct verdict *verdict = verdict_of(checker, read);
-	if (verdict->unused_at == later->step.at)
+	if (verdict->unused_at == later->at)
 		return true;
 	size_t count = 1;
-	for (const struct wl_trail *at = later->step.at; at != read->step.at; at = at->earlier)
+	for (const struct wl_trail *at = later->at; at != read->at; at = at->earlier)
 		count++;
 	checker->runner.work += count;
 	uint32_t *end = WL_NEW(checker->analysis->arena, uint32_t, count) + count;
 	uint32_t *blocks = end;
-	for (const struct wl_trail *at = later->step.at; at != read->step.at->earlier;
-	     at = at->earlier)
+	for (const struct wl_trail *at = later->at; at != read->at->earlier; at = at->earlier)
 		if (at->waves >> wave & 1)
 			*--blocks = at->block;
 	/* Out of steps, it is not known to be used. */
 	if (wl_may_be_used_along(&checker->uses_in_runs, blocks, (size_t)(end - blocks),
-				 read->step.inst) &&
+				 read->inst) &&
 	    checker->uses_in_runs.steps_left >= 0)
 		return false;
-	verdict->unused_at = later->step.at;
+	verdict->unused_at = later->at;
 	return true;
 }
 
@@ -103,11 +127,10 @@ static bool store_different_values(const struct checker *checker, const struct t
 				   const struct touch *b, const struct wl_overlap *overlap)
 {
 	const struct wl_workgroup *group = &checker->values->launch.group;
-	const struct wl_value *first = a->step.data;
-	const struct wl_value *second = b->step.data;
+	const struct wl_value *first = a->data;
+	const struct wl_value *second = b->data;
 	if (!wl_is_exact(first) || !wl_is_exact(second))
-		return wl_is_constant(first) || wl_is_constant(second) ||
-		       a->step.inst != b->step.inst;
+		return wl_is_constant(first) || wl_is_constant(second) || a->inst != b->inst;
 	for (unsigned i = 0; i < group->lanes; i++)
 		for (unsigned k = 0; k < group->lanes; k++)
 			if (wl_value_at(group, first, overlap->waves[0], i) ==
@@ -120,8 +143,6 @@ static bool store_different_values(const struct checker *checker, const struct t
 static bool is_launched(struct checker *checker, const struct wl_overlap *overlap)
 {
 	const struct wl_launch *launch = &checker->values->launch;
-	if (launch->shape_is_assumed)
-		return false;
 	if (!checker->size.work_items)
 		checker->size = wl_likely_size_of(checker->values);
 	if (launch->size_is_stated)
@@ -154,11 +175,11 @@ static void report(struct checker *checker, const struct touch *first, const str
 {
 	struct wl_arena *arena = checker->analysis->arena;
 	const struct wl_launch *launch = &checker->values->launch;
-	struct wl_hazard *hazard = wl_add_hazard(checker->analysis, wl_race_rules,
-						 second->step.inst, first->step.inst);
-	unsigned bytes = first->step.access->bytes < second->step.access->bytes
-				 ? first->step.access->bytes
-				 : second->step.access->bytes;
+	struct wl_hazard *hazard =
+		wl_add_hazard(checker->analysis, wl_race_rules, second->inst, first->inst);
+	unsigned bytes = first->footprint.access->bytes < second->footprint.access->bytes
+				 ? first->footprint.access->bytes
+				 : second->footprint.access->bytes;
 	hazard->message = wl_arena_printf(
 		arena,
 		"wave %u %s LDS that wave %u %s, with no barrier between (%s offset 0x%" PRIx32 ")",
@@ -176,18 +197,27 @@ static void report(struct checker *checker, const struct touch *first, const str
 	hazard->help = first == second ? share_out : put_barrier;
 }
 
+/* What can be told without comparing their lanes. */
+static bool may_be_witness(const struct checker *checker, const struct touch *a,
+			   const struct touch *b)
+{
+	if (a->is_doubtful || b->is_doubtful || checker->values->launch.shape_is_assumed)
+		return false;
+	return a->footprint.is_exact ? b->footprint.is_exact || wl_has_few_choices(&b->footprint)
+				     : b->footprint.is_exact && wl_has_few_choices(&a->footprint);
+}
+
 static bool is_witness(struct checker *checker, const struct touch *a, const struct touch *b,
 		       const struct wl_overlap *overlap)
 {
-	if (overlap->kind != WL_OVERLAP_PROVED || a->step.is_doubtful || b->step.is_doubtful)
+	if (overlap->kind != WL_OVERLAP_PROVED || !may_be_witness(checker, a, b))
 		return false;
 	if (a->effect == WL_WRITES_LDS && b->effect == WL_WRITES_LDS &&
 	    !store_different_values(checker, a, b, overlap))
 		return false;
 	/* The other wave may have left a loop that this one is about to leave, read unused. */
-	if (b->effect == WL_READS_LDS && !(a->step.at->waves & b->step.at->waves) &&
-	    b->step.is_led &&
-	    !wl_is_used_in_block(checker->values->code, b->step.at->block, b->step.inst))
+	if (b->effect == WL_READS_LDS && !(a->at->waves & b->at->waves) && b->is_led &&
+	    !wl_is_used_in_block(checker->values->code, b->at->block, b->inst))
 		return false;
 	return is_launched(checker, overlap) &&
 	       !is_unused_on_the_way(checker, a, overlap->waves[0], b);
@@ -197,6 +227,10 @@ static bool is_witness(struct checker *checker, const struct touch *a, const str
 static bool race(struct checker *checker, const struct touch *first, const struct touch *second)
 {
 	if (first->effect == WL_UPDATES_LDS && second->effect == WL_UPDATES_LDS)
+		return false;
+	bool *is_undecided = wl_flag_of_pair(checker->undecided, checker->values, &first->footprint,
+					     &second->footprint);
+	if (*is_undecided && !may_be_witness(checker, first, second))
 		return false;
 	const uint32_t waves[2] = { first->phase.waves, second->phase.waves };
 	struct wl_overlap overlap =
@@ -208,11 +242,10 @@ static bool race(struct checker *checker, const struct touch *first, const struc
 		return false;
 	struct verdict *verdict = verdict_of(checker, second);
 	if (!is_witness(checker, first, second, &overlap)) {
-		wl_leave_undecided(checker->undecided, checker->values, &first->footprint,
-				   &second->footprint);
+		*is_undecided = true;
 		return false;
 	}
-	if (second->step.is_guessed && wl_retry_with_paths(checker->analysis))
+	if (second->is_guessed && wl_retry_with_paths(checker->analysis))
 		checker->runner.budget = 0;
 	else if (!verdict->is_reported && !verdict_of(checker, first)->is_cause)
 		report(checker, first, second, &overlap);
@@ -220,20 +253,76 @@ static bool race(struct checker *checker, const struct touch *first, const struc
 	return true;
 }
 
-/* Compares `touch` with itself and all that is not in order with it, nearest first. */
-static bool races(struct checker *checker, const struct touch *touch)
+static bool are_unordered(const struct phase *a, const struct phase *b)
 {
-	bool only_writes = touch->effect == WL_READS_LDS;
-	for (const struct touch *other = only_writes ? touch->earlier_write : touch;
-	     other && other->most_signals >= touch->phase.waits;
-	     other = only_writes ? other->earlier_write : other->earlier) {
-		checker->runner.work++;
-		if (wl_may_overlap(&other->footprint.extent, &touch->footprint.extent) &&
-		    other->phase.signals >= touch->phase.waits &&
-		    other->phase.waits <= touch->phase.signals && race(checker, other, touch))
+	return a->signals >= b->waits && a->waits <= b->signals;
+}
+
+/* The nearest, from `other` back, that is not in order with `touch` and may share a byte. */
+static inline const struct touch *next_rival(struct checker *checker, const struct touch *other,
+					     const struct touch *touch)
+{
+	const struct wl_extent extent = touch->footprint.extent;
+	uint64_t steps = 0;
+	for (; other && other->most_signals >= touch->phase.waits; steps++) {
+		if (!wl_may_overlap(&other->group, &extent)) {
+			other = other->before_group;
+		} else if (wl_may_overlap(&other->footprint.extent, &extent) &&
+			   are_unordered(&other->phase, &touch->phase)) {
+			checker->runner.work += steps + 1;
+			return other;
+		} else {
+			other = other->earlier;
+		}
+	}
+	checker->runner.work += steps;
+	return NULL;
+}
+
+static const struct touch *first_rival(struct checker *checker, const struct touches *touches,
+				       const struct touch *touch)
+{
+	return wl_may_overlap(&touches->extent, &touch->footprint.extent)
+		       ? next_rival(checker, touches->last, touch)
+		       : NULL;
+}
+
+/* Compares `touch` with itself and all that is not in order with it, nearest first. */
+static bool races(struct checker *checker, const struct past *past, const struct touch *touch)
+{
+	const struct touch *read = NULL;
+	if (touch->effect != WL_READS_LDS) {
+		if (touch->footprint.extent.granules &&
+		    are_unordered(&touch->phase, &touch->phase) && race(checker, touch, touch))
 			return true;
+		read = first_rival(checker, &past->reads, touch);
+	}
+	const struct touch *write = first_rival(checker, &past->writes, touch);
+	while (read || write) {
+		const struct touch **nearer =
+			!write || (read && read->number > write->number) ? &read : &write;
+		if (race(checker, *nearer, touch))
+			return true;
+		*nearer = next_rival(checker, (*nearer)->earlier, touch);
 	}
 	return false;
+}
+
+static void append(struct touches *touches, struct touch *touch)
+{
+	const struct touch *last = touches->last;
+	touch->earlier = touch->before_group = last;
+	touch->group = touch->footprint.extent;
+	touch->group_size = 1;
+	touch->most_signals = MAX(last ? last->most_signals : 0, touch->phase.signals);
+	if (last && last->before_group && last->before_group->group_size == last->group_size) {
+		wl_extend(&touch->group, &last->group);
+		wl_extend(&touch->group, &last->before_group->group);
+		touch->group_size += 2 * last->group_size;
+		touch->before_group = last->before_group->before_group;
+	}
+	touches->last = touch;
+	wl_extend(&touches->extent, &touch->footprint.extent);
 }
 
 static void add_access(struct checker *checker, const struct wl_step *step, struct past *past)
@@ -244,25 +333,33 @@ static void add_access(struct checker *checker, const struct wl_step *step, stru
 		if (!phase.waves)
 			continue;
 		struct touch *touch = WL_NEW(checker->analysis->arena, struct touch, 1);
-		uint32_t most = past->last ? past->last->most_signals : 0;
-		*touch = (struct touch){
-			.phase = phase,
-			.most_signals = most > phase.signals ? most : phase.signals,
-			.effect = wl_lds_effect_of(&checker->values->code->insts[step->inst]),
-			.step = *step,
-			.earlier = past->last,
-			.earlier_write = past->last_write,
-		};
-		wl_find_footprint(&checker->footprints, step->access, &touch->step.sample,
-				  phase.waves, &touch->footprint);
+		touch->number = checker->touch_count++;
+		touch->phase = phase;
+		touch->sample = step->sample;
+		touch->at = step->at;
+		touch->data = step->data;
+		touch->inst = step->inst;
+		touch->is_guessed = step->is_guessed;
+		touch->is_led = step->is_led;
+		touch->is_doubtful = step->is_doubtful;
+		touch->effect = step->access->effect;
+		wl_find_footprint(&checker->footprints, step->access, &touch->sample, phase.waves,
+				  &touch->footprint);
 		checker->runner.work += 8;
 		/* One barrier before it cures what else would meet the accesses so far. */
-		if (races(checker, touch))
-			touch->earlier = touch->earlier_write = past->last_write = NULL;
-		past->last = touch;
-		if (touch->effect != WL_READS_LDS)
-			past->last_write = touch;
+		if (races(checker, past, touch))
+			forget_touches(past);
+		append(touch->effect == WL_READS_LDS ? &past->reads : &past->writes, touch);
 	}
+}
+
+/* Lets a list start afresh once every wave has waited for all that is in it. */
+static void drop_if_ordered(struct touches *touches, const struct past *past)
+{
+	for (unsigned n = 0; touches->last && n < past->phase_count; n++)
+		if (past->phases[n].waits <= touches->last->most_signals)
+			return;
+	*touches = (struct touches){ NULL, WL_NO_BYTES };
 }
 
 static void pass_barrier(struct wl_arena *arena, struct past *past, uint32_t waves, unsigned sync)
@@ -285,6 +382,8 @@ static void pass_barrier(struct wl_arena *arena, struct past *past, uint32_t wav
 	}
 	past->phases = phases;
 	past->phase_count = count;
+	drop_if_ordered(&past->reads, past);
+	drop_if_ordered(&past->writes, past);
 }
 
 static unsigned sync_at(const struct wl_code *code, const struct wl_step *step)
@@ -299,9 +398,13 @@ static unsigned sync_at(const struct wl_code *code, const struct wl_step *step)
 static bool take_step(void *context, const struct wl_step *step, struct wl_history *history)
 {
 	struct checker *checker = context;
-	struct past *past = WL_NEW(checker->analysis->arena, struct past, 1);
-	*past = *(const struct past *)history->state;
-	history->state = past;
+	struct past *past = checker->past;
+	if (past != history->state || past->at != step->at) {
+		past = checker->past = WL_NEW(checker->analysis->arena, struct past, 1);
+		*past = *(const struct past *)history->state;
+		past->at = step->at;
+		history->state = past;
+	}
 	if (step->access) {
 		add_access(checker, step, past);
 		history->key = history->key * 31 + step->inst + 1;
@@ -311,7 +414,7 @@ static bool take_step(void *context, const struct wl_step *step, struct wl_histo
 	if (sync == WL_OTHER_BARRIER) {
 		/* It may put any of the accesses so far in order, and pass any number of barriers.
 		 */
-		past->last = past->last_write = NULL;
+		forget_touches(past);
 		checker->runner.is_incomplete = true;
 		return step->is_whole_workgroup;
 	}
@@ -327,11 +430,11 @@ static bool take_step(void *context, const struct wl_step *step, struct wl_histo
 static void run_workgroup(struct wl_analysis *analysis, bool *undecided)
 {
 	const struct wl_values *values = wl_values_of(analysis);
-	unsigned waves = wl_waves_that_fill_apart(values);
+	unsigned waves = wl_waves_that_fill_apart(analysis);
 	struct checker checker = {
 		.analysis = analysis,
 		.values = values,
-		.footprints = { .values = values, .waves = waves },
+		.footprints = wl_lds_map_of(analysis)->finder,
 		.uses = wl_uses_in(analysis->arena, analysis->code),
 		.uses_in_runs = wl_uses_in(analysis->arena, analysis->code),
 		.verdicts = WL_ZEROED(analysis->arena, struct verdict, values->access_count),
@@ -341,11 +444,13 @@ static void run_workgroup(struct wl_analysis *analysis, bool *undecided)
 				      (uint64_t)STEPS_PER_INST * analysis->code->inst_count },
 	};
 	checker.undecided = undecided;
+	checker.footprints.waves = waves;
 	analysis->undecided += waves < values->launch.group.waves;
 	if (waves < 2)
 		return;
 	const struct phase first = { .waves = UINT32_MAX >> (32 - waves) };
-	const struct past start = { .phases = &first, .phase_count = 1 };
+	struct past start = { .phases = &first, .phase_count = 1 };
+	forget_touches(&start);
 	wl_run_workgroup(analysis->code, values, &checker.runner,
 			 (struct wl_history){ .state = &start });
 	analysis->undecided += checker.runner.is_incomplete && !analysis->wants_paths;
@@ -367,13 +472,13 @@ void wl_check_races(struct wl_analysis *analysis)
 	    !wl_rule_active(analysis, wl_race_rules) ||
 	    wl_launch_of(analysis->arena, code).group.waves < 2)
 		return;
-	if (wl_has_lds_barriers(code)) {
+	if (wl_syncs_of(analysis)->has_lds_barriers) {
 		analysis->undecided++;
 		return;
 	}
 	const struct wl_values *values = wl_values_of(analysis);
 	bool *undecided = WL_ZEROED(analysis->arena, bool, values->access_count);
-	if (wl_has_suspects(values, undecided))
+	if (wl_has_suspects(analysis, undecided))
 		run_workgroup(analysis, undecided);
 	for (uint32_t i = 0; !analysis->wants_paths && i < values->access_count; i++)
 		analysis->undecided += undecided[i];

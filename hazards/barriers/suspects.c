@@ -3,16 +3,15 @@
 #include <sys/param.h>
 
 #include "analyzer/values/value_domain.h"
-#include "hazards/lds/events.h"
 
 enum {
 	MOST_CHOICES = 256, /* of an address that depends on data, for each to be tried */
 	STEPS_FOR_FREE = 1 << 18,
-	STEPS_PER_EVENT = 1024,
+	STEPS_PER_ACCESS = 2048,
 	LONGEST_FILL = 16, /* writes in a row that are compared */
 };
 
-static bool has_few_choices(const struct wl_footprint *footprint)
+bool wl_has_few_choices(const struct wl_footprint *footprint)
 {
 	const struct wl_value *address = footprint->sample->address;
 	return address && address->steps && address->steps < MOST_CHOICES && !address->symbol &&
@@ -27,7 +26,7 @@ static bool always_meets(struct wl_footprints *footprints, const struct wl_footp
 	const struct wl_workgroup *group = &footprints->values->launch.group;
 	const struct wl_value *address = loose->sample->address;
 	const void *const exec[2] = { loose->sample->exec[0], loose->sample->exec[1] };
-	if (!other->is_exact || !has_few_choices(loose) || !wl_is_exact_mask(group, exec))
+	if (!other->is_exact || !wl_has_few_choices(loose) || !wl_is_exact_mask(group, exec))
 		return false;
 	for (unsigned wave = 0; wave < footprints->waves; wave++) {
 		const uint32_t pair[2] = { waves[0] & UINT32_C(1) << wave, waves[1] };
@@ -75,19 +74,24 @@ struct member {
 	enum wl_lds_effect effect;
 };
 
+/* A point in a copy of a block. */
 struct place {
-	struct wl_spot spot;
+	uint32_t copy;
+	uint32_t access;    /* how many of the copy's precede it */
+	uint32_t sync;	    /* the next of the function's */
 	bool has_signalled; /* and has yet to wait for that barrier */
 };
 
 /* All that can run from one barrier to the next. */
 struct interval {
 	struct wl_arena *arena;
-	struct wl_timeline timeline;
+	const struct wl_lds_map *map;
+	const struct wl_syncs *syncs;
+	const uint32_t *first_syncs; /* for each copy */
 	struct wl_footprints footprints;
 	bool *undecided;
-	uint64_t work;
-	uint32_t round, *rounds; /* the last in which each stretch was entered, in either state */
+	uint64_t work, budget;
+	uint32_t round, *rounds; /* the last in which each copy was entered, in either state */
 	WL_LIST(struct place) places;
 	WL_LIST(struct member) members;
 };
@@ -97,33 +101,57 @@ static bool is_spent(const struct interval *interval, const struct wl_footprint 
 {
 	return !footprint->is_exact &&
 	       interval->undecided[footprint->access - interval->footprints.values->accesses] &&
-	       !has_few_choices(footprint);
+	       !wl_has_few_choices(footprint);
+}
+
+/* The barrier with that index if it precedes instruction `end`, or else null. */
+static const struct wl_sync_point *sync_before(const struct wl_syncs *syncs, uint32_t index,
+					       uint32_t end)
+{
+	return index < syncs->points.count && syncs->points.items[index].inst < end
+		       ? &syncs->points.items[index]
+		       : NULL;
+}
+
+static uint32_t count_syncs_before(const struct wl_syncs *syncs, uint32_t inst)
+{
+	return (uint32_t)wl_count_below(syncs->points.items, syncs->points.count,
+					sizeof(*syncs->points.items), inst);
 }
 
 static void gather_from(struct interval *interval, struct place place)
 {
-	const struct wl_stretch *stretch = &interval->timeline.stretches[place.spot.stretch];
-	for (uint32_t i = place.spot.event; i < stretch->end; i++) {
-		const struct wl_event *event = &interval->timeline.events[i];
-		const struct wl_footprint *footprint = &stretch->footprints[i - stretch->first];
+	const struct wl_values *values = interval->footprints.values;
+	const struct wl_copy *copy = values->copies[place.copy];
+	const struct wl_copy_values *state = copy->state;
+	const struct wl_block *block = &values->code->blocks[copy->block];
+	const struct wl_sync_point *last = NULL;
+	for (; (last = sync_before(interval->syncs, place.sync, block->end)); place.sync++) {
 		interval->work++;
-		if (event->effect && !is_spent(interval, footprint))
-			*WL_APPEND(interval->arena, &interval->members) =
-				(struct member){ footprint->extent, footprint, stretch->waves,
-						 event->effect };
-		if (event->sync & WL_AWAITS && !place.has_signalled)
-			return;
-		place.has_signalled &= !(event->sync & WL_AWAITS);
+		if (last->sync & WL_AWAITS && !place.has_signalled)
+			break;
+		place.has_signalled &= !(last->sync & WL_AWAITS);
 	}
-	for (uint32_t edge = 0; edge < stretch->block->successor_count; edge++) {
-		uint32_t next = stretch->successors[edge];
+	const struct wl_footprint *footprints =
+		&interval->map->footprints[interval->map->first_of_copy[place.copy]];
+	for (uint32_t i = place.access, end = last ? last->inst : block->end;
+	     i < state->access_count && footprints[i].access->inst < end; i++) {
 		interval->work++;
-		if (next == WL_NONE ||
-		    interval->rounds[2 * next + place.has_signalled] == interval->round)
+		if (!is_spent(interval, &footprints[i]))
+			*WL_APPEND(interval->arena, &interval->members) =
+				(struct member){ footprints[i].extent, &footprints[i], state->waves,
+						 footprints[i].access->effect };
+	}
+	for (uint32_t edge = 0; !last && edge < block->successor_count; edge++) {
+		const struct wl_copy *next = copy->successors[edge];
+		interval->work++;
+		if (!next ||
+		    interval->rounds[2 * next->index + place.has_signalled] == interval->round)
 			continue;
-		interval->rounds[2 * next + place.has_signalled] = interval->round;
-		place.spot = (struct wl_spot){ next, interval->timeline.stretches[next].first };
-		*WL_APPEND(interval->arena, &interval->places) = place;
+		interval->rounds[2 * next->index + place.has_signalled] = interval->round;
+		*WL_APPEND(interval->arena, &interval->places) =
+			(struct place){ next->index, 0, interval->first_syncs[next->index],
+					place.has_signalled };
 	}
 }
 
@@ -138,16 +166,14 @@ static bool is_suspect(struct interval *interval, const struct member *a, const 
 	enum wl_overlap_kind kind =
 		wl_find_clash(&interval->footprints, a->footprint, b->footprint, waves).kind;
 	if (kind != WL_DISJOINT && kind != WL_OVERLAP_PROVED)
-		wl_leave_undecided(interval->undecided, interval->footprints.values, a->footprint,
-				   b->footprint);
+		*wl_flag_of_pair(interval->undecided, interval->footprints.values, a->footprint,
+				 b->footprint) = true;
 	return kind == WL_OVERLAP_PROVED;
 }
 
 /* True too if the work has run out. */
 static bool has_suspects_from(struct interval *interval, struct place start)
 {
-	uint64_t budget =
-		STEPS_FOR_FREE + (uint64_t)STEPS_PER_EVENT * interval->timeline.event_count;
 	interval->round++;
 	interval->members.count = 0;
 	gather_from(interval, start);
@@ -157,7 +183,7 @@ static bool has_suspects_from(struct interval *interval, struct place start)
 	for (size_t i = 0, count = interval->members.count; i < count; i++) {
 		if (members[i].effect == WL_READS_LDS || is_spent(interval, members[i].footprint))
 			continue;
-		if ((interval->work += count) > budget)
+		if ((interval->work += count) > interval->budget)
 			return true;
 		for (size_t k = 0; k < count; k++)
 			if (wl_may_overlap(&members[i].extent, &members[k].extent) &&
@@ -165,77 +191,113 @@ static bool has_suspects_from(struct interval *interval, struct place start)
 			    is_suspect(interval, &members[i], &members[k]))
 				return true;
 	}
-	return interval->work > budget;
+	return interval->work > interval->budget;
 }
 
-bool wl_has_suspects(const struct wl_values *values, bool *undecided)
+/* From the copy's start if it is an entry, and from each of its signals. */
+static bool has_suspects_in(struct interval *interval, const struct wl_copy *copy)
 {
-	for (uint32_t c = 0; c < values->copy_count; c++)
-		if (((const struct wl_copy_values *)values->copies[c]->state)->is_apart)
+	const struct wl_values *values = interval->footprints.values;
+	const struct wl_copy_values *state = copy->state;
+	struct place start = { .copy = copy->index, .sync = interval->first_syncs[copy->index] };
+	if (copy->is_entry && has_suspects_from(interval, start))
+		return true;
+	for (const struct wl_sync_point *point;
+	     (point = sync_before(interval->syncs, start.sync++,
+				  values->code->blocks[copy->block].end));) {
+		while (start.access < state->access_count &&
+		       values->accesses[state->first_access + start.access].inst < point->inst)
+			start.access++;
+		start.has_signalled = !(point->sync & WL_AWAITS);
+		if (point->sync & WL_SIGNALS && has_suspects_from(interval, start))
 			return true;
-	struct wl_arena *arena = values->launch.group.arena;
-	struct interval interval = { .arena = arena,
-				     .timeline = wl_timeline_of(arena, values->code) };
-	interval.undecided = undecided;
-	wl_add_addresses(&interval.timeline, values, &interval.footprints);
-	interval.rounds = WL_ZEROED(arena, uint32_t, 2 * interval.timeline.stretch_count);
-	for (uint32_t s = 0; s < interval.timeline.stretch_count; s++) {
-		const struct wl_stretch *stretch = &interval.timeline.stretches[s];
-		if (stretch->is_entry &&
-		    has_suspects_from(&interval, (struct place){ { s, stretch->first }, false }))
-			return true;
-		for (uint32_t i = stretch->first; i < stretch->end; i++) {
-			unsigned sync = interval.timeline.events[i].sync;
-			if (sync & WL_SIGNALS &&
-			    has_suspects_from(&interval,
-					      (struct place){ { s, i + 1 }, !(sync & WL_AWAITS) }))
-				return true;
-		}
 	}
 	return false;
 }
 
-static bool fills_by_work_item(const struct wl_timeline *timeline, const struct wl_stretch *stretch,
-			       uint32_t event)
+bool wl_has_suspects(struct wl_analysis *analysis, bool *undecided)
 {
-	const struct wl_footprint *footprint = &stretch->footprints[event - stretch->first];
-	return timeline->events[event].effect == WL_WRITES_LDS && footprint->is_exact &&
+	const struct wl_values *values = wl_values_of(analysis);
+	for (uint32_t c = 0; c < values->copy_count; c++)
+		if (((const struct wl_copy_values *)values->copies[c]->state)->is_apart)
+			return true;
+	const struct wl_lds_map *map = wl_lds_map_of(analysis);
+	const struct wl_syncs *syncs = wl_syncs_of(analysis);
+	uint32_t *first_syncs = WL_NEW(analysis->arena, uint32_t, values->copy_count);
+	for (uint32_t c = 0; c < values->copy_count; c++) {
+		uint32_t block = values->copies[c]->block;
+		first_syncs[c] =
+			c && values->copies[c - 1]->block == block
+				? first_syncs[c - 1]
+				: count_syncs_before(syncs, values->code->blocks[block].first);
+	}
+	struct interval interval = {
+		.arena = analysis->arena,
+		.map = map,
+		.syncs = syncs,
+		.first_syncs = first_syncs,
+		.footprints = map->finder,
+		.budget = STEPS_FOR_FREE +
+			  (uint64_t)STEPS_PER_ACCESS * (values->access_count + syncs->points.count),
+		.rounds = WL_ZEROED(analysis->arena, uint32_t, 2 * values->copy_count),
+	};
+	interval.undecided = undecided;
+	for (uint32_t c = 0; c < values->copy_count; c++)
+		if (has_suspects_in(&interval, values->copies[c]))
+			return true;
+	return false;
+}
+
+static bool fills_by_work_item(const struct wl_footprint *footprint)
+{
+	return footprint->access->effect == WL_WRITES_LDS && footprint->is_exact &&
 	       footprint->sample->address->shape == (WL_BY_LANE | WL_BY_WAVE);
 }
 
-/* `most`, or fewer if the write at `event` meets one of those just before it. */
-static unsigned waves_apart_at(const struct wl_timeline *timeline, struct wl_footprints *footprints,
-			       const struct wl_stretch *stretch, uint32_t event, unsigned most)
+/* `most`, or fewer if `write` meets one of those just before it, from `first` on. */
+static unsigned waves_apart_at(struct wl_footprints *footprints, const struct wl_footprint *first,
+			       const struct wl_footprint *write, uint32_t waves, unsigned most)
 {
-	const uint32_t waves[2] = { stretch->waves, stretch->waves };
-	for (uint32_t other = event, writes = 0;
-	     other-- > stretch->first && writes < LONGEST_FILL;) {
-		if (timeline->events[other].sync || timeline->events[other].effect == WL_READS_LDS)
-			break;
-		if (!fills_by_work_item(timeline, stretch, other))
+	unsigned writes = 0;
+	for (const struct wl_footprint *other = write; other != first && writes < LONGEST_FILL;) {
+		if (!fills_by_work_item(--other))
 			continue;
 		writes++;
-		struct wl_overlap overlap =
-			wl_find_overlap(footprints, &stretch->footprints[other - stretch->first],
-					&stretch->footprints[event - stretch->first], waves, true);
+		if (!wl_may_overlap(&other->extent, &write->extent))
+			continue;
+		struct wl_overlap overlap = wl_find_overlap(
+			footprints, other, write, (const uint32_t[]){ waves, waves }, true);
 		if (overlap.kind >= WL_OVERLAP_LIKELY)
 			most = MIN(most, MAX(overlap.waves[0], overlap.waves[1]));
 	}
 	return most;
 }
 
-unsigned wl_waves_that_fill_apart(const struct wl_values *values)
+unsigned wl_waves_that_fill_apart(struct wl_analysis *analysis)
 {
+	const struct wl_values *values = wl_values_of(analysis);
 	unsigned most = values->launch.group.waves;
 	if (values->launch.stated.size_from)
 		return most;
-	struct wl_footprints footprints;
-	struct wl_timeline timeline = wl_timeline_of(values->launch.group.arena, values->code);
-	wl_add_addresses(&timeline, values, &footprints);
-	for (const struct wl_stretch *stretch = timeline.stretches;
-	     stretch < timeline.stretches + timeline.stretch_count; stretch++)
-		for (uint32_t event = stretch->first; event < stretch->end; event++)
-			if (fills_by_work_item(&timeline, stretch, event))
-				most = waves_apart_at(&timeline, &footprints, stretch, event, most);
+	const struct wl_lds_map *map = wl_lds_map_of(analysis);
+	const struct wl_syncs *syncs = wl_syncs_of(analysis);
+	struct wl_footprints finder = map->finder;
+	for (uint32_t c = 0; c < values->copy_count; c++) {
+		const struct wl_copy_values *state = values->copies[c]->state;
+		if (state->access_count < 2)
+			continue;
+		/* A read or a barrier ends a row of writes. */
+		const struct wl_footprint *row = &map->footprints[map->first_of_copy[c]];
+		uint32_t sync = count_syncs_before(syncs, row->access->inst);
+		for (const struct wl_footprint *at = row, *end = row + state->access_count;
+		     at != end; at++) {
+			for (; sync_before(syncs, sync, at->access->inst); sync++)
+				row = at;
+			if (at->access->effect == WL_READS_LDS)
+				row = at + 1;
+			else if (fills_by_work_item(at))
+				most = waves_apart_at(&finder, row, at, state->waves, most);
+		}
+	}
 	return most;
 }

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "analyzer/isa/decode.h"
-
 static const enum wl_queue route_queues[WL_ROUTE_COUNT] = {
 	[WL_ROUTE_DS] = WL_QUEUE_LDS,
 	[WL_ROUTE_VMEM] = WL_QUEUE_VMEM,
@@ -21,34 +19,6 @@ static enum wl_lds_route route_of(const struct wl_code *code, const struct wl_in
 	while (route < WL_ROUTE_COUNT && !(queues >> route_queues[route] & 1))
 		route++;
 	return route;
-}
-
-unsigned wl_sync_of(const struct wl_inst *inst)
-{
-	/* The workgroup's own barrier has the number -1. */
-	uint64_t number = 0;
-	switch (inst->op) {
-	case WL_OP_S_BARRIER:
-		return WL_SIGNALS | WL_AWAITS;
-	case WL_OP_S_BARRIER_SIGNAL:
-	case WL_OP_S_BARRIER_SIGNAL_ISFIRST:
-		return wl_constant(inst, WL_SRC0, &number) && (int16_t)number == -1 ? WL_SIGNALS
-										    : 0;
-	case WL_OP_S_BARRIER_WAIT:
-		return (int16_t)wl_field(inst, WL_FIELD_SIMM16, 0) == -1 ? WL_AWAITS
-									 : WL_OTHER_BARRIER;
-	default:
-		return 0;
-	}
-}
-
-bool wl_has_lds_barriers(const struct wl_code *code)
-{
-	for (uint32_t i = 0; wl_is(code->processor, WL_GFX12_5) && i < code->inst_count; i++)
-		if (code->insts[i].op == WL_OP_DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64 ||
-		    code->insts[i].op == WL_OP_DS_ATOMIC_BARRIER_ARRIVE_RTN_B64)
-			return true;
-	return false;
 }
 
 /* All waves of the workgroup then share one queue into LDS, which keeps their order (Mesa ACO). */
@@ -74,13 +44,19 @@ void wl_add_wait(struct wl_timeline *timeline, uint32_t event, enum wl_lds_route
 		timeline->events[event - back].ds_run = (uint8_t)back;
 }
 
+static struct wl_waits waits_of(const struct wl_code *code, const struct wl_inst *inst)
+{
+	struct wl_waits waits = wl_waits_of(code->processor, inst);
+	if (waits.count[WL_VM_VSRC] == 0 && runs_in_cu_mode(code))
+		waits.count[WL_DSCNT] = 0;
+	return waits;
+}
+
 static void describe(const struct wl_timeline *timeline, const struct wl_inst *inst,
 		     struct wl_event *event)
 {
 	if (inst->classes & WL_WAIT) {
-		struct wl_waits waits = wl_waits_of(timeline->code->processor, inst);
-		if (waits.count[WL_VM_VSRC] == 0 && runs_in_cu_mode(timeline->code))
-			waits.count[WL_DSCNT] = 0;
+		struct wl_waits waits = waits_of(timeline->code, inst);
 		for (unsigned route = 0; route < WL_ROUTE_COUNT; route++)
 			set_wait(event, route, waits.count[timeline->counters[route]]);
 	} else if (inst->classes & WL_BARRIER) {
@@ -102,6 +78,64 @@ static void describe(const struct wl_timeline *timeline, const struct wl_inst *i
 		event->traits = (route != WL_NO_ROUTE || effect ? WL_QUEUES_ON(route) : 0) |
 				(route != WL_NO_ROUTE && effect ? WL_ACCESS_BY(route, effect) : 0);
 	}
+}
+
+/* A walk back from all signals, along the paths on which no wait has drained the LDS. */
+struct backtrack {
+	struct wl_arena *arena;
+	const struct wl_code *code;
+	bool *is_entered; /* for each block, from its end */
+	WL_LIST(uint32_t) blocks;
+};
+
+/* From before instruction `end` of the block. An earlier signal has a walk of its own. */
+static bool leads_back_to_access(struct backtrack *walk, const struct wl_block *block, uint32_t end)
+{
+	const struct wl_inst *insts = walk->code->insts;
+	for (const struct wl_inst *inst = insts + end; inst-- != insts + block->first;) {
+		if (!(inst->classes & (WL_DS | WL_WAIT | WL_BARRIER | WL_LEAVES)))
+			continue;
+		if (inst->classes & WL_DS && wl_lds_effect_of(inst))
+			return true;
+		if (inst->classes & WL_WAIT
+			    ? !waits_of(walk->code, inst).count[WL_DSCNT]
+			    : inst->classes & WL_LEAVES || wl_sync_of(inst) & WL_SIGNALS)
+			return false;
+	}
+	for (uint32_t p = 0; p < block->predecessor_count; p++)
+		if (!walk->is_entered[block->predecessors[p]]) {
+			walk->is_entered[block->predecessors[p]] = true;
+			*WL_APPEND(walk->arena, &walk->blocks) = block->predecessors[p];
+		}
+	return false;
+}
+
+bool wl_may_cross_barrier(struct wl_analysis *analysis)
+{
+	const struct wl_code *code = analysis->code;
+	const struct wl_syncs *syncs = wl_syncs_of(analysis);
+	const struct wl_sync_point *points = syncs->points.items;
+	struct backtrack walk = { .arena = analysis->arena,
+				  .code = code,
+				  .is_entered =
+					  WL_ZEROED(analysis->arena, bool, code->block_count) };
+	size_t passed = 0;
+	for (const struct wl_block *block = code->blocks; block < code->blocks + code->block_count;
+	     block++) {
+		while (passed < syncs->points.count && points[passed].inst < block->first)
+			passed++;
+		for (size_t n = passed; n < syncs->points.count && points[n].inst < block->end; n++)
+			if (points[n].sync & WL_SIGNALS &&
+			    leads_back_to_access(&walk, block, points[n].inst))
+				return true;
+	}
+	while (walk.blocks.count) {
+		const struct wl_block *block =
+			&code->blocks[walk.blocks.items[--walk.blocks.count]];
+		if (leads_back_to_access(&walk, block, block->end))
+			return true;
+	}
+	return false;
 }
 
 static void list_events(struct wl_arena *arena, struct wl_timeline *timeline)
@@ -173,82 +207,26 @@ struct wl_timeline wl_timeline_of(struct wl_arena *arena, const struct wl_code *
 	return timeline;
 }
 
-static bool same_sample(const struct wl_lds_sample *a, const struct wl_lds_sample *b)
+/* Takes a footprint for each access of the stretch, and gives the next. */
+static const struct wl_footprint *add_reaches(const struct wl_timeline *timeline,
+					      struct wl_stretch *stretch,
+					      const struct wl_footprint *footprint)
 {
-	return a->address == b->address && a->exec[0] == b->exec[0] && a->exec[1] == b->exec[1] &&
-	       a->tile_bytes == b->tile_bytes;
-}
-
-/* `like` is null, or the footprints of another copy of the block, which mostly are the same. */
-static void find_footprints(struct wl_timeline *timeline, uint32_t index,
-			    const struct wl_footprint *like, struct wl_footprints *footprints)
-{
-	const struct wl_values *values = footprints->values;
-	const struct wl_stretch *stretch = &timeline->stretches[index];
-	const struct wl_copy_values *state = values->copies[index]->state;
-	const struct wl_lds_access *access = &values->accesses[state->first_access];
-	const struct wl_lds_sample *sample = state->samples;
-	const struct wl_event *events = &timeline->events[stretch->first];
-	for (uint32_t i = 0, count = stretch->end - stretch->first; i < count; i++) {
-		if (!events[i].effect)
-			continue;
-		if (like && same_sample(like[i].sample, sample))
-			stretch->footprints[i] = like[i];
-		else
-			wl_find_footprint(footprints, access, sample, stretch->waves,
-					  &stretch->footprints[i]);
-		access++;
-		sample++;
-	}
-}
-
-/*
- * A kernel that does not state its workgroup size shows it by the size of its LDS. But if not even
- * one wave stays within that, more is given at launch. And a barrier is there for at least two.
- */
-static unsigned count_likely_waves(const struct wl_timeline *timeline,
-				   const struct wl_stretch *stretch,
-				   const struct wl_footprints *footprints)
-{
-	const struct wl_kernel *kernel = timeline->code->function->kernel;
-	unsigned likely = footprints->waves;
-	if (footprints->values->launch.size_is_stated || !kernel || !kernel->lds_bytes)
-		return likely;
 	for (uint32_t i = stretch->first; i < stretch->end; i++) {
-		const struct wl_footprint *footprint = &stretch->footprints[i - stretch->first];
-		if (!timeline->events[i].effect ||
-		    footprint->extent.high <= (int64_t)kernel->lds_bytes)
+		if (!timeline->events[i].effect)
 			continue;
-		unsigned fit = wl_waves_that_fit(footprints, footprint, kernel->lds_bytes);
-		likely = fit && fit < likely ? fit : likely;
+		struct wl_reach *reach = &stretch->reaches[i - stretch->first];
+		reach->extent = footprint->extent;
+		reach->footprint = footprint++;
+		reach->spares_transfers = false;
 	}
-	return likely > 2 ? likely : 2;
+	return footprint;
 }
 
-/* Of the first `end` stretches. Gives how many of them were found for too many waves. */
-static uint32_t find_footprints_before(struct wl_timeline *timeline, uint32_t end,
-				       struct wl_footprints *footprints)
+void wl_add_addresses(struct wl_timeline *timeline, const struct wl_lds_map *map)
 {
-	uint32_t outdated = 0;
-	for (uint32_t s = 0; s < end; s++) {
-		const struct wl_stretch *stretch = &timeline->stretches[s];
-		bool has_like = s > outdated && stretch[-1].first == stretch->first &&
-				stretch[-1].end == stretch->end &&
-				stretch[-1].waves == stretch->waves;
-		find_footprints(timeline, s, has_like ? stretch[-1].footprints : NULL, footprints);
-		unsigned likely = count_likely_waves(timeline, stretch, footprints);
-		if (likely < footprints->waves) {
-			*footprints = (struct wl_footprints){ .values = footprints->values,
-							      .waves = likely };
-			outdated = s + 1;
-		}
-	}
-	return outdated;
-}
-
-void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *values,
-		      struct wl_footprints *footprints)
-{
+	const struct wl_values *values = map->finder.values;
+	const struct wl_footprint *footprint = map->footprints;
 	struct wl_arena *arena = values->launch.group.arena;
 	struct wl_stretch *stretches = WL_NEW(arena, struct wl_stretch, values->copy_count);
 	for (uint32_t i = 0; i < values->copy_count; i++) {
@@ -263,16 +241,11 @@ void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *valu
 		struct wl_stretch *stretch = &stretches[i];
 		*stretch = timeline->stretches[block->rank];
 		stretch->successors = successors;
-		stretch->footprints =
-			WL_NEW(arena, struct wl_footprint, stretch->end - stretch->first);
+		stretch->reaches = WL_NEW(arena, struct wl_reach, stretch->end - stretch->first);
+		footprint = add_reaches(timeline, stretch, footprint);
 		stretch->waves = state->waves;
 		stretch->is_entry = copy->is_entry;
 	}
 	timeline->stretches = stretches;
 	timeline->stretch_count = values->copy_count;
-
-	*footprints =
-		(struct wl_footprints){ .values = values, .waves = values->launch.group.waves };
-	for (uint32_t left = timeline->stretch_count; left;)
-		left = find_footprints_before(timeline, left, footprints);
 }

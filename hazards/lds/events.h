@@ -3,7 +3,7 @@
 #define WL_HAZARDS_LDS_EVENTS_H
 
 #include "analyzer/isa/counters.h"
-#include "hazards/lds/footprint.h"
+#include "hazards/lds/map.h"
 
 /* The ways into LDS. What takes one route stays in order; the routes overtake each other. */
 enum wl_lds_route {
@@ -14,13 +14,6 @@ enum wl_lds_route {
 	WL_ROUTE_TENSOR,
 	WL_ROUTE_COUNT,
 	WL_NO_ROUTE = WL_ROUTE_COUNT,
-};
-
-enum wl_sync {
-	WL_SIGNALS = 1 << 0,
-	WL_AWAITS = 1 << 1,
-	/* A named or cluster barrier: which waves it holds back is not known. */
-	WL_OTHER_BARRIER = 1 << 2,
 };
 
 /* An event's traits repeat its other fields as bits, so that a search can skip it in one test. */
@@ -44,6 +37,16 @@ struct wl_event {
 	uint8_t ds_run; /* at least so many events, from this one, bear on no route but DS */
 };
 
+/* An access in one stretch, as the search sees it. */
+struct wl_reach {
+	struct wl_extent extent; /* of the footprint, unless that is muted */
+	/* Of this and the later DS accesses, to a barrier or the block's end. */
+	struct wl_extent ahead;
+	struct wl_extent ahead_of_transfers; /* the same without those that `spares_transfers` */
+	const struct wl_footprint *footprint;
+	bool spares_transfers; /* a transfer in flight could give only a note that is not wanted */
+};
+
 /* A block, or one copy of it. */
 struct wl_stretch {
 	const struct wl_block *block;
@@ -52,7 +55,7 @@ struct wl_stretch {
 	uint32_t waves;
 	bool is_entry;
 	/* For each event that has an effect, at its index less `first`. Null without addresses. */
-	struct wl_footprint *footprints;
+	struct wl_reach *reaches;
 };
 
 struct wl_spot {
@@ -69,10 +72,8 @@ struct wl_timeline {
 	uint32_t stretch_count;
 };
 
-/* Of a barrier instruction, as enum wl_sync bits. */
-unsigned wl_sync_of(const struct wl_inst *inst);
-/* Barriers that live in LDS order accesses in ways that are not followed. */
-bool wl_has_lds_barriers(const struct wl_code *code);
+/* A cheap test: false if no LDS instruction can be in flight at a barrier. */
+bool wl_may_cross_barrier(struct wl_analysis *analysis);
 
 /* Puts a wait before an event. */
 void wl_add_wait(struct wl_timeline *timeline, uint32_t event, enum wl_lds_route route,
@@ -80,8 +81,7 @@ void wl_add_wait(struct wl_timeline *timeline, uint32_t event, enum wl_lds_route
 
 /* With one stretch for each block, and no addresses. */
 struct wl_timeline wl_timeline_of(struct wl_arena *arena, const struct wl_code *code);
-/* Replaces the stretches by the copies that the value analysis has made. Fills `footprints`. */
-void wl_add_addresses(struct wl_timeline *timeline, const struct wl_values *values,
-		      struct wl_footprints *footprints);
+/* Replaces the stretches by the copies that the value analysis has made. */
+void wl_add_addresses(struct wl_timeline *timeline, const struct wl_lds_map *map);
 
 #endif

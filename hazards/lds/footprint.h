@@ -2,7 +2,7 @@
 #ifndef WL_HAZARDS_LDS_FOOTPRINT_H
 #define WL_HAZARDS_LDS_FOOTPRINT_H
 
-#include "analyzer/values/values.h"
+#include "hazards/lds/lanes.h"
 
 struct wl_extent {
 	/* Every byte lies in [low, high). That is all of memory if the base is not known. */
@@ -14,27 +14,17 @@ struct wl_extent {
 
 struct wl_footprint {
 	struct wl_extent extent;
-	/* For the search: of this and the later DS accesses, to a barrier or the block's end. */
-	struct wl_extent ahead;
-	struct wl_extent ahead_of_transfers; /* the same without those that `spares_transfers` */
 	const struct wl_lds_access *access;
 	const struct wl_lds_sample *sample;
 	struct wl_lane_pattern *pattern; /* null if nothing is known */
 	bool is_exact;			 /* but for an unknown base */
-	bool spares_transfers; /* a transfer in flight could give only a note that is not wanted */
 };
 
-enum {
-	WL_PATTERN_SLOTS = 256
-};
-
-/* All zeros but for `values` and `waves` to start with. */
+/* `answers` and `work` start as zeros. Neither depends on where anything lies in memory. */
 struct wl_footprints {
 	const struct wl_values *values;
-	unsigned waves; /* how many are looked at */
-	struct wl_lane_pattern *recent[WL_PATTERN_SLOTS];
-	const struct wl_lds_sample *last_sample; /* that was looked up there, and what it gave */
-	struct wl_lane_pattern *last_pattern;
+	struct wl_lane_patterns *patterns;
+	unsigned waves;		    /* how many are looked at */
 	struct wl_answer **answers; /* made on first use */
 	uint64_t work;		    /* steps spent so far */
 };

@@ -1,6 +1,7 @@
 /*
  * First a search without addresses finds whether any two accesses can be in flight together. Most
- * compiled code ends there. Otherwise the addresses are worked out and the search is made again.
+ * compiled code ends there, or is spared even that. Otherwise the addresses are worked out and the
+ * search is made again.
  *
  * A wait that retires an operation also retires the older ones on its route. So the youngest go
  * first, and each cure is put in place at once: what it cures besides is then not reported.
@@ -373,20 +374,22 @@ static void report_all(struct checker *checker)
 			report(checker, &checker->races.items[i]);
 }
 
-static bool could_race(const struct wl_code *code)
+static bool could_race(struct wl_analysis *analysis)
 {
-	bool has_transfers = code->classes & (WL_LDS_DMA | WL_TENSOR);
-	if (code->classes & WL_DS)
-		return has_transfers || code->classes & WL_BARRIER;
-	return has_transfers;
+	uint64_t classes = analysis->code->classes;
+	return classes & (WL_LDS_DMA | WL_TENSOR) ||
+	       (classes & WL_DS && classes & WL_BARRIER && wl_may_cross_barrier(analysis));
 }
 
 static void search_with_addresses(struct checker *checker)
 {
 	struct wl_analysis *analysis = checker->analysis;
 	struct wl_timeline *timeline = &checker->timeline;
-	wl_add_addresses(timeline, wl_values_of(analysis), &checker->footprints);
-	checker->evidence = wl_gather_evidence(timeline, &checker->footprints);
+	const struct wl_lds_map *map = wl_lds_map_of(analysis);
+	wl_add_addresses(timeline, map);
+	checker->footprints = map->finder;
+	checker->evidence =
+		wl_gather_evidence(timeline, wl_syncs_of(analysis), &checker->footprints);
 	checker->is_undecided = WL_ZEROED(analysis->arena, bool, timeline->event_count);
 	checker->search.meetings = wl_find_meetings(analysis->arena, timeline,
 						    UINT32_MAX >> (32 - checker->footprints.waves));
@@ -401,7 +404,7 @@ static void search_with_addresses(struct checker *checker)
 void wl_check_lds(struct wl_analysis *analysis)
 {
 	const struct wl_code *code = analysis->code;
-	if (!could_race(code))
+	if (!could_race(analysis))
 		return;
 	struct checker checker = { .analysis = analysis };
 	bool any_active = false;

@@ -58,25 +58,25 @@ static void look_ahead(const struct wl_timeline *timeline, const struct wl_stret
 	struct wl_extent ahead = WL_NO_BYTES;
 	struct wl_extent ahead_of_transfers = WL_NO_BYTES;
 	for (uint32_t index = stretch->end; index-- != stretch->first;) {
-		struct wl_footprint *footprint = &stretch->footprints[index - stretch->first];
+		struct wl_reach *reach = &stretch->reaches[index - stretch->first];
 		unsigned traits = timeline->events[index].traits;
 		if (traits & WL_SYNCS)
 			ahead = ahead_of_transfers = WL_NO_BYTES;
 		if (!(traits & DS_ACCESSES))
 			continue;
-		if (footprint->extent.granules)
-			wl_extend(&ahead, &footprint->extent);
-		if (footprint->extent.granules && !footprint->spares_transfers)
-			wl_extend(&ahead_of_transfers, &footprint->extent);
-		footprint->ahead = ahead;
-		footprint->ahead_of_transfers = ahead_of_transfers;
+		if (reach->extent.granules)
+			wl_extend(&ahead, &reach->extent);
+		if (reach->extent.granules && !reach->spares_transfers)
+			wl_extend(&ahead_of_transfers, &reach->extent);
+		reach->ahead = ahead;
+		reach->ahead_of_transfers = ahead_of_transfers;
 	}
 }
 
 void wl_prepare_search(struct wl_search *search)
 {
 	const struct wl_timeline *timeline = search->timeline;
-	for (uint32_t s = 0; s < timeline->stretch_count && timeline->stretches[s].footprints; s++)
+	for (uint32_t s = 0; s < timeline->stretch_count && timeline->stretches[s].reaches; s++)
 		look_ahead(timeline, &timeline->stretches[s]);
 	search->cursor.stretch = WL_NONE;
 	search->visits = WL_ZEROED(search->arena, struct wl_visits, timeline->stretch_count);
@@ -108,7 +108,7 @@ static unsigned kind_of(unsigned traits)
 
 static const struct wl_extent *extent_at(const struct wl_stretch *stretch, uint32_t index)
 {
-	return &stretch->footprints[index - stretch->first].extent;
+	return &stretch->reaches[index - stretch->first].extent;
 }
 
 static inline void note_passed(struct wl_search *search, unsigned kind,
@@ -141,14 +141,14 @@ static bool step_back_over(struct wl_search *search, const struct wl_stretch *st
 	unsigned overtaken = search->is_passed_valid & rivals_by_effect(event->effect) &
 			     ~WL_ACCESSES_BY(event->route);
 	bool has_list = event->traits & search->is_passed_valid;
-	if (!stretch->footprints) {
+	if (!stretch->reaches) {
 		search->is_passed_valid &= ~overtaken;
 		return !has_list;
 	}
 	const struct wl_extent *extent = extent_at(stretch, index);
 	if (!extent->granules)
 		return false;
-	if (stretch->footprints[index - stretch->first].spares_transfers)
+	if (stretch->reaches[index - stretch->first].spares_transfers)
 		overtaken &= DS_ACCESSES;
 	for (; overtaken; overtaken &= overtaken - 1)
 		note_passed(search, kind_of(overtaken), extent);
@@ -280,7 +280,7 @@ static bool come_by(const struct quest *quest, struct wl_walker *walker,
 {
 	if (!quest->extent)
 		return true;
-	const struct wl_footprint *rival = &stretch->footprints[index - stretch->first];
+	const struct wl_reach *rival = &stretch->reaches[index - stretch->first];
 	bool is_transfer = quest->route != WL_ROUTE_DS;
 	const struct wl_extent *ahead = is_transfer ? &rival->ahead_of_transfers : &rival->ahead;
 	if (quest->search->timeline->events[index].route == WL_ROUTE_DS &&
@@ -460,7 +460,7 @@ bool wl_search_from(struct wl_search *search, struct wl_spot source)
 	struct quest quest = {
 		.search = search,
 		.source = source,
-		.extent = stretch->footprints ? extent_at(stretch, source.event) : NULL,
+		.extent = stretch->reaches ? extent_at(stretch, source.event) : NULL,
 		.kind = kind_of(event->traits),
 		.route = event->route,
 		.rivals = rivals_by_effect(event->effect),

@@ -44,7 +44,7 @@ struct wl_search {
 	uint8_t limits[WL_ROUTE_COUNT];
 };
 
-/* Call it when the public fields are set, and again if the stretches or footprints change. */
+/* Call it when the public fields are set, and again if the stretches or their reaches change. */
 void wl_prepare_search(struct wl_search *search);
 /*
  * Goes through the accesses, youngest first, and then gives null and starts again. Each must be

@@ -1,9 +1,15 @@
 #include "hazards/lds/severity.h"
 
-static struct wl_footprint *footprint_at(const struct wl_timeline *timeline, struct wl_spot place)
+static struct wl_reach *reach_at(const struct wl_timeline *timeline, struct wl_spot place)
 {
 	const struct wl_stretch *stretch = &timeline->stretches[place.stretch];
-	return &stretch->footprints[place.event - stretch->first];
+	return &stretch->reaches[place.event - stretch->first];
+}
+
+static const struct wl_footprint *footprint_at(const struct wl_timeline *timeline,
+					       struct wl_spot place)
+{
+	return reach_at(timeline, place)->footprint;
 }
 
 static bool go_to_one_place(const struct wl_evidence *evidence, const struct wl_footprint *a,
@@ -46,6 +52,7 @@ static uint32_t first_wait(const struct wl_timeline *timeline, enum wl_lds_route
 }
 
 struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
+				      const struct wl_syncs *syncs,
 				      struct wl_footprints *footprints)
 {
 	struct wl_evidence evidence = { .timeline = timeline,
@@ -61,7 +68,7 @@ struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
 		return evidence;
 	for (enum wl_lds_route route = WL_ROUTE_ASYNC_LOAD; route < WL_ROUTE_COUNT; route++)
 		evidence.first_wait[route] = first_wait(timeline, route);
-	evidence.has_lds_barriers = wl_has_lds_barriers(timeline->code);
+	evidence.has_lds_barriers = syncs->has_lds_barriers;
 	return evidence;
 }
 
@@ -128,11 +135,11 @@ void wl_mute_notes(const struct wl_evidence *evidence)
 			const struct wl_event *event = &timeline->events[at.event];
 			if (!event->effect)
 				continue;
-			struct wl_footprint *footprint = footprint_at(timeline, at);
+			struct wl_reach *reach = reach_at(timeline, at);
 			if (evidence->has_lds_barriers || rotates(evidence, at))
-				footprint->extent.granules = 0;
-			footprint->spares_transfers =
-				!footprint->is_exact && may_use_other_buffers(evidence, event);
+				reach->extent.granules = 0;
+			reach->spares_transfers = !reach->footprint->is_exact &&
+						  may_use_other_buffers(evidence, event);
 		}
 }
 

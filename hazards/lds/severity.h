@@ -18,11 +18,12 @@ struct wl_evidence {
 
 /* The timeline must have addresses. */
 struct wl_evidence wl_gather_evidence(const struct wl_timeline *timeline,
+				      const struct wl_syncs *syncs,
 				      struct wl_footprints *footprints);
 
 /* Whether wl_mute_notes() would change anything. */
 bool wl_has_notes_to_mute(const struct wl_evidence *evidence);
-/* Empties the footprints that could give nothing but notes, so that searches pass them by. */
+/* Empties the reaches that could give nothing but notes, so that searches pass them by. */
 void wl_mute_notes(const struct wl_evidence *evidence);
 
 struct wl_lds_verdict {

@@ -51,9 +51,7 @@ static uint64_t active_lanes(const struct checker *checker, const struct visit *
 	unsigned count = MIN(checker->work_items - wave * group->lanes, group->lanes);
 	if (!count || !(visit->waves >> wave & 1))
 		return 0;
-	return ((uint64_t)wl_bits_at(group, visit->sample->exec[1], wave, 0).must << 32 |
-		wl_bits_at(group, visit->sample->exec[0], wave, 0).must) &
-	       UINT64_MAX >> (64 - count);
+	return wl_lanes_of(checker->launch, visit->sample, wave).must & UINT64_MAX >> (64 - count);
 }
 
 /* The lowest that the address can be, without the instruction's offsets. */
@@ -123,7 +121,7 @@ static enum wl_severity weigh_overrun(const struct checker *checker, const struc
 	const struct wl_stated_launch *stated = &checker->launch->stated;
 	const struct wl_code *code = checker->setup->code;
 	bool is_lost = spread->end > roundup(checker->lds_bytes, code->processor->lds_granule);
-	bool writes = wl_lds_effect_of(&code->insts[visit->access->inst]) != WL_READS_LDS;
+	bool writes = visit->access->effect != WL_READS_LDS;
 	bool size_is_certain = stated->added_lds_from == WL_LAUNCH_BY_TRITON ||
 			       (stated->size_from && spread->has_inside);
 	return writes && is_lost && visit->is_first && size_is_certain ? WL_ERROR : WL_WARNING;
@@ -151,8 +149,7 @@ static void find_overrun(struct checker *checker, const struct visit *visit)
 		return;
 	const struct wl_code *code = checker->setup->code;
 	uint32_t inst = visit->access->inst;
-	if (code->insts[inst].classes & WL_DS &&
-	    wl_lds_effect_of(&code->insts[inst]) == WL_READS_LDS &&
+	if (code->insts[inst].classes & WL_DS && visit->access->effect == WL_READS_LDS &&
 	    !wl_may_be_used(&checker->uses, wl_block_index(code, inst), inst))
 		return;
 	checker->overrun = spread.first_outside;
@@ -165,7 +162,7 @@ static void report_overrun(const struct checker *checker)
 	const struct wl_stated_launch *stated = &checker->launch->stated;
 	struct wl_setup *setup = checker->setup;
 	uint32_t inst = witness->visit.access->inst;
-	bool reads = wl_lds_effect_of(&setup->code->insts[inst]) == WL_READS_LDS;
+	bool reads = witness->visit.access->effect == WL_READS_LDS;
 	struct wl_hazard *hazard = wl_report_setup(setup, WL_LDS_SIZE, inst, WL_NONE);
 	hazard->severity = witness->severity;
 	hazard->message = wl_arena_printf(setup->arena,
@@ -188,16 +185,22 @@ static void report_overrun(const struct checker *checker)
 			  "--lds";
 }
 
-/* A power of two; 1 if the processor takes any address. */
+static bool aligns_strictly(const struct wl_setup *setup)
+{
+	return wl_is(setup->code->processor, WL_GFX8) ||
+	       (setup->kernel->workgroup_processor_mode &&
+		wl_has(setup->code->processor, WL_FEATURE_LDS_MISALIGNED_BUG));
+}
+
+/* Where the processor aligns strictly. A power of two; 1 for any address. */
 static unsigned needed_alignment(const struct wl_setup *setup, const struct wl_inst *inst)
 {
 	if (!(inst->classes & WL_DS))
 		return 1;
 	unsigned bytes = wl_access_bytes(inst);
-	bool is_strict = wl_is(setup->code->processor, WL_GFX8) ||
-			 (bytes > 4 && setup->kernel->workgroup_processor_mode &&
-			  wl_has(setup->code->processor, WL_FEATURE_LDS_MISALIGNED_BUG));
-	return !is_strict || !bytes ? 1 : bytes == 12 ? 16 : bytes;
+	return bytes <= (wl_is(setup->code->processor, WL_GFX8) ? 0U : 4U) ? 1
+	       : bytes == 12						   ? 16
+									   : bytes;
 }
 
 static void report_misaligned(const struct checker *checker, const struct witness *witness,
@@ -242,7 +245,8 @@ static bool find_misaligned(const struct checker *checker, const struct visit *v
 static bool may_be_misaligned(const struct wl_setup *setup)
 {
 	const struct wl_code *code = setup->code;
-	if (!wl_rule_active(setup->analysis, &wl_setup_rules[WL_LDS_ALIGNMENT]))
+	if (!aligns_strictly(setup) ||
+	    !wl_rule_active(setup->analysis, &wl_setup_rules[WL_LDS_ALIGNMENT]))
 		return false;
 	for (uint32_t i = 0; i < code->own_inst_count; i++)
 		if (needed_alignment(setup, &code->insts[i]) > 1)
@@ -264,33 +268,6 @@ static bool can_check_size(const struct wl_setup *setup)
 		setup->analysis->values || setup->code->inst_count <= MOST_INSTRUCTIONS;
 	setup->analysis->undecided += !is_affordable;
 	return is_affordable;
-}
-
-/* Most accesses share their table with the one before, and stay well inside. */
-struct highest {
-	const uint32_t *table;
-	uint32_t entry;
-};
-
-static bool stays_inside(const struct checker *checker, const struct visit *visit,
-			 struct highest *highest)
-{
-	const struct wl_workgroup *group = &checker->launch->group;
-	const struct wl_value *address = visit->sample->address;
-	const struct wl_lds_access *access = visit->access;
-	if (address->table && address->table != highest->table) {
-		unsigned last = checker->work_items - 1;
-		unsigned count = 1 + wl_table_index(group, address->shape, last / group->lanes,
-						    group->lanes - 1);
-		uint32_t entry = 0;
-		for (unsigned i = 0; i < count; i++)
-			entry = MAX(entry, address->table[i]);
-		*highest = (struct highest){ address->table, entry };
-	}
-	uint32_t start = address->offset + MAX(access->offsets[0], access->offsets[1]);
-	return (uint64_t)start + (address->table ? highest->entry : 0) +
-		       (uint64_t)(group->lanes - 1) * access->lane_stride + access->bytes <=
-	       checker->lds_bytes;
 }
 
 /* How the address of an access changes from one copy of its block to the next. */
@@ -319,9 +296,12 @@ static const struct course *find_courses(struct wl_arena *arena, const struct wl
 }
 
 /* The trip count keeps such an address inside, while one that rotates takes all of its values. */
-static bool only_advances(const struct course *course)
+static bool only_advances(const struct wl_values *values, const struct course **courses,
+			  uint32_t access)
 {
-	return course->becomes_unknown && !course->falls;
+	if (!*courses)
+		*courses = find_courses(values->launch.group.arena, values);
+	return (*courses)[access].becomes_unknown && !(*courses)[access].falls;
 }
 
 /* Whether its work-items reach the end of the LDS, and none runs across it. */
@@ -351,7 +331,7 @@ static bool suits_smaller_workgroup(const struct checker *checker, const struct 
 	if (values->launch.stated.size_from || !values->launch.size_is_stated)
 		return false;
 	if (checker->overrun.work_item >=
-	    wl_waves_that_fill_apart(values) * values->launch.group.lanes)
+	    wl_waves_that_fill_apart(checker->setup->analysis) * values->launch.group.lanes)
 		return true;
 	for (unsigned size = 64; size <= checker->overrun.work_item; size *= 2)
 		if (fills_lds(*checker, values, size))
@@ -377,8 +357,10 @@ void wl_check_lds_addresses(struct wl_setup *setup)
 	checker.work_items =
 		has_size && !values->launch.shape_is_assumed ? checker.size.work_items : 1;
 	bool *is_misaligned = WL_ZEROED(setup->arena, bool, values->access_count);
-	const struct course *courses = find_courses(setup->arena, values);
-	struct highest highest = { 0 };
+	const struct course *courses = NULL; /* found on first use */
+	struct wl_lds_limit limit = { .group = &values->launch.group,
+				      .work_items = checker.work_items,
+				      .bytes = checker.lds_bytes };
 	for (uint32_t c = 0; c < values->copy_count; c++) {
 		const struct wl_copy_values *state = values->copies[c]->state;
 		bool is_first = !c || values->copies[c - 1]->block != values->copies[c]->block;
@@ -388,8 +370,9 @@ void wl_check_lds_addresses(struct wl_setup *setup)
 			if (!visit.sample->address || visit.sample->address->symbol ||
 			    visit.access->is_tensor)
 				continue;
-			if (checks_size && (is_first || !only_advances(&courses[n])) &&
-			    !stays_inside(&checker, &visit, &highest))
+			if (checks_size &&
+			    !wl_stays_inside(&limit, visit.access, visit.sample->address) &&
+			    (is_first || !only_advances(values, &courses, n)))
 				find_overrun(&checker, &visit);
 			if (checks_alignment && !is_misaligned[n])
 				is_misaligned[n] = find_misaligned(&checker, &visit);
