@@ -50,6 +50,8 @@ static void come_by_branch(struct wl_edges *edges, uint32_t from, uint32_t to,
 			   struct wl_snapshot *entering)
 {
 	const struct wl_snapshot *leaving = &edges->leaving[from];
+	if (!leaving->count)
+		return;
 	if (!edges->code->paths) {
 		wl_join_snapshots(edges->arena, entering, leaving, edges->code);
 		return;

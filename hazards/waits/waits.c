@@ -169,28 +169,59 @@ static void visit_all(struct engine *engine)
 	}
 }
 
+/* Those in which the function may have reservations. */
 static uint32_t queues_in_use(const struct wl_analysis *analysis)
 {
 	const struct wl_code *code = analysis->code;
 	uint32_t queues = 0;
 	for (uint32_t i = 0; i < code->inst_count; i++)
-		queues |= code->insts[i].classes & WL_VALU
-				  ? 0
-				  : wl_queues_of(code->processor, &code->insts[i]);
+		queues |= code->insts[i].classes & WL_EXPORT
+				  ? wl_queues_of(code->processor, &code->insts[i])
+				  : analysis->classified.kinds[i]->queues;
 	if (code->classes & WL_EXPERT)
 		queues |= (1U << WL_NO_QUEUE) - (1U << WL_QUEUE_VALU_PLAIN);
+	else if (!wl_tracks_xcnt(code))
+		queues &= ~(1U << WL_QUEUE_VMEM_STORE);
+	return queues;
+}
+
+/* The queues that the waits at the start of `block` empty. */
+static uint32_t drained_at_start(const struct engine *engine, const struct wl_block *block)
+{
+	const struct wl_code *code = engine->code;
+	uint32_t queues = 0;
+	for (uint32_t i = block->first; i < block->end && code->insts[i].classes & WL_WAIT; i++)
+		for (unsigned left = wl_drains_of(code->processor, &code->insts[i]); left;
+		     left &= left - 1)
+			queues |= engine->analysis->plan->queues.queues[__builtin_ctz(left)];
+	return queues;
+}
+
+/* A compiled function starts by waiting for nearly everything, and needs no probes for that. */
+static uint32_t queues_entering_callees(const struct engine *engine)
+{
+	const struct wl_code *code = engine->code;
+	uint32_t queues = 0;
+	for (const struct wl_block *block = code->blocks; block != code->blocks + code->block_count;
+	     block++) {
+		bool gets_probes = false;
+		for (uint32_t p = 0; block->is_called && p < block->backward_count; p++) {
+			const struct wl_block *from = &code->blocks[block->backward[p]];
+			gets_probes |= from->callee && !wl_is_idle_call(code, from);
+		}
+		if (gets_probes)
+			queues |= ~drained_at_start(engine, block);
+	}
 	return queues;
 }
 
 static void visit_with_calls(struct engine *engine)
 {
 	const struct wl_code *code = engine->code;
-	bool needs_probes = false;
-	for (uint32_t b = 0; b < code->block_count; b++)
-		needs_probes |= code->blocks[b].callee && !wl_is_idle_call(code, &code->blocks[b]);
-	if (needs_probes)
+	uint32_t probed = queues_entering_callees(engine);
+	if (probed)
 		wl_make_probes(&engine->edges, &engine->analysis->plan->queues,
-			       queues_in_use(engine->analysis));
+			       probed & queues_in_use(engine->analysis));
 	settle(engine, code->block_count);
 	report_between(engine, code->main_rank, code->block_count);
 	report_between(engine, 0, code->main_rank);
@@ -233,6 +264,29 @@ static bool holds_suspect(const struct wl_snapshot *snapshot, const struct wl_su
 	return holds;
 }
 
+/* Adds to the blocks that have a conflict those from which a suspect comes to one. */
+static void mark_ways_to_conflicts(const struct engine *survey, bool *is_marked)
+{
+	const struct wl_code *code = survey->code;
+	uint32_t *stack = WL_NEW(survey->analysis->arena, uint32_t, code->block_count);
+	uint32_t count = 0;
+	for (uint32_t b = 0; b < code->block_count; b++)
+		if (is_marked[b])
+			stack[count++] = b;
+	while (count) {
+		const struct wl_block *block = &code->blocks[stack[--count]];
+		for (uint32_t n = 0; n < block->predecessor_count + block->backward_count; n++) {
+			bool is_own = n < block->predecessor_count;
+			uint32_t from = is_own ? block->predecessors[n]
+					       : block->backward[n - block->predecessor_count];
+			if (!is_marked[from] &&
+			    ((is_own && continues_call(code, block)) ||
+			     holds_suspect(&survey->leaving[from], survey->scanner.gathered)))
+				is_marked[stack[count++] = from] = true;
+		}
+	}
+}
+
 /* What meets nothing on any path, with no wait assumed, meets nothing on those that can run. */
 static void follow_only_suspects(struct engine *engine)
 {
@@ -245,14 +299,8 @@ static void follow_only_suspects(struct engine *engine)
 	survey->scanner.gathered = suspects;
 	run(survey);
 
-	bool *has_suspect = survey->to_report;
-	for (uint32_t rank = code.block_count; rank--;) {
-		uint32_t b = code.order[rank];
-		has_suspect[b] = has_suspect[b] || holds_suspect(&survey->leaving[b], suspects);
-		if (has_suspect[b] && continues_call(&code, &code.blocks[b]))
-			has_suspect[code.blocks[b].predecessors[0]] = true;
-	}
-	engine->has_suspect = has_suspect;
+	mark_ways_to_conflicts(survey, survey->to_report);
+	engine->has_suspect = survey->to_report;
 	engine->scanner.followed = suspects;
 }
 
