@@ -8,6 +8,7 @@ enum {
 	STEPS_PER_INST = 4,
 	SPARE_STEPS = 4096,
 	REMEMBERED_FOLDS = 8,
+	REMEMBERED_RESULT_BITS = 5,
 };
 
 /* In place of an instruction. */
@@ -18,6 +19,12 @@ struct wl_passage {
 	bool is_clear;	   /* nothing in it writes the register */
 	bool knows_writer; /* at its start, by all paths */
 	uint32_t writer;   /* as find_writer() gives it */
+};
+
+/* What an instruction leaves in a register. One divisor or stride feeds many others in a row. */
+struct wl_result_memo {
+	uint64_t key; /* the instruction, the register and the depth; never 0 */
+	const struct wl_value *value;
 };
 
 struct wl_resolver wl_resolver_for(struct wl_arena *arena, const struct wl_code *code)
@@ -151,11 +158,30 @@ static const struct wl_value *result_of(struct wl_resolver *resolver, uint32_t i
 	return value;
 }
 
+static const struct wl_value *written_by(struct wl_resolver *resolver, uint32_t writer,
+					 unsigned reg, unsigned depth)
+{
+	const struct wl_inst *definition = &resolver->walk.code->insts[writer];
+	for (unsigned half = 0; half < (definition->classes & WL_VOPD ? 2 : 1); half++) {
+		struct wl_operation operation;
+		if (wl_operation_of(definition, half, &operation) &&
+		    operation.shape == WL_COMPUTES && operation.result &&
+		    reg - operation.result->reg < operation.words)
+			return result_of(resolver, writer, &operation, reg - operation.result->reg,
+					 depth);
+	}
+	return NULL;
+}
+
 static const struct wl_value *value_of(struct wl_resolver *resolver, uint32_t inst,
 				       struct wl_source source, unsigned word, unsigned depth)
 {
-	if (!resolver->group.arena)
-		resolver->group = wl_workgroup_new(resolver->walk.arena, 1, 1, REMEMBERED_FOLDS);
+	struct wl_arena *arena = resolver->walk.arena;
+	if (!resolver->results) {
+		resolver->group = wl_workgroup_new(arena, 1, 1, REMEMBERED_FOLDS);
+		resolver->results =
+			WL_ZEROED(arena, struct wl_result_memo, 1 << REMEMBERED_RESULT_BITS);
+	}
 	if (source.reg == WL_IS_CONSTANT)
 		return wl_constant_value(&resolver->group,
 					 (uint32_t)(source.constant >> 32 * word));
@@ -167,16 +193,13 @@ static const struct wl_value *value_of(struct wl_resolver *resolver, uint32_t in
 		return wl_symbol_value(&resolver->group, wl_entry_symbol(reg));
 	if (writer >= THE_ENTRY)
 		return NULL;
-	const struct wl_inst *definition = &resolver->walk.code->insts[writer];
-	for (unsigned half = 0; half < (definition->classes & WL_VOPD ? 2 : 1); half++) {
-		struct wl_operation operation;
-		if (wl_operation_of(definition, half, &operation) &&
-		    operation.shape == WL_COMPUTES && operation.result &&
-		    reg - operation.result->reg < operation.words)
-			return result_of(resolver, writer, &operation, reg - operation.result->reg,
-					 depth + 1);
+	uint64_t key = (uint64_t)writer << 32 | reg << 8 | (depth + 1);
+	struct wl_result_memo *memo = &resolver->results[wl_hash(key, REMEMBERED_RESULT_BITS)];
+	if (memo->key != key) {
+		const struct wl_value *value = written_by(resolver, writer, reg, depth + 1);
+		*memo = (struct wl_result_memo){ key, value };
 	}
-	return NULL;
+	return memo->value;
 }
 
 const struct wl_value *wl_resolve(struct wl_resolver *resolver, uint32_t inst, unsigned reg)

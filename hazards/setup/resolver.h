@@ -15,9 +15,10 @@ enum {
 
 struct wl_resolver {
 	struct wl_path_walk walk;
-	struct wl_workgroup group;    /* made on first use */
-	struct wl_passage **passages; /* for each scalar register and block; likewise */
-	int64_t steps_left;	      /* all questions together take linear time */
+	struct wl_workgroup group;	/* made on first use */
+	struct wl_passage **passages;	/* for each scalar register and block; likewise */
+	struct wl_result_memo *results; /* recent ones; made with `group` */
+	int64_t steps_left;		/* all questions together take linear time */
 };
 
 struct wl_resolver wl_resolver_for(struct wl_arena *arena, const struct wl_code *code);
