@@ -117,10 +117,9 @@ static inline uint64_t met_between(const struct filter *filter, const struct wl_
 	uint64_t met = rows & word_of(filter, &filter->plan->without_operands);
 	for (unsigned n = operands_at_stake(filter, first, rows); n--;) {
 		const struct wl_operand *a = &first->operands[n];
-		if (wl_may_touch(second, a->reg, a->count))
-			met |= met_through(
-				filter, first, *a, second,
-				rows & rows_about(filter, &filter->plan->first, first, a));
+		uint64_t about = rows & rows_about(filter, &filter->plan->first, first, a);
+		if (about && wl_may_touch(second, a->reg, a->count))
+			met |= met_through(filter, first, *a, second, about);
 	}
 	return met;
 }
