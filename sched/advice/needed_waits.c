@@ -44,6 +44,13 @@ struct chunk {
 	uint64_t touching[howmany(WL_REGISTER_END, GROUP_SIZE)];
 };
 
+/* One chunk, as it bears on the operation. */
+struct view {
+	uint32_t chunk;
+	uint64_t near_result; /* they may name its registers */
+	uint64_t matter;
+};
+
 struct search {
 	const struct wl_code *code;
 	uint32_t *queues;	/* for each instruction */
@@ -57,6 +64,8 @@ struct search {
 	const struct wl_inst *operation;
 	enum wl_queue queue;
 	enum wl_counter counter;
+	unsigned limit; /* of the counter */
+	struct view view;
 	WL_LIST(uint32_t) passed; /* waits and s_nops that it has passed while in flight */
 };
 
@@ -150,7 +159,8 @@ static bool pass_instruction(struct search *search, uint32_t index, union progre
 		*count = MIN(*count, at->younger_at_wait);
 		return false;
 	}
-	if (search->passed.count && touches_result(search, index))
+	if (search->passed.count && search->view.near_result >> index % CHUNK_SIZE & 1 &&
+	    touches_result(search, index))
 		keep_passed_guards(search, true);
 	else if (inst->classes & WL_BARRIER && is_shared(search->operation))
 		keep_passed_guards(search, false);
@@ -161,7 +171,7 @@ static bool pass_instruction(struct search *search, uint32_t index, union progre
 	/* Whatever wait completes it now completes a younger one too, and is held for that. */
 	if (at->younger >= search->loosest[search->counter] && !has_registers_at_stake(search))
 		return false;
-	if (at->younger + 1U < wl_counter_limit(search->code->processor, search->counter))
+	if (at->younger + 1U < search->limit)
 		at->younger++;
 	return true;
 }
@@ -171,20 +181,33 @@ static unsigned end_of_groups(const struct wl_operand *operand)
 	return howmany((unsigned)operand->reg + operand->count, GROUP_SIZE);
 }
 
-/* The first instruction from `index` that may matter to an operation in flight, or else `last`. */
-static uint32_t skip_bystanders(const struct search *search, uint32_t index, uint32_t last)
+static void view_chunk(struct search *search, uint32_t number)
 {
-	for (; index < last; index = roundup(index + 1, CHUNK_SIZE)) {
-		const struct chunk *chunk = &search->chunks[index / CHUNK_SIZE];
-		uint64_t matter = chunk->guards_and_barriers | chunk->in_queue[search->queue];
-		WL_FOR_DEFS(result, search->operation)
-			for (unsigned n = result->reg / GROUP_SIZE; n < end_of_groups(result); n++)
-				matter |= chunk->touching[n];
-		matter >>= index % CHUNK_SIZE;
+	const struct chunk *chunk = &search->chunks[number];
+	uint64_t near = 0;
+	WL_FOR_DEFS(result, search->operation)
+		for (unsigned n = result->reg / GROUP_SIZE; n < end_of_groups(result); n++)
+			near |= chunk->touching[n];
+	search->view =
+		(struct view){ number, near,
+			       near | chunk->guards_and_barriers | chunk->in_queue[search->queue] };
+}
+
+/*
+ * The first instruction from `index` that may matter to an operation in flight, or else `last`.
+ * The view is left on its chunk.
+ */
+static uint32_t skip_bystanders(struct search *search, uint32_t index, uint32_t last)
+{
+	for (;; index = roundup(index + 1, CHUNK_SIZE)) {
+		if (search->view.chunk != index / CHUNK_SIZE)
+			view_chunk(search, index / CHUNK_SIZE);
+		uint64_t matter = search->view.matter >> index % CHUNK_SIZE;
 		if (matter)
 			return MIN(index + (uint32_t)__builtin_ctzll(matter), last);
+		if (index / CHUNK_SIZE == last / CHUNK_SIZE)
+			return last;
 	}
-	return last;
 }
 
 static void follow_operation(struct search *search, uint32_t block, uint32_t index,
@@ -194,6 +217,8 @@ static void follow_operation(struct search *search, uint32_t block, uint32_t ind
 	search->operation = &insts[index];
 	search->queue = queue;
 	search->counter = wl_counter_of(search->code->processor, queue);
+	search->limit = wl_counter_limit(search->code->processor, search->counter);
+	search->view.chunk = WL_NONE;
 	search->passed.count = 0;
 	if (!search->loosest[search->counter] && !insts[index].defs &&
 	    !(search->code->classes & WL_BARRIER))
