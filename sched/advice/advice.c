@@ -15,14 +15,15 @@ static int compare_weights(const void *left, const void *right)
 	return (a->cause > b->cause) - (a->cause < b->cause);
 }
 
-struct wl_advice_list wl_advise(struct wl_arena *arena, const struct wl_schedule *schedule,
-				const struct wl_check_options *options)
+static struct wl_advice_list advise(struct wl_arena *arena, const struct wl_schedule *schedule,
+				    const struct wl_check_options *options,
+				    const struct wl_analysis *checked)
 {
 	struct wl_check_options with_notes = *options;
 	with_notes.severity = WL_NOTE;
-	struct wl_adviser adviser = { .arena = arena,
-				      .schedule = schedule,
-				      .code = schedule->code };
+	struct wl_adviser adviser = {
+		.arena = arena, .schedule = schedule, .code = schedule->code, .checked = checked
+	};
 	for (unsigned rule = 0; rule < WL_ADVICE_RULE_COUNT; rule++)
 		adviser.wanted[rule] = wl_rule_wanted(schedule->code->processor, &with_notes,
 						      &wl_advice_rules[rule]);
@@ -37,6 +38,12 @@ struct wl_advice_list wl_advise(struct wl_arena *arena, const struct wl_schedule
 		qsort(adviser.list.items, adviser.list.count, sizeof(struct wl_advice),
 		      compare_weights);
 	return adviser.list;
+}
+
+struct wl_advice_list wl_advise(struct wl_arena *arena, const struct wl_schedule *schedule,
+				const struct wl_check_options *options)
+{
+	return advise(arena, schedule, options, NULL);
 }
 
 static const char *stake(struct wl_arena *arena, const struct wl_schedule *schedule,
@@ -61,11 +68,13 @@ void wl_add_advice(struct wl_analysis *analysis)
 
 	struct wl_arena *arena = analysis->arena;
 	struct wl_error too_large;
+	/* Most advice is priced without a stall, and much code gets none. */
+	const struct wl_sched_options options = { .on_demand = true };
 	const struct wl_schedule *schedule =
-		wl_schedule(arena, analysis->code, &(struct wl_sched_options){ 0 }, &too_large);
+		wl_schedule(arena, analysis->code, &options, &too_large);
 	if (!schedule)
 		return;
-	struct wl_advice_list list = wl_advise(arena, schedule, analysis->options);
+	struct wl_advice_list list = advise(arena, schedule, analysis->options, analysis);
 	for (size_t i = 0; i < list.count; i++) {
 		const struct wl_advice *advice = &list.items[i];
 		struct wl_hazard *hazard =

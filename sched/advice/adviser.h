@@ -23,8 +23,9 @@ struct wl_advice_list {
 
 struct wl_adviser {
 	struct wl_arena *arena;
-	const struct wl_schedule *schedule;
+	const struct wl_schedule *schedule; /* see wl_time_scope() before reading a stall */
 	const struct wl_code *code;
+	const struct wl_analysis *checked; /* the check of the same code, or null */
 	bool wanted[WL_ADVICE_RULE_COUNT]; /* for this target, and not disabled */
 	struct wl_advice_list list;
 };

@@ -64,6 +64,7 @@ static uint32_t stall_at_stake(const struct wl_adviser *adviser,
 static void advise_on_wait(struct wl_adviser *adviser, const struct wl_needless_guard *guard)
 {
 	const struct wl_step *step = &adviser->schedule->steps[guard->inst];
+	wl_time_scope(adviser->schedule, step->loop);
 	char text[WL_WAITS_TEXT_SIZE];
 	wl_print_waits(adviser->code->processor, &guard->waits, text);
 	if (!*text) {
@@ -89,7 +90,7 @@ void wl_advise_on_guards(struct wl_adviser *adviser)
 		return;
 	size_t count = 0;
 	const struct wl_needless_guard *guards =
-		wl_find_needless_guards(adviser->arena, adviser->code, &count);
+		wl_find_needless_guards(adviser->arena, adviser->code, adviser->checked, &count);
 	for (size_t i = 0; i < count; i++) {
 		bool is_nop = adviser->code->insts[guards[i].inst].op == WL_OP_S_NOP;
 		if (is_nop && adviser->wanted[WL_NEEDLESS_NOP] &&

@@ -111,6 +111,18 @@ static void offer_habit(struct wl_adviser *adviser, enum habit habit, const stru
 	advice->help = habits[habit].help;
 }
 
+/* Only these two habits are priced by stalls. */
+static void time_packed_and_spills(const struct wl_schedule *schedule, bool to_lanes)
+{
+	const struct wl_code *code = schedule->code;
+	for (uint32_t inst = 0; inst < code->inst_count; inst++) {
+		const struct wl_step *step = &schedule->steps[inst];
+		if ((code->classes & (WL_MFMA | WL_WMMA) && step->cost.port == WL_PORT_PACKED) ||
+		    (step->loop != WL_NONE && is_spill(code, &code->insts[inst], to_lanes)))
+			wl_time_scope(schedule, step->loop);
+	}
+}
+
 void wl_advise_on_habits(struct wl_adviser *adviser)
 {
 	const struct wl_schedule *schedule = adviser->schedule;
@@ -119,6 +131,7 @@ void wl_advise_on_habits(struct wl_adviser *adviser)
 		return;
 
 	bool to_lanes = spills_to_lanes(code);
+	time_packed_and_spills(schedule, to_lanes);
 	size_t scopes = (size_t)schedule->loops.count + 1;
 	struct tally *tallies = WL_ZEROED(adviser->arena, struct tally, scopes * HABIT_COUNT);
 	for (uint32_t inst = 0; inst < code->inst_count; inst++) {

@@ -120,21 +120,30 @@ static void satisfy(struct trimmer *trimmer, struct wl_candidate candidate)
 	}
 }
 
-static void keep_distances(struct trimmer *trimmer)
+/* Gives `analysis` a plan that has every rule about wait states. */
+static void plan_all_rules(struct wl_analysis *analysis, const struct wl_analysis *checked)
 {
-	const struct wl_code *code = trimmer->code;
+	if (checked && checked->options->severity == WL_NOTE && !checked->options->disabled_count) {
+		analysis->plan = checked->plan;
+		analysis->classified = checked->classified;
+		return;
+	}
+	struct wl_arena *arena = analysis->arena;
+	struct wl_plan *plan = WL_ZEROED(arena, struct wl_plan, 1);
+	plan->kinds.processor = analysis->code->processor;
+	wl_plan_spacing(&plan->spacing[WL_WAIT_STATES], WL_WAIT_STATES, plan->kinds.processor,
+			analysis->options, &plan->kinds);
+	analysis->plan = plan;
+	analysis->classified = wl_classify(&plan->kinds, arena, arena, analysis->code);
+}
+
+static void keep_distances(struct trimmer *trimmer, const struct wl_analysis *checked)
+{
 	const struct wl_check_options everything = { .severity = WL_NOTE };
-	struct wl_plan *plan = WL_ZEROED(trimmer->arena, struct wl_plan, 1);
-	plan->kinds.processor = code->processor;
-	wl_plan_spacing(&plan->spacing[WL_WAIT_STATES], WL_WAIT_STATES, code->processor,
-			&everything, &plan->kinds);
-	struct wl_analysis analysis = {
-		.arena = trimmer->arena,
-		.code = code,
-		.options = &everything,
-		.plan = plan,
-		.classified = wl_classify(&plan->kinds, trimmer->arena, trimmer->arena, code),
-	};
+	struct wl_analysis analysis = { .arena = trimmer->arena,
+					.code = trimmer->code,
+					.options = &everything };
+	plan_all_rules(&analysis, checked);
 	trimmer->spacing = wl_spacing(&analysis, WL_WAIT_STATES);
 	trimmer->spacing.removed = trimmer->removed;
 	wl_filter_spacing(&trimmer->spacing);
@@ -154,7 +163,9 @@ static bool is_too_strict(const struct trimmer *trimmer, uint32_t index)
 }
 
 const struct wl_needless_guard *wl_find_needless_guards(struct wl_arena *arena,
-							const struct wl_code *code, size_t *count)
+							const struct wl_code *code,
+							const struct wl_analysis *checked,
+							size_t *count)
 {
 	*count = 0;
 	/* On gfx10.1, moving code can give a branch the offset that it mishandles. */
@@ -169,7 +180,7 @@ const struct wl_needless_guard *wl_find_needless_guards(struct wl_arena *arena,
 	if (!trimmer.needed.counts)
 		return NULL;
 	if (remove_all(&trimmer))
-		keep_distances(&trimmer);
+		keep_distances(&trimmer, checked);
 
 	WL_LIST(struct wl_needless_guard) found = { 0 };
 	for (uint32_t i = 0; i < code->inst_count; i++) {

@@ -18,6 +18,7 @@ static void advise_on_occupancy(struct wl_adviser *adviser)
 	    8 * vgprs > occupancy->resources.vgprs || schedule->waves != occupancy->waves)
 		return;
 
+	wl_time_scope(schedule, WL_NONE);
 	/* One more wave gets the same work done sooner, as far as the busiest unit has room. */
 	const struct wl_totals *summary = &schedule->function->summary;
 	uint64_t busy = (uint64_t)summary->work.busy[wl_busiest_unit(summary)] * occupancy->waves;
@@ -59,9 +60,11 @@ static void advise_on_banks(struct wl_adviser *adviser)
 }
 
 /* Only where the loop spends most of its time on it, with all the waves that fit. */
-static void advise_on_latency(struct wl_adviser *adviser, const struct wl_scope *loop)
+static void advise_on_latency(struct wl_adviser *adviser, uint32_t index)
 {
 	const struct wl_schedule *schedule = adviser->schedule;
+	wl_time_scope(schedule, index);
+	const struct wl_scope *loop = &schedule->scopes[index];
 	const struct wl_totals *summary = &loop->summary;
 	uint64_t stalled = summary->stalled[WL_STALL_VMEM_LATENCY];
 	uint64_t busy = (uint64_t)wl_simd_work(schedule, summary).busy[wl_busiest_unit(summary)];
@@ -87,8 +90,9 @@ void wl_advise_on_resources(struct wl_adviser *adviser)
 	if (adviser->wanted[WL_NEAR_OCCUPANCY_STEP])
 		advise_on_occupancy(adviser);
 	for (uint32_t loop = 0; loop < adviser->schedule->loops.count; loop++)
-		if (adviser->wanted[WL_UNHIDDEN_LATENCY])
-			advise_on_latency(adviser, &adviser->schedule->scopes[loop]);
+		if (adviser->wanted[WL_UNHIDDEN_LATENCY] &&
+		    adviser->code->classes & (WL_MFMA | WL_WMMA))
+			advise_on_latency(adviser, loop);
 	if (adviser->wanted[WL_LDS_BANK_CONFLICT] && adviser->code->classes & WL_DS)
 		advise_on_banks(adviser);
 }

@@ -113,11 +113,14 @@ static void add_other_paths(const struct wl_schedule *schedule, struct wl_scope 
 	wl_add_scaled_work(other, &own, -not_timed, 1);
 }
 
-struct simulation {
-	const struct wl_schedule *schedule;
-	const struct wl_workgroup_paths *paths;
+struct wl_simulation {
+	struct wl_arena *arena;
+	struct wl_schedule *schedule;
+	const struct wl_workgroup_paths *paths; /* null until it starts */
 	struct wl_simd *simd;
 	bool timelines;
+	bool *is_timed; /* for each scope */
+	uint32_t timed; /* so many, from the inside out */
 };
 
 /*
@@ -137,7 +140,7 @@ static enum wl_effort effort_for(const struct wl_scope *scope, struct wl_unit_lo
 	return is_plain ? WL_TIMELINE_ONLY : WL_QUICK;
 }
 
-static void time_loop(const struct simulation *simulation, uint32_t loop)
+static void time_loop(const struct wl_simulation *simulation, uint32_t loop)
 {
 	const struct wl_schedule *schedule = simulation->schedule;
 	struct wl_scope *scope = &schedule->scopes[loop];
@@ -165,7 +168,7 @@ static void time_loop(const struct simulation *simulation, uint32_t loop)
 }
 
 /* Code that runs once is simulated for one workgroup. The others only take their share of it. */
-static void time_function(const struct simulation *simulation)
+static void time_function(const struct wl_simulation *simulation)
 {
 	const struct wl_schedule *schedule = simulation->schedule;
 	uint32_t index = schedule->loops.count;
@@ -184,7 +187,7 @@ static void time_function(const struct simulation *simulation)
 		wl_enforce_throughput(schedule->steps, scope->route, schedule->waves);
 }
 
-static void time_aside(const struct simulation *simulation, struct wl_route route)
+static void time_aside(const struct wl_simulation *simulation, struct wl_route route)
 {
 	const struct wl_schedule *schedule = simulation->schedule;
 	wl_run_once(simulation->simd, &(struct wl_assignment){ .route = route, .is_timed = true },
@@ -195,39 +198,47 @@ static void time_aside(const struct simulation *simulation, struct wl_route rout
 		schedule->steps[inst].aside = true;
 }
 
-static void time_scopes(struct wl_arena *arena, struct wl_schedule *schedule, bool timelines)
+static void start_simulation(struct wl_simulation *simulation)
 {
-	const struct wl_loops *loops = &schedule->loops;
-	const struct simulation simulation = {
-		.schedule = schedule,
-		.paths = wl_find_paths(arena, schedule->code, loops, &schedule->occupancy.resources,
-				       schedule->waves),
-		.simd = wl_new_simd(arena, &schedule->timing, schedule->steps, schedule->scopes,
-				    loops->count),
-		.timelines = timelines,
-	};
-	schedule->mates = simulation.paths->mates;
-	for (uint32_t i = 0; i <= loops->count; i++) {
-		uint32_t index = simulation.paths->roles->routes.inside_out[i];
-		const struct wl_scope_routes *routes = wl_timed_routes(simulation.paths, index);
-		struct wl_scope *scope = &schedule->scopes[index];
-		scope->route = routes->main;
-		scope->end = routes->end;
-		if (routes->aside.count)
-			time_aside(&simulation, routes->aside);
-		if (index < loops->count)
-			time_loop(&simulation, index);
+	struct wl_schedule *schedule = simulation->schedule;
+	simulation->paths = wl_find_paths(simulation->arena, schedule->code, &schedule->loops,
+					  &schedule->occupancy.resources, schedule->waves);
+	simulation->simd = wl_new_simd(simulation->arena, &schedule->timing, schedule->steps,
+				       schedule->scopes, schedule->loops.count);
+	schedule->mates = simulation->paths->mates;
+}
+
+static void time_next_scope(struct wl_simulation *simulation)
+{
+	const struct wl_schedule *schedule = simulation->schedule;
+	uint32_t index = simulation->paths->roles->routes.inside_out[simulation->timed++];
+	const struct wl_scope_routes *routes = wl_timed_routes(simulation->paths, index);
+	struct wl_scope *scope = &schedule->scopes[index];
+	scope->route = routes->main;
+	scope->end = routes->end;
+	if (routes->aside.count)
+		time_aside(simulation, routes->aside);
+	if (index < schedule->loops.count)
+		time_loop(simulation, index);
+	else
+		time_function(simulation);
+	WL_FOR_LEGS(leg, scope->route) {
+		if (leg->loop != WL_NONE)
+			wl_add_loop(&scope->summary, schedule->steps, &schedule->scopes[leg->loop]);
 		else
-			time_function(&simulation);
-		WL_FOR_LEGS(leg, scope->route) {
-			if (leg->loop != WL_NONE)
-				wl_add_loop(&scope->summary, schedule->steps,
-					    &schedule->scopes[leg->loop]);
-			else
-				wl_add_steps(&scope->summary, schedule->steps, leg->first,
-					     leg->end);
-		}
+			wl_add_steps(&scope->summary, schedule->steps, leg->first, leg->end);
 	}
+	simulation->is_timed[index] = true;
+}
+
+/* Scopes are always timed in the same order, so what is asked for changes no figure. */
+void wl_time_scope(const struct wl_schedule *schedule, uint32_t loop)
+{
+	struct wl_simulation *simulation = schedule->simulation;
+	if (!simulation->paths)
+		start_simulation(simulation);
+	while (!simulation->is_timed[MIN(loop, schedule->loops.count)])
+		time_next_scope(simulation);
 }
 
 const struct wl_schedule *wl_schedule(struct wl_arena *arena, const struct wl_code *code,
@@ -259,7 +270,15 @@ const struct wl_schedule *wl_schedule(struct wl_arena *arena, const struct wl_co
 	if (code->callee_count)
 		price_calls(arena, schedule);
 	wl_price_bank_conflicts(arena, &schedule->timing, schedule->steps);
-	time_scopes(arena, schedule, options->timelines);
+	schedule->simulation = WL_NEW(arena, struct wl_simulation, 1);
+	*schedule->simulation = (struct wl_simulation){
+		.arena = arena,
+		.schedule = schedule,
+		.timelines = options->timelines,
+		.is_timed = WL_ZEROED(arena, bool, schedule->loops.count + 1),
+	};
+	if (!options->on_demand)
+		wl_time_scope(schedule, WL_NONE);
 	return schedule;
 }
 

@@ -13,6 +13,7 @@ struct wl_sched_options {
 		uint16_t cycles; /* at most WL_MAX_LATENCY */
 	} latency[WL_LATENCY_COUNT];
 	bool timelines; /* keep what each wave does in each scope */
+	bool on_demand; /* steps have only their cost and loop until wl_time_scope() */
 };
 
 struct wl_schedule {
@@ -26,12 +27,16 @@ struct wl_schedule {
 	struct wl_loops loops;
 	struct wl_scope *scopes;	 /* for each loop, then for the function */
 	const struct wl_scope *function; /* the last of them */
+	struct wl_simulation *simulation;
 };
 
 /* Must run under wl_arena_run(). Null, with the reason, for no code or too much. */
 const struct wl_schedule *wl_schedule(struct wl_arena *arena, const struct wl_code *code,
 				      const struct wl_sched_options *options,
 				      struct wl_error *error);
+
+/* Fills in the scope of `loop` and its steps, unless that was done. WL_NONE is the function. */
+void wl_time_scope(const struct wl_schedule *schedule, uint32_t loop);
 
 /* The model and the latencies that a function for `processor` gets. It has no code. */
 struct wl_timing wl_timing_for(const struct wl_processor *processor,
