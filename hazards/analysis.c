@@ -1,5 +1,6 @@
 #include "hazards/analysis.h"
 
+#include "analyzer/values/memory.h"
 #include "analyzer/values/values.h"
 
 static bool applies(const struct wl_processor *processor, const struct wl_check_options *options,
@@ -61,6 +62,8 @@ bool wl_retry_with_paths(struct wl_analysis *analysis)
 const struct wl_values *wl_values_of(struct wl_analysis *analysis)
 {
 	if (!analysis->values)
-		analysis->values = wl_find_values(analysis->arena, analysis->code);
+		analysis->values = wl_find_values(
+			analysis->arena, analysis->code, WL_LDS_BLOCKS,
+			analysis->library_memory ? wl_memory_in(analysis->library_memory) : NULL);
 	return analysis->values;
 }

@@ -73,13 +73,14 @@ struct wl_analysis {
 	WL_LIST(struct wl_hazard) hazards;
 	const struct wl_plan *plan;
 	struct wl_classified classified;
-	bool wants_paths;		  /* see wl_retry_with_paths() */
-	const struct wl_values *values;	  /* see wl_values_of() */
-	const struct wl_syncs *syncs;	  /* see wl_syncs_of() */
-	const struct wl_lds_map *lds_map; /* see wl_lds_map_of() */
-	uint64_t undecided;		  /* see wl_result */
-	struct wl_stopwatch *stopwatch;	  /* the risk model's own */
-	const char *unfinished;		  /* why an engine gave up, or null */
+	struct wl_library_memory *library_memory; /* or null */
+	bool wants_paths;			  /* see wl_retry_with_paths() */
+	const struct wl_values *values;		  /* see wl_values_of() */
+	const struct wl_syncs *syncs;		  /* see wl_syncs_of() */
+	const struct wl_lds_map *lds_map;	  /* see wl_lds_map_of() */
+	uint64_t undecided;			  /* see wl_result */
+	struct wl_stopwatch *stopwatch;		  /* the risk model's own */
+	const char *unfinished;			  /* why an engine gave up, or null */
 };
 
 /*

@@ -6,6 +6,7 @@
 #include "analyzer/flow/callees.h"
 #include "analyzer/flow/unreached.h"
 #include "analyzer/isa/templates.h"
+#include "analyzer/values/memory.h"
 #include "hazards/describe.h"
 #include "hazards/engines.h"
 #include "hazards/fingerprint.h"
@@ -17,6 +18,7 @@ struct wl_checker {
 	struct wl_arena lasting, working, wording;
 	WL_LIST(struct wl_plan *) plans;
 	struct wl_templates *templates;
+	struct wl_library_memory library_memory;
 
 	const struct wl_object *object;
 	const struct wl_function *function;
@@ -44,6 +46,7 @@ void wl_checker_free(struct wl_checker *checker)
 	wl_arena_free(&checker->lasting);
 	wl_arena_free(&checker->working);
 	wl_arena_free(&checker->wording);
+	wl_arena_free(&checker->library_memory.arena);
 	free(checker->templates);
 	free(checker);
 }
@@ -118,6 +121,7 @@ static void check_code(struct wl_checker *checker, struct wl_code *code,
 		.code = with_callees,
 		.options = &checker->options,
 		.plan = plan,
+		.library_memory = &checker->library_memory,
 		.classified = wl_classify(&plan->kinds, &checker->lasting, &checker->working,
 					  with_callees),
 	};
@@ -143,6 +147,7 @@ static bool analyse(void *context, struct wl_error *error)
 	struct wl_arena *arena = &checker->working;
 	/* Running out of either kind of memory ends this function's analysis. */
 	checker->lasting.out_of_memory = arena->out_of_memory;
+	wl_start_function(&checker->library_memory, arena);
 	struct wl_code *code =
 		wl_follow_with(arena, checker->templates, checker->object, checker->function);
 	struct wl_unreached unreached = wl_find_unreached(arena, code);

@@ -112,6 +112,7 @@ static void run_lds_engines_into_calls(struct wl_analysis *analysis)
 	struct wl_analysis inner = { .arena = analysis->arena,
 				     .code = inlined.code,
 				     .options = analysis->options,
+				     .library_memory = analysis->library_memory,
 				     .plan = analysis->plan };
 	run_lds_engines(&inner);
 	for (size_t n = 0; n < inner.hazards.count; n++) {

@@ -18,6 +18,3 @@ subdir('rules')
 subdir('setup')
 subdir('spacing')
 subdir('waits')
-
-# Only its header is used, inlined.
-core_deps += dependency('libxxhash').partial_dependency(compile_args: true, includes: true)

@@ -37,10 +37,23 @@ enum {
 };
 
 struct row {
-	uint8_t shape, first, second, layout, flags, constant;
+	uint8_t shape, first, second, layout, flags, constant, dependence;
 };
 
-#define ROW(op, ...) [WL_OP_##op] = { __VA_ARGS__ }
+#define BOUNDS(op)                                                                                 \
+	((op) == WL_MIN || (op) == WL_MIN_SIGNED || (op) == WL_SHIFT_RIGHT ||                      \
+	 ((op) >= WL_SHIFT_RIGHT_SIGNED && (op) <= WL_OR_NOT && (op) != WL_XOR))
+#define DEPENDENCE(shape, first, second)                                                           \
+	((shape) == WL_COMPARES ? WL_NEEDS_NUMBERS                                                 \
+	 : (shape) == WL_LOOKS_UP || (shape) == WL_SAVES_EXEC || BOUNDS(first) || BOUNDS(second)   \
+		 ? WL_SETS_BOUNDS                                                                  \
+	 : (shape) != WL_COMPUTES || (second) == WL_ADD ? WL_KEEPS_BASE                            \
+	 : (first) == WL_KEEP				? WL_MOVES                                 \
+	 : (first) == WL_SUB				? WL_SUBTRACTS                             \
+	 : (first) == WL_ADD && (second) == WL_KEEP	? WL_KEEPS_BASE                            \
+							: WL_NEEDS_BOUNDS)
+#define ROW(op, shape, first, second, ...)                                                         \
+	[WL_OP_##op] = { shape, first, second, __VA_ARGS__, DEPENDENCE(shape, first, second) }
 #define BINARY(op, first, layout, flags) ROW(op, WL_COMPUTES, first, WL_KEEP, layout, flags, 0)
 #define TERNARY(op, first, second) ROW(op, WL_COMPUTES, first, second, IN_ORDER, 0, 0)
 #define BOTH_WIDTHS(op, shape, first, layout, flags)                                               \
@@ -185,6 +198,16 @@ static const struct row *row_of(const struct wl_inst *inst, bool second_half)
 	if (inst->classes & (WL_DPP | WL_SDWA | WL_INDEXED))
 		return &rows[WL_OP_UNKNOWN];
 	return &rows[second_half ? wl_field(inst, WL_FIELD_SECOND_OP, WL_OP_UNKNOWN) : inst->op];
+}
+
+enum wl_dependence wl_dependence_of(const struct wl_inst *inst, bool second_half)
+{
+	enum wl_dependence usual = row_of(inst, second_half)->dependence;
+	if (!(inst->classes & (WL_SDWA | WL_DPP)) && inst->op != WL_OP_V_LSHRREV_B64)
+		return usual;
+	if (!wl_is_modelled_with_parts(inst))
+		return WL_GIVES_UNKNOWN;
+	return rows[inst->op].shape == WL_COMPARES ? WL_NEEDS_NUMBERS : WL_SETS_BOUNDS;
 }
 
 bool wl_is_modelled(const struct wl_inst *inst)

@@ -47,6 +47,19 @@ struct wl_operation {
 	const struct wl_operand *result; /* null for a comparison into SCC or EXEC alone */
 };
 
+/* What an operation can make of sources that are not known exactly. */
+enum wl_dependence {
+	WL_GIVES_UNKNOWN, /* it is not modelled */
+	WL_MOVES,
+	WL_KEEPS_BASE, /* an unknown number in a source may be a term of the result */
+	WL_SUBTRACTS,  /* the same, or two such cancel */
+	WL_NEEDS_BOUNDS,
+	WL_SETS_BOUNDS, /* one source may bound the result, whatever the others are */
+	WL_NEEDS_NUMBERS,
+};
+
+enum wl_dependence wl_dependence_of(const struct wl_inst *inst, bool second_half);
+
 /* Whether wl_operation_of() may know a half of `inst`. */
 bool wl_is_modelled(const struct wl_inst *inst);
 

@@ -3,6 +3,7 @@
 #include "analyzer/flow/calls.h"
 #include "analyzer/isa/operands.h"
 #include "analyzer/isa/operation.h"
+#include "analyzer/values/forecast.h"
 
 /* The results of one instruction. They are stored only after all its sources were read. */
 struct results {
@@ -331,6 +332,32 @@ static void clobber(struct wl_evaluator *evaluator, const struct wl_inst *inst)
 			evaluator->values[reg] = NULL;
 }
 
+/* Leaves out the sources that are not in the slice, and a condition code that nothing wants. */
+static void trim(const struct wl_inst *inst, unsigned needs, struct wl_reading *reading,
+		 struct wl_operation *operation)
+{
+	if (operation->scc && !(needs & WL_NEEDS_SCC)) {
+		operation->scc = WL_SCC_NOT_MODELLED;
+		reading->result_count--;
+	}
+	if (needs & WL_RESTORES_EXEC) {
+		operation->first = WL_KEEP;
+		operation->sources[0] = operation->sources[operation->sources[0].reg == WL_EXEC];
+		return;
+	}
+	unsigned listed = inst->uses < WL_FORECAST_USES ? inst->uses : WL_FORECAST_USES;
+	unsigned left_out = ~needs & ((1U << listed) - 1);
+	for (unsigned s = 0; left_out && s < WL_COUNT_OF(operation->sources); s++) {
+		unsigned holders = 0;
+		for (unsigned n = 0; n < listed; n++)
+			holders |= (unsigned)wl_overlaps(&inst->operands[inst->defs + n],
+							 operation->sources[s].reg, 1)
+				   << n;
+		if (holders && !(holders & needs))
+			operation->sources[s].reg = WL_NEVER_KNOWN;
+	}
+}
+
 static const struct wl_reading *reading_of(struct wl_evaluator *evaluator,
 					   const struct wl_inst *inst)
 {
@@ -338,7 +365,8 @@ static const struct wl_reading *reading_of(struct wl_evaluator *evaluator,
 	struct wl_reading **slot = &evaluator->readings[wl_place_in_slice(slice, evaluator->at)];
 	if (*slot)
 		return *slot;
-	unsigned halves = !slice->follows(inst) ? 0 : inst->classes & WL_VOPD ? 2 : 1;
+	unsigned needs = slice->needs[evaluator->at];
+	unsigned halves = !(needs & WL_IS_FOLLOWED) ? 0 : inst->classes & WL_VOPD ? 2 : 1;
 	struct wl_reading *reading = wl_arena_alloc(
 		slice->arena, 1, sizeof(*reading) + halves * sizeof(struct wl_operation));
 	*reading = (struct wl_reading){ .writes_exec = wl_writes(inst, WL_EXEC, 2) };
@@ -348,6 +376,8 @@ static const struct wl_reading *reading_of(struct wl_evaluator *evaluator,
 		reading->count += wl_operation_of(inst, half, &reading->operations[reading->count]);
 	if (halves && !reading->count)
 		reading->count = wl_operation_on_parts(inst, reading->operations);
+	for (unsigned i = 0; i < reading->count; i++)
+		trim(inst, needs, reading, &reading->operations[i]);
 	return *slot = reading;
 }
 
@@ -442,7 +472,7 @@ const void *wl_evaluator_any_lane(struct wl_evaluator *evaluator, unsigned reg)
 const void *wl_evaluator_branch(struct wl_evaluator *evaluator, const struct wl_block *block)
 {
 	unsigned reg = wl_tested_register(evaluator->code, block);
-	if (!reg)
+	if (!reg || !wl_decides(evaluator->slice, (uint32_t)(block - evaluator->code->blocks)))
 		return NULL;
 	evaluator->at = block->end - 1;
 	const void *is_set = reg == WL_SCC ? read_register(evaluator, reg)

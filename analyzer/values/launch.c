@@ -1,12 +1,13 @@
 #include "analyzer/values/launch.h"
 
+#include "analyzer/values/memory.h"
+
 _Static_assert((int)WL_MOST_WORK_ITEMS <= WL_MAX_WORK_ITEMS, "a table holds any stated size");
 
 enum {
 	ID_BITS = 10, /* of each id, where all three share v0 */
 	TTMP8 = 116,
 	WAVE_ID_SHIFT = 25, /* gfx12 has the wave's number in bits 25 to 29 of ttmp8 */
-	INSTS_PER_FOLD = 8, /* for each remembered result; large kernels outgrow a fixed cache */
 };
 
 static unsigned id_dimensions(const struct wl_code *code)
@@ -30,8 +31,8 @@ struct wl_launch wl_launch_of(struct wl_arena *arena, const struct wl_code *code
 		launch.shape_is_assumed = id_dimensions(code) > 1;
 	}
 	unsigned lanes = code->wave32 ? 32 : 64;
-	launch.group = wl_workgroup_new(arena, lanes, (launch.work_items + lanes - 1) / lanes,
-					1 + code->inst_count / INSTS_PER_FOLD);
+	launch.group = (struct wl_workgroup){ arena, lanes, (launch.work_items + lanes - 1) / lanes,
+					      NULL };
 	return launch;
 }
 
@@ -39,6 +40,25 @@ uint64_t wl_launched_lanes(const struct wl_launch *launch, unsigned wave)
 {
 	unsigned left = launch->work_items - wave * launch->group.lanes;
 	return UINT64_MAX >> (64 - (left < launch->group.lanes ? left : launch->group.lanes));
+}
+
+static const struct wl_value *number_work_items(const struct wl_workgroup *group, uint32_t detail,
+						const struct wl_value *a, const struct wl_value *b)
+{
+	(void)a;
+	(void)b;
+	unsigned period = detail >> 16;
+	unsigned size = detail & UINT16_MAX;
+	uint32_t ids[WL_MAX_WORK_ITEMS];
+	for (unsigned item = 0; item < group->waves * group->lanes; item++)
+		ids[item] = size ? item / period % size : item / period;
+	return wl_table_value(group, WL_BY_WAVE | WL_BY_LANE, ids);
+}
+
+const struct wl_value *wl_work_item_numbers(const struct wl_workgroup *group, unsigned period,
+					    unsigned size)
+{
+	return wl_recall(group, number_work_items, period << 16 | size, NULL, NULL);
 }
 
 static const struct wl_value *work_item_id(const struct wl_launch *launch, unsigned dimension)
@@ -51,11 +71,8 @@ static const struct wl_value *work_item_id(const struct wl_launch *launch, unsig
 	unsigned period = 1;
 	for (unsigned below = 0; below < dimension; below++)
 		period *= launch->size[below];
-	uint32_t ids[WL_MAX_WORK_ITEMS];
 	bool is_one_row = launch->size[dimension] == launch->work_items;
-	for (unsigned item = 0; item < group->waves * group->lanes; item++)
-		ids[item] = is_one_row ? item : item / period % launch->size[dimension];
-	return wl_table_value(group, WL_BY_WAVE | WL_BY_LANE, ids);
+	return wl_work_item_numbers(group, period, is_one_row ? 0 : launch->size[dimension]);
 }
 
 static const struct wl_value *shifted(const struct wl_workgroup *group,

@@ -20,7 +20,12 @@ struct wl_launch {
 	bool shape_is_assumed;
 };
 
+/* Its group has no memory yet, and so gives only the numbers of lanes and waves. */
 struct wl_launch wl_launch_of(struct wl_arena *arena, const struct wl_code *code);
+
+/* Each work-item's number, divided by `period`, and modulo `size` unless that is 0. */
+const struct wl_value *wl_work_item_numbers(const struct wl_workgroup *group, unsigned period,
+					    unsigned size);
 
 /* The lanes of `wave` that hold a work-item. */
 uint64_t wl_launched_lanes(const struct wl_launch *launch, unsigned wave);

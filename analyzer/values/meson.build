@@ -1,10 +1,13 @@
 core_sources += files(
   'conditions.c',
   'evaluator.c',
+  'expansion.c',
   'facts.c',
+  'forecast.c',
   'formula.c',
   'launch.c',
   'likely_size.c',
+  'memory.c',
   'paths.c',
   'runs.c',
   'sampling.c',
@@ -17,3 +20,6 @@ core_sources += files(
   'values.c',
   'variation.c',
 )
+
+# Only its header is used, inlined.
+core_deps += dependency('libxxhash').partial_dependency(compile_args: true, includes: true)

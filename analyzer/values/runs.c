@@ -1,5 +1,8 @@
 #include "analyzer/values/runs.h"
 
+#include "analyzer/isa/operation.h"
+#include "analyzer/values/forecast.h"
+#include "analyzer/values/memory.h"
 #include "analyzer/values/sampling.h"
 #include "analyzer/values/variation.h"
 
@@ -56,6 +59,7 @@ struct run {
 	struct wl_history history;
 	uint32_t live, doubtful;		 /* waves */
 	const struct wl_rejoining *end_of_doubt; /* or null, if only a barrier ends it */
+	bool has_left_way_open;
 	unsigned guesses;
 	uint32_t last_guess; /* its rank */
 };
@@ -117,7 +121,11 @@ static const void *apply_and_note(void *context, enum wl_operator op, const void
 		return wl_combine(explorer->group, op, a, b);
 	explorer->comparison =
 		mix(mix(mix(op, a->symbol), b->symbol), (uint64_t)a->offset << 32 | b->offset);
-	return explorer->outcome = wl_range_value(explorer->group, 1);
+	/* It is known by its address, so it cannot be the one that is remembered. */
+	struct wl_value *outcome = WL_NEW(explorer->group->memory->arena, struct wl_value, 1);
+	*outcome = *wl_range_value(explorer->group, 1);
+	explorer->group->memory->bytes += sizeof(*outcome);
+	return explorer->outcome = outcome;
 }
 
 static const struct wl_live_register *live_in(struct explorer *explorer,
@@ -227,16 +235,69 @@ static bool go_round(struct explorer *explorer, struct run *run, struct party *p
 	return true;
 }
 
+static void leave_loops(struct explorer *explorer, struct run *run, uint32_t rank)
+{
+	for (; run->laps && explorer->last_latch[run->laps->header] < rank;
+	     run->laps = run->laps->outer)
+		explorer->was_left[run->laps->header] = true;
+}
+
+static void end_waves(struct explorer *explorer, struct run *run, uint32_t waves)
+{
+	/* The others have yet to agree with what a leader guessed. */
+	run->live &= run->has_led && waves & run->leader ? UINT32_MAX : ~waves;
+	if (!run->live)
+		leave_loops(explorer, run, WL_NONE);
+}
+
+static void extend_trail(struct explorer *explorer, struct run *run, uint32_t block, uint32_t waves)
+{
+	struct wl_trail *trail = WL_NEW(explorer->arena, struct wl_trail, 1);
+	*trail = (struct wl_trail){ block, waves, run->trail };
+	run->trail = trail;
+	run->has_left_way_open |= block == WL_NONE;
+}
+
+/* Notes the blocks from `block` to its lead, as far as there is only one way. */
+static void pass_idle_blocks(struct explorer *explorer, struct run *run, uint32_t block,
+			     uint32_t waves)
+{
+	const struct wl_block *blocks = explorer->code->blocks;
+	for (; wl_lead_of(explorer->evaluator.slice, block) != block;
+	     block = blocks[block].successors[0]) {
+		extend_trail(explorer, run, block, waves);
+		explorer->runner->work++;
+		if (blocks[block].successor_count > 1) {
+			extend_trail(explorer, run, WL_NONE, waves);
+			return;
+		}
+	}
+}
+
+/* Of the block that an edge leads to; WL_NONE if nothing is ahead. */
+static uint32_t rank_ahead(const struct explorer *explorer, const struct wl_block *block,
+			   uint32_t edge)
+{
+	uint32_t lead = wl_lead_of(explorer->evaluator.slice, block->successors[edge]);
+	return lead == WL_NOTHING_AHEAD ? WL_NONE : explorer->code->blocks[lead].rank;
+}
+
 /* Sends `waves` of the current party along an edge. False if the run ends there. */
 static bool take_edge(struct explorer *explorer, struct run *run, const struct party *from,
 		      uint32_t edge, uint32_t waves)
 {
 	const struct wl_code *code = explorer->code;
-	uint32_t to = from->block->successors[edge];
+	uint32_t next = from->block->successors[edge];
+	uint32_t to = wl_lead_of(explorer->evaluator.slice, next);
+	if (to == WL_NOTHING_AHEAD) {
+		end_waves(explorer, run, waves);
+		return true;
+	}
 	uint32_t facts =
 		wl_facts_across(code, from->facts, (uint32_t)(from->block - code->blocks), to);
 	if (facts == WL_CANNOT_RUN)
 		return false;
+	pass_idle_blocks(explorer, run, next, waves);
 	struct party party = party_at(explorer, &code->blocks[to], waves, facts);
 	if (party.block->rank <= from->block->rank && !go_round(explorer, run, &party))
 		return false;
@@ -331,6 +392,17 @@ static void lead(struct explorer *explorer, struct run *run, const struct party 
 	run->has_led = true;
 }
 
+/*
+ * Of a branch on EXEC; else WL_NONE. Where the lanes are not known no access is a witness, so the
+ * other edge adds nothing. It is followed only where no way may be left open.
+ */
+static uint32_t edge_without_lanes(const struct explorer *explorer, const struct wl_block *block)
+{
+	if (explorer->code->paths || wl_tested_register(explorer->code, block) != WL_EXEC)
+		return WL_NONE;
+	return explorer->code->insts[block->end - 1].op == WL_OP_S_CBRANCH_EXECZ;
+}
+
 /* `sure` are the waves that can take only the one edge, or only the other. */
 static void guess(struct explorer *explorer, const struct run *run, const struct party *party,
 		  const uint32_t sure[2])
@@ -341,8 +413,13 @@ static void guess(struct explorer *explorer, const struct run *run, const struct
 	const struct wl_rejoining *end_of_doubt = run->end_of_doubt;
 	if (is_doubtful && !run->doubtful && party->waves == run->live && !run->has_led)
 		end_of_doubt = wl_find_rejoining(explorer->evaluator.slice, party->block);
+	uint32_t only_edge = is_doubtful ? WL_NONE : edge_without_lanes(explorer, party->block);
 	for (uint32_t edge = 0; edge < party->block->successor_count; edge++) {
+		if (only_edge != WL_NONE && edge != only_edge)
+			continue;
 		struct run fork = *run;
+		if (only_edge != WL_NONE)
+			extend_trail(explorer, &fork, WL_NONE, party->waves & ~sure[!edge]);
 		uint32_t others = edge < 2 ? sure[!edge] : 0;
 		fork.guesses++;
 		fork.end_of_doubt = end_of_doubt;
@@ -351,7 +428,7 @@ static void guess(struct explorer *explorer, const struct run *run, const struct
 		if (!is_doubtful && party->waves != run->live &&
 		    wl_tested_register(explorer->code, party->block) != WL_EXEC)
 			lead(explorer, &fork, party, edge);
-		uint32_t rank = explorer->code->blocks[party->block->successors[edge]].rank;
+		uint32_t rank = rank_ahead(explorer, party->block, edge);
 		for (const struct lap *lap = run->laps; lap; lap = lap->outer)
 			explorer->was_left[lap->header] |= explorer->last_latch[lap->header] < rank;
 		if (take_edge(explorer, &fork, party, edge, party->waves & ~others) &&
@@ -360,18 +437,19 @@ static void guess(struct explorer *explorer, const struct run *run, const struct
 	}
 }
 
-static const struct wl_operand *data_of(const struct wl_inst *inst)
+/* Null unless `inst` is a DS write of something that may be known. */
+static const struct wl_operand *data_of(const struct explorer *explorer, uint32_t inst)
 {
-	return (inst->classes & (WL_DS | WL_STORE)) == (WL_DS | WL_STORE)
-		       ? wl_operand(inst, WL_DATA)
-		       : NULL;
+	return explorer->values->advice[inst] & WL_STORES_UNKNOWN
+		       ? NULL
+		       : wl_lds_data_of(&explorer->code->insts[inst]);
 }
 
 static void sample(struct explorer *explorer, struct wl_step *step)
 {
 	struct wl_evaluator *evaluator = &explorer->evaluator;
 	const struct wl_lds_access *access = step->access;
-	const struct wl_operand *data = data_of(&explorer->code->insts[step->inst]);
+	const struct wl_operand *data = data_of(explorer, step->inst);
 	wl_evaluator_run(evaluator, step->inst);
 	step->sample = (struct wl_lds_sample){
 		.address = wl_evaluator_value(evaluator, access->reg),
@@ -396,7 +474,7 @@ static bool take_steps(struct explorer *explorer, struct run *run, const struct 
 		struct wl_step step = { .inst = explorer->stops.items[stop],
 					.at = run->trail,
 					.is_whole_workgroup = party->waves == run->live,
-					.is_guessed = run->guesses,
+					.is_guessed = run->guesses || run->has_left_way_open,
 					.is_led = run->has_led && !(run->leader & party->waves),
 					.is_doubtful = run->doubtful & party->waves };
 		if (access < values->access_count && values->accesses[access].inst == step.inst) {
@@ -414,13 +492,6 @@ static bool take_steps(struct explorer *explorer, struct run *run, const struct 
 			return false;
 	}
 	return true;
-}
-
-static void leave_loops(struct explorer *explorer, struct run *run, uint32_t rank)
-{
-	for (; run->laps && explorer->last_latch[run->laps->header] < rank;
-	     run->laps = run->laps->outer)
-		explorer->was_left[run->laps->header] = true;
 }
 
 /* From here it no longer matters which side each wave took, but for what the sides wrote. */
@@ -450,11 +521,9 @@ static bool advance(struct explorer *explorer, struct run *run)
 	explorer->lanes.waves = party->waves;
 	explorer->varying = party->varying;
 	explorer->runner->work += WL_REGISTER_WORDS;
-	struct wl_trail *trail = WL_NEW(explorer->arena, struct wl_trail, 1);
-	*trail = (struct wl_trail){ (uint32_t)(block - explorer->code->blocks), party->waves,
-				    run->trail };
-	run->trail = trail;
-	wl_evaluator_enter(evaluator, trail->block, party->cells);
+	uint32_t index = (uint32_t)(block - explorer->code->blocks);
+	extend_trail(explorer, run, index, party->waves);
+	wl_evaluator_enter(evaluator, index, party->cells);
 	if (run->end_of_doubt && run->end_of_doubt->block == block && party->waves == run->live)
 		end_doubt(explorer, run, block);
 	if (!take_steps(explorer, run, party)) {
@@ -462,15 +531,16 @@ static bool advance(struct explorer *explorer, struct run *run)
 		return false;
 	}
 	if (!block->successor_count) {
-		/* The others have yet to agree with what a leader guessed. */
-		run->live &=
-			run->has_led && party->waves & run->leader ? UINT32_MAX : ~party->waves;
-		return run->parties;
+		end_waves(explorer, run, party->waves);
+		return true;
 	}
 	wl_evaluator_finish(evaluator, block);
 	explorer->runner->work += (uint64_t)explorer->group->waves *
 				  wl_track_variation(evaluator->slice, block, &explorer->varying);
-	if (block->successor_count == 1)
+	bool decides = wl_decides(evaluator->slice, index);
+	if (!decides && block->successor_count > 1)
+		extend_trail(explorer, run, WL_NONE, party->waves);
+	if (!decides)
 		return take_edge(explorer, run, party, 0, party->waves);
 
 	uint32_t decided = decided_edge(explorer, run, block);
@@ -493,18 +563,23 @@ static struct wl_slice *slice_of(const struct explorer *explorer)
 {
 	const struct wl_values *values = explorer->values;
 	struct wl_slice *slice =
-		wl_slice_new(explorer->arena, explorer->code, wl_varies_by_sources);
+		wl_slice_new(explorer->arena, explorer->code, wl_is_modelled_with_parts);
+	slice->advice = values->advice;
+	slice->tells_uniform = true;
+	if (explorer->code->paths)
+		wl_keep_all_blocks(slice);
+	wl_keep_barriers(slice);
 	wl_demand_addresses(slice, values->accesses, values->access_count);
 	WL_LIST(struct wl_demand) demands = { 0 };
 	for (uint32_t i = 0; i < values->access_count; i++) {
 		uint32_t inst = values->accesses[i].inst;
-		const struct wl_operand *data = data_of(&explorer->code->insts[inst]);
+		const struct wl_operand *data = data_of(explorer, inst);
 		if (data)
 			*WL_APPEND(explorer->arena, &demands) =
 				(struct wl_demand){ inst, data->reg, 1 };
 	}
 	wl_slice_demand(slice, demands.items, demands.count);
-	wl_slice_demand_branches(slice);
+	wl_slice_demand_decisions(slice);
 	return slice;
 }
 
@@ -519,10 +594,11 @@ static void survey(struct explorer *explorer)
 	}
 	for (uint32_t rank = 0; rank < code->block_count; rank++) {
 		const struct wl_block *block = &code->blocks[code->order[rank]];
+		if (wl_lead_of(explorer->evaluator.slice, code->order[rank]) != code->order[rank])
+			continue;
 		for (uint32_t edge = 0; edge < block->successor_count; edge++)
-			if (code->blocks[block->successors[edge]].rank <= rank)
-				explorer->last_latch[code->blocks[block->successors[edge]].rank] =
-					rank;
+			if (rank_ahead(explorer, block, edge) <= rank)
+				explorer->last_latch[rank_ahead(explorer, block, edge)] = rank;
 	}
 }
 
@@ -562,8 +638,8 @@ void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values
 	explorer->visits = WL_ZEROED(arena, const struct visit *, code->block_count);
 	explorer->last_latch = WL_ZEROED(arena, uint32_t, code->block_count);
 	explorer->was_left = WL_ZEROED(arena, bool, code->block_count);
-	survey(explorer);
 	wl_evaluator_init(&explorer->evaluator, slice_of(explorer), &explorer->domain, explorer);
+	survey(explorer);
 
 	for (uint32_t block = 0; block < code->block_count; block++)
 		if (code->blocks[block].is_entry &&
@@ -571,7 +647,7 @@ void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values
 			start_at(explorer, block, start);
 	for (size_t n = 0; n < explorer->queue.count; n++) {
 		struct run run = explorer->queue.items[n];
-		while (runner->work <= runner->budget && advance(explorer, &run))
+		while (run.parties && runner->work <= runner->budget && advance(explorer, &run))
 			;
 	}
 	runner->is_incomplete |= runner->work > runner->budget;

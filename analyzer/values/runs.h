@@ -13,7 +13,8 @@
 
 /* The blocks of a run, from the latest back. */
 struct wl_trail {
-	uint32_t block, waves;
+	uint32_t block; /* WL_NONE for any way through code that bears on no access */
+	uint32_t waves;
 	const struct wl_trail *earlier;
 };
 
@@ -22,7 +23,7 @@ struct wl_step {
 	uint32_t inst;
 	const struct wl_trail *at;
 	bool is_whole_workgroup; /* but for waves that have ended */
-	bool is_guessed;	 /* the run has taken a guess */
+	bool is_guessed;	 /* the run has taken a guess, or left a way open */
 	bool is_led; /* other waves have gone ahead, and made guesses that these will follow */
 	/* Since the last barrier, a guess was taken that may not hold for all waves alike. */
 	bool is_doubtful;
@@ -45,7 +46,7 @@ struct wl_runner {
 	bool is_incomplete; /* a run was given up, for a reason other than its likeness to others */
 };
 
-/* Of `values`, only the launch and the accesses are used. `code` may have paths. */
+/* The copies of `values` are not used. If `code` has paths, no way is left open. */
 void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values,
 		      struct wl_runner *runner, struct wl_history start);
 

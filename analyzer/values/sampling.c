@@ -1,5 +1,7 @@
 #include "analyzer/values/sampling.h"
 
+#include "analyzer/isa/counters.h"
+
 const struct wl_lds_access *wl_list_accesses(struct wl_arena *arena, const struct wl_code *code,
 					     uint32_t *count)
 {
@@ -17,24 +19,112 @@ const struct wl_lds_access *wl_list_accesses(struct wl_arena *arena, const struc
 	return accesses.items;
 }
 
+void wl_keep_barriers(struct wl_slice *slice)
+{
+	const struct wl_code *code = slice->code;
+	for (uint32_t index = 0; index < code->block_count; index++) {
+		const struct wl_callee *callee = code->blocks[index].callee;
+		if (slice->blocks[index].classes & (WL_BARRIER | WL_LEAVES) ||
+		    (callee && callee->classes & (WL_BARRIER | WL_LEAVES | WL_MAY_TOUCH_LDS)))
+			wl_keep_block(slice, index);
+	}
+}
+
+/* Those of `counters` that no wait drains from instruction `first` to `end`. */
+static unsigned left_pending(const struct wl_code *code, unsigned counters, uint32_t first,
+			     uint32_t end)
+{
+	for (uint32_t i = first; i < end && counters; i++) {
+		if (!(code->insts[i].classes & WL_WAIT))
+			continue;
+		struct wl_waits waits = wl_waits_of(code->processor, &code->insts[i]);
+		for (unsigned left = counters; left; left &= left - 1)
+			if (!waits.count[__builtin_ctz(left)])
+				counters &= ~(left & -left);
+	}
+	return counters;
+}
+
+static unsigned counters_of(const struct wl_code *code, const struct wl_inst *inst)
+{
+	if ((inst->classes & (WL_DS | WL_ASYNC)) == WL_DS)
+		return 1U << wl_counter_of(code->processor, WL_QUEUE_LDS);
+	unsigned counters = 0;
+	for (unsigned queues = wl_queues_of(code->processor, inst); queues; queues &= queues - 1)
+		counters |= 1U << wl_counter_of(code->processor, __builtin_ctz(queues));
+	return counters;
+}
+
+struct flight {
+	uint32_t block;
+	unsigned counters; /* at its end */
+};
+
+void wl_keep_waits_for(struct wl_slice *slice, const struct wl_lds_access *accesses,
+		       uint32_t access_count)
+{
+	const struct wl_code *code = slice->code;
+	unsigned *arriving = WL_ZEROED(slice->arena, unsigned, code->block_count);
+	WL_LIST(struct flight) flights = { 0 };
+	for (uint32_t index = code->block_count, after = access_count; index--;) {
+		const struct wl_block *block = &code->blocks[index];
+		while (after && accesses[after - 1].inst >= block->end)
+			after--;
+		unsigned seen = 0;
+		for (uint32_t n = after; n-- && accesses[n].inst >= block->first;) {
+			unsigned counters =
+				counters_of(code, &code->insts[accesses[n].inst]) & ~seen;
+			seen |= counters;
+			if ((counters = left_pending(code, counters, accesses[n].inst, block->end)))
+				*WL_APPEND(slice->arena, &flights) =
+					(struct flight){ index, counters };
+			if (!(code->classes & (WL_LDS_DMA | WL_TENSOR | WL_ASYNC)))
+				break;
+		}
+	}
+	while (flights.count) {
+		struct flight flight = flights.items[--flights.count];
+		const struct wl_block *from = &code->blocks[flight.block];
+		for (uint32_t edge = 0; edge < from->successor_count; edge++) {
+			uint32_t index = from->successors[edge];
+			unsigned counters = flight.counters & ~arriving[index];
+			if (!counters)
+				continue;
+			arriving[index] |= counters;
+			if (slice->blocks[index].classes & (WL_WAIT | WL_DS | WL_VMEM | WL_TENSOR))
+				wl_keep_block(slice, index);
+			if ((counters = left_pending(code, counters, code->blocks[index].first,
+						     code->blocks[index].end)))
+				*WL_APPEND(slice->arena, &flights) =
+					(struct flight){ index, counters };
+		}
+	}
+}
+
 void wl_demand_addresses(struct wl_slice *slice, const struct wl_lds_access *accesses,
 			 uint32_t access_count)
 {
-	size_t most = slice->code->classes & WL_TENSOR ? 1 + WL_TILE_WORDS : 2;
+	size_t most = slice->code->classes & WL_TENSOR ? 1 + WL_TILE_WORDS : 1;
 	struct wl_demand *demands = WL_NEW(slice->arena, struct wl_demand, most * access_count);
-	uint16_t mask_words = (uint16_t)wl_mask_words(slice->code);
 	size_t count = 0;
-	for (uint32_t i = 0; i < access_count; i++) {
-		const struct wl_lds_access *access = &accesses[i];
+	for (const struct wl_lds_access *access = accesses; access != accesses + access_count;
+	     access++) {
 		demands[count++] = (struct wl_demand){ access->inst, access->reg, 1 };
-		if (!access->is_tensor)
-			demands[count++] = (struct wl_demand){ access->inst, WL_EXEC, mask_words };
 		for (unsigned word = 0; access->is_tensor && word < WL_TILE_WORDS; word++)
 			demands[count++] = (struct wl_demand){
 				access->inst, (uint16_t)(access->tile + wl_tile_words[word]), 1
 			};
 	}
+	slice->puts_off_exec = true;
 	wl_slice_demand(slice, demands, count);
+
+	count = 0;
+	for (uint32_t i = 0; i < access_count; i++)
+		if (!accesses[i].is_tensor)
+			demands[count++] =
+				(struct wl_demand){ accesses[i].inst, WL_EXEC,
+						    (uint16_t)wl_mask_words(slice->code) };
+	wl_slice_demand_exec(slice, demands, count);
 }
 
 void wl_set_initial_values(struct wl_evaluator *evaluator, struct wl_value_context *lanes,

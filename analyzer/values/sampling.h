@@ -8,7 +8,18 @@
 /* All that have an effect, by instruction. */
 const struct wl_lds_access *wl_list_accesses(struct wl_arena *arena, const struct wl_code *code,
 					     uint32_t *count);
-/* Adds a round to the slice: the address of each access, and its EXEC or its tile. */
+/* Keeps the blocks with a barrier, or with a call that may lead to one or to an access. */
+void wl_keep_barriers(struct wl_slice *slice);
+/* Keeps the blocks in which an access may be in flight, as it matters who passes their waits. */
+void wl_keep_waits_for(struct wl_slice *slice, const struct wl_lds_access *accesses,
+		       uint32_t access_count);
+/* The first rounds of a slice. */
+enum {
+	WL_FEEDS_ADDRESS, /* or a tile */
+	WL_FEEDS_EXEC,
+};
+
+/* Adds those two rounds, for each access. */
 void wl_demand_addresses(struct wl_slice *slice, const struct wl_lds_access *accesses,
 			 uint32_t access_count);
 /* Gives an evaluator that was started at `block` what the hardware sets up. */

@@ -43,7 +43,8 @@ static struct wl_copy *reach(struct wl_unfolding *unfolding, uint32_t block)
 void wl_flow_on(struct wl_unfolding *unfolding, struct wl_copy *from, uint32_t edge)
 {
 	const struct wl_block *block = &unfolding->evaluator.code->blocks[from->block];
-	from->successors[edge] = reach(unfolding, block->successors[edge]);
+	uint32_t lead = wl_lead_of(unfolding->evaluator.slice, block->successors[edge]);
+	from->successors[edge] = lead == WL_NOTHING_AHEAD ? NULL : reach(unfolding, lead);
 }
 
 /* A copy whose state grew may have sent its edges elsewhere, and left other copies behind. */

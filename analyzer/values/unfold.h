@@ -14,7 +14,10 @@ enum {
 struct wl_copy {
 	uint32_t block;
 	uint32_t index; /* in wl_unfolding.copies */
-	/* One for each successor of the block; null where that edge cannot be taken. */
+	/*
+	 * One for each successor of the block, of that one's lead in the slice. Null where the edge
+	 * cannot be taken, or nothing is ahead.
+	 */
 	struct wl_copy **successors;
 	struct wl_cell *cells; /* one for each live register */
 	void *state;	       /* whatever else the client keeps */

@@ -2,23 +2,17 @@
 
 #include <string.h>
 
+#include "analyzer/values/memory.h"
+
 /* The stride and steps of a value. */
 struct spread {
 	uint32_t stride, steps;
 };
 
-struct wl_recent_fold {
-	const uint32_t *tables[2], *result;
-	uint32_t offsets[2], result_offset;
-	uint16_t op, result_shape;
-};
-
 struct wl_workgroup wl_workgroup_new(struct wl_arena *arena, unsigned lanes, unsigned waves,
 				     unsigned remembered)
 {
-	return (struct wl_workgroup){ arena, lanes, waves,
-				      WL_ZEROED(arena, struct wl_recent_fold, remembered),
-				      remembered };
+	return (struct wl_workgroup){ arena, lanes, waves, wl_value_memory_new(arena, remembered) };
 }
 
 static unsigned table_size(const struct wl_workgroup *group, unsigned shape)
@@ -40,19 +34,34 @@ static const struct wl_value *keep(const struct wl_workgroup *group, struct wl_v
 {
 	if (value.stride == 1 && value.steps == UINT32_MAX && !value.loose)
 		return NULL;
-	struct wl_value *kept = WL_NEW(group->arena, struct wl_value, 1);
-	*kept = value;
-	return kept;
+	return wl_store_value(group, value);
 }
 
 const struct wl_value *wl_constant_value(const struct wl_workgroup *group, uint32_t bits)
 {
-	return keep(group, (struct wl_value){ .offset = bits });
+	return wl_store_value(group, (struct wl_value){ .offset = bits });
+}
+
+static const struct wl_value *with_symbol(const struct wl_workgroup *group,
+					  const struct wl_value *value, uint64_t symbol)
+{
+	struct wl_value *named = WL_NEW(group->arena, struct wl_value, 1);
+	*named = *value;
+	named->symbol = symbol;
+	return named;
+}
+
+static const struct wl_value *without_symbol(const struct wl_workgroup *group,
+					     const struct wl_value *value)
+{
+	struct wl_value rest = *value;
+	rest.symbol = 0;
+	return value->symbol ? wl_store_value(group, rest) : value;
 }
 
 const struct wl_value *wl_symbol_value(const struct wl_workgroup *group, uint64_t symbol)
 {
-	return keep(group, (struct wl_value){ .symbol = symbol });
+	return with_symbol(group, &(struct wl_value){ 0 }, symbol);
 }
 
 const struct wl_value *wl_range_value(const struct wl_workgroup *group, uint32_t most)
@@ -81,12 +90,12 @@ static struct wl_value tabulate(const struct wl_workgroup *group, unsigned shape
 	if (!shape)
 		return (struct wl_value){ .offset = entries[0] };
 
-	uint32_t *table = WL_NEW(group->arena, uint32_t, table_size(group, shape));
-	if (by_lane)
-		memcpy(table, entries, table_size(group, shape) * sizeof(*table));
+	uint32_t firsts[WL_MAX_WAVES];
 	for (unsigned wave = 0; wave < waves && !by_lane; wave++)
-		table[wave] = entries[wave * lanes];
-	return (struct wl_value){ .table = table, .shape = shape };
+		firsts[wave] = entries[wave * lanes];
+	return (struct wl_value){ .table = wl_store_table(group, shape, by_lane ? entries : firsts,
+							  table_size(group, shape)),
+				  .shape = shape };
 }
 
 const struct wl_value *wl_table_value(const struct wl_workgroup *group, unsigned shape,
@@ -168,25 +177,7 @@ static struct wl_value fold_tables(const struct wl_workgroup *group, enum wl_ope
 		return (struct wl_value){ .table = a->table,
 					  .shape = a->shape,
 					  .offset = wl_fold(op, a->offset, b->offset) };
-
-	uint64_t key = (uintptr_t)a->table + 5 * (uintptr_t)b->table + op +
-		       ((uint64_t)(a->offset + 3 * b->offset) << 20);
-	struct wl_recent_fold *fold = &group->recent[wl_slot(key, group->recent_count)];
-	if (fold->tables[0] != a->table || fold->tables[1] != b->table || fold->op != op ||
-	    fold->offsets[0] != a->offset || fold->offsets[1] != b->offset) {
-		struct wl_value result = fold_entries(group, op, a, b);
-		*fold = (struct wl_recent_fold){
-			.tables = { a->table, b->table },
-			.offsets = { a->offset, b->offset },
-			.op = (uint16_t)op,
-			.result = result.table,
-			.result_offset = result.offset,
-			.result_shape = (uint16_t)result.shape,
-		};
-	}
-	return (struct wl_value){ .table = fold->result,
-				  .offset = fold->result_offset,
-				  .shape = fold->result_shape };
+	return fold_entries(group, op, a, b);
 }
 
 static uint32_t lowest_bit(uint32_t bits)
@@ -234,10 +225,9 @@ const struct wl_value *wl_remainder_value(const struct wl_workgroup *group, uint
 static const struct wl_value *add(const struct wl_workgroup *group, enum wl_operator op,
 				  const struct wl_value *a, const struct wl_value *b)
 {
-	if (!a || !b || (b->symbol && a->symbol != (op == WL_SUB ? b->symbol : 0)))
+	if (!a || !b)
 		return NULL;
 	struct wl_value sum = fold_tables(group, op, a, b);
-	sum.symbol = a->symbol ^ b->symbol;
 	if (op == WL_SUB)
 		sum.offset -= (uint32_t)extent_of(b);
 	return keep_spread(
@@ -248,7 +238,7 @@ static const struct wl_value *add(const struct wl_workgroup *group, enum wl_oper
 static const struct wl_value *scale(const struct wl_workgroup *group, const struct wl_value *value,
 				    uint32_t factor)
 {
-	if (!value || value->symbol)
+	if (!value)
 		return factor ? NULL : wl_constant_value(group, 0);
 	struct wl_value product =
 		fold_tables(group, WL_MUL, value, &(struct wl_value){ .offset = factor });
@@ -262,7 +252,7 @@ static void find_bounds(const struct wl_workgroup *group, const struct wl_value 
 {
 	*least = 0;
 	*most = UINT32_MAX;
-	if (!value || value->symbol)
+	if (!value)
 		return;
 	uint32_t low = UINT32_MAX;
 	uint32_t high = 0;
@@ -323,18 +313,18 @@ static struct wl_known_bits fold_bits(enum wl_operator op, struct wl_known_bits 
 
 static unsigned shape_of(const struct wl_value *value)
 {
-	return value && !value->symbol ? value->shape : 0;
+	return value ? value->shape : 0;
 }
 
 static const struct wl_value *combine_bits(const struct wl_workgroup *group, enum wl_operator op,
 					   const struct wl_value *a, const struct wl_value *b)
 {
-	if ((!a || a->symbol) && (!b || b->symbol) && op != WL_EQUAL && op != WL_UNEQUAL)
+	if (!a && !b && op != WL_EQUAL && op != WL_UNEQUAL)
 		return NULL;
 	unsigned shape = shape_of(a) | shape_of(b);
 	unsigned count = table_size(group, shape);
 	unsigned lanes = lanes_of(group, shape);
-	uint32_t *table = WL_NEW(group->arena, uint32_t, 2 * count);
+	uint32_t table[2 * WL_MAX_WORK_ITEMS];
 	uint32_t *loose = table + count;
 	uint32_t loose_in_any = 0;
 	uint32_t loose_in_all = UINT32_MAX;
@@ -352,8 +342,9 @@ static const struct wl_value *combine_bits(const struct wl_workgroup *group, enu
 	if (loose_in_all == UINT32_MAX)
 		return NULL;
 	struct spread spread = spread_over(lowest_bit(loose_in_any), loose_in_any);
-	return keep(group, (struct wl_value){ .table = table,
-					      .loose = loose,
+	const uint32_t *stored = wl_store_table(group, shape, table, 2 * count);
+	return keep(group, (struct wl_value){ .table = stored,
+					      .loose = stored + count,
 					      .shape = shape,
 					      .stride = spread.stride,
 					      .steps = spread.steps });
@@ -389,14 +380,12 @@ static const struct wl_value *shift(const struct wl_workgroup *group, enum wl_op
 	return wl_is_exact(amount) ? combine_bits(group, op, value, amount) : NULL;
 }
 
-const struct wl_value *wl_combine(const struct wl_workgroup *group, enum wl_operator op,
-				  const struct wl_value *a, const struct wl_value *b)
+static const struct wl_value *combine(const struct wl_workgroup *group, uint32_t op,
+				      const struct wl_value *a, const struct wl_value *b)
 {
 	if (wl_is_exact(a) && wl_is_exact(b) && (op != WL_SHIFT_LEFT || b->table))
 		return keep(group, fold_tables(group, op, a, b));
 	switch (op) {
-	case WL_KEEP:
-		return a;
 	case WL_ADD:
 	case WL_SUB:
 		return add(group, op, a, b);
@@ -421,6 +410,48 @@ const struct wl_value *wl_combine(const struct wl_workgroup *group, enum wl_oper
 	}
 }
 
+static const struct wl_value *add_with_symbol(const struct wl_workgroup *group, enum wl_operator op,
+					      const struct wl_value *a, const struct wl_value *b)
+{
+	if (!a || !b || (b->symbol && a->symbol != (op == WL_SUB ? b->symbol : 0)))
+		return NULL;
+	const struct wl_value *sum =
+		wl_recall(group, combine, op, without_symbol(group, a), without_symbol(group, b));
+	return sum && a->symbol != b->symbol ? with_symbol(group, sum, a->symbol ^ b->symbol) : sum;
+}
+
+const struct wl_value *wl_combine(const struct wl_workgroup *group, enum wl_operator op,
+				  const struct wl_value *a, const struct wl_value *b)
+{
+	if (op == WL_KEEP)
+		return a;
+	if ((a && a->symbol) || (b && b->symbol)) {
+		if (op == WL_ADD || op == WL_SUB)
+			return add_with_symbol(group, op, a, b);
+		a = a && a->symbol ? NULL : a;
+		b = b && b->symbol ? NULL : b;
+	}
+	return wl_recall(group, combine, op, a, b);
+}
+
+/* Gives `a` if so. */
+static const struct wl_value *have_same_tables(const struct wl_workgroup *group, uint32_t waves,
+					       const struct wl_value *a, const struct wl_value *b)
+{
+	unsigned shape = a->shape | b->shape;
+	for (unsigned wave = 0; wave < waves_of(group, shape); wave++) {
+		if (shape & WL_BY_WAVE && !(waves >> wave & 1))
+			continue;
+		for (unsigned lane = 0; lane < lanes_of(group, shape); lane++)
+			if (wl_value_at(group, a, wave, lane) !=
+				    wl_value_at(group, b, wave, lane) ||
+			    (a->loose && wl_bits_at(group, a, wave, lane).may !=
+						 wl_bits_at(group, b, wave, lane).may))
+				return NULL;
+	}
+	return a;
+}
+
 bool wl_same_contents(const struct wl_workgroup *group, const struct wl_value *a,
 		      const struct wl_value *b, uint32_t waves)
 {
@@ -431,31 +462,14 @@ bool wl_same_contents(const struct wl_workgroup *group, const struct wl_value *a
 		return false;
 	if (a->table == b->table && !by_bits)
 		return a->offset == b->offset;
-	if (a->table && b->table && a->shape == b->shape && a->offset == b->offset && !by_bits &&
-	    !memcmp(a->table, b->table, table_size(group, a->shape) * sizeof(*a->table)))
-		return true;
-
-	unsigned shape = a->shape | b->shape;
-	for (unsigned wave = 0; wave < waves_of(group, shape); wave++) {
-		if (shape & WL_BY_WAVE && !(waves >> wave & 1))
-			continue;
-		for (unsigned lane = 0; lane < lanes_of(group, shape); lane++)
-			if (wl_value_at(group, a, wave, lane) !=
-				    wl_value_at(group, b, wave, lane) ||
-			    (by_bits && wl_bits_at(group, a, wave, lane).may !=
-						wl_bits_at(group, b, wave, lane).may))
-				return false;
-	}
-	return true;
+	return wl_recall(group, have_same_tables, waves, without_symbol(group, a),
+			 without_symbol(group, b));
 }
 
-const struct wl_value *wl_either(const struct wl_workgroup *group, const struct wl_value *a,
-				 const struct wl_value *b)
+static const struct wl_value *cover_both(const struct wl_workgroup *group, uint32_t unused,
+					 const struct wl_value *a, const struct wl_value *b)
 {
-	if (wl_same_value(group, a, b, UINT32_MAX))
-		return a;
-	if (!a || !b || a->symbol != b->symbol)
-		return NULL;
+	(void)unused;
 	struct wl_value gap = fold_tables(group, WL_SUB, b, a);
 	if (gap.table || a->loose || b->loose)
 		return combine_bits(group, WL_KEEP, a, b);
@@ -471,6 +485,20 @@ const struct wl_value *wl_either(const struct wl_workgroup *group, const struct 
 		spread_over(stride, extent > extent_of(lower) ? extent : extent_of(lower)));
 }
 
+const struct wl_value *wl_either(const struct wl_workgroup *group, const struct wl_value *a,
+				 const struct wl_value *b)
+{
+	if (wl_same_value(group, a, b, UINT32_MAX))
+		return a;
+	if (!a || !b || a->symbol != b->symbol)
+		return NULL;
+	const struct wl_value *both =
+		wl_recall(group, cover_both, 0, without_symbol(group, a), without_symbol(group, b));
+	if (!a->symbol || !both)
+		return both;
+	return both->loose ? NULL : with_symbol(group, both, a->symbol);
+}
+
 const struct wl_value *wl_choose(const struct wl_workgroup *group, const struct wl_value *condition,
 				 const struct wl_value *a, const struct wl_value *b)
 {
@@ -478,9 +506,9 @@ const struct wl_value *wl_choose(const struct wl_workgroup *group, const struct 
 		return condition->offset ? a : b;
 	if (!wl_is_exact(condition) || !a || !b || a->symbol || b->symbol)
 		return wl_either(group, a, b);
-	const struct wl_value zero = { 0 };
+	const struct wl_value *zero = wl_constant_value(group, 0);
 	const struct wl_value *mask =
-		scale(group, wl_combine(group, WL_UNEQUAL, condition, &zero), UINT32_MAX);
+		wl_combine(group, WL_SUB, zero, wl_combine(group, WL_UNEQUAL, condition, zero));
 	return wl_combine(group, WL_OR, wl_combine(group, WL_AND, a, mask),
 			  wl_combine(group, WL_AND_NOT, b, mask));
 }

@@ -19,11 +19,10 @@ enum {
 struct wl_workgroup {
 	struct wl_arena *arena;
 	unsigned lanes, waves;
-	struct wl_recent_fold *recent; /* so that what is computed again shares its table */
-	unsigned recent_count;
+	struct wl_value_memory *memory; /* may outlive the arena; see memory.h */
 };
 
-/* `remembered` is how many results are kept for reuse, and at least 1. */
+/* With a memory of its own, of so many slots. */
 struct wl_workgroup wl_workgroup_new(struct wl_arena *arena, unsigned lanes, unsigned waves,
 				     unsigned remembered);
 

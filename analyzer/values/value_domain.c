@@ -1,5 +1,7 @@
 #include "analyzer/values/value_domain.h"
 
+#include "analyzer/values/memory.h"
+
 static const struct wl_workgroup *group_of(const struct wl_value_context *state)
 {
 	return &state->launch->group;
@@ -32,12 +34,11 @@ static const void *choose(void *context, const void *condition, const void *a, c
 	return wl_choose(group_of(context), condition, a, b);
 }
 
-static const void *to_mask(void *context, const void *condition, unsigned word)
+static const struct wl_value *gather_bits(const struct wl_workgroup *group, uint32_t word,
+					  const struct wl_value *value,
+					  const struct wl_value *unused)
 {
-	const struct wl_workgroup *group = group_of(context);
-	const struct wl_value *value = condition;
-	if (!wl_is_exact(value))
-		return NULL;
+	(void)unused;
 	uint32_t masks[WL_MAX_WAVES] = { 0 };
 	unsigned shape = value->shape & WL_BY_WAVE;
 	for (unsigned wave = 0; wave < (shape ? group->waves : 1); wave++)
@@ -46,26 +47,39 @@ static const void *to_mask(void *context, const void *condition, unsigned word)
 	return wl_table_value(group, shape, masks);
 }
 
-static const void *from_mask(void *context, const void *const mask[2])
+static const void *to_mask(void *context, const void *condition, unsigned word)
 {
-	const struct wl_workgroup *group = group_of(context);
-	if (!wl_is_exact_mask(group, mask))
-		return NULL;
+	return wl_is_exact(condition)
+		       ? wl_recall(group_of(context), gather_bits, word, condition, NULL)
+		       : NULL;
+}
+
+static const struct wl_value *spread_bits(const struct wl_workgroup *group, uint32_t unused,
+					  const struct wl_value *low, const struct wl_value *high)
+{
+	(void)unused;
 	uint32_t bits[WL_MAX_WORK_ITEMS];
 	for (unsigned wave = 0; wave < group->waves; wave++) {
-		uint64_t lanes = wl_mask_in_wave(group, mask, wave);
+		uint64_t lanes = wl_mask_in_wave(group, (const void *[]){ low, high }, wave);
 		for (unsigned lane = 0; lane < group->lanes; lane++)
 			bits[wave * group->lanes + lane] = lanes >> lane & 1;
 	}
 	return wl_table_value(group, WL_BY_WAVE | WL_BY_LANE, bits);
 }
 
+static const void *from_mask(void *context, const void *const mask[2])
+{
+	const struct wl_workgroup *group = group_of(context);
+	if (!wl_is_exact_mask(group, mask))
+		return NULL;
+	return wl_recall(group, spread_bits, 0, mask[0], group->lanes == 32 ? NULL : mask[1]);
+}
+
 static const void *lane_number(void *context)
 {
-	uint32_t numbers[64];
-	for (unsigned lane = 0; lane < 64; lane++)
-		numbers[lane] = lane;
-	return wl_table_value(group_of(context), WL_BY_LANE, numbers);
+	const struct wl_workgroup *group = group_of(context);
+	return wl_combine(group, WL_AND, wl_work_item_numbers(group, 1, 0),
+			  constant(context, group->lanes - 1));
 }
 
 static const void *first_lane(void *context, const void *source, const void *const exec[2])
@@ -85,12 +99,10 @@ static const void *first_lane(void *context, const void *source, const void *con
 	return wl_table_value(group, WL_BY_WAVE, firsts);
 }
 
-static const void *permute_quads(void *context, const void *source, unsigned selectors)
+static const struct wl_value *permute(const struct wl_workgroup *group, uint32_t selectors,
+				      const struct wl_value *value, const struct wl_value *unused)
 {
-	const struct wl_workgroup *group = group_of(context);
-	const struct wl_value *value = source;
-	if (!wl_is_exact(value))
-		return NULL;
+	(void)unused;
 	uint32_t entries[WL_MAX_WORK_ITEMS];
 	for (unsigned wave = 0; wave < group->waves; wave++)
 		for (unsigned lane = 0; lane < group->lanes; lane++)
@@ -98,6 +110,12 @@ static const void *permute_quads(void *context, const void *source, unsigned sel
 				wl_value_at(group, value, wave,
 					    (lane & ~3U) | (selectors >> 2 * (lane & 3) & 3));
 	return wl_table_value(group, WL_BY_WAVE | WL_BY_LANE, entries);
+}
+
+static const void *permute_quads(void *context, const void *source, unsigned selectors)
+{
+	return wl_is_exact(source) ? wl_recall(group_of(context), permute, selectors, source, NULL)
+				   : NULL;
 }
 
 static bool has_every_lane(void *context, const void *const exec[2])

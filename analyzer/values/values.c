@@ -3,11 +3,14 @@
 #include <string.h>
 
 #include "analyzer/isa/operation.h"
+#include "analyzer/values/forecast.h"
+#include "analyzer/values/memory.h"
 #include "analyzer/values/sampling.h"
 
 /* How often a copy's addresses may grow before those that still change are given up. */
 enum {
 	PRECISE_WIDENINGS = 2,
+	INSTS_PER_SLOT = 8, /* of a memory for one function */
 	COUNTER_PERIOD = WL_MAX_COPIES / 2,
 };
 
@@ -68,14 +71,6 @@ static void sample_accesses(struct finder *finder, const struct wl_block *block,
 	}
 }
 
-static bool has_barrier(const struct wl_code *code, const struct wl_block *block)
-{
-	for (uint32_t i = block->first; i < block->end; i++)
-		if (code->insts[i].classes & WL_BARRIER)
-			return true;
-	return false;
-}
-
 static bool is_one_period_from(const struct wl_value *earlier, const struct wl_value *value)
 {
 	return wl_is_constant(earlier) && (value->offset - earlier->offset == COUNTER_PERIOD ||
@@ -90,7 +85,7 @@ static void reduce_counters(struct finder *finder, uint32_t header)
 	const struct wl_live_register *live = wl_live_registers(evaluator->slice, header, &count);
 	for (size_t i = 0; i < count; i++) {
 		const struct wl_value *value = wl_live_value(evaluator, live[i].reg);
-		if (!live[i].is_primary || !wl_is_constant(value))
+		if (live[i].round == WL_LATER_ROUND || !wl_is_constant(value))
 			continue;
 		unsigned trips = 0;
 		bool has_gone_round = false;
@@ -112,8 +107,9 @@ static void visit(void *context, struct wl_copy *copy)
 	struct wl_copy_values *state = copy->state;
 	uint32_t waves = state->waves;
 	finder->lanes.waves = waves;
-	finder->is_apart = state->is_apart || (waves != wl_every_wave(finder->group) &&
-					       has_barrier(evaluator->code, block));
+	finder->is_apart =
+		state->is_apart || (waves != wl_every_wave(finder->group) &&
+				    evaluator->slice->blocks[copy->block].classes & WL_BARRIER);
 	finder->lanes.in_cycle = finder->repeats[block->rank];
 
 	sample_accesses(finder, block, state);
@@ -124,20 +120,46 @@ static void visit(void *context, struct wl_copy *copy)
 		state->edge_waves[edge == 1] = finder->lanes.waves;
 		if (!finder->lanes.waves)
 			continue;
-		if (evaluator->code->blocks[block->successors[edge]].rank <= block->rank)
-			reduce_counters(finder, block->successors[edge]);
+		uint32_t lead = wl_lead_of(evaluator->slice, block->successors[edge]);
+		if (edge && !wl_decides(evaluator->slice, copy->block)) {
+			copy->successors[edge] = copy->successors[0];
+			continue;
+		}
+		if (lead != WL_NOTHING_AHEAD && evaluator->code->blocks[lead].rank <= block->rank)
+			reduce_counters(finder, lead);
 		wl_flow_on(&finder->unfolding, copy, edge);
 	}
 }
 
-/*
- * Two scalars of which nothing is known but their names are not worth a copy each, as the next read
- * gives their union a name. They caused most copies in rocSPARSE and hipBLASLt.
- */
-static bool are_unrelated_names(unsigned reg, const struct wl_value *a, const struct wl_value *b)
+static bool is_flag(const struct wl_value *value)
 {
-	return reg < WL_VGPR0 && (!a || a->symbol) && (!b || b->symbol) &&
-	       !(a && b && a->symbol == b->symbol);
+	return !value->table && value->offset + 1 <= 1;
+}
+
+/* A divergent region ends there, and what only some lanes wrote is about to be forgotten. */
+static bool starts_with_restore(const struct finder *finder, uint32_t index)
+{
+	const struct wl_block *block = &finder->values->code->blocks[index];
+	uint32_t first =
+		wl_next_in_slice(finder->unfolding.evaluator.slice, block->first, block->end);
+	return first != block->end && finder->values->advice[first] & WL_RESTORES_EXEC;
+}
+
+static bool are_worth_two_copies(const struct finder *finder, const struct wl_copy *copy,
+				 struct wl_live_register live, struct wl_cell held)
+{
+	struct wl_cell arriving = wl_live_cell(&finder->unfolding.evaluator, live.reg);
+	const struct wl_value *a = held.value;
+	const struct wl_value *b = arriving.value;
+	/* The masks and flags of branches on data differ on every path. */
+	if (live.round == WL_FEEDS_EXEC)
+		return finder->unfolding.copies_of_block[copy->block] == copy && wl_is_exact(a) &&
+		       wl_is_exact(b) && !(is_flag(a) && is_flag(b));
+	if (live.reg >= WL_VGPR0)
+		return (a && b && !held.active_only && !arriving.active_only) ||
+		       !starts_with_restore(finder, copy->block);
+	/* Of two scalars that have only their names, the next read gives the union a name. */
+	return (a && !a->symbol) || (b && !b->symbol) || (a && b && a->symbol == b->symbol);
 }
 
 /* Waves that took different ways share a copy again, unless a barrier lay on one of the ways. */
@@ -153,15 +175,27 @@ static bool fits(void *context, const struct wl_copy *copy)
 	const struct wl_live_register *live =
 		wl_live_registers(evaluator->slice, copy->block, &count);
 	for (size_t i = 0; i < count; i++) {
-		if (!live[i].is_primary)
-			continue;
 		const struct wl_value *held = copy->cells[i].value;
 		const struct wl_value *arriving = wl_live_value(evaluator, live[i].reg);
-		if (!wl_same_value(finder->group, held, arriving, common) &&
-		    !are_unrelated_names(live[i].reg, held, arriving))
+		if (held != arriving && live[i].round != WL_LATER_ROUND &&
+		    are_worth_two_copies(finder, copy, live[i], copy->cells[i]) &&
+		    !wl_same_value(finder->group, held, arriving, common))
 			return false;
 	}
 	return true;
+}
+
+/* A name is of use only as the base of addresses. Elsewhere it would just make copies change. */
+static void drop_idle_names(const struct finder *finder, struct wl_copy *copy)
+{
+	size_t count = 0;
+	const struct wl_live_register *live =
+		wl_live_registers(finder->unfolding.evaluator.slice, copy->block, &count);
+	for (size_t i = 0; i < count && live[i].reg < WL_VGPR0; i++) {
+		const struct wl_value *value = copy->cells[i].value;
+		if (live[i].round != WL_FEEDS_ADDRESS && value && value->symbol)
+			copy->cells[i].value = NULL;
+	}
 }
 
 static void save(void *context, struct wl_copy *copy)
@@ -184,6 +218,7 @@ static void save(void *context, struct wl_copy *copy)
 	}
 	state->samples = WL_NEW(arena, struct wl_lds_sample, state->access_count);
 	copy->state = state;
+	drop_idle_names(finder, copy);
 }
 
 static const struct wl_value *cover(const struct finder *finder, const struct wl_copy_values *state,
@@ -217,8 +252,10 @@ static bool merge(void *context, struct wl_copy *copy)
 		struct wl_cell arriving = wl_live_cell(evaluator, live[i].reg);
 		if (cell->value == arriving.value && cell->active_only >= arriving.active_only)
 			continue;
-		const struct wl_value *value =
-			cover(finder, state, cell->value, arriving.value, live[i].is_primary);
+		const struct wl_value *value = cover(finder, state, cell->value, arriving.value,
+						     live[i].round != WL_LATER_ROUND);
+		if (wl_same_value(finder->group, value, cell->value, UINT32_MAX))
+			value = cell->value;
 		bool active_only = value && (cell->active_only || arriving.active_only);
 		changed |= value != cell->value || active_only != cell->active_only;
 		*cell = (struct wl_cell){ value, active_only };
@@ -289,18 +326,37 @@ static void pick_first_samples(struct wl_arena *arena, struct wl_values *values)
 	values->first_samples = firsts;
 }
 
-static const struct wl_values *find(struct wl_arena *arena, const struct wl_code *code,
-				    bool first_only)
+static struct wl_slice *slice_for(struct wl_arena *arena, const struct wl_values *values,
+				  enum wl_value_scope scope)
+{
+	struct wl_slice *slice = wl_slice_new(arena, values->code, wl_is_modelled_with_parts);
+	slice->advice = values->advice;
+	if (scope == WL_ALL_BLOCKS)
+		wl_keep_all_blocks(slice);
+	if (scope == WL_LDS_BLOCKS) {
+		wl_keep_barriers(slice);
+		wl_keep_waits_for(slice, values->accesses, values->access_count);
+	}
+	wl_demand_addresses(slice, values->accesses, values->access_count);
+	if (scope != WL_FIRST_VISITS)
+		wl_slice_demand_decisions(slice);
+	return slice;
+}
+
+const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code,
+				       enum wl_value_scope scope, struct wl_value_memory *memory)
 {
 	struct wl_values *values = WL_NEW(arena, struct wl_values, 1);
-	*values = (struct wl_values){ .code = code, .launch = wl_launch_of(arena, code) };
+	*values = (struct wl_values){ .code = code,
+				      .launch = wl_launch_of(arena, code),
+				      .advice = wl_forecast(arena, code) };
+	values->launch.group.memory =
+		memory ? memory : wl_value_memory_new(arena, 1 + code->inst_count / INSTS_PER_SLOT);
 	values->accesses = wl_list_accesses(arena, code, &values->access_count);
-	struct wl_slice *slice = wl_slice_new(arena, code, wl_is_modelled_with_parts);
-	wl_demand_addresses(slice, values->accesses, values->access_count);
-	if (first_only)
+	struct wl_slice *slice = slice_for(arena, values, scope);
+	values->slice = slice;
+	if (scope == WL_FIRST_VISITS)
 		values->launch.group.waves = 1;
-	else
-		wl_slice_demand_branches(slice);
 
 	struct finder *finder = WL_NEW(arena, struct finder, 1);
 	finder->lanes = (struct wl_value_context){ .launch = &values->launch };
@@ -308,21 +364,12 @@ static const struct wl_values *find(struct wl_arena *arena, const struct wl_code
 	finder->group = &values->launch.group;
 	finder->repeats = find_repeating_ranks(arena, code);
 	wl_evaluator_init(&finder->unfolding.evaluator, slice, &wl_value_domain, finder);
-	wl_unfold(&finder->unfolding, arena, first_only ? &first_unfolder : &unfolder);
+	wl_unfold(&finder->unfolding, arena,
+		  scope == WL_FIRST_VISITS ? &first_unfolder : &unfolder);
 	values->copies = finder->unfolding.copies;
 	values->copy_count = finder->unfolding.copy_count;
 	pick_first_samples(arena, values);
 	return values;
-}
-
-const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code)
-{
-	return find(arena, code, false);
-}
-
-const struct wl_values *wl_find_first_values(struct wl_arena *arena, const struct wl_code *code)
-{
-	return find(arena, code, true);
 }
 
 uint64_t wl_active_lanes(const struct wl_values *values, uint32_t inst)

@@ -33,6 +33,8 @@ struct wl_copy_values {
 struct wl_values {
 	const struct wl_code *code;
 	struct wl_launch launch;
+	const uint8_t *advice; /* from wl_forecast() */
+	const struct wl_slice *slice;
 	const struct wl_lds_access *accesses; /* all that have an effect, by instruction */
 	uint32_t access_count;
 	struct wl_copy *const *copies; /* by their block's rank, then oldest first */
@@ -40,9 +42,18 @@ struct wl_values {
 	const struct wl_lds_sample *const *first_samples; /* for each access; null if unreachable */
 };
 
-const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code);
-/* Much faster, and good only for the two below: the first wave, on the first way to each block. */
-const struct wl_values *wl_find_first_values(struct wl_arena *arena, const struct wl_code *code);
+enum wl_value_scope {
+	/* Only blocks that bear on LDS accesses, barriers or the waits for an access have copies.
+	 */
+	WL_LDS_BLOCKS,
+	WL_ALL_BLOCKS,
+	/* Much faster, and good only for bank conflicts: the first wave, on its first way there. */
+	WL_FIRST_VISITS,
+};
+
+/* `memory` may be null. */
+const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_code *code,
+				       enum wl_value_scope scope, struct wl_value_memory *memory);
 
 /*
  * For bank conflicts: the LDS address of each lane of the first wave, the first time that `inst`

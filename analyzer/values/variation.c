@@ -1,17 +1,11 @@
 #include "analyzer/values/variation.h"
 
 #include "analyzer/isa/operands.h"
+#include "analyzer/values/forecast.h"
 
 enum {
 	MOST_BLOCKS = 256
 };
-
-/* Matrix results do too, but following them would draw all of a kernel into the slice. */
-bool wl_varies_by_sources(const struct wl_inst *inst)
-{
-	return inst->classes & (WL_SALU | WL_SMEM | WL_VALU) &&
-	       !(inst->classes & (WL_MFMA | WL_WMMA)) && inst->op != WL_OP_S_GETREG_B32;
-}
 
 unsigned wl_track_variation(const struct wl_slice *slice, const struct wl_block *block,
 			    struct wl_registers *varying)
@@ -20,7 +14,8 @@ unsigned wl_track_variation(const struct wl_slice *slice, const struct wl_block 
 	for (uint32_t i = block->first; (i = wl_next_in_slice(slice, i, block->end)) < block->end;
 	     i++, count++) {
 		const struct wl_inst *inst = &slice->code->insts[i];
-		bool varies = !wl_varies_by_sources(inst);
+		bool varies =
+			!(slice->needs[i] & WL_IS_FOLLOWED) || slice->advice[i] & WL_TAKES_DATA;
 		/* Compilers mask a uniform condition with EXEC before they branch on it. */
 		WL_FOR_USES(use, inst)
 			varies |= use->reg != WL_EXEC && wl_holds_operand(varying, *use);
@@ -59,7 +54,10 @@ const struct wl_rejoining *wl_find_rejoining(const struct wl_slice *slice,
 		if (block != branch)
 			wl_include_all(&written, wl_written_set(slice, code->order[rank]));
 	}
+	uint32_t lead = wl_lead_of(slice, code->order[end]);
+	if (lead == WL_NOTHING_AHEAD)
+		return NULL;
 	struct wl_rejoining *rejoining = WL_NEW(slice->arena, struct wl_rejoining, 1);
-	*rejoining = (struct wl_rejoining){ &code->blocks[code->order[end]], written };
+	*rejoining = (struct wl_rejoining){ &code->blocks[lead], written };
 	return rejoining;
 }

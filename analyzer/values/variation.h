@@ -4,8 +4,6 @@
 
 #include "analyzer/values/slice.h"
 
-/* Whether a result differs between waves only if a source does. A slice must follow these. */
-bool wl_varies_by_sources(const struct wl_inst *inst);
 /* Takes `varying` through the slice's instructions in `block`, and gives their number. */
 unsigned wl_track_variation(const struct wl_slice *slice, const struct wl_block *block,
 			    struct wl_registers *varying);

@@ -111,7 +111,9 @@ static bool is_unused_on_the_way(struct checker *checker, const struct touch *re
 	uint32_t *end = WL_NEW(checker->analysis->arena, uint32_t, count) + count;
 	uint32_t *blocks = end;
 	for (const struct wl_trail *at = later->at; at != read->at->earlier; at = at->earlier)
-		if (at->waves >> wave & 1)
+		if (at->waves >> wave & 1 && at->block == WL_NONE)
+			end = blocks;
+		else if (at->waves >> wave & 1)
 			*--blocks = at->block;
 	/* Out of steps, it is not known to be used. */
 	if (wl_may_be_used_along(&checker->uses_in_runs, blocks, (size_t)(end - blocks),

@@ -4,6 +4,7 @@
 
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/operation.h"
+#include "analyzer/values/expansion.h"
 
 enum {
 	GROUP_BARRIER = -1,
@@ -152,6 +153,7 @@ void wl_tell_waves_apart(struct wl_analysis *analysis, struct wl_wave_routes *ro
 				? howmany(routes->size.work_items, launch->group.lanes)
 				: 2;
 	memset(routes->blocks, 0, routes->code->block_count * sizeof(*routes->blocks));
+	values = wl_expand_values(values);
 	for (uint32_t c = 0; c < values->copy_count; c++)
 		add_copy(routes, values->copies[c], UINT32_MAX >> (32 - routes->waves));
 }

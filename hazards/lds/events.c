@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyzer/values/expansion.h"
+
 static const enum wl_queue route_queues[WL_ROUTE_COUNT] = {
 	[WL_ROUTE_DS] = WL_QUEUE_LDS,
 	[WL_ROUTE_VMEM] = WL_QUEUE_VMEM,
@@ -228,6 +230,7 @@ void wl_add_addresses(struct wl_timeline *timeline, const struct wl_lds_map *map
 	const struct wl_values *values = map->finder.values;
 	const struct wl_footprint *footprint = map->footprints;
 	struct wl_arena *arena = values->launch.group.arena;
+	values = wl_expand_values(values);
 	struct wl_stretch *stretches = WL_NEW(arena, struct wl_stretch, values->copy_count);
 	for (uint32_t i = 0; i < values->copy_count; i++) {
 		const struct wl_copy *copy = values->copies[i];

@@ -71,7 +71,7 @@ void wl_price_bank_conflicts(struct wl_arena *arena, const struct wl_timing *tim
 		if (!may_conflict(&code->insts[inst]))
 			continue;
 		if (!values)
-			values = wl_find_first_values(arena, code);
+			values = wl_find_values(arena, code, WL_FIRST_VISITS, NULL);
 		uint32_t addresses[64];
 		if (!wl_lane_addresses(values, inst, 0, addresses))
 			continue;

@@ -9,7 +9,7 @@
 static const uint32_t *waves_by_block(struct wl_arena *arena, const struct wl_code *code,
 				      unsigned *known_waves)
 {
-	const struct wl_values *values = wl_find_values(arena, code);
+	const struct wl_values *values = wl_find_values(arena, code, WL_ALL_BLOCKS, NULL);
 	uint32_t *waves = WL_ZEROED(arena, uint32_t, code->block_count);
 	for (uint32_t c = 0; c < values->copy_count; c++) {
 		const struct wl_copy_values *state = values->copies[c]->state;

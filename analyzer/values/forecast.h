@@ -1,0 +1,30 @@
+/*
+ * A quick look at which values cannot be known, so that a slice need not take in how they are
+ * made. Most arithmetic in a kernel is on loaded data, and tells nothing about addresses or EXEC.
+ */
+#ifndef WL_VALUES_FORECAST_H
+#define WL_VALUES_FORECAST_H
+
+#include "analyzer/flow/code.h"
+
+/* Bits. Those below stand for an instruction's first uses, and are set if one is of no help. */
+enum {
+	WL_FORECAST_USES = 3,
+	/* It ends a divergent region: it joins EXEC with the wider mask that was saved before. */
+	WL_RESTORES_EXEC = 1 << WL_FORECAST_USES,
+	/* A source may differ between waves whatever the work-item id is, as loaded data does. */
+	WL_TAKES_DATA = 1 << 6,
+	WL_STORES_UNKNOWN = 1 << 7, /* of a DS write */
+};
+
+/* Whether a result differs between waves only if a source does. Matrix results count as data. */
+static inline bool wl_varies_by_sources(const struct wl_inst *inst)
+{
+	return inst->classes & (WL_SALU | WL_SMEM | WL_VALU) &&
+	       !(inst->classes & (WL_MFMA | WL_WMMA)) && inst->op != WL_OP_S_GETREG_B32;
+}
+
+/* Gives those bits for each instruction. */
+const uint8_t *wl_forecast(struct wl_arena *arena, const struct wl_code *code);
+
+#endif
