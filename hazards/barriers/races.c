@@ -6,6 +6,7 @@
 #include "hazards/barriers/races.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "analyzer/flow/uses.h"
@@ -33,8 +34,7 @@ struct touch {
 	struct wl_extent group;
 	const struct touch *earlier, *before_group;
 	uint32_t group_size;
-	uint32_t most_signals; /* of this one and all earlier */
-	uint32_t number;       /* later ones have higher numbers */
+	uint32_t number; /* later ones have higher numbers */
 	struct phase phase;
 	struct wl_footprint footprint;
 	struct wl_lds_sample sample;
@@ -51,16 +51,29 @@ struct touches {
 	struct wl_extent extent; /* of them all */
 };
 
-struct past {
+/* A part of a run over which the counts of barriers stay the same. */
+struct spell {
 	struct touches reads, writes;
+	struct phase bounds;   /* all waves of its touches, their most signals and fewest waits */
+	uint32_t most_signals; /* of this one and all earlier */
+	const struct spell *earlier;
+};
+
+struct past {
+	struct spell now;
+	/* The earlier spells that may not be in order with it, nearest first. */
+	WL_LIST(const struct spell *) rivals;
 	const struct phase *phases;
 	unsigned phase_count;
+	bool has_joined; /* the waves of this block are in `now`, with their present counts */
 	const struct wl_trail *at; /* runs fork only between blocks, so in this one it may change */
 };
 
 static void forget_touches(struct past *past)
 {
-	past->reads = past->writes = (struct touches){ NULL, WL_NO_BYTES };
+	past->now.reads = past->now.writes = (struct touches){ NULL, WL_NO_BYTES };
+	past->now.earlier = NULL;
+	past->rivals.count = 0;
 }
 
 /* What is known of an access, from all runs so far. */
@@ -266,7 +279,7 @@ static inline const struct touch *next_rival(struct checker *checker, const stru
 {
 	const struct wl_extent extent = touch->footprint.extent;
 	uint64_t steps = 0;
-	for (; other && other->most_signals >= touch->phase.waits; steps++) {
+	for (; other; steps++) {
 		if (!wl_may_overlap(&other->group, &extent)) {
 			other = other->before_group;
 		} else if (wl_may_overlap(&other->footprint.extent, &extent) &&
@@ -289,17 +302,15 @@ static const struct touch *first_rival(struct checker *checker, const struct tou
 		       : NULL;
 }
 
-/* Compares `touch` with itself and all that is not in order with it, nearest first. */
-static bool races(struct checker *checker, const struct past *past, const struct touch *touch)
+static inline bool races_in(struct checker *checker, const struct spell *spell,
+			    const struct touch *touch)
 {
-	const struct touch *read = NULL;
-	if (touch->effect != WL_READS_LDS) {
-		if (touch->footprint.extent.granules &&
-		    are_unordered(&touch->phase, &touch->phase) && race(checker, touch, touch))
-			return true;
-		read = first_rival(checker, &past->reads, touch);
-	}
-	const struct touch *write = first_rival(checker, &past->writes, touch);
+	uint32_t waves = spell->bounds.waves | touch->phase.waves;
+	if (!(waves & (waves - 1)))
+		return false;
+	const struct touch *read =
+		touch->effect == WL_READS_LDS ? NULL : first_rival(checker, &spell->reads, touch);
+	const struct touch *write = first_rival(checker, &spell->writes, touch);
 	while (read || write) {
 		const struct touch **nearer =
 			!write || (read && read->number > write->number) ? &read : &write;
@@ -310,13 +321,25 @@ static bool races(struct checker *checker, const struct past *past, const struct
 	return false;
 }
 
+/* Compares `touch` with itself and all that is not in order with it, nearest first. */
+static bool races(struct checker *checker, const struct past *past, const struct touch *touch)
+{
+	if (touch->effect != WL_READS_LDS && touch->footprint.extent.granules &&
+	    are_unordered(&touch->phase, &touch->phase) && race(checker, touch, touch))
+		return true;
+	checker->runner.work += past->rivals.count;
+	for (size_t n = 0; n <= past->rivals.count; n++)
+		if (races_in(checker, n ? past->rivals.items[n - 1] : &past->now, touch))
+			return true;
+	return false;
+}
+
 static void append(struct touches *touches, struct touch *touch)
 {
 	const struct touch *last = touches->last;
 	touch->earlier = touch->before_group = last;
 	touch->group = touch->footprint.extent;
 	touch->group_size = 1;
-	touch->most_signals = MAX(last ? last->most_signals : 0, touch->phase.signals);
 	if (last && last->before_group && last->before_group->group_size == last->group_size) {
 		wl_extend(&touch->group, &last->group);
 		wl_extend(&touch->group, &last->before_group->group);
@@ -327,8 +350,45 @@ static void append(struct touches *touches, struct touch *touch)
 	wl_extend(&touches->extent, &touch->footprint.extent);
 }
 
+static void begin_spell(struct checker *checker, struct past *past, struct phase bounds)
+{
+	struct wl_arena *arena = checker->analysis->arena;
+	const struct spell *earlier = past->now.earlier;
+	if (past->now.reads.last || past->now.writes.last)
+		earlier = memcpy(WL_NEW(arena, struct spell, 1), &past->now, sizeof(past->now));
+	forget_touches(past);
+	past->now.bounds = bounds;
+	past->now.most_signals = MAX(earlier ? earlier->most_signals : 0, bounds.signals);
+	past->now.earlier = earlier;
+	/* Other runs may share the list so far. */
+	memset(&past->rivals, 0, sizeof(past->rivals));
+	for (; earlier && earlier->most_signals >= bounds.waits; earlier = earlier->earlier) {
+		checker->runner.work++;
+		if (are_unordered(&earlier->bounds, &bounds))
+			*WL_APPEND(arena, &past->rivals) = earlier;
+	}
+}
+
+static void join_spell(struct checker *checker, struct past *past, uint32_t waves)
+{
+	struct phase bounds = { .waits = UINT32_MAX };
+	for (const struct phase *phase = past->phases; phase != past->phases + past->phase_count;
+	     phase++)
+		if (phase->waves & waves)
+			bounds = (struct phase){ bounds.waves | (phase->waves & waves),
+						 MAX(bounds.signals, phase->signals),
+						 MIN(bounds.waits, phase->waits) };
+	if (bounds.signals == past->now.bounds.signals && bounds.waits == past->now.bounds.waits)
+		past->now.bounds.waves |= bounds.waves;
+	else if (bounds.waves)
+		begin_spell(checker, past, bounds);
+}
+
 static void add_access(struct checker *checker, const struct wl_step *step, struct past *past)
 {
+	if (!past->has_joined)
+		join_spell(checker, past, step->at->waves);
+	past->has_joined = true;
 	for (unsigned n = 0; n < past->phase_count; n++) {
 		struct phase phase = past->phases[n];
 		phase.waves &= step->at->waves;
@@ -351,17 +411,8 @@ static void add_access(struct checker *checker, const struct wl_step *step, stru
 		/* One barrier before it cures what else would meet the accesses so far. */
 		if (races(checker, past, touch))
 			forget_touches(past);
-		append(touch->effect == WL_READS_LDS ? &past->reads : &past->writes, touch);
+		append(touch->effect == WL_READS_LDS ? &past->now.reads : &past->now.writes, touch);
 	}
-}
-
-/* Lets a list start afresh once every wave has waited for all that is in it. */
-static void drop_if_ordered(struct touches *touches, const struct past *past)
-{
-	for (unsigned n = 0; touches->last && n < past->phase_count; n++)
-		if (past->phases[n].waits <= touches->last->most_signals)
-			return;
-	*touches = (struct touches){ NULL, WL_NO_BYTES };
 }
 
 static void pass_barrier(struct wl_arena *arena, struct past *past, uint32_t waves, unsigned sync)
@@ -384,8 +435,7 @@ static void pass_barrier(struct wl_arena *arena, struct past *past, uint32_t wav
 	}
 	past->phases = phases;
 	past->phase_count = count;
-	drop_if_ordered(&past->reads, past);
-	drop_if_ordered(&past->writes, past);
+	past->has_joined = false;
 }
 
 static unsigned sync_at(const struct wl_code *code, const struct wl_step *step)
@@ -405,6 +455,7 @@ static bool take_step(void *context, const struct wl_step *step, struct wl_histo
 		past = checker->past = WL_NEW(checker->analysis->arena, struct past, 1);
 		*past = *(const struct past *)history->state;
 		past->at = step->at;
+		past->has_joined = false;
 		history->state = past;
 	}
 	if (step->access) {
