@@ -13,7 +13,7 @@ struct wl_result {
 	size_t finding_count;
 	const char *const *problems; /* why parts of the function were not checked */
 	size_t problem_count;
-	uint64_t undecided; /* pairs of LDS accesses that were neither reported nor proved apart */
+	uint64_t undecided;	  /* see wl_summary */
 	uint64_t unreached_bytes; /* that no entry reaches, and that look like neither code nor
 				     padding */
 };

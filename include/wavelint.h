@@ -97,8 +97,7 @@ struct wl_lint_summary {
 	uint64_t problems;
 	uint64_t waived, baselined; /* findings that were left out */
 	uint64_t stale;		    /* findings in the baseline that did not occur */
-	/* Pairs of LDS accesses neither reported nor proved apart; one for each search cut short.
-	 */
+	/* LDS accesses with a race neither reported nor ruled out, and searches cut short. */
 	uint64_t undecided;
 	uint64_t unreached_bytes; /* that no entry reaches, and that are neither code nor padding */
 	uint64_t guarded;	  /* wl_lint_fix(): instructions that got a guard */

@@ -215,11 +215,10 @@ static void put_checked(struct wl_text *text, const struct wl_lint_summary *summ
 		wl_put_count(text, summary->other_targets, "code object");
 		wl_put(text, " for other targets passed over");
 	}
-	if (summary->undecided) {
-		wl_put(text, "; ");
-		wl_put_count(text, summary->undecided, "pair");
-		wl_put(text, " of LDS accesses undecided");
-	}
+	if (summary->undecided)
+		wl_printf(text, "; %" PRIu64 " %s undecided", summary->undecided,
+			  summary->undecided == 1 ? "LDS access or search"
+						  : "LDS accesses or searches");
 	if (summary->unreached_bytes) {
 		wl_put(text, "; ");
 		wl_put_count(text, summary->unreached_bytes, "byte");

@@ -95,13 +95,13 @@ class LeftOpen(KernelTest):
         path = self.build("k.o", k="s_endpgm\n.long 0xffffffff, 0xffffffff")
         self.assert_counted("unreached_bytes", 12, "; 12 bytes not reached", path)
 
-    def test_lds_pairs_that_stay_undecided(self) -> None:
+    def test_lds_accesses_that_stay_undecided(self) -> None:
         path = self.build("k.o", k="ds_write_b32 v5, v0\nds_write_b32 v7, v0\n"
                           "s_waitcnt lgkmcnt(1)\ns_barrier\nds_read_b32 v3, v7\ns_endpgm")
-        self.assert_counted("undecided", 1, "of LDS accesses undecided", "--disable", "barriers",
-                            path)
+        self.assert_counted("undecided", 1, "; 1 LDS access or search undecided",
+                            "--disable", "barriers", path)
         # Between waves, each write may also meet itself or the other, and counts once.
-        self.assert_counted("undecided", 3, "of LDS accesses undecided", path)
+        self.assert_counted("undecided", 3, "; 3 LDS accesses or searches undecided", path)
 
     def test_what_is_passed_over(self) -> None:
         self.build("d/k.o", k=CLEAN)
