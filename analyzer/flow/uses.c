@@ -68,8 +68,8 @@ static uint32_t next_of_note(const struct wl_inst *insts, struct wl_operand resu
 			     uint32_t end)
 {
 	const struct wl_inst *inst = insts + from;
-	while (inst < insts + end && !(inst->classes & (MAY_READ_ANYTHING | WL_WRITES_SGPR)) &&
-	       !wl_may_touch(inst, result.reg, result.count))
+	while (inst < insts + end && !(inst->classes & MAY_READ_ANYTHING) &&
+	       !(wl_may_touch(inst, result.reg, result.count) || wl_may_touch(inst, WL_EXEC, 2)))
 		inst++;
 	return (uint32_t)(inst - insts);
 }

@@ -397,7 +397,6 @@ static void add_access(struct checker *checker, const struct wl_step *step, stru
 		struct touch *touch = WL_NEW(checker->analysis->arena, struct touch, 1);
 		touch->number = checker->touch_count++;
 		touch->phase = phase;
-		touch->sample = step->sample;
 		touch->at = step->at;
 		touch->data = step->data;
 		touch->inst = step->inst;
@@ -405,8 +404,10 @@ static void add_access(struct checker *checker, const struct wl_step *step, stru
 		touch->is_led = step->is_led;
 		touch->is_doubtful = step->is_doubtful;
 		touch->effect = step->access->effect;
-		wl_find_footprint(&checker->footprints, step->access, &touch->sample, phase.waves,
+		wl_find_footprint(&checker->footprints, step->access, &step->sample, phase.waves,
 				  &touch->footprint);
+		touch->sample = step->sample;
+		touch->footprint.sample = &touch->sample;
 		checker->runner.work += 8;
 		/* One barrier before it cures what else would meet the accesses so far. */
 		if (races(checker, past, touch))

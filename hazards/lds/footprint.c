@@ -1,20 +1,11 @@
 #include "hazards/lds/footprint.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static const struct wl_workgroup *group_of(const struct wl_footprints *footprints)
 {
 	return &footprints->values->launch.group;
-}
-
-static int32_t lesser(int32_t a, int32_t b)
-{
-	return a < b ? a : b;
-}
-
-static int32_t greater(int32_t a, int32_t b)
-{
-	return a < b ? b : a;
 }
 
 static uint32_t all_waves(const struct wl_footprints *footprints)
@@ -47,13 +38,34 @@ static int32_t start_of(const struct wl_footprint *footprint, unsigned which)
 	return (int32_t)(footprint->sample->address->offset + footprint->access->offsets[which]);
 }
 
+/* The greatest power of two, up to 64, that divides each step of the unknown part. */
+static uint32_t period_of(const struct wl_footprint *footprint)
+{
+	uint32_t stride = footprint->sample->address->stride | 64;
+	return stride & -stride;
+}
+
+/* All that compare() reads of a footprint but its start. The first word is never 0. */
+static void set_form(struct wl_footprint *footprint)
+{
+	const struct wl_value *address = footprint->sample->address;
+	const uint32_t *offsets = footprint->access->offsets;
+	uint32_t looseness = address->stride * address->steps << 5 |
+			     (uint32_t)__builtin_ctz(period_of(footprint)) << 2 |
+			     (uint32_t)footprint->is_exact << 1 | (address->symbol != 0);
+	footprint->form[0] = (uint64_t)(offsets[1] - offsets[0]) << 32 | footprint->pattern->number;
+	footprint->form[1] = (uint64_t)looseness << 32 | (uint32_t)width_of(footprint);
+}
+
 void wl_find_footprint(struct wl_footprints *footprints, const struct wl_lds_access *access,
 		       const struct wl_lds_sample *sample, uint32_t waves,
 		       struct wl_footprint *footprint)
 {
-	*footprint = (struct wl_footprint){ .extent = { INT32_MIN, INT32_MAX, UINT64_MAX },
-					    .access = access,
-					    .sample = sample };
+	footprint->extent = (struct wl_extent){ INT32_MIN, INT32_MAX, UINT64_MAX };
+	footprint->access = access;
+	footprint->sample = sample;
+	footprint->pattern = NULL;
+	footprint->is_exact = false;
 	const struct wl_value *address = sample->address;
 	if (!address || !is_near((int64_t)address->stride * address->steps))
 		return;
@@ -71,10 +83,12 @@ void wl_find_footprint(struct wl_footprints *footprints, const struct wl_lds_acc
 
 	footprint->pattern = pattern;
 	footprint->is_exact = !address->steps && width_of(footprint) != WL_FAR;
+	footprint->start = starts[0];
+	set_form(footprint);
 	if (address->symbol)
 		return;
-	int32_t below = lesser(starts[0], starts[1]);
-	int32_t above = greater(starts[0], starts[1]) + reach_of(footprint);
+	int32_t below = MIN(starts[0], starts[1]);
+	int32_t above = MAX(starts[0], starts[1]) + reach_of(footprint);
 	footprint->extent = (struct wl_extent){
 		.low = pattern->low + below,
 		.high = pattern->high + above,
@@ -114,8 +128,8 @@ static struct side side_of(const struct wl_footprint *footprint, uint32_t waves)
 		.waves = waves & footprint->pattern->waves,
 		.starts = { starts[0], starts[1] },
 		.reach = reach_of(footprint),
-		.below = lesser(starts[0], starts[1]),
-		.above = greater(starts[0], starts[1]) + reach_of(footprint),
+		.below = MIN(starts[0], starts[1]),
+		.above = MAX(starts[0], starts[1]) + reach_of(footprint),
 		.address_count = starts[0] == starts[1] ? 1 : 2,
 	};
 }
@@ -138,7 +152,7 @@ static bool lanes_meet(const struct comparison *comparison, const int32_t *next_
 		} else if (from_b + comparison->b.reach <= from_a) {
 			next_b++;
 		} else {
-			*address = greater(from_a, from_b);
+			*address = MAX(from_a, from_b);
 			return true;
 		}
 	}
@@ -232,8 +246,7 @@ static uint64_t residues(struct wl_footprints *footprints, const struct wl_footp
 static bool interleave(struct wl_footprints *footprints, const struct wl_footprint *a,
 		       const struct wl_footprint *b)
 {
-	uint32_t strides = a->sample->address->stride | b->sample->address->stride | 64;
-	uint32_t period = strides & -strides;
+	uint32_t period = MIN(period_of(a), period_of(b));
 	return width_of(a) + width_of(b) <= (int32_t)period &&
 	       !(residues(footprints, a, period) & residues(footprints, b, period));
 }
@@ -263,38 +276,32 @@ compare(struct wl_footprints *footprints, const struct wl_footprint *a,
 	return best;
 }
 
-/* All that compare() depends on. Unrolled loops ask the same again and again. */
-struct question {
-	uint32_t patterns[2];
-	int32_t starts[3]; /* from the first one's first */
-	int32_t widths[2];
-	uint32_t strides[2], steps[2], waves[2];
-	uint16_t across_waves, has_symbol;
-};
-
 enum {
 	ANSWERS_PER_ACCESS = 4,
 	SPARE_ANSWERS = 64,
 };
 
+/* Unrolled loops ask the same again and again. */
 struct wl_answer {
-	struct question question;
-	struct wl_overlap overlap; /* its address, too, from the first start */
+	uint64_t forms[2][2], placing, waves; /* all that compare() depends on */
+	struct wl_overlap overlap;	      /* its address is from the first start */
 };
 
-/* Field by field, so that the question can stay in registers. */
-static inline bool is_same(const struct question *a, const struct question *b)
+static bool has_form(const struct wl_footprint *footprint, const uint64_t form[2])
 {
-	uint32_t differences = (uint32_t)(a->starts[2] ^ b->starts[2]) |
-			       (uint32_t)(a->across_waves ^ b->across_waves) |
-			       (uint32_t)(a->has_symbol ^ b->has_symbol);
-	for (unsigned i = 0; i < 2; i++)
-		differences |= (a->patterns[i] ^ b->patterns[i]) |
-			       (uint32_t)(a->starts[i] ^ b->starts[i]) |
-			       (uint32_t)(a->widths[i] ^ b->widths[i]) |
-			       (a->strides[i] ^ b->strides[i]) | (a->steps[i] ^ b->steps[i]) |
-			       (a->waves[i] ^ b->waves[i]);
-	return !differences;
+	return footprint->form[0] == form[0] && footprint->form[1] == form[1];
+}
+
+static struct wl_answer *answer_at(struct wl_footprints *footprints, uint64_t key)
+{
+	struct wl_arena *arena = group_of(footprints)->arena;
+	unsigned slots = SPARE_ANSWERS + ANSWERS_PER_ACCESS * footprints->values->access_count;
+	if (!footprints->answers)
+		footprints->answers = WL_ZEROED(arena, struct wl_answer *, slots);
+	struct wl_answer **slot = &footprints->answers[wl_slot(key, slots)];
+	if (!*slot)
+		*slot = WL_ZEROED(arena, struct wl_answer, 1);
+	return *slot;
 }
 
 struct wl_overlap wl_find_overlap(struct wl_footprints *footprints, const struct wl_footprint *a,
@@ -304,40 +311,24 @@ struct wl_overlap wl_find_overlap(struct wl_footprints *footprints, const struct
 	uint32_t all = (waves[0] | waves[1]) & all_waves(footprints);
 	if (across_waves ? !(all & (all - 1)) : !(waves[0] & waves[1]))
 		return (struct wl_overlap){ .kind = WL_DISJOINT };
-	const struct wl_value *bases[2] = { a->sample->address, b->sample->address };
-	if (!a->pattern || !b->pattern || bases[0]->symbol != bases[1]->symbol)
+	if (!a->pattern || !b->pattern || a->sample->address->symbol != b->sample->address->symbol)
 		return (struct wl_overlap){ .kind = WL_NOT_SETTLED };
 
-	int32_t origin = start_of(a, 0);
-	struct question question = {
-		.patterns = { a->pattern->number, b->pattern->number },
-		.starts = { start_of(a, 1) - origin, start_of(b, 0) - origin,
-			    start_of(b, 1) - origin },
-		.widths = { width_of(a), width_of(b) },
-		.strides = { bases[0]->stride, bases[1]->stride },
-		.steps = { bases[0]->steps, bases[1]->steps },
-		.waves = { waves[0], waves[1] },
-		.across_waves = across_waves,
-		.has_symbol = bases[0]->symbol != 0,
-	};
-	uint64_t key = ((uint64_t)a->pattern->number << 48) + ((uint64_t)b->pattern->number << 36) +
-		       ((uint64_t)(uint32_t)question.starts[1] << 16) +
-		       (uint32_t)(question.starts[0] * 3U + question.starts[2] * 65U) +
-		       (uint32_t)(question.widths[0] * 4U + question.widths[1] * 512U) +
-		       across_waves;
-	unsigned slots = SPARE_ANSWERS + ANSWERS_PER_ACCESS * footprints->values->access_count;
-	if (!footprints->answers)
-		footprints->answers =
-			WL_ZEROED(group_of(footprints)->arena, struct wl_answer *, slots);
-	struct wl_answer **slot = &footprints->answers[wl_slot(key, slots)];
-	if (!*slot)
-		*slot = WL_ZEROED(group_of(footprints)->arena, struct wl_answer, 1);
-	if (!is_same(&(*slot)->question, &question)) {
-		**slot = (struct wl_answer){ question,
-					     compare(footprints, a, b, waves, across_waves) };
-		(*slot)->overlap.address -= origin;
+	uint64_t placing = (uint64_t)(uint32_t)(b->start - a->start) << 1 | across_waves;
+	struct wl_answer *answer =
+		answer_at(footprints, (a->form[0] << 24) + (b->form[0] << 12) + a->form[0] +
+					      (a->form[1] << 5) + b->form[1] + (placing << 31));
+	uint64_t both = (uint64_t)waves[0] << 32 | waves[1];
+	if (answer->placing != placing || answer->waves != both || !has_form(a, answer->forms[0]) ||
+	    !has_form(b, answer->forms[1])) {
+		*answer = (struct wl_answer){ { { a->form[0], a->form[1] },
+						{ b->form[0], b->form[1] } },
+					      placing,
+					      both,
+					      compare(footprints, a, b, waves, across_waves) };
+		answer->overlap.address -= a->start;
 	}
-	struct wl_overlap overlap = (*slot)->overlap;
-	overlap.address += origin;
+	struct wl_overlap overlap = answer->overlap;
+	overlap.address += a->start;
 	return overlap;
 }

@@ -17,7 +17,10 @@ struct wl_footprint {
 	const struct wl_lds_access *access;
 	const struct wl_lds_sample *sample;
 	struct wl_lane_pattern *pattern; /* null if nothing is known */
-	bool is_exact;			 /* but for an unknown base */
+	/* Private, and set if there is a pattern. Those of one form differ only in their start. */
+	uint64_t form[2];
+	int32_t start;
+	bool is_exact; /* but for an unknown base */
 };
 
 /* `answers` and `work` start as zeros. Neither depends on where anything lies in memory. */

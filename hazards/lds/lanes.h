@@ -35,7 +35,7 @@ struct wl_lane_pattern {
 struct wl_recent_pattern {
 	const uint32_t *table;
 	const struct wl_value *exec[2];
-	uint32_t waves, kind;
+	uint64_t rest; /* the waves and the kind of access; never 0 */
 	struct wl_lane_pattern *pattern;
 };
 
@@ -43,7 +43,7 @@ struct wl_lane_patterns {
 	const struct wl_launch *launch;
 	struct wl_lane_pattern **buckets;
 	uint32_t count, bucket_count;
-	struct wl_recent_pattern recent[WL_RECENT_PATTERNS];
+	struct wl_recent_pattern last, recent[WL_RECENT_PATTERNS];
 };
 
 struct wl_lane_patterns *wl_lane_patterns_new(const struct wl_values *values);
@@ -53,27 +53,35 @@ struct wl_lane_pattern *wl_find_lane_pattern(struct wl_lane_patterns *patterns,
 					     const struct wl_lds_access *access,
 					     const struct wl_lds_sample *sample, uint32_t waves);
 
+static inline bool wl_is_same_short_cut(const struct wl_recent_pattern *a,
+					const struct wl_recent_pattern *b)
+{
+	return a->table == b->table && a->exec[0] == b->exec[0] && a->exec[1] == b->exec[1] &&
+	       a->rest == b->rest;
+}
+
 /* The sample must have an address, and `waves` must all be launched. */
 static inline struct wl_lane_pattern *wl_lane_pattern_of(struct wl_lane_patterns *patterns,
 							 const struct wl_lds_access *access,
 							 const struct wl_lds_sample *sample,
 							 uint32_t waves)
 {
-	const uint32_t *table = sample->address->table;
-	uint32_t kind = 2U * access->lane_stride + access->is_tensor;
+	const struct wl_recent_pattern sought = {
+		.table = sample->address->table,
+		.exec = { sample->exec[0], sample->exec[1] },
+		.rest = (uint64_t)waves << 32 | (1 + 2U * access->lane_stride + access->is_tensor),
+	};
+	/* Accesses come in runs that differ only in their offsets. */
+	if (wl_is_same_short_cut(&patterns->last, &sought))
+		return patterns->last.pattern;
 	struct wl_recent_pattern *recent = &patterns->recent[wl_slot(
-		(uintptr_t)table + 3 * (uintptr_t)sample->exec[0] + kind + ((uint64_t)waves << 32),
+		(uintptr_t)sought.table + 3 * (uintptr_t)sought.exec[0] + sought.rest,
 		WL_RECENT_PATTERNS)];
-	if (recent->table != table || recent->exec[0] != sample->exec[0] ||
-	    recent->exec[1] != sample->exec[1] || recent->waves != waves || recent->kind != kind ||
-	    !recent->pattern)
-		*recent = (struct wl_recent_pattern){
-			table,
-			{ sample->exec[0], sample->exec[1] },
-			waves,
-			kind,
-			wl_find_lane_pattern(patterns, access, sample, waves),
-		};
+	if (!wl_is_same_short_cut(recent, &sought)) {
+		*recent = sought;
+		recent->pattern = wl_find_lane_pattern(patterns, access, sample, waves);
+	}
+	patterns->last = *recent;
 	return recent->pattern;
 }
 

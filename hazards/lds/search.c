@@ -313,7 +313,7 @@ static uint32_t pass_plain_events(const struct quest *quest, struct wl_walker *w
 			 (walker->age != COMPLETE ? WL_WAITS_FOR(quest->route) : 0);
 	unsigned room = ages ? quest->limit - walker->age : 1;
 	unsigned younger = 0;
-	unsigned longest_skip = (ages | stops) & WL_DS_TRAITS ? 0 : UINT8_MAX;
+	bool skips_ds = !((ages | stops) & WL_DS_TRAITS);
 	uint32_t end = stretch->end;
 	while (index < end) {
 		unsigned traits = events[index].traits;
@@ -321,7 +321,7 @@ static uint32_t pass_plain_events(const struct quest *quest, struct wl_walker *w
 		if (traits & stops || with_this == room)
 			break;
 		younger = with_this;
-		unsigned skip = events[index].ds_run & longest_skip;
+		unsigned skip = skips_ds ? events[index].ds_run : 0;
 		index += skip + !skip;
 	}
 	walker->age = (uint8_t)(walker->age + younger);

@@ -157,6 +157,20 @@ static void groups_in_loops_of_their_own_are_decided(void **state)
 	assert_int_equal(races_in(APART(WRITE BARRIER, BARRIER READ)), 1);
 }
 
+static void long_stretches_of_two_groups_are_decided(void **state)
+{
+	(void)state;
+#define OFTEN(code) ".rept 2000\n" code ".endr\n"
+#define HIGH_READS OFTEN("ds_read_b32 v5, v2 offset:2048\n")
+#define GROUPS(first, second)                                                                      \
+	"s_cmp_lt_u32 s8, 2\ns_cbranch_scc1 .Lb\n" first "s_endpgm\n.Lb:\n" second
+	struct outcome outcome = check_launched(
+		REQUIRED, GROUPS(OFTEN(WRITE BARRIER), HIGH_READS HIGH_READS OFTEN(BARRIER) READ));
+	assert_int_equal(outcome.races + outcome.undecided, 0);
+	assert_int_equal(
+		races_in(GROUPS(WRITE HIGH_READS BARRIER HIGH_READS, HIGH_READS READ BARRIER)), 1);
+}
+
 static void a_wave_that_has_ended_is_before_the_barrier(void **state)
 {
 	(void)state;
@@ -208,6 +222,7 @@ int main(void)
 		cmocka_unit_test(the_last_prefetch_is_not_used),
 		cmocka_unit_test(staggered_groups_are_decided),
 		cmocka_unit_test(groups_in_loops_of_their_own_are_decided),
+		cmocka_unit_test(long_stretches_of_two_groups_are_decided),
 		cmocka_unit_test(a_wave_that_has_ended_is_before_the_barrier),
 		cmocka_unit_test(an_index_from_data_races_if_every_choice_does),
 		cmocka_unit_test(launch_bounds_are_only_a_limit),
