@@ -1,4 +1,4 @@
-/* The size of workgroup that a kernel is written for, where nothing states it. */
+/* Which work-items stay within the LDS, and so what size of workgroup a kernel is written for. */
 #ifndef WL_VALUES_LIKELY_SIZE_H
 #define WL_VALUES_LIKELY_SIZE_H
 

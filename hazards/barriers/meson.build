@@ -4,4 +4,5 @@ core_sources += files(
   'routes.c',
   'split.c',
   'suspects.c',
+  'touches.c',
 )

@@ -94,7 +94,8 @@ struct backtrack {
 static bool leads_back_to_access(struct backtrack *walk, const struct wl_block *block, uint32_t end)
 {
 	const struct wl_inst *insts = walk->code->insts;
-	for (const struct wl_inst *inst = insts + end; inst-- != insts + block->first;) {
+	for (uint32_t i = end; i-- != block->first;) {
+		const struct wl_inst *inst = &insts[i];
 		if (!(inst->classes & (WL_DS | WL_WAIT | WL_BARRIER | WL_LEAVES)))
 			continue;
 		if (inst->classes & WL_DS && wl_lds_effect_of(inst))

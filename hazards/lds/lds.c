@@ -13,7 +13,7 @@
 
 #include "hazards/lds/severity.h"
 
-/* The costliest real kernel takes 12 million steps for 1,884 events; see docs/lds.md. */
+/* The costliest real kernel takes 6 million steps for 5,608 events; see docs/lds.md. */
 enum {
 	STEPS_PER_EVENT = 4096,
 	STEPS_FOR_FREE = 1 << 25,
