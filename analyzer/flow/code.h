@@ -97,7 +97,8 @@ struct wl_code {
 	bool has_cycle;	       /* not counting calls */
 	uint32_t main_rank;    /* lower ranks are reached only through calls */
 	uint32_t callee_count;
-	struct wl_paths *paths; /* null if every path is taken to be able to run */
+	struct wl_paths *paths;	      /* null if every path is taken to be able to run */
+	struct wl_contents *contents; /* see wl_contents_of(); may be null */
 
 	WL_LIST(struct wl_operand_pool) pools;
 	WL_LIST(struct wl_gap) gaps;

@@ -1,5 +1,6 @@
 /* Settles a function's wave size and kind, then has it traced and its modes applied. */
 #include "analyzer/flow/callers.h"
+#include "analyzer/flow/contents.h"
 #include "analyzer/flow/modes.h"
 #include "analyzer/flow/trace.h"
 
@@ -77,6 +78,8 @@ struct wl_code *wl_follow_with(struct wl_arena *arena, struct wl_templates *temp
 	code->wave_size_guessed = !sizes;
 	code->is_kernel = runs_as_kernel(code);
 	wl_apply_modes(arena, code);
+	code->contents = WL_NEW(arena, struct wl_contents, 1);
+	*code->contents = (struct wl_contents){ .arena = arena };
 	return code;
 }
 

@@ -3,6 +3,7 @@ core_sources += files(
   'callees.c',
   'callers.c',
   'calls.c',
+  'contents.c',
   'follow.c',
   'graph.c',
   'inlining.c',

@@ -30,14 +30,6 @@ enum wl_lds_effect wl_lds_effect_of(const struct wl_inst *inst);
 /* For an instruction that has an effect. `inst` of the result is left for the caller. */
 struct wl_lds_access wl_lds_access_of(const struct wl_inst *inst);
 
-/* What a DS write stores first. Null for any other instruction. */
-static inline const struct wl_operand *wl_lds_data_of(const struct wl_inst *inst)
-{
-	return (inst->classes & (WL_DS | WL_STORE)) == (WL_DS | WL_STORE)
-		       ? wl_operand(inst, WL_DATA)
-		       : NULL;
-}
-
 /* The words of a tensor's second descriptor that wl_tile_bytes() reads: 0, 3 and 4. */
 enum {
 	WL_TILE_WORDS = 3

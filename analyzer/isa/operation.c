@@ -200,14 +200,21 @@ static const struct row *row_of(const struct wl_inst *inst, bool second_half)
 	return &rows[second_half ? wl_field(inst, WL_FIELD_SECOND_OP, WL_OP_UNKNOWN) : inst->op];
 }
 
-enum wl_dependence wl_dependence_of(const struct wl_inst *inst, bool second_half)
+/* An SDWA form bounds what it selects. Of the DPP forms, only a move is modelled. */
+static enum wl_dependence dependence_of_variant(const struct wl_inst *inst, bool second_half)
 {
-	enum wl_dependence usual = row_of(inst, second_half)->dependence;
-	if (!(inst->classes & (WL_SDWA | WL_DPP)) && inst->op != WL_OP_V_LSHRREV_B64)
-		return usual;
-	if (!wl_is_modelled_with_parts(inst))
+	if (inst->classes & WL_VOPD)
+		return row_of(inst, second_half)->dependence;
+	if (!rows[inst->op].shape || (inst->classes & WL_DPP && inst->op != WL_OP_V_MOV_B32))
 		return WL_GIVES_UNKNOWN;
 	return rows[inst->op].shape == WL_COMPARES ? WL_NEEDS_NUMBERS : WL_SETS_BOUNDS;
+}
+
+enum wl_dependence wl_dependence_of(const struct wl_inst *inst, bool second_half)
+{
+	if (inst->classes & (WL_SDWA | WL_DPP | WL_VOPD))
+		return dependence_of_variant(inst, second_half);
+	return inst->op == WL_OP_V_LSHRREV_B64 ? WL_TAKES_PART : rows[inst->op].dependence;
 }
 
 bool wl_is_modelled(const struct wl_inst *inst)

@@ -55,6 +55,7 @@ enum wl_dependence {
 	WL_SUBTRACTS,  /* the same, or two such cancel */
 	WL_NEEDS_BOUNDS,
 	WL_SETS_BOUNDS, /* one source may bound the result, whatever the others are */
+	WL_TAKES_PART,	/* of a source, so that the rest of it says nothing */
 	WL_NEEDS_NUMBERS,
 };
 

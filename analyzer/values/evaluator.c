@@ -281,7 +281,7 @@ static void forget_all_of(struct wl_evaluator *evaluator, unsigned word, uint64_
 /* Lanes may wake up that missed the writes made under a partial EXEC. */
 static void forget_partial_writes(struct wl_evaluator *evaluator)
 {
-	for (unsigned i = WL_VGPR0 / 64; i < WL_REGISTER_WORDS; i++) {
+	for (unsigned i = WL_VGPR0 / 64; i < evaluator->slice->words; i++) {
 		forget_all_of(evaluator, i, evaluator->active_only.words[i]);
 		evaluator->active_only.words[i] = 0;
 	}
@@ -324,7 +324,7 @@ static void store(struct wl_evaluator *evaluator, const struct wl_inst *inst,
 static void clobber(struct wl_evaluator *evaluator, const struct wl_inst *inst)
 {
 	bool is_indexed = !(inst->classes & (WL_LEAVES | WL_UNKNOWN));
-	for (unsigned i = WL_VGPR0 / 64; i < WL_REGISTER_WORDS; i++)
+	for (unsigned i = WL_VGPR0 / 64; i < evaluator->slice->words; i++)
 		if (!is_indexed || inst->classes & WL_VALU)
 			forget_all_of(evaluator, i, evaluator->present.words[i]);
 	for (unsigned reg = 0; reg <= WL_SCC; reg++)
@@ -431,15 +431,24 @@ void wl_evaluator_init(struct wl_evaluator *evaluator, struct wl_slice *slice,
 	evaluator->slice = slice;
 	evaluator->domain = domain;
 	evaluator->context = context;
+	evaluator->present = evaluator->active_only = (struct wl_registers){ 0 };
 	evaluator->readings = WL_ZEROED(slice->arena, struct wl_reading *, wl_close_slice(slice));
+}
+
+static void forget_active_only(struct wl_evaluator *evaluator)
+{
+	uint64_t *words = evaluator->active_only.words;
+	memset(words, 0, WL_USUAL_WORDS * sizeof(*words));
+	for (unsigned i = WL_USUAL_WORDS; i < evaluator->slice->words; i++)
+		words[i] = 0;
 }
 
 static const struct wl_live_register *go_to(struct wl_evaluator *evaluator, uint32_t block,
 					    size_t *count)
 {
 	evaluator->at = evaluator->code->blocks[block].first;
-	evaluator->present = *wl_live_set(evaluator->slice, block);
-	evaluator->active_only = (struct wl_registers){ 0 };
+	wl_get_live_set(evaluator->slice, block, &evaluator->present);
+	forget_active_only(evaluator);
 	return wl_live_registers(evaluator->slice, block, count);
 }
 

@@ -59,10 +59,10 @@ static void lead_on(struct expander *expander, struct place *place, const struct
 {
 	const struct wl_block *block = &expander->values->code->blocks[place->copy.block];
 	for (uint32_t edge = 0; edge < block->successor_count; edge++)
-		place->copy.successors[edge] = reach(
-			expander, block->successors[edge],
-			kept ? kept->successors[edge] : place->ahead,
-			place->state.edge_waves[edge == 1], place->state.is_apart);
+		place->copy.successors[edge] =
+			reach(expander, block->successors[edge],
+			      kept ? kept->successors[edge] : place->ahead,
+			      place->state.edge_waves[edge == 1], place->state.is_apart);
 }
 
 const struct wl_values *wl_expand_values(const struct wl_values *values)

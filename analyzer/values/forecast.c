@@ -4,12 +4,11 @@
  */
 #include "analyzer/values/forecast.h"
 
+#include <string.h>
 #include <sys/param.h>
 
-#include "analyzer/isa/lds_access.h"
 #include "analyzer/isa/operands.h"
 #include "analyzer/isa/operation.h"
-#include "analyzer/values/slice.h"
 
 /* Bits. Each of the first three comes with those before it. */
 enum outlook {
@@ -25,7 +24,6 @@ enum outlook {
 enum {
 	/* The accumulators and the upper banks seldom hold an index, and get no forecast. */
 	TRACKED = WL_VGPR0 + 256,
-	LONGEST_OPERAND = 64,
 	TTMP8 = 116, /* holds the wave's number on gfx12 */
 };
 
@@ -33,16 +31,26 @@ struct outlooks {
 	uint8_t of[TRACKED];
 };
 
-/* For each kind of operation: the outlooks that pass to its result, and that make a use idle. */
-static const struct {
-	uint8_t passing, idle;
-} effects[] = {
-	[WL_MOVES] = { UNKNOWN_VECTOR | SAVED_EXEC, NAMELESS },
-	[WL_KEEPS_BASE] = { UNKNOWN_VECTOR, NAMELESS },
-	[WL_SUBTRACTS] = { UNKNOWN_VECTOR, NAMELESS },
-	[WL_NEEDS_BOUNDS] = { UNKNOWN_VECTOR, UNBOUNDED },
-	[WL_SETS_BOUNDS] = { INEXACT, UNBOUNDED },
-	[WL_NEEDS_NUMBERS] = { INEXACT, INEXACT },
+struct effect {
+	uint8_t passing; /* the outlooks of a source that the result has too */
+	uint8_t given;	 /* those that it has in any case */
+	uint8_t idle;	 /* the one that makes a source of no help, and then `also_idle` too */
+	uint8_t also_idle;
+};
+
+enum {
+	ALL_USES = (1 << WL_FORECAST_USES) - 1,
+};
+
+static const struct effect effects[] = {
+	[WL_GIVES_UNKNOWN] = { DATA, UNKNOWN_VECTOR, 0, 0 },
+	[WL_MOVES] = { UNKNOWN_VECTOR | DATA, 0, NAMELESS, ALL_USES },
+	[WL_KEEPS_BASE] = { UNKNOWN_VECTOR | DATA, 0, NAMELESS, ALL_USES },
+	[WL_SUBTRACTS] = { UNKNOWN_VECTOR | DATA, 0, NAMELESS, ALL_USES },
+	[WL_NEEDS_BOUNDS] = { UNKNOWN_VECTOR | DATA, 0, UNBOUNDED, ALL_USES },
+	[WL_SETS_BOUNDS] = { INEXACT | DATA, 0, UNBOUNDED, 0 },
+	[WL_TAKES_PART] = { DATA, 0, 0, 0 },
+	[WL_NEEDS_NUMBERS] = { INEXACT | DATA, 0, INEXACT, ALL_USES },
 };
 
 struct forecaster {
@@ -52,7 +60,7 @@ struct forecaster {
 	struct outlooks **arriving; /* for each block; null until an edge leads there */
 	union {
 		struct outlooks tracked;
-		uint8_t of[WL_REGISTER_END + LONGEST_OPERAND];
+		uint8_t of[WL_REGISTER_END];
 	} now;
 	uint32_t rank, loop_start;
 	uint32_t saved_at[WL_SGPR_END]; /* the rank at which a register last got a copy of EXEC */
@@ -60,58 +68,69 @@ struct forecaster {
 
 static unsigned outlook_of(const struct forecaster *forecaster, struct wl_operand use)
 {
-	const uint8_t *of = forecaster->now.of;
-	return use.reg < TRACKED && use.count ? of[use.reg] & of[use.reg + use.count - 1] : DATA;
+	return forecaster->now.of[use.reg];
 }
 
 static inline void set_outlook(struct forecaster *forecaster, struct wl_operand def,
 			       unsigned outlook)
 {
-	outlook &= DATA | (def.reg >= WL_VGPR0 ? UNKNOWN_VECTOR
-			   : def.reg == WL_SCC ? INEXACT
-					       : UNKNOWN_SCALAR | SAVED_EXEC);
-	uint8_t *of = &forecaster->now.of[def.reg];
-	of[0] = of[def.count > 1] = (uint8_t)outlook;
-	if (def.count > 2 && def.reg < TRACKED)
-		memset(of, (int)outlook, def.count);
+	unsigned reg = def.reg;
+	unsigned count = def.count;
+	if (reg + count > TRACKED)
+		return;
+	uint8_t *of = &forecaster->now.of[reg];
+	uint8_t bits = (uint8_t)(reg >= WL_VGPR0 ? outlook
+				 : reg == WL_SCC ? outlook & (INEXACT | DATA)
+						 : outlook & ~NAMELESS);
+	of[0] = of[count > 1] = bits;
+	if (count > 2)
+		of[2] = of[count - 1] = bits;
+	if (count > 4)
+		memset(of, bits, count);
 }
 
-/* Gives the outlook of the result, and adds to the advice. */
+/* Gives the outlook of the result. */
 static inline unsigned weigh_uses(const struct forecaster *forecaster, const struct wl_inst *inst,
-				  enum wl_dependence dependence, unsigned half, uint8_t *advice)
+				  uint8_t *advice)
 {
-	unsigned in_any = 0;
-	unsigned in_all = UNKNOWN_VECTOR;
-	unsigned idle = 0;
-	unsigned own = 0;
-	for (unsigned n = 0; n < inst->uses; n++) {
-		struct wl_operand use = inst->operands[inst->defs + n];
-		if ((use.flags & WL_SECOND_HALF) != half)
-			continue;
-		unsigned outlook = outlook_of(forecaster, use);
-		in_any |= outlook;
-		in_all &= outlook;
-		own |= (unsigned)(use.reg != WL_EXEC) << n;
-		idle |= (unsigned)((outlook & effects[dependence].idle) != 0) << n;
-	}
-	if (idle && dependence != WL_SETS_BOUNDS)
-		idle = own;
-	*advice |= (uint8_t)((idle & (WL_RESTORES_EXEC - 1)) | (in_any & DATA ? WL_TAKES_DATA : 0));
-	/* Such as a global index less that of the workgroup's first work-item. */
-	if (dependence == WL_SUBTRACTS && inst->classes & WL_VALU && inst->uses > 1 &&
-	    in_all & UNBOUNDED && !idle)
-		return in_any & DATA;
-	return (in_any & (effects[dependence].passing | DATA)) | (dependence ? 0 : UNKNOWN_VECTOR);
+	const struct wl_operand *uses = inst->operands + inst->defs;
+	unsigned first = inst->uses > 0 ? outlook_of(forecaster, uses[0]) : 0;
+	unsigned second = inst->uses > 1 ? outlook_of(forecaster, uses[1]) : 0;
+	unsigned third = inst->uses > 2 ? outlook_of(forecaster, uses[2]) : 0;
+	unsigned in_any = first | second | third;
+	enum wl_dependence dependence = wl_dependence_of(inst, false);
+	struct effect effect = effects[dependence];
+	unsigned bits = in_any & DATA ? WL_TAKES_DATA : 0;
+	if (in_any & effect.idle)
+		bits |= effect.also_idle | ((first & effect.idle) != 0) |
+			((second & effect.idle) != 0) << 1 | ((third & effect.idle) != 0) << 2;
+	else if (dependence == WL_SUBTRACTS && first & second & UNBOUNDED &&
+		 inst->classes & WL_VALU)
+		in_any &= DATA; /* such as a global index less that of the first work-item */
+	*advice = (uint8_t)bits;
+	return (in_any & effect.passing) | effect.given;
 }
 
 static void pass_pair(struct forecaster *forecaster, const struct wl_inst *inst, uint8_t *advice)
 {
-	unsigned outlooks[2];
-	for (unsigned half = 0; half < 2; half++)
-		outlooks[half] = weigh_uses(forecaster, inst, wl_dependence_of(inst, half),
-					    half ? WL_SECOND_HALF : 0, advice);
+	unsigned results[2];
+	for (unsigned half = 0; half < 2; half++) {
+		struct effect effect = effects[wl_dependence_of(inst, half)];
+		unsigned in_any = 0;
+		for (unsigned n = 0; n < inst->uses; n++) {
+			struct wl_operand use = inst->operands[inst->defs + n];
+			if (((use.flags & WL_SECOND_HALF) != 0) != half)
+				continue;
+			unsigned outlook = outlook_of(forecaster, use);
+			in_any |= outlook;
+			*advice |=
+				(uint8_t)((unsigned)((outlook & effect.idle) != 0) << n & ALL_USES);
+		}
+		*advice |= in_any & DATA ? WL_TAKES_DATA : 0;
+		results[half] = (in_any & effect.passing) | effect.given;
+	}
 	WL_FOR_DEFS(def, inst)
-		set_outlook(forecaster, *def, outlooks[(def->flags & WL_SECOND_HALF) != 0]);
+		set_outlook(forecaster, *def, results[(def->flags & WL_SECOND_HALF) != 0]);
 }
 
 /* A back edge might bring another mask, if the copy is older than the loop. */
@@ -123,7 +142,8 @@ static bool restores_exec(const struct forecaster *forecaster, const struct wl_i
 	    (uses[0].reg == WL_EXEC) == (uses[1].reg == WL_EXEC))
 		return false;
 	struct wl_operand saved = uses[uses[0].reg == WL_EXEC];
-	return outlook_of(forecaster, saved) & SAVED_EXEC &&
+	const uint8_t *of = &forecaster->now.of[saved.reg];
+	return saved.reg < WL_SGPR_END && of[0] & of[saved.count > 1] & SAVED_EXEC &&
 	       forecaster->saved_at[saved.reg] >= forecaster->loop_start;
 }
 
@@ -160,43 +180,61 @@ static void write_exec(struct forecaster *forecaster, const struct wl_inst *inst
 		of[reg] &= (uint8_t)~SAVED_EXEC;
 }
 
-static void pass(struct forecaster *forecaster, const struct wl_inst *inst, uint8_t *advice)
+static void pass_with_exec(struct forecaster *forecaster, const struct wl_inst *inst,
+			   uint8_t *advice, unsigned outlook)
 {
-	*advice = 0;
-	if (inst->classes & WL_VOPD) {
-		pass_pair(forecaster, inst, advice);
-		return;
-	}
-	if (!wl_varies_by_sources(inst)) {
-		const struct wl_operand *data = wl_lds_data_of(inst);
-		if (data && outlook_of(forecaster, *data) & INEXACT)
-			*advice = WL_STORES_UNKNOWN;
-		WL_FOR_DEFS(def, inst)
-			set_outlook(forecaster, *def, UNKNOWN_VECTOR | DATA);
-		return;
-	}
-	if (!inst->defs)
-		return;
-	unsigned outlook = weigh_uses(forecaster, inst, wl_dependence_of(inst, false), 0, advice);
-	bool writes_exec = inst->classes & WL_WRITES_SGPR && wl_writes(inst, WL_EXEC, 2);
+	bool writes_exec = wl_writes(inst, WL_EXEC, 2);
 	bool is_restore = writes_exec && restores_exec(forecaster, inst);
-	if (outlook & SAVED_EXEC && inst->operands[inst->defs].reg == WL_EXEC &&
-	    inst->operands[0].reg < WL_SGPR_END)
+	if (wl_dependence_of(inst, false) == WL_MOVES && inst->uses &&
+	    inst->operands[inst->defs].reg == WL_EXEC && inst->operands[0].reg < WL_SGPR_END &&
+	    inst->operands[0].count == wl_mask_words(forecaster->code)) {
 		forecaster->saved_at[inst->operands[0].reg] = forecaster->rank;
-	else
-		outlook &= ~SAVED_EXEC;
+		outlook |= SAVED_EXEC;
+	}
 	WL_FOR_DEFS(def, inst)
 		set_outlook(forecaster, *def, outlook);
 	if (writes_exec) {
 		write_exec(forecaster, inst, advice, is_restore);
-		forecaster->now.of[WL_EXEC] = forecaster->now.of[WL_EXEC_HI] = SAVED_EXEC;
+		forecaster->now.of[WL_EXEC] = forecaster->now.of[WL_EXEC_HI] = 0;
 	}
+}
+
+static inline void pass(struct forecaster *forecaster, const struct wl_inst *inst, uint8_t *advice)
+{
+	if (!inst->defs) {
+		if (inst->classes & WL_DS && inst->uses > 1 &&
+		    outlook_of(forecaster, inst->operands[1]) & INEXACT)
+			*advice = WL_STORES_UNKNOWN;
+		return;
+	}
+	if (inst->classes & WL_VOPD) {
+		pass_pair(forecaster, inst, advice);
+		return;
+	}
+	unsigned outlook = wl_varies_by_sources(inst) ? weigh_uses(forecaster, inst, advice)
+						      : UNKNOWN_VECTOR | DATA;
+	if (inst->classes & WL_WRITES_SGPR && wl_may_touch(inst, WL_EXEC, 2))
+		pass_with_exec(forecaster, inst, advice, outlook);
+	else
+		WL_FOR_DEFS(def, inst)
+			set_outlook(forecaster, *def, outlook);
 }
 
 static void forget_all(struct forecaster *forecaster)
 {
 	forecaster->now.tracked = (struct outlooks){ 0 };
-	forecaster->now.of[WL_EXEC] = forecaster->now.of[WL_EXEC_HI] = SAVED_EXEC;
+}
+
+static void pass_block(struct forecaster *forecaster, const struct wl_block *block)
+{
+	uint8_t *advice = &forecaster->advice[block->first];
+	const struct wl_inst *end = &forecaster->code->insts[block->end];
+	for (const struct wl_inst *inst = &forecaster->code->insts[block->first]; inst != end;
+	     inst++, advice++) {
+		pass(forecaster, inst, advice);
+		if (inst->classes & (WL_CLOBBERS | WL_CALL))
+			forget_all(forecaster);
+	}
 }
 
 static void enter(struct forecaster *forecaster, uint32_t index)
@@ -213,20 +251,29 @@ static void enter(struct forecaster *forecaster, uint32_t index)
 	}
 }
 
+static inline void keep_common(uint8_t *restrict outlooks, const uint8_t *restrict others,
+			       unsigned count)
+{
+	for (unsigned reg = 0; reg < count; reg++)
+		outlooks[reg] &= others[reg];
+}
+
 /* Where no lane is active, what is skipped would have been written in no lane. */
 static void send_to(struct forecaster *forecaster, uint32_t index, bool has_no_lane)
 {
 	struct outlooks *there = forecaster->arriving[index];
 	const uint8_t *now = forecaster->now.of;
+	bool sends_vectors = !has_no_lane || forecaster->code->blocks[index].predecessor_count == 1;
 	if (!there) {
 		there = forecaster->arriving[index] = WL_NEW(forecaster->arena, struct outlooks, 1);
-		memset(there->of, UINT8_MAX, TRACKED);
+		*there = forecaster->now.tracked;
+		if (!sends_vectors)
+			memset(there->of + WL_VGPR0, UNKNOWN_VECTOR | DATA, TRACKED - WL_VGPR0);
+		return;
 	}
-	for (unsigned reg = 0; reg < WL_VGPR0; reg++)
-		there->of[reg] &= now[reg];
-	if (!has_no_lane || forecaster->code->blocks[index].predecessor_count == 1)
-		for (unsigned reg = WL_VGPR0; reg < TRACKED; reg++)
-			there->of[reg] &= now[reg];
+	keep_common(there->of, now, WL_SCC + 16);
+	if (sends_vectors)
+		keep_common(there->of + WL_VGPR0, now + WL_VGPR0, TRACKED - WL_VGPR0);
 }
 
 /* True if the next block by rank goes on from this one's outlooks alone. */
@@ -247,6 +294,13 @@ static bool leave(struct forecaster *forecaster, const struct wl_block *block)
 	return goes_on;
 }
 
+/* Of a block that is one of several copies, for the different ways into it. */
+static bool shares_instructions(const struct wl_code *code, const struct wl_block *block)
+{
+	return (block != code->blocks && block[-1].first == block->first) ||
+	       (block + 1 != code->blocks + code->block_count && block[1].first == block->first);
+}
+
 struct open_loop {
 	uint32_t first, last; /* ranks */
 };
@@ -264,9 +318,9 @@ const uint8_t *wl_forecast(struct wl_arena *arena, const struct wl_code *code)
 	struct forecaster forecaster;
 	forecaster.arena = arena;
 	forecaster.code = code;
-	forecaster.advice = WL_NEW(arena, uint8_t, code->inst_count);
+	forecaster.advice = WL_ZEROED(arena, uint8_t, code->inst_count);
 	forecaster.arriving = WL_ZEROED(arena, struct outlooks *, code->block_count);
-	memset(forecaster.now.of + TRACKED, 0, LONGEST_OPERAND);
+	memset(forecaster.now.of + TRACKED, DATA, WL_REGISTER_END - TRACKED);
 	memset(forecaster.saved_at, 0, sizeof(forecaster.saved_at));
 	struct open_loop *loops = WL_NEW(arena, struct open_loop, code->block_count + 1);
 	*loops = (struct open_loop){ 0, WL_NONE };
@@ -282,13 +336,9 @@ const uint8_t *wl_forecast(struct wl_arena *arena, const struct wl_code *code)
 		forecaster.loop_start = loops->first;
 		if (!goes_on)
 			enter(&forecaster, code->order[rank]);
-		for (uint32_t i = block->first; i < block->end; i++) {
-			pass(&forecaster, &code->insts[i], &forecaster.advice[i]);
-			if (code->insts[i].classes & (WL_CLOBBERS | WL_CALL))
-				forget_all(&forecaster);
-		}
+		pass_block(&forecaster, block);
 		/* Blocks that share their instructions would each want other advice. */
-		if (wl_shares_instructions(code, block))
+		if (shares_instructions(code, block))
 			memset(forecaster.advice + block->first, 0, block->end - block->first);
 		goes_on = leave(&forecaster, block);
 	}

@@ -14,8 +14,16 @@ enum {
 	WL_RESTORES_EXEC = 1 << WL_FORECAST_USES,
 	/* A source may differ between waves whatever the work-item id is, as loaded data does. */
 	WL_TAKES_DATA = 1 << 6,
-	WL_STORES_UNKNOWN = 1 << 7, /* of a DS write */
+	WL_STORES_UNKNOWN = 1 << 7, /* of a DS write: its second use, which is the data */
 };
+
+/* After these, any register may have changed, whatever the operands say. */
+#define WL_CLOBBERS (WL_LEAVES | WL_INDEXED | WL_MOVREL | WL_UNKNOWN)
+
+static inline unsigned wl_mask_words(const struct wl_code *code)
+{
+	return code->wave32 ? 1 : 2;
+}
 
 /* Whether a result differs between waves only if a source does. Matrix results count as data. */
 static inline bool wl_varies_by_sources(const struct wl_inst *inst)

@@ -438,11 +438,15 @@ static void guess(struct explorer *explorer, const struct run *run, const struct
 }
 
 /* Null unless `inst` is a DS write of something that may be known. */
-static const struct wl_operand *data_of(const struct explorer *explorer, uint32_t inst)
+static const struct wl_operand *data_of(const struct explorer *explorer, uint32_t index)
 {
-	return explorer->values->advice[inst] & WL_STORES_UNKNOWN
-		       ? NULL
-		       : wl_lds_data_of(&explorer->code->insts[inst]);
+	const struct wl_inst *inst = &explorer->code->insts[index];
+	if ((inst->classes & (WL_DS | WL_STORE)) != (WL_DS | WL_STORE))
+		return NULL;
+	const struct wl_operand *data = wl_operand(inst, WL_DATA);
+	bool is_inexact = data == inst->operands + inst->defs + 1 &&
+			  explorer->values->advice[index] & WL_STORES_UNKNOWN;
+	return is_inexact ? NULL : data;
 }
 
 static void sample(struct explorer *explorer, struct wl_step *step)
@@ -569,7 +573,7 @@ static struct wl_slice *slice_of(const struct explorer *explorer)
 	if (explorer->code->paths)
 		wl_keep_all_blocks(slice);
 	wl_keep_barriers(slice);
-	wl_demand_addresses(slice, values->accesses, values->access_count);
+	wl_demand_addresses(slice, values->accesses, values->access_count, true);
 	WL_LIST(struct wl_demand) demands = { 0 };
 	for (uint32_t i = 0; i < values->access_count; i++) {
 		uint32_t inst = values->accesses[i].inst;
@@ -578,8 +582,8 @@ static struct wl_slice *slice_of(const struct explorer *explorer)
 			*WL_APPEND(explorer->arena, &demands) =
 				(struct wl_demand){ inst, data->reg, 1 };
 	}
-	wl_slice_demand(slice, demands.items, demands.count);
-	wl_slice_demand_decisions(slice);
+	if (demands.count)
+		wl_slice_demand(slice, demands.items, demands.count);
 	return slice;
 }
 

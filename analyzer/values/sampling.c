@@ -24,7 +24,7 @@ void wl_keep_barriers(struct wl_slice *slice)
 	const struct wl_code *code = slice->code;
 	for (uint32_t index = 0; index < code->block_count; index++) {
 		const struct wl_callee *callee = code->blocks[index].callee;
-		if (slice->blocks[index].classes & (WL_BARRIER | WL_LEAVES) ||
+		if (slice->contents.classes[index] & (WL_BARRIER | WL_LEAVES) ||
 		    (callee && callee->classes & (WL_BARRIER | WL_LEAVES | WL_MAY_TOUCH_LDS)))
 			wl_keep_block(slice, index);
 	}
@@ -91,7 +91,8 @@ void wl_keep_waits_for(struct wl_slice *slice, const struct wl_lds_access *acces
 			if (!counters)
 				continue;
 			arriving[index] |= counters;
-			if (slice->blocks[index].classes & (WL_WAIT | WL_DS | WL_VMEM | WL_TENSOR))
+			if (slice->contents.classes[index] &
+			    (WL_WAIT | WL_DS | WL_VMEM | WL_TENSOR))
 				wl_keep_block(slice, index);
 			if ((counters = left_pending(code, counters, code->blocks[index].first,
 						     code->blocks[index].end)))
@@ -102,7 +103,7 @@ void wl_keep_waits_for(struct wl_slice *slice, const struct wl_lds_access *acces
 }
 
 void wl_demand_addresses(struct wl_slice *slice, const struct wl_lds_access *accesses,
-			 uint32_t access_count)
+			 uint32_t access_count, bool decides)
 {
 	size_t most = slice->code->classes & WL_TENSOR ? 1 + WL_TILE_WORDS : 1;
 	struct wl_demand *demands = WL_NEW(slice->arena, struct wl_demand, most * access_count);
@@ -124,6 +125,8 @@ void wl_demand_addresses(struct wl_slice *slice, const struct wl_lds_access *acc
 			demands[count++] =
 				(struct wl_demand){ accesses[i].inst, WL_EXEC,
 						    (uint16_t)wl_mask_words(slice->code) };
+	if (decides)
+		wl_slice_want_decisions(slice);
 	wl_slice_demand_exec(slice, demands, count);
 }
 

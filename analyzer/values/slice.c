@@ -6,7 +6,7 @@
  */
 #include "analyzer/values/slice.h"
 
-#include <string.h>
+#include <sys/param.h>
 
 #include "analyzer/flow/jumps.h"
 #include "analyzer/isa/operands.h"
@@ -20,8 +20,8 @@ enum {
 /* The backward walk through one block. */
 struct walk {
 	const struct wl_registers *written;
-	struct wl_registers sought; /* written somewhere in the block */
-	unsigned sought_count, vector_count;
+	struct wl_registers sought;	      /* written somewhere in the block */
+	unsigned sought_count, unusual_count; /* all, and those that are no SGPR */
 	struct wl_registers at_start;
 };
 
@@ -30,23 +30,20 @@ static void add_member(struct wl_slice *slice, uint32_t inst)
 	slice->members[inst / 64] |= UINT64_C(1) << inst % 64;
 }
 
-static void find_writes(struct wl_slice *slice, uint32_t index)
+static void add_clobbers(struct wl_slice *slice, uint32_t index)
 {
 	const struct wl_block *block = &slice->code->blocks[index];
-	uint64_t classes = 0;
-	for (uint32_t i = block->first; i < block->end; i++) {
-		const struct wl_inst *inst = &slice->code->insts[i];
-		classes |= inst->classes;
-		/* Most have one result or none, which takes no branch. */
-		wl_put_run(&slice->written[index], inst->defs ? inst->operands[0].reg : 0,
-			   inst->defs ? inst->operands[0].count : 0, true);
-		for (unsigned n = 1; n < inst->defs; n++)
-			wl_put_operand(&slice->written[index], inst->operands[n], true);
-	}
-	slice->blocks[index].classes = classes;
-	for (uint32_t i = block->first; classes & WL_CLOBBERS && i < block->end; i++)
+	for (uint32_t i = block->first; i < block->end; i++)
 		if (slice->code->insts[i].classes & WL_CLOBBERS)
 			add_member(slice, i);
+}
+
+static struct wl_kept_block *new_kept_block(struct wl_slice *slice)
+{
+	struct wl_kept_block *kept = wl_arena_zalloc(
+		slice->arena, 1, sizeof(*kept) + 2 * (size_t)slice->words * sizeof(uint64_t));
+	kept->version = ++slice->versions;
+	return kept;
 }
 
 static void look_again(struct wl_slice *slice, uint32_t block)
@@ -80,20 +77,19 @@ struct wl_slice *wl_slice_new(struct wl_arena *arena, const struct wl_code *code
 		.code = code,
 		.follows = follows,
 		.blocks = WL_NEW(arena, struct wl_sliced_block, code->block_count),
-		.written = WL_ZEROED(arena, struct wl_registers, code->block_count),
+		.contents = wl_contents_of(arena, code),
 		.members = WL_ZEROED(arena, uint64_t, code->inst_count / 64 + 1),
 		.needs = WL_ZEROED(arena, uint8_t, code->inst_count),
 		.pending = WL_ZEROED(arena, uint64_t, code->block_count / 64 + 1),
-		.nothing = WL_ZEROED(arena, struct wl_kept_block, 1),
 		.passings_left = (int64_t)code->block_count * PASSINGS_PER_BLOCK,
 	};
-	slice->nothing->version = ++slice->versions;
-	for (unsigned round = 0; round < WL_LATER_ROUND; round++)
-		slice->nothing->live_after[round] = &slice->nothing->live_in;
+	slice->words = MAX(slice->contents.words, WL_USUAL_WORDS);
+	slice->nothing = new_kept_block(slice);
 	for (uint32_t block = 0; block < code->block_count; block++) {
 		slice->blocks[block] = (struct wl_sliced_block){ .ahead = slice->nothing,
 								 .lead = WL_NOTHING_AHEAD };
-		find_writes(slice, block);
+		if (slice->contents.classes[block] & WL_CLOBBERS)
+			add_clobbers(slice, block);
 		look_again(slice, block);
 		if (code->blocks[block].is_entry)
 			wl_keep_block(slice, block);
@@ -108,19 +104,24 @@ static void tell_predecessors(struct wl_slice *slice, uint32_t index)
 		look_again(slice, block->predecessors[p]);
 }
 
-void wl_keep_block(struct wl_slice *slice, uint32_t block)
+static inline void keep(struct wl_slice *slice, uint32_t block)
 {
 	struct wl_sliced_block *sliced = &slice->blocks[block];
 	if (sliced->lead == block)
 		return;
-	struct wl_kept_block *kept = WL_ZEROED(slice->arena, struct wl_kept_block, 1);
-	memcpy(kept->live_after, sliced->ahead->live_after, sizeof(kept->live_after));
+	struct wl_kept_block *kept = new_kept_block(slice);
+	kept->primary = sliced->ahead->primary;
 	sliced->ahead = kept;
 	sliced->lead = block;
-	sliced->version = kept->version = ++slice->versions;
+	sliced->version = kept->version;
 	sliced->is_tentative = false;
-	look_again(slice, block);
 	tell_predecessors(slice, block);
+}
+
+void wl_keep_block(struct wl_slice *slice, uint32_t block)
+{
+	keep(slice, block);
+	look_again(slice, block);
 }
 
 void wl_keep_all_blocks(struct wl_slice *slice)
@@ -129,41 +130,49 @@ void wl_keep_all_blocks(struct wl_slice *slice)
 		wl_keep_block(slice, block);
 }
 
-static unsigned end_of_run(unsigned reg, unsigned count)
+static inline void seek_in_word(struct walk *walk, unsigned word, uint64_t bits)
 {
-	return reg + count < WL_REGISTER_END ? reg + count : WL_REGISTER_END;
+	uint64_t written = walk->written->words[word];
+	uint64_t added = bits & written & ~walk->sought.words[word];
+	unsigned count = (unsigned)__builtin_popcountll(added);
+	walk->at_start.words[word] |= bits & ~written;
+	walk->sought.words[word] |= added;
+	walk->sought_count += count;
+	walk->unusual_count += word >= WL_SCC / 64 ? count : 0;
 }
 
-static void seek(struct wl_slice *slice, struct walk *walk, unsigned first, unsigned count)
+static inline void seek(const struct wl_slice *slice, struct walk *walk, unsigned reg,
+			unsigned count)
 {
-	unsigned end = end_of_run(first, count);
-	if (end > 64 * slice->words)
-		slice->words = (end + 63) / 64;
-	for (unsigned reg = first; reg < end; reg++) {
-		if (!wl_holds(walk->written, reg)) {
-			wl_include(&walk->at_start, reg);
-		} else if (!wl_holds(&walk->sought, reg)) {
-			wl_include(&walk->sought, reg);
-			walk->sought_count++;
-			walk->vector_count += reg >= WL_VGPR0;
-		}
-	}
+	if (reg + count > 64 * slice->words)
+		return;
+	uint64_t run = (UINT64_C(1) << count) - 1;
+	seek_in_word(walk, reg / 64, run << reg % 64);
+	if (wl_run_spills(reg, count))
+		seek_in_word(walk, reg / 64 + 1, run >> (64 - reg % 64));
+}
+
+/* Gives whether any of them was sought. */
+static inline bool find_in_word(struct walk *walk, unsigned word, uint64_t bits)
+{
+	unsigned count = (unsigned)__builtin_popcountll(walk->sought.words[word] & bits);
+	walk->sought.words[word] &= ~bits;
+	walk->sought_count -= count;
+	walk->unusual_count -= word >= WL_SCC / 64 ? count : 0;
+	return count;
 }
 
 /* The last instruction in [first, end) that may write a sought register, or WL_NONE. */
 static uint32_t last_writer(const struct wl_inst *insts, const struct walk *walk, uint32_t first,
 			    uint32_t end)
 {
-	bool seeks_plain_scalars = !walk->vector_count && !walk->sought.words[WL_SCC / 64];
-	uint64_t classes = seeks_plain_scalars ? WL_WRITES_SGPR : UINT64_MAX;
+	uint64_t classes = walk->unusual_count ? UINT64_MAX : WL_WRITES_SGPR;
 	for (const struct wl_inst *inst = insts + end; inst != insts + first;) {
 		if (!((--inst)->classes & classes))
 			continue;
-		bool found = (inst->defs != 0) & wl_holds_operand(&walk->sought, inst->operands[0]);
-		for (unsigned n = 1; n < inst->defs; n++)
-			found |= wl_holds_operand(&walk->sought, inst->operands[n]);
-		if (found)
-			return (uint32_t)(inst - insts);
+		WL_FOR_DEFS(def, inst)
+			if (wl_holds_operand(&walk->sought, *def))
+				return (uint32_t)(inst - insts);
 	}
 	return WL_NONE;
 }
@@ -185,15 +194,13 @@ static void step_back(struct wl_slice *slice, struct walk *walk, uint32_t index)
 	unsigned wanted = 0; /* a bit for each result */
 	for (unsigned n = 0; n < inst->defs; n++) {
 		struct wl_operand def = inst->operands[n];
-		for (unsigned reg = def.reg; reg < end_of_run(def.reg, def.count); reg++) {
-			if (!wl_holds(&walk->sought, reg))
-				continue;
-			wl_exclude(&walk->sought, reg);
-			walk->sought_count--;
-			walk->vector_count -= reg >= WL_VGPR0;
-			wanted |= 1U << n;
-			slice->needs[index] |= reg == WL_SCC ? WL_NEEDS_SCC : 0;
-		}
+		uint64_t run = (UINT64_C(1) << def.count) - 1;
+		bool is_wanted = find_in_word(walk, def.reg / 64, run << def.reg % 64);
+		if (wl_run_spills(def.reg, def.count))
+			is_wanted |=
+				find_in_word(walk, def.reg / 64 + 1, run >> (64 - def.reg % 64));
+		wanted |= (unsigned)is_wanted << n;
+		slice->needs[index] |= is_wanted && def.reg == WL_SCC ? WL_NEEDS_SCC : 0;
 	}
 	add_member(slice, index);
 	unsigned advice = slice->advice ? slice->advice[index] : 0;
@@ -228,6 +235,7 @@ static void walk_back(struct wl_slice *slice, struct walk *walk, uint32_t from, 
 struct way_on {
 	const struct wl_sliced_block *next; /* a successor that shows it; null if none does yet */
 	bool is_tentative, parts;
+	bool is_in_doubt; /* some successor was not believed */
 };
 
 /* What comes round an idle loop is only an echo of its exit, and may be out of date. */
@@ -238,6 +246,7 @@ static struct way_on way_on(const struct wl_slice *slice, const struct wl_block 
 	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
 		const struct wl_sliced_block *next = &slice->blocks[block->successors[edge]];
 		uint32_t rank = blocks[block->successors[edge]].rank;
+		way.is_in_doubt |= !next->version;
 		if (!next->version)
 			continue;
 		bool is_tentative = rank > block->rank
@@ -245,8 +254,9 @@ static struct way_on way_on(const struct wl_slice *slice, const struct wl_block 
 					    : next->lead == WL_NOTHING_AHEAD ||
 						      blocks[next->lead].rank < rank ||
 						      blocks[next->lead].rank > block->rank;
+		way.is_in_doubt |= is_tentative;
 		if (!way.next || (way.is_tentative && !is_tentative))
-			way = (struct way_on){ next, is_tentative, false };
+			way = (struct way_on){ next, is_tentative, false, way.is_in_doubt };
 		else if (!is_tentative)
 			way.parts |= next->lead != way.next->lead;
 	}
@@ -259,10 +269,11 @@ static bool changes_any(const struct wl_slice *slice, uint32_t index,
 	const struct wl_callee *callee = slice->code->blocks[index].callee;
 	uint64_t changed = 0;
 	for (unsigned i = 0; i < slice->words; i++)
-		changed |= slice->written[index].words[i] & ahead->live_in.words[i];
-	uint64_t classes = slice->blocks[index].classes | (callee ? callee->classes : 0);
-	return changed || (classes & WL_CLOBBERS && ahead != slice->nothing) ||
-	       (callee && wl_share_any(&callee->written, &ahead->live_in));
+		changed |= slice->contents.written[index].words[i] & ahead->live_in[i];
+	for (unsigned i = 0; callee && i < slice->words; i++)
+		changed |= callee->written.words[i] & ahead->live_in[i];
+	uint64_t classes = slice->contents.classes[index] | (callee ? callee->classes : 0);
+	return changed || (classes & WL_CLOBBERS && ahead != slice->nothing);
 }
 
 /* False if the block has to be kept. */
@@ -291,23 +302,34 @@ static bool pass_over(struct wl_slice *slice, uint32_t index, struct way_on way)
 static bool start_walk(struct wl_slice *slice, uint32_t index, struct walk *walk)
 {
 	const struct wl_block *block = &slice->code->blocks[index];
-	struct wl_kept_block *kept = slice->blocks[index].ahead;
-	*walk = (struct walk){ .written = &slice->written[index] };
-	uint64_t any = 0;
-	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
-		const struct wl_kept_block *next = slice->blocks[block->successors[edge]].ahead;
-		for (unsigned i = 0; i < slice->words; i++) {
-			uint64_t fresh = next->live_in.words[i] & ~kept->live_out.words[i];
-			uint64_t sought = fresh & walk->written->words[i];
-			any |= fresh;
-			kept->live_out.words[i] |= fresh;
-			walk->sought.words[i] |= sought;
-			walk->at_start.words[i] |= fresh ^ sought;
-			unsigned added = (unsigned)__builtin_popcountll(sought);
-			walk->sought_count += added;
-			walk->vector_count += i >= WL_VGPR0 / 64 ? added : 0;
-		}
+	uint64_t *live_out = slice->blocks[index].ahead->live_in + slice->words;
+	const uint64_t *written = slice->contents.written[index].words;
+	uint64_t *restrict fresh = walk->at_start.words;
+	const uint64_t *next = block->successor_count
+				       ? slice->blocks[block->successors[0]].ahead->live_in
+				       : live_out;
+	for (unsigned i = 0; i < slice->words; i++)
+		fresh[i] = next[i];
+	for (uint32_t edge = 1; edge < block->successor_count; edge++) {
+		next = slice->blocks[block->successors[edge]].ahead->live_in;
+		for (unsigned i = 0; i < slice->words; i++)
+			fresh[i] |= next[i];
 	}
+	uint64_t any = 0;
+	unsigned count = 0;
+	walk->sought.words[0] = walk->sought.words[1] = 0;
+	for (unsigned i = 0; i < slice->words; i++) {
+		uint64_t bits = fresh[i] & ~live_out[i];
+		any |= bits;
+		live_out[i] |= bits;
+		walk->sought.words[i] = bits & written[i];
+		fresh[i] = bits & ~written[i];
+		count += (unsigned)__builtin_popcountll(bits & written[i]);
+	}
+	walk->written = &slice->contents.written[index];
+	walk->sought_count = count;
+	walk->unusual_count = count - (unsigned)__builtin_popcountll(walk->sought.words[0]) -
+			      (unsigned)__builtin_popcountll(walk->sought.words[1]);
 	return any;
 }
 
@@ -347,8 +369,8 @@ static void slice_block(struct wl_slice *slice, uint32_t index, bool parts)
 	uint64_t grew = 0;
 	for (unsigned i = 0; i < slice->words; i++) {
 		uint64_t live = walk.at_start.words[i] | walk.sought.words[i];
-		grew |= live & ~kept->live_in.words[i];
-		kept->live_in.words[i] |= live;
+		grew |= live & ~kept->live_in[i];
+		kept->live_in[i] |= live;
 	}
 	if (grew) {
 		sliced->version = kept->version = ++slice->versions;
@@ -359,8 +381,8 @@ static void slice_block(struct wl_slice *slice, uint32_t index, bool parts)
 /* A tentative lead can stay wrong where loops are not nested plainly. True if one did. */
 static bool mend_leads(struct wl_slice *slice)
 {
-	for (uint32_t index = 0; slice->code->has_cycle && index < slice->code->block_count;
-	     index++) {
+	for (size_t n = 0; n < slice->doubts.count; n++) {
+		uint32_t index = slice->doubts.items[n];
 		const struct wl_block *block = &slice->code->blocks[index];
 		for (uint32_t edge = 1; edge < block->successor_count; edge++) {
 			if (wl_lead_of(slice, block->successors[edge]) ==
@@ -370,10 +392,9 @@ static bool mend_leads(struct wl_slice *slice)
 				continue;
 			wl_keep_block(slice, index);
 			slice->blocks[index].ahead->parts = true;
-			look_again(slice, index);
 		}
 	}
-	slice->passings_left -= slice->code->block_count;
+	slice->passings_left -= (int64_t)slice->doubts.count;
 	return slice->pending_end;
 }
 
@@ -384,20 +405,28 @@ static void finish_round(struct wl_slice *slice)
 			wl_keep_all_blocks(slice);
 		for (uint32_t index; (index = next_pending(slice)) != WL_NONE;) {
 			struct way_on way = way_on(slice, &slice->code->blocks[index]);
+			if (way.is_in_doubt && slice->code->blocks[index].successor_count > 1 &&
+			    !slice->blocks[index].is_in_doubt) {
+				slice->blocks[index].is_in_doubt = true;
+				*WL_APPEND(slice->arena, &slice->doubts) = index;
+			}
 			if (wl_lead_of(slice, index) != index && pass_over(slice, index, way))
 				continue;
-			wl_keep_block(slice, index);
+			keep(slice, index);
 			slice_block(slice, index, way.parts);
 		}
 	} while (mend_leads(slice));
-	unsigned round = slice->rounds++;
-	for (uint32_t index = 0; round < WL_LATER_ROUND && index < slice->code->block_count;
-	     index++) {
+}
+
+/* A slice that has only one round is spared this. */
+static void note_primary_registers(struct wl_slice *slice)
+{
+	slice->nothing->primary = slice->nothing->live_in;
+	for (uint32_t index = 0; index < slice->code->block_count; index++) {
 		struct wl_kept_block *kept = slice->blocks[index].ahead;
 		if (wl_lead_of(slice, index) == index)
-			kept->live_after[round] =
-				memcpy(WL_NEW(slice->arena, struct wl_registers, 1), &kept->live_in,
-				       sizeof(kept->live_in));
+			kept->primary = memcpy(WL_NEW(slice->arena, uint64_t, slice->words),
+					       kept->live_in, slice->words * sizeof(uint64_t));
 	}
 }
 
@@ -431,7 +460,6 @@ void wl_slice_demand(struct wl_slice *slice, const struct wl_demand *demands, si
 		wl_keep_block(slice, index);
 		slice->blocks[index].ahead->demands = demands + first;
 		slice->blocks[index].ahead->demand_count = end - first;
-		look_again(slice, index);
 	}
 	finish_round(slice);
 }
@@ -452,6 +480,7 @@ void wl_slice_demand_exec(struct wl_slice *slice, const struct wl_demand *demand
 						    (uint16_t)wl_mask_words(slice->code) };
 	}
 	slice->puts_off_exec = false;
+	note_primary_registers(slice);
 	wl_slice_demand(slice, all.items, all.count);
 }
 
@@ -489,18 +518,16 @@ void wl_slice_demand_branches(struct wl_slice *slice)
 			continue;
 		wl_keep_block(slice, index);
 		slice->blocks[index].ahead->is_test_demanded = true;
-		look_again(slice, index);
 	}
 	finish_round(slice);
 }
 
-void wl_slice_demand_decisions(struct wl_slice *slice)
+void wl_slice_want_decisions(struct wl_slice *slice)
 {
 	slice->wants_decisions = true;
 	for (uint32_t index = 0; index < slice->code->block_count; index++)
 		if (wl_lead_of(slice, index) == index && slice->blocks[index].ahead->parts)
 			look_again(slice, index);
-	finish_round(slice);
 }
 
 uint32_t wl_close_slice(struct wl_slice *slice)
@@ -519,15 +546,14 @@ void wl_list_live_registers(struct wl_slice *slice, struct wl_kept_block *kept)
 {
 	size_t count = 0;
 	for (unsigned i = 0; i < slice->words; i++)
-		count += (size_t)__builtin_popcountll(kept->live_in.words[i]);
+		count += (size_t)__builtin_popcountll(kept->live_in[i]);
 	struct wl_live_register *item = WL_NEW(slice->arena, struct wl_live_register, count);
 	kept->live = (struct wl_live_list){ item, count };
+	const uint64_t *primary = kept->primary ? kept->primary : kept->live_in;
 	for (unsigned i = 0; i < slice->words; i++)
-		for (uint64_t bits = kept->live_in.words[i]; bits; bits &= bits - 1) {
-			unsigned reg = i * 64 + (unsigned)__builtin_ctzll(bits);
-			unsigned round = WL_LATER_ROUND;
-			for (unsigned n = 0; n < WL_LATER_ROUND; n++)
-				round -= wl_holds(kept->live_after[n], reg);
-			*item++ = (struct wl_live_register){ (uint16_t)reg, (uint8_t)round };
+		for (uint64_t bits = kept->live_in[i]; bits; bits &= bits - 1) {
+			unsigned bit = (unsigned)__builtin_ctzll(bits);
+			*item++ = (struct wl_live_register){ (uint16_t)(i * 64 + bit),
+							     primary[i] >> bit & 1 };
 		}
 }

@@ -2,8 +2,11 @@
 #ifndef WL_VALUES_SLICE_H
 #define WL_VALUES_SLICE_H
 
+#include <string.h>
+
 #include "analyzer/base/registers.h"
-#include "analyzer/flow/code.h"
+#include "analyzer/flow/contents.h"
+#include "analyzer/values/forecast.h"
 
 /* Registers whose values are wanted just before an instruction. */
 struct wl_demand {
@@ -14,13 +17,14 @@ struct wl_demand {
 /* Of structures that begin with an instruction's index and are sorted by it: how many precede. */
 size_t wl_count_below(const void *items, size_t count, size_t size, uint32_t inst);
 
-enum {
-	WL_LATER_ROUND = 2
-};
-
 struct wl_live_register {
 	uint16_t reg;
-	uint8_t round; /* the first whose demands depend on it, from 0; WL_LATER_ROUND at most */
+	bool is_primary; /* it was wanted before any wl_slice_demand_exec() */
+};
+
+enum {
+	WL_USUAL_WORDS =
+		(WL_VGPR0 + 256) / 64 /* of a set of registers, and the fewest of a slice */
 };
 
 struct wl_live_list {
@@ -30,15 +34,15 @@ struct wl_live_list {
 
 /* A block that has a demand or a member in it, or from which ways part that lead to such. */
 struct wl_kept_block {
-	struct wl_registers live_in, live_out;
-	const struct wl_registers *live_after[WL_LATER_ROUND]; /* `live_in` after those rounds */
+	const uint64_t *primary; /* `live_in` before wl_slice_demand_exec(), or null */
 	struct wl_live_list live;
 	const struct wl_demand *demands; /* that have yet to be carried back */
 	size_t demand_count;
 	uint32_t version; /* changes with `live_in`, and no two blocks share one */
 	bool parts;	  /* its successors have different leads */
 	bool is_test_demanded;
-	bool decides; /* the slice has what its branch tests */
+	bool decides;	    /* the slice has what its branch tests */
+	uint64_t live_in[]; /* of wl_slice.words; then as many for what is wanted at its end */
 };
 
 #define WL_NOTHING_AHEAD WL_NONE
@@ -48,7 +52,7 @@ struct wl_sliced_block {
 	struct wl_kept_block *ahead; /* that one */
 	uint32_t version;	     /* of that, when this was last looked at; 0 before */
 	bool is_tentative;
-	uint64_t classes; /* of its instructions together */
+	bool is_in_doubt; /* it is listed in `doubts` */
 };
 
 /* Bits, beside those of forecast.h. There, one for each of the first uses that is in the slice. */
@@ -66,17 +70,17 @@ struct wl_slice {
 	bool tells_uniform;
 	bool puts_off_exec; /* vector members do not ask for EXEC; see wl_slice_demand_exec() */
 	struct wl_sliced_block *blocks;
-	struct wl_registers *written; /* by each block */
-	uint64_t *members;	      /* a bit for each instruction */
-	uint32_t *members_before;     /* for each word of those, once the slice is closed */
-	uint8_t *needs;		      /* for each instruction */
+	struct wl_contents contents;
+	uint64_t *members;	  /* a bit for each instruction */
+	uint32_t *members_before; /* for each word of those, once the slice is closed */
+	uint8_t *needs;		  /* for each instruction */
 	struct wl_kept_block *nothing;
 	uint64_t *pending; /* by rank: the blocks to look at again */
 	uint32_t pending_end, versions;
+	WL_LIST(uint32_t) doubts; /* branches of which a tentative lead was ignored */
 	int64_t passings_left;
 	bool wants_decisions;
-	unsigned rounds;
-	unsigned words; /* of a set of registers: those beyond hold none that was ever sought */
+	unsigned words; /* of a set of registers: those beyond hold none that can be known */
 };
 
 /* The slice takes in the sources of the instructions that `follows` accepts, and of no others. */
@@ -91,8 +95,8 @@ void wl_slice_demand(struct wl_slice *slice, const struct wl_demand *demands, si
 void wl_slice_demand_exec(struct wl_slice *slice, const struct wl_demand *demands, size_t count);
 /* Adds a round: what each branch tests. */
 void wl_slice_demand_branches(struct wl_slice *slice);
-/* The same for only those branches that decide which kept block comes next. */
-void wl_slice_demand_decisions(struct wl_slice *slice);
+/* From the next round, the same for the branches that decide which kept block comes next. */
+void wl_slice_want_decisions(struct wl_slice *slice);
 
 /* Ends the rounds, and gives the number of instructions. What follows needs a closed slice. */
 uint32_t wl_close_slice(struct wl_slice *slice);
@@ -112,16 +116,20 @@ static inline bool wl_decides(const struct wl_slice *slice, uint32_t block)
 	return slice->blocks[block].ahead->decides;
 }
 
-/* The registers that are wanted where `block` starts. */
-static inline const struct wl_registers *wl_live_set(const struct wl_slice *slice, uint32_t block)
+/* Overwrites the first wl_slice.words of `set` with the registers wanted where `block` starts. */
+static inline void wl_get_live_set(const struct wl_slice *slice, uint32_t block,
+				   struct wl_registers *set)
 {
-	return &slice->blocks[block].ahead->live_in;
+	const uint64_t *live = slice->blocks[block].ahead->live_in;
+	memcpy(set->words, live, WL_USUAL_WORDS * sizeof(*live));
+	for (unsigned i = WL_USUAL_WORDS; i < slice->words; i++)
+		set->words[i] = live[i];
 }
 
 static inline const struct wl_registers *wl_written_set(const struct wl_slice *slice,
 							uint32_t block)
 {
-	return &slice->written[block];
+	return &slice->contents.written[block];
 }
 
 void wl_list_live_registers(struct wl_slice *slice, struct wl_kept_block *kept);
@@ -158,25 +166,10 @@ static inline uint32_t wl_next_in_slice(const struct wl_slice *slice, uint32_t f
 	return from < end ? from : end;
 }
 
-/* After these, any register may have changed, whatever the operands say. */
-#define WL_CLOBBERS (WL_LEAVES | WL_INDEXED | WL_MOVREL | WL_UNKNOWN)
-
 /* The register that a two-way branch at the end of `block` tests: SCC, VCC or EXEC. Else 0. */
 unsigned wl_tested_register(const struct wl_code *code, const struct wl_block *block);
 /* The register by which a computed jump at the end of `block` picks among its targets, or null. */
 const struct wl_operand *wl_choosing_register(const struct wl_code *code,
 					      const struct wl_block *block);
-
-/* Of a block that is one of several copies, for the different ways into it. */
-static inline bool wl_shares_instructions(const struct wl_code *code, const struct wl_block *block)
-{
-	return (block != code->blocks && block[-1].first == block->first) ||
-	       (block + 1 != code->blocks + code->block_count && block[1].first == block->first);
-}
-
-static inline unsigned wl_mask_words(const struct wl_code *code)
-{
-	return code->wave32 ? 1 : 2;
-}
 
 #endif

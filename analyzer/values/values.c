@@ -20,6 +20,7 @@ struct finder {
 	const struct wl_workgroup *group;
 	struct wl_unfolding unfolding;
 	const bool *repeats; /* by rank: the block may run more than once */
+	bool goes_back;	     /* the edge that is being taken */
 	bool is_apart;	     /* with `lanes` and the registers, the current state */
 };
 
@@ -28,7 +29,7 @@ static void begin(void *context, uint32_t block)
 	struct finder *finder = context;
 	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
 	finder->lanes.waves = wl_every_wave(finder->group);
-	finder->is_apart = false;
+	finder->is_apart = finder->goes_back = false;
 	wl_set_initial_values(evaluator, &finder->lanes, block);
 }
 
@@ -58,7 +59,7 @@ static void sample_accesses(struct finder *finder, const struct wl_block *block,
 			exec_is_exact = wl_is_exact_mask(finder->group, exec);
 		}
 		*sample = (struct wl_lds_sample){
-			.address = wl_live_value(evaluator, access->reg),
+			.address = wl_evaluator_value(evaluator, access->reg),
 			.exec = { exec[0], exec[1] },
 			.tile_bytes = access->is_tensor
 					      ? wl_tile_bytes_of(evaluator, finder->group, access)
@@ -85,7 +86,7 @@ static void reduce_counters(struct finder *finder, uint32_t header)
 	const struct wl_live_register *live = wl_live_registers(evaluator->slice, header, &count);
 	for (size_t i = 0; i < count; i++) {
 		const struct wl_value *value = wl_live_value(evaluator, live[i].reg);
-		if (live[i].round == WL_LATER_ROUND || !wl_is_constant(value))
+		if (!live[i].is_primary || !wl_is_constant(value))
 			continue;
 		unsigned trips = 0;
 		bool has_gone_round = false;
@@ -109,7 +110,7 @@ static void visit(void *context, struct wl_copy *copy)
 	finder->lanes.waves = waves;
 	finder->is_apart =
 		state->is_apart || (waves != wl_every_wave(finder->group) &&
-				    evaluator->slice->blocks[copy->block].classes & WL_BARRIER);
+				    evaluator->slice->contents.classes[copy->block] & WL_BARRIER);
 	finder->lanes.in_cycle = finder->repeats[block->rank];
 
 	sample_accesses(finder, block, state);
@@ -125,15 +126,12 @@ static void visit(void *context, struct wl_copy *copy)
 			copy->successors[edge] = copy->successors[0];
 			continue;
 		}
-		if (lead != WL_NOTHING_AHEAD && evaluator->code->blocks[lead].rank <= block->rank)
+		finder->goes_back = lead != WL_NOTHING_AHEAD &&
+				    evaluator->code->blocks[lead].rank <= block->rank;
+		if (finder->goes_back)
 			reduce_counters(finder, lead);
 		wl_flow_on(&finder->unfolding, copy, edge);
 	}
-}
-
-static bool is_flag(const struct wl_value *value)
-{
-	return !value->table && value->offset + 1 <= 1;
 }
 
 /* A divergent region ends there, and what only some lanes wrote is about to be forgotten. */
@@ -151,10 +149,11 @@ static bool are_worth_two_copies(const struct finder *finder, const struct wl_co
 	struct wl_cell arriving = wl_live_cell(&finder->unfolding.evaluator, live.reg);
 	const struct wl_value *a = held.value;
 	const struct wl_value *b = arriving.value;
-	/* The masks and flags of branches on data differ on every path. */
-	if (live.round == WL_FEEDS_EXEC)
-		return finder->unfolding.copies_of_block[copy->block] == copy && wl_is_exact(a) &&
-		       wl_is_exact(b) && !(is_flag(a) && is_flag(b));
+	/* Masks differ on every path. But the lanes of a loop's first trip are worth knowing. */
+	if (!live.is_primary)
+		return finder->goes_back &&
+		       finder->unfolding.copies_of_block[copy->block] == copy && wl_is_exact(a) &&
+		       wl_is_exact(b) && a->table && b->table;
 	if (live.reg >= WL_VGPR0)
 		return (a && b && !held.active_only && !arriving.active_only) ||
 		       !starts_with_restore(finder, copy->block);
@@ -177,7 +176,7 @@ static bool fits(void *context, const struct wl_copy *copy)
 	for (size_t i = 0; i < count; i++) {
 		const struct wl_value *held = copy->cells[i].value;
 		const struct wl_value *arriving = wl_live_value(evaluator, live[i].reg);
-		if (held != arriving && live[i].round != WL_LATER_ROUND &&
+		if (held != arriving &&
 		    are_worth_two_copies(finder, copy, live[i], copy->cells[i]) &&
 		    !wl_same_value(finder->group, held, arriving, common))
 			return false;
@@ -193,7 +192,7 @@ static void drop_idle_names(const struct finder *finder, struct wl_copy *copy)
 		wl_live_registers(finder->unfolding.evaluator.slice, copy->block, &count);
 	for (size_t i = 0; i < count && live[i].reg < WL_VGPR0; i++) {
 		const struct wl_value *value = copy->cells[i].value;
-		if (live[i].round != WL_FEEDS_ADDRESS && value && value->symbol)
+		if (!live[i].is_primary && value && value->symbol)
 			copy->cells[i].value = NULL;
 	}
 }
@@ -233,7 +232,8 @@ static const struct wl_value *cover(const struct finder *finder, const struct wl
 	const struct wl_value *both = wl_either(group, held, arriving);
 	if (wl_same_value(group, both, held, UINT32_MAX))
 		return held;
-	return is_address && state->widenings < PRECISE_WIDENINGS ? both : NULL;
+	bool is_mask = both && both->loose;
+	return (is_address || is_mask) && state->widenings < PRECISE_WIDENINGS ? both : NULL;
 }
 
 static bool merge(void *context, struct wl_copy *copy)
@@ -252,8 +252,8 @@ static bool merge(void *context, struct wl_copy *copy)
 		struct wl_cell arriving = wl_live_cell(evaluator, live[i].reg);
 		if (cell->value == arriving.value && cell->active_only >= arriving.active_only)
 			continue;
-		const struct wl_value *value = cover(finder, state, cell->value, arriving.value,
-						     live[i].round != WL_LATER_ROUND);
+		const struct wl_value *value =
+			cover(finder, state, cell->value, arriving.value, live[i].is_primary);
 		if (wl_same_value(finder->group, value, cell->value, UINT32_MAX))
 			value = cell->value;
 		bool active_only = value && (cell->active_only || arriving.active_only);
@@ -337,9 +337,8 @@ static struct wl_slice *slice_for(struct wl_arena *arena, const struct wl_values
 		wl_keep_barriers(slice);
 		wl_keep_waits_for(slice, values->accesses, values->access_count);
 	}
-	wl_demand_addresses(slice, values->accesses, values->access_count);
-	if (scope != WL_FIRST_VISITS)
-		wl_slice_demand_decisions(slice);
+	wl_demand_addresses(slice, values->accesses, values->access_count,
+			    scope != WL_FIRST_VISITS);
 	return slice;
 }
 

@@ -119,9 +119,14 @@ bool wl_counts_may_differ(const struct wl_analysis *analysis, const struct wl_wa
 	struct wl_slice *slice = wl_slice_new(routes->arena, code, wl_is_modelled);
 	wl_slice_demand(slice, tests.items, tests.count);
 	wl_close_slice(slice);
-	for (uint32_t b = 0; b < code->block_count; b++)
-		if (code->blocks[b].is_entry && wl_holds_ids(code, wl_live_set(slice, b)))
+	struct wl_registers live = { 0 };
+	for (uint32_t b = 0; b < code->block_count; b++) {
+		if (!code->blocks[b].is_entry)
+			continue;
+		wl_get_live_set(slice, b, &live);
+		if (wl_holds_ids(code, &live))
 			return true;
+	}
 	return false;
 }
 
