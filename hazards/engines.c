@@ -87,8 +87,8 @@ static void run_engine(struct wl_analysis *analysis, engine_function *engine)
 static void run_lds_engines(struct wl_analysis *analysis)
 {
 	run_engine(analysis, wl_check_lds);
-	run_engine(analysis, wl_check_barrier_counts);
 	run_engine(analysis, wl_check_races);
+	run_engine(analysis, wl_check_barrier_counts);
 }
 
 static uint32_t original_of(const struct wl_inlined *inlined, uint32_t inst)
@@ -135,7 +135,6 @@ void wl_run_engines(struct wl_analysis *analysis)
 	run_engine(analysis, wl_check_events);
 	run_engine(analysis, wl_check_ordering);
 	run_lds_engines_into_calls(analysis);
-	/* Last, as it uses the LDS addresses of a large kernel only if they are at hand. */
 	run_engine(analysis, wl_check_setup);
 	wl_check_errata(analysis);
 }

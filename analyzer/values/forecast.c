@@ -16,7 +16,8 @@ enum outlook {
 	UNBOUNDED = 1 << 1,
 	NAMELESS = 1 << 2, /* not even a known distance from some scalar */
 	DATA = 1 << 3,	   /* see WL_TAKES_DATA */
-	SAVED_EXEC = 1 << 4,
+	BY_ID = 1 << 4,	   /* it comes from a work-item id */
+	SAVED_EXEC = 1 << 5,
 	UNKNOWN_SCALAR = INEXACT | UNBOUNDED,
 	UNKNOWN_VECTOR = INEXACT | UNBOUNDED | NAMELESS,
 };
@@ -104,11 +105,11 @@ static inline unsigned weigh_uses(const struct forecaster *forecaster, const str
 	if (in_any & effect.idle)
 		bits |= effect.also_idle | ((first & effect.idle) != 0) |
 			((second & effect.idle) != 0) << 1 | ((third & effect.idle) != 0) << 2;
-	else if (dependence == WL_SUBTRACTS && first & second & UNBOUNDED &&
-		 inst->classes & WL_VALU)
-		in_any &= DATA; /* such as a global index less that of the first work-item */
+	else if (dependence == WL_SUBTRACTS && first & second & UNBOUNDED && in_any & BY_ID)
+		in_any &=
+			DATA | BY_ID; /* such as a global index less that of the first work-item */
 	*advice = (uint8_t)bits;
-	return (in_any & effect.passing) | effect.given;
+	return (in_any & (effect.passing | BY_ID)) | effect.given;
 }
 
 static void pass_pair(struct forecaster *forecaster, const struct wl_inst *inst, uint8_t *advice)
@@ -127,7 +128,7 @@ static void pass_pair(struct forecaster *forecaster, const struct wl_inst *inst,
 				(uint8_t)((unsigned)((outlook & effect.idle) != 0) << n & ALL_USES);
 		}
 		*advice |= in_any & DATA ? WL_TAKES_DATA : 0;
-		results[half] = (in_any & effect.passing) | effect.given;
+		results[half] = (in_any & (effect.passing | BY_ID)) | effect.given;
 	}
 	WL_FOR_DEFS(def, inst)
 		set_outlook(forecaster, *def, results[(def->flags & WL_SECOND_HALF) != 0]);
@@ -248,6 +249,7 @@ static void enter(struct forecaster *forecaster, uint32_t index)
 	if (!block->predecessor_count && block->is_entry) {
 		memset(forecaster->now.of, UNKNOWN_SCALAR, WL_EXEC);
 		forecaster->now.of[TTMP8] = 0;
+		memset(forecaster->now.of + WL_VGPR0, BY_ID, 3);
 	}
 }
 
@@ -268,7 +270,8 @@ static void send_to(struct forecaster *forecaster, uint32_t index, bool has_no_l
 		there = forecaster->arriving[index] = WL_NEW(forecaster->arena, struct outlooks, 1);
 		*there = forecaster->now.tracked;
 		if (!sends_vectors)
-			memset(there->of + WL_VGPR0, UNKNOWN_VECTOR | DATA, TRACKED - WL_VGPR0);
+			memset(there->of + WL_VGPR0, UNKNOWN_VECTOR | DATA | BY_ID,
+			       TRACKED - WL_VGPR0);
 		return;
 	}
 	keep_common(there->of, now, WL_SCC + 16);

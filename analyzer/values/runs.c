@@ -69,6 +69,12 @@ struct visit {
 	const struct visit *next;
 };
 
+/* An instruction that is a step. */
+struct stop {
+	uint32_t inst;
+	const struct wl_lds_access *access; /* or null */
+};
+
 struct explorer {
 	struct wl_value_context lanes; /* first, as the context of the domain */
 	struct wl_arena *arena;
@@ -84,7 +90,9 @@ struct explorer {
 	const struct wl_value *outcome; /* of the latest comparison of named scalars */
 	uint64_t comparison;		/* what that compared, hashed */
 	WL_LIST(struct run) queue;
-	WL_LIST(uint32_t) stops; /* the instructions that are steps */
+	WL_LIST(struct stop) stops;
+	uint32_t *first_stop; /* for each block */
+	uint32_t horizon;     /* from this rank on, no way leads to an access that is watched */
 	/* By rank. */
 	const struct visit **visits;
 	uint32_t *last_latch;
@@ -468,21 +476,20 @@ static void sample(struct explorer *explorer, struct wl_step *step)
 
 static bool take_steps(struct explorer *explorer, struct run *run, const struct party *party)
 {
-	const struct wl_values *values = explorer->values;
 	const struct wl_block *block = party->block;
-	size_t stop = wl_count_below(explorer->stops.items, explorer->stops.count, sizeof(uint32_t),
-				     block->first);
-	size_t access = wl_count_below(values->accesses, values->access_count,
-				       sizeof(*values->accesses), block->first);
-	for (; stop < explorer->stops.count && explorer->stops.items[stop] < block->end; stop++) {
-		struct wl_step step = { .inst = explorer->stops.items[stop],
+	for (const struct stop *stop =
+		     &explorer->stops.items[explorer->first_stop[block - explorer->code->blocks]];
+	     stop->inst < block->end; stop++) {
+		struct wl_step step = { .inst = stop->inst,
+					.access = stop->access,
 					.at = run->trail,
 					.is_whole_workgroup = party->waves == run->live,
 					.is_guessed = run->guesses || run->has_left_way_open,
 					.is_led = run->has_led && !(run->leader & party->waves),
 					.is_doubtful = run->doubtful & party->waves };
-		if (access < values->access_count && values->accesses[access].inst == step.inst) {
-			step.access = &values->accesses[access++];
+		if (step.access) {
+			explorer->runner->is_reached[step.access - explorer->values->accesses] =
+				true;
 			sample(explorer, &step);
 		} else if (step.is_whole_workgroup) {
 			run->doubtful = 0;
@@ -519,6 +526,10 @@ static bool advance(struct explorer *explorer, struct run *run)
 	const struct party *party = run->parties;
 	const struct wl_block *block = party->block;
 	struct wl_evaluator *evaluator = &explorer->evaluator;
+	if (block->successor_count && block->rank >= explorer->horizon) {
+		leave_loops(explorer, run, block->rank);
+		return false;
+	}
 	run->parties = party->next;
 	if (block->successor_count || !run->parties)
 		leave_loops(explorer, run, block->rank);
@@ -563,39 +574,74 @@ static bool advance(struct explorer *explorer, struct run *run)
 	       (!sure[1] || take_edge(explorer, run, party, 1, sure[1]));
 }
 
+/* The list ends with one that lies beyond all instructions. */
+static void list_stops(struct explorer *explorer)
+{
+	const struct wl_code *code = explorer->code;
+	const struct wl_values *values = explorer->values;
+	const uint64_t *classes = wl_contents_of(explorer->arena, code).classes;
+	const uint64_t others = WL_BARRIER | WL_CALL | WL_LEAVES;
+	explorer->first_stop = WL_NEW(explorer->arena, uint32_t, code->block_count);
+	uint32_t next = 0;
+	for (uint32_t b = 0; b < code->block_count; b++) {
+		const struct wl_block *block = &code->blocks[b];
+		bool is_copy = b && block[-1].first == block->first;
+		explorer->first_stop[b] =
+			is_copy ? explorer->first_stop[b - 1] : (uint32_t)explorer->stops.count;
+		if (is_copy || !(classes[b] & (others | WL_MAY_TOUCH_LDS)))
+			continue;
+		for (uint32_t i = block->first; i < block->end; i++) {
+			struct stop stop = { i, NULL };
+			if (next < values->access_count && values->accesses[next].inst == i) {
+				const bool *is_watched = explorer->runner->is_watched;
+				stop.access = !is_watched || is_watched[next]
+						      ? &values->accesses[next]
+						      : NULL;
+				next++;
+			}
+			if (stop.access || code->insts[i].classes & others)
+				*WL_APPEND(explorer->arena, &explorer->stops) = stop;
+		}
+	}
+	*WL_APPEND(explorer->arena, &explorer->stops) = (struct stop){ WL_NONE, NULL };
+}
+
 static struct wl_slice *slice_of(const struct explorer *explorer)
 {
-	const struct wl_values *values = explorer->values;
 	struct wl_slice *slice =
 		wl_slice_new(explorer->arena, explorer->code, wl_is_modelled_with_parts);
-	slice->advice = values->advice;
+	slice->advice = explorer->values->advice;
 	slice->tells_uniform = true;
 	if (explorer->code->paths)
 		wl_keep_all_blocks(slice);
 	wl_keep_barriers(slice);
-	wl_demand_addresses(slice, values->accesses, values->access_count, true);
-	WL_LIST(struct wl_demand) demands = { 0 };
-	for (uint32_t i = 0; i < values->access_count; i++) {
-		uint32_t inst = values->accesses[i].inst;
-		const struct wl_operand *data = data_of(explorer, inst);
+	wl_slice_want_decisions(slice);
+	struct wl_demands demands = { 0 };
+	for (const struct stop *stop = explorer->stops.items; stop->inst != WL_NONE; stop++) {
+		if (!stop->access)
+			continue;
+		wl_add_address_demands(slice, stop->access, &demands);
+		wl_add_exec_demand(slice, stop->access, &demands);
+		const struct wl_operand *data = data_of(explorer, stop->inst);
 		if (data)
-			*WL_APPEND(explorer->arena, &demands) =
-				(struct wl_demand){ inst, data->reg, 1 };
+			*WL_APPEND(explorer->arena, &demands.list) =
+				(struct wl_demand){ stop->inst, data->reg, 1 };
 	}
-	if (demands.count)
-		wl_slice_demand(slice, demands.items, demands.count);
+	wl_slice_demand(slice, demands.list.items, demands.list.count);
 	return slice;
 }
 
-static void survey(struct explorer *explorer)
+static bool has_watched_access(const struct explorer *explorer, uint32_t block)
+{
+	const struct stop *stop = &explorer->stops.items[explorer->first_stop[block]];
+	while (stop->inst < explorer->code->blocks[block].end && !stop->access)
+		stop++;
+	return stop->inst < explorer->code->blocks[block].end;
+}
+
+static void find_loops(struct explorer *explorer)
 {
 	const struct wl_code *code = explorer->code;
-	for (uint32_t i = 0; i < code->inst_count; i++) {
-		uint64_t classes = code->insts[i].classes;
-		if (classes & (WL_BARRIER | WL_CALL | WL_LEAVES) ||
-		    (classes & WL_MAY_TOUCH_LDS && wl_lds_effect_of(&code->insts[i])))
-			*WL_APPEND(explorer->arena, &explorer->stops) = i;
-	}
 	for (uint32_t rank = 0; rank < code->block_count; rank++) {
 		const struct wl_block *block = &code->blocks[code->order[rank]];
 		if (wl_lead_of(explorer->evaluator.slice, code->order[rank]) != code->order[rank])
@@ -603,7 +649,12 @@ static void survey(struct explorer *explorer)
 		for (uint32_t edge = 0; edge < block->successor_count; edge++)
 			if (rank_ahead(explorer, block, edge) <= rank)
 				explorer->last_latch[rank_ahead(explorer, block, edge)] = rank;
+		if (has_watched_access(explorer, code->order[rank]))
+			explorer->horizon = rank + 1;
 	}
+	for (uint32_t rank = 0; rank < explorer->horizon; rank++)
+		if (explorer->last_latch[rank] >= explorer->horizon)
+			explorer->horizon = explorer->last_latch[rank] + 1;
 }
 
 static void start_at(struct explorer *explorer, uint32_t block, struct wl_history history)
@@ -642,8 +693,9 @@ void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values
 	explorer->visits = WL_ZEROED(arena, const struct visit *, code->block_count);
 	explorer->last_latch = WL_ZEROED(arena, uint32_t, code->block_count);
 	explorer->was_left = WL_ZEROED(arena, bool, code->block_count);
+	list_stops(explorer);
 	wl_evaluator_init(&explorer->evaluator, slice_of(explorer), &explorer->domain, explorer);
-	survey(explorer);
+	find_loops(explorer);
 
 	for (uint32_t block = 0; block < code->block_count; block++)
 		if (code->blocks[block].is_entry &&

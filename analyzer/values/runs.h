@@ -42,7 +42,9 @@ struct wl_runner {
 	/* Brings `history` up to date. False gives the run up. */
 	bool (*step)(void *context, const struct wl_step *step, struct wl_history *history);
 	void *context;
-	uint64_t work, budget; /* the client may add to the first */
+	const bool *is_watched; /* for each access: it is a step. Null if all are */
+	bool *is_reached;	/* for each access: set when a run comes to it */
+	uint64_t work, budget;	/* the client may add to the first */
 	bool is_incomplete; /* a run was given up, for a reason other than its likeness to others */
 };
 

@@ -102,32 +102,24 @@ void wl_keep_waits_for(struct wl_slice *slice, const struct wl_lds_access *acces
 	}
 }
 
-void wl_demand_addresses(struct wl_slice *slice, const struct wl_lds_access *accesses,
-			 uint32_t access_count, bool decides)
+void wl_add_address_demands(const struct wl_slice *slice, const struct wl_lds_access *access,
+			    struct wl_demands *demands)
 {
-	size_t most = slice->code->classes & WL_TENSOR ? 1 + WL_TILE_WORDS : 1;
-	struct wl_demand *demands = WL_NEW(slice->arena, struct wl_demand, most * access_count);
-	size_t count = 0;
-	for (const struct wl_lds_access *access = accesses; access != accesses + access_count;
-	     access++) {
-		demands[count++] = (struct wl_demand){ access->inst, access->reg, 1 };
-		for (unsigned word = 0; access->is_tensor && word < WL_TILE_WORDS; word++)
-			demands[count++] = (struct wl_demand){
-				access->inst, (uint16_t)(access->tile + wl_tile_words[word]), 1
-			};
-	}
-	slice->puts_off_exec = true;
-	wl_slice_demand(slice, demands, count);
+	*WL_APPEND(slice->arena, &demands->list) =
+		(struct wl_demand){ access->inst, access->reg, 1 };
+	for (unsigned word = 0; access->is_tensor && word < WL_TILE_WORDS; word++)
+		*WL_APPEND(slice->arena, &demands->list) =
+			(struct wl_demand){ access->inst,
+					    (uint16_t)(access->tile + wl_tile_words[word]), 1 };
+}
 
-	count = 0;
-	for (uint32_t i = 0; i < access_count; i++)
-		if (!accesses[i].is_tensor)
-			demands[count++] =
-				(struct wl_demand){ accesses[i].inst, WL_EXEC,
-						    (uint16_t)wl_mask_words(slice->code) };
-	if (decides)
-		wl_slice_want_decisions(slice);
-	wl_slice_demand_exec(slice, demands, count);
+void wl_add_exec_demand(const struct wl_slice *slice, const struct wl_lds_access *access,
+			struct wl_demands *demands)
+{
+	if (!access->is_tensor)
+		*WL_APPEND(slice->arena, &demands->list) =
+			(struct wl_demand){ access->inst, WL_EXEC,
+					    (uint16_t)wl_mask_words(slice->code) };
 }
 
 void wl_set_initial_values(struct wl_evaluator *evaluator, struct wl_value_context *lanes,

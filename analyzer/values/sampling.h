@@ -13,12 +13,17 @@ void wl_keep_barriers(struct wl_slice *slice);
 /* Keeps the blocks in which an access may be in flight, as it matters who passes their waits. */
 void wl_keep_waits_for(struct wl_slice *slice, const struct wl_lds_access *accesses,
 		       uint32_t access_count);
-/*
- * Adds two rounds: the address or tile of each access, which make the primary registers; then its
- * EXEC, and with `decides` the decisions of branches.
- */
-void wl_demand_addresses(struct wl_slice *slice, const struct wl_lds_access *accesses,
-			 uint32_t access_count, bool decides);
+
+struct wl_demands {
+	WL_LIST(struct wl_demand) list;
+};
+
+/* Of the address, and of a tensor's tile. */
+void wl_add_address_demands(const struct wl_slice *slice, const struct wl_lds_access *access,
+			    struct wl_demands *demands);
+void wl_add_exec_demand(const struct wl_slice *slice, const struct wl_lds_access *access,
+			struct wl_demands *demands);
+
 /* Gives an evaluator that was started at `block` what the hardware sets up. */
 void wl_set_initial_values(struct wl_evaluator *evaluator, struct wl_value_context *lanes,
 			   uint32_t block);

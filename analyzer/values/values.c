@@ -337,8 +337,19 @@ static struct wl_slice *slice_for(struct wl_arena *arena, const struct wl_values
 		wl_keep_barriers(slice);
 		wl_keep_waits_for(slice, values->accesses, values->access_count);
 	}
-	wl_demand_addresses(slice, values->accesses, values->access_count,
-			    scope != WL_FIRST_VISITS);
+	/* The registers that feed an address come first, as only they are worth copies. */
+	struct wl_demands demands = { 0 };
+	for (uint32_t i = 0; i < values->access_count; i++)
+		wl_add_address_demands(slice, &values->accesses[i], &demands);
+	slice->puts_off_exec = true;
+	wl_slice_demand(slice, demands.list.items, demands.list.count);
+
+	demands.list.count = 0;
+	for (uint32_t i = 0; i < values->access_count; i++)
+		wl_add_exec_demand(slice, &values->accesses[i], &demands);
+	if (scope != WL_FIRST_VISITS)
+		wl_slice_want_decisions(slice);
+	wl_slice_demand_exec(slice, demands.list.items, demands.list.count);
 	return slice;
 }
 

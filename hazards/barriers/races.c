@@ -203,7 +203,7 @@ static bool race(void *context, const struct wl_touch *first, const struct wl_to
 	return true;
 }
 
-static void run_workgroup(struct wl_analysis *analysis, bool *undecided)
+static void run_workgroup(struct wl_analysis *analysis, const bool *suspects, bool *undecided)
 {
 	const struct wl_values *values = wl_values_of(analysis);
 	unsigned waves = wl_waves_that_fill_apart(analysis);
@@ -224,7 +224,13 @@ static void run_workgroup(struct wl_analysis *analysis, bool *undecided)
 	analysis->undecided += waves < values->launch.group.waves;
 	if (waves < 2)
 		return;
+	bool *is_reached = WL_ZEROED(analysis->arena, bool, values->access_count);
+	checker.finder.runner.is_watched = suspects;
+	checker.finder.runner.is_reached = is_reached;
 	wl_find_unordered_pairs(&checker.finder, analysis->code);
+	for (uint32_t i = 0; i < values->access_count; i++)
+		undecided[i] |=
+			!is_reached[i] && (suspects ? suspects[i] : !!values->first_samples[i]);
 	analysis->undecided += checker.finder.runner.is_incomplete && !analysis->wants_paths;
 }
 
@@ -250,8 +256,9 @@ void wl_check_races(struct wl_analysis *analysis)
 	}
 	const struct wl_values *values = wl_values_of(analysis);
 	bool *undecided = WL_ZEROED(analysis->arena, bool, values->access_count);
-	if (wl_has_suspects(analysis, undecided))
-		run_workgroup(analysis, undecided);
+	struct wl_suspects suspects = wl_find_suspects(analysis, undecided);
+	if (suspects.are_any)
+		run_workgroup(analysis, suspects.accesses, undecided);
 	for (uint32_t i = 0; !analysis->wants_paths && i < values->access_count; i++)
 		analysis->undecided += undecided[i];
 }

@@ -5,6 +5,7 @@
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/operation.h"
 #include "analyzer/values/expansion.h"
+#include "analyzer/values/sampling.h"
 
 enum {
 	GROUP_BARRIER = -1,
@@ -100,10 +101,26 @@ static bool decides_on_barriers(const struct wl_code *code, const struct wl_bloc
 	       (next.least != target.least || next.most != target.most);
 }
 
+static bool do_waves_part(const struct wl_values *values, const struct wl_tally *ahead)
+{
+	uint32_t all = wl_every_wave(&values->launch.group);
+	for (uint32_t c = 0; c < values->copy_count; c++) {
+		const struct wl_block *block = &values->code->blocks[values->copies[c]->block];
+		const uint32_t *waves =
+			((const struct wl_copy_values *)values->copies[c]->state)->edge_waves;
+		if (((waves[0] && waves[0] != all) || (waves[1] && waves[1] != all)) &&
+		    block->successor_count == 2 && decides_on_barriers(values->code, block, ahead))
+			return true;
+	}
+	return false;
+}
+
 bool wl_counts_may_differ(const struct wl_analysis *analysis, const struct wl_wave_routes *routes)
 {
 	const struct wl_code *code = routes->code;
 	const struct wl_tally *ahead = tally_ahead(routes);
+	if (analysis->values)
+		return do_waves_part(analysis->values, ahead);
 	WL_LIST(struct wl_demand) tests = { 0 };
 	for (const struct wl_block *block = code->blocks; block < code->blocks + code->block_count;
 	     block++) {
@@ -114,8 +131,8 @@ bool wl_counts_may_differ(const struct wl_analysis *analysis, const struct wl_wa
 			(struct wl_demand){ block->end - 1, (uint16_t)reg,
 					    (uint16_t)(reg == WL_SCC ? 1 : wl_mask_words(code)) };
 	}
-	if (!tests.count || analysis->values)
-		return tests.count;
+	if (!tests.count)
+		return false;
 	struct wl_slice *slice = wl_slice_new(routes->arena, code, wl_is_modelled);
 	wl_slice_demand(slice, tests.items, tests.count);
 	wl_close_slice(slice);

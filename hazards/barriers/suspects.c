@@ -89,7 +89,8 @@ struct interval {
 	const struct wl_syncs *syncs;
 	const uint32_t *first_syncs; /* for each copy */
 	struct wl_footprints footprints;
-	bool *undecided;
+	bool *undecided, *is_suspect;
+	bool has_suspects;
 	uint64_t work, budget;
 	uint32_t round, *rounds; /* the last in which each copy was entered, in either state */
 	WL_LIST(struct place) places;
@@ -155,24 +156,29 @@ static void gather_from(struct interval *interval, struct place place)
 	}
 }
 
-static bool is_suspect(struct interval *interval, const struct member *a, const struct member *b)
+static void compare(struct interval *interval, const struct member *a, const struct member *b)
 {
 	const uint32_t waves[2] = { a->waves, b->waves };
-	if ((a->effect == WL_UPDATES_LDS && b->effect == WL_UPDATES_LDS) ||
+	const struct wl_lds_access *accesses = interval->footprints.values->accesses;
+	bool *is_suspect[2] = { &interval->is_suspect[a->footprint->access - accesses],
+				&interval->is_suspect[b->footprint->access - accesses] };
+	if ((*is_suspect[0] && *is_suspect[1]) ||
+	    (a->effect == WL_UPDATES_LDS && b->effect == WL_UPDATES_LDS) ||
 	    is_spent(interval, a->footprint) || is_spent(interval, b->footprint) ||
 	    (!a->footprint->is_exact && !b->footprint->is_exact &&
-	     interval->undecided[a->footprint->access - interval->footprints.values->accesses]))
-		return false;
+	     interval->undecided[a->footprint->access - accesses]))
+		return;
 	enum wl_overlap_kind kind =
 		wl_find_clash(&interval->footprints, a->footprint, b->footprint, waves).kind;
 	if (kind != WL_DISJOINT && kind != WL_OVERLAP_PROVED)
 		*wl_flag_of_pair(interval->undecided, interval->footprints.values, a->footprint,
 				 b->footprint) = true;
-	return kind == WL_OVERLAP_PROVED;
+	if (kind == WL_OVERLAP_PROVED)
+		interval->has_suspects = *is_suspect[0] = *is_suspect[1] = true;
 }
 
-/* True too if the work has run out. */
-static bool has_suspects_from(struct interval *interval, struct place start)
+/* False if the work has run out. */
+static bool search_from(struct interval *interval, struct place start)
 {
 	interval->round++;
 	interval->members.count = 0;
@@ -184,24 +190,23 @@ static bool has_suspects_from(struct interval *interval, struct place start)
 		if (members[i].effect == WL_READS_LDS || is_spent(interval, members[i].footprint))
 			continue;
 		if ((interval->work += count) > interval->budget)
-			return true;
+			return false;
 		for (size_t k = 0; k < count; k++)
 			if (wl_may_overlap(&members[i].extent, &members[k].extent) &&
-			    (k <= i || members[k].effect == WL_READS_LDS) &&
-			    is_suspect(interval, &members[i], &members[k]))
-				return true;
+			    (k <= i || members[k].effect == WL_READS_LDS))
+				compare(interval, &members[i], &members[k]);
 	}
-	return interval->work > interval->budget;
+	return interval->work <= interval->budget;
 }
 
 /* From the copy's start if it is an entry, and from each of its signals. */
-static bool has_suspects_in(struct interval *interval, const struct wl_copy *copy)
+static bool search_in(struct interval *interval, const struct wl_copy *copy)
 {
 	const struct wl_values *values = interval->footprints.values;
 	const struct wl_copy_values *state = copy->state;
 	struct place start = { .copy = copy->index, .sync = interval->first_syncs[copy->index] };
-	if (copy->is_entry && has_suspects_from(interval, start))
-		return true;
+	if (copy->is_entry && !search_from(interval, start))
+		return false;
 	for (const struct wl_sync_point *point;
 	     (point = sync_before(interval->syncs, start.sync++,
 				  values->code->blocks[copy->block].end));) {
@@ -209,18 +214,19 @@ static bool has_suspects_in(struct interval *interval, const struct wl_copy *cop
 		       values->accesses[state->first_access + start.access].inst < point->inst)
 			start.access++;
 		start.has_signalled = !(point->sync & WL_AWAITS);
-		if (point->sync & WL_SIGNALS && has_suspects_from(interval, start))
-			return true;
+		if (point->sync & WL_SIGNALS && !search_from(interval, start))
+			return false;
 	}
-	return false;
+	return true;
 }
 
-bool wl_has_suspects(struct wl_analysis *analysis, bool *undecided)
+struct wl_suspects wl_find_suspects(struct wl_analysis *analysis, bool *undecided)
 {
+	const struct wl_suspects all = { true, NULL };
 	const struct wl_values *values = wl_values_of(analysis);
 	for (uint32_t c = 0; c < values->copy_count; c++)
 		if (((const struct wl_copy_values *)values->copies[c]->state)->is_apart)
-			return true;
+			return all;
 	const struct wl_lds_map *map = wl_lds_map_of(analysis);
 	const struct wl_syncs *syncs = wl_syncs_of(analysis);
 	uint32_t *first_syncs = WL_NEW(analysis->arena, uint32_t, values->copy_count);
@@ -237,15 +243,16 @@ bool wl_has_suspects(struct wl_analysis *analysis, bool *undecided)
 		.syncs = syncs,
 		.first_syncs = first_syncs,
 		.footprints = map->finder,
+		.is_suspect = WL_ZEROED(analysis->arena, bool, values->access_count),
 		.budget = STEPS_FOR_FREE +
 			  (uint64_t)STEPS_PER_ACCESS * (values->access_count + syncs->points.count),
 		.rounds = WL_ZEROED(analysis->arena, uint32_t, 2 * values->copy_count),
 	};
 	interval.undecided = undecided;
 	for (uint32_t c = 0; c < values->copy_count; c++)
-		if (has_suspects_in(&interval, values->copies[c]))
-			return true;
-	return false;
+		if (!search_in(&interval, values->copies[c]))
+			return all;
+	return (struct wl_suspects){ interval.has_suspects, interval.is_suspect };
 }
 
 static bool fills_by_work_item(const struct wl_footprint *footprint)

@@ -18,11 +18,16 @@ static inline bool *wl_flag_of_pair(bool *undecided, const struct wl_values *val
 	return &undecided[(a->is_exact && !b->is_exact ? b : a)->access - values->accesses];
 }
 
+struct wl_suspects {
+	bool are_any;
+	const bool *accesses; /* a flag for each; null if all are suspects */
+};
+
 /*
- * Whether only a run can tell: two such accesses do meet, or waves are at different barriers.
- * If not, every pair is either proved apart or in `undecided`.
+ * The accesses of which only a run can tell: those that do meet another, or all if waves are at
+ * different barriers. Every other pair is either proved apart or in `undecided`.
  */
-bool wl_has_suspects(struct wl_analysis *analysis, bool *undecided);
+struct wl_suspects wl_find_suspects(struct wl_analysis *analysis, bool *undecided);
 
 /*
  * Launch bounds are only a limit. A kernel that fills a tile with several writes in a row cannot be

@@ -33,7 +33,7 @@ struct wl_touch {
 	uint32_t number; /* later ones have higher numbers */
 };
 
-/* Set the first three fields and the runner's budget, and zero the rest. */
+/* Set the first three fields and the runner's budget and flags, and zero the rest. */
 struct wl_pair_finder {
 	struct wl_footprints footprints; /* its waves are those that are run */
 	/*

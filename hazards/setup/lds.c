@@ -13,8 +13,6 @@ enum {
 	JUST_BELOW_ZERO = 1024,
 	SMALLEST_WORKGROUP = 16,
 	DYNAMIC_ALIGNMENT = 16,
-	/* In a longer kernel, working out the addresses costs more than all other checks. */
-	MOST_INSTRUCTIONS = 2000,
 };
 
 /* One access in one copy of its block. */
@@ -260,14 +258,7 @@ static bool can_check_size(const struct wl_setup *setup)
 		return false;
 	struct wl_stated_launch stated =
 		wl_launch_stated(setup->code->object, setup->code->function);
-	if (stated.added_lds_from)
-		return true;
-	if (!stated.static_lds || stated.takes_dynamic_lds)
-		return false;
-	bool is_affordable =
-		setup->analysis->values || setup->code->inst_count <= MOST_INSTRUCTIONS;
-	setup->analysis->undecided += !is_affordable;
-	return is_affordable;
+	return stated.added_lds_from || (stated.static_lds && !stated.takes_dynamic_lds);
 }
 
 /* How the address of an access changes from one copy of its block to the next. */
