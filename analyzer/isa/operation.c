@@ -47,11 +47,11 @@ struct row {
 	((shape) == WL_COMPARES ? WL_NEEDS_NUMBERS                                                 \
 	 : (shape) == WL_LOOKS_UP || (shape) == WL_SAVES_EXEC || BOUNDS(first) || BOUNDS(second)   \
 		 ? WL_SETS_BOUNDS                                                                  \
-	 : (shape) != WL_COMPUTES || (second) == WL_ADD ? WL_KEEPS_BASE                            \
-	 : (first) == WL_KEEP				? WL_MOVES                                 \
-	 : (first) == WL_SUB				? WL_SUBTRACTS                             \
-	 : (first) == WL_ADD && (second) == WL_KEEP	? WL_KEEPS_BASE                            \
-							: WL_NEEDS_BOUNDS)
+	 : (shape) != WL_COMPUTES					    ? WL_PICKS             \
+	 : (second) == WL_ADD || ((first) == WL_ADD && (second) == WL_KEEP) ? WL_ADDS              \
+	 : (first) == WL_KEEP						    ? WL_MOVES             \
+	 : (first) == WL_SUB						    ? WL_SUBTRACTS         \
+									    : WL_NEEDS_BOUNDS)
 #define ROW(op, shape, first, second, ...)                                                         \
 	[WL_OP_##op] = { shape, first, second, __VA_ARGS__, DEPENDENCE(shape, first, second) }
 #define BINARY(op, first, layout, flags) ROW(op, WL_COMPUTES, first, WL_KEEP, layout, flags, 0)

@@ -51,8 +51,9 @@ struct wl_operation {
 enum wl_dependence {
 	WL_GIVES_UNKNOWN, /* it is not modelled */
 	WL_MOVES,
-	WL_KEEPS_BASE, /* an unknown number in a source may be a term of the result */
-	WL_SUBTRACTS,  /* the same, or two such cancel */
+	WL_PICKS,     /* one of its sources */
+	WL_ADDS,      /* one unknown number in the sources may be a term of the result */
+	WL_SUBTRACTS, /* the same, or two such cancel */
 	WL_NEEDS_BOUNDS,
 	WL_SETS_BOUNDS, /* one source may bound the result, whatever the others are */
 	WL_TAKES_PART,	/* of a source, so that the rest of it says nothing */

@@ -221,8 +221,7 @@ static void run_block(struct finder *finder, uint32_t index)
 		const struct wl_live_register *live =
 			wl_live_registers(evaluator->slice, block->successors[s], &count);
 		struct wl_cell *cells = WL_NEW(finder->arena, struct wl_cell, count);
-		for (size_t i = 0; i < count; i++)
-			cells[i] = wl_live_cell(evaluator, live[i].reg);
+		wl_get_live_cells(evaluator, live, count, cells);
 		finder->states[block->successors[s]].arriving[finder->places[index][s]] = cells;
 	}
 }

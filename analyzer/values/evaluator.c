@@ -275,16 +275,21 @@ static void run_operation(struct wl_evaluator *evaluator, const struct wl_inst *
 static void forget_all_of(struct wl_evaluator *evaluator, unsigned word, uint64_t bits)
 {
 	for (; bits; bits &= bits - 1)
-		evaluator->values[64 * word + __builtin_ctzll(bits)] = NULL;
+		evaluator->cells[64 * word + __builtin_ctzll(bits)] = (struct wl_cell){ 0 };
 }
 
 /* Lanes may wake up that missed the writes made under a partial EXEC. */
 static void forget_partial_writes(struct wl_evaluator *evaluator)
 {
-	for (unsigned i = WL_VGPR0 / 64; i < evaluator->slice->words; i++) {
-		forget_all_of(evaluator, i, evaluator->active_only.words[i]);
-		evaluator->active_only.words[i] = 0;
-	}
+	if (!evaluator->may_have_partial_writes)
+		return;
+	evaluator->may_have_partial_writes = false;
+	for (unsigned i = WL_VGPR0 / 64; i < evaluator->slice->words; i++)
+		for (uint64_t bits = evaluator->present.words[i]; bits; bits &= bits - 1) {
+			struct wl_cell *cell = &evaluator->cells[64 * i + __builtin_ctzll(bits)];
+			if (cell->active_only)
+				*cell = (struct wl_cell){ 0 };
+		}
 }
 
 /* A name given here, and not at the first read, is the same in every later block. */
@@ -314,9 +319,8 @@ static void store(struct wl_evaluator *evaluator, const struct wl_inst *inst,
 		}
 		wl_evaluator_set(evaluator, reg, results->items[i].value);
 		if (reg >= WL_VGPR0 && !has_every_lane(evaluator))
-			wl_include(&evaluator->active_only, reg);
-		else
-			wl_exclude(&evaluator->active_only, reg);
+			evaluator->may_have_partial_writes = evaluator->cells[reg].active_only =
+				true;
 	}
 }
 
@@ -329,7 +333,7 @@ static void clobber(struct wl_evaluator *evaluator, const struct wl_inst *inst)
 			forget_all_of(evaluator, i, evaluator->present.words[i]);
 	for (unsigned reg = 0; reg <= WL_SCC; reg++)
 		if (reg != WL_EXEC && reg != WL_EXEC_HI && (!is_indexed || inst->classes & WL_SALU))
-			evaluator->values[reg] = NULL;
+			evaluator->cells[reg].value = NULL;
 }
 
 /* Leaves out the sources that are not in the slice, and a condition code that nothing wants. */
@@ -431,24 +435,16 @@ void wl_evaluator_init(struct wl_evaluator *evaluator, struct wl_slice *slice,
 	evaluator->slice = slice;
 	evaluator->domain = domain;
 	evaluator->context = context;
-	evaluator->present = evaluator->active_only = (struct wl_registers){ 0 };
+	evaluator->present = (struct wl_registers){ 0 };
 	evaluator->readings = WL_ZEROED(slice->arena, struct wl_reading *, wl_close_slice(slice));
 }
 
-static void forget_active_only(struct wl_evaluator *evaluator)
-{
-	uint64_t *words = evaluator->active_only.words;
-	memset(words, 0, WL_USUAL_WORDS * sizeof(*words));
-	for (unsigned i = WL_USUAL_WORDS; i < evaluator->slice->words; i++)
-		words[i] = 0;
-}
-
-static const struct wl_live_register *go_to(struct wl_evaluator *evaluator, uint32_t block,
-					    size_t *count)
+static inline const struct wl_live_register *go_to(struct wl_evaluator *evaluator, uint32_t block,
+						   size_t *count)
 {
 	evaluator->at = evaluator->code->blocks[block].first;
 	wl_get_live_set(evaluator->slice, block, &evaluator->present);
-	forget_active_only(evaluator);
+	evaluator->may_have_partial_writes = false;
 	return wl_live_registers(evaluator->slice, block, count);
 }
 
@@ -456,11 +452,12 @@ void wl_evaluator_enter(struct wl_evaluator *evaluator, uint32_t block, const st
 {
 	size_t count = 0;
 	const struct wl_live_register *live = go_to(evaluator, block, &count);
+	bool has_partial_writes = false;
 	for (size_t i = 0; i < count; i++) {
-		evaluator->values[live[i].reg] = cells[i].value;
-		if (cells[i].active_only)
-			wl_include(&evaluator->active_only, live[i].reg);
+		evaluator->cells[live[i].reg] = cells[i];
+		has_partial_writes |= cells[i].active_only;
 	}
+	evaluator->may_have_partial_writes = has_partial_writes;
 }
 
 void wl_evaluator_start(struct wl_evaluator *evaluator, uint32_t block)
@@ -468,7 +465,7 @@ void wl_evaluator_start(struct wl_evaluator *evaluator, uint32_t block)
 	size_t count = 0;
 	const struct wl_live_register *live = go_to(evaluator, block, &count);
 	for (size_t i = 0; i < count; i++)
-		evaluator->values[live[i].reg] = name_of(evaluator, live[i].reg, ON_ENTRY);
+		wl_evaluator_set(evaluator, live[i].reg, name_of(evaluator, live[i].reg, ON_ENTRY));
 }
 
 const void *wl_evaluator_any_lane(struct wl_evaluator *evaluator, unsigned reg)

@@ -36,8 +36,10 @@ struct wl_evaluator {
 
 	struct wl_reading **readings; /* for each instruction of the slice, once it has run */
 	uint32_t at;		      /* the next instruction */
-	struct wl_registers present, active_only;
-	const void *values[WL_REGISTER_END]; /* valid where `present`, as all live registers are */
+	bool may_have_partial_writes;
+	struct wl_registers present;
+	struct wl_cell
+		cells[WL_REGISTER_END]; /* valid where `present`, as all live registers are */
 };
 
 void wl_evaluator_init(struct wl_evaluator *evaluator, struct wl_slice *slice,
@@ -58,26 +60,35 @@ const void *wl_evaluator_any_lane(struct wl_evaluator *evaluator, unsigned reg);
 
 static inline const void *wl_evaluator_value(const struct wl_evaluator *evaluator, unsigned reg)
 {
-	return reg < WL_REGISTER_END && wl_holds(&evaluator->present, reg) ? evaluator->values[reg]
-									   : NULL;
+	return reg < WL_REGISTER_END && wl_holds(&evaluator->present, reg)
+		       ? evaluator->cells[reg].value
+		       : NULL;
 }
 
 /* Quicker, for a register that the slice wants at this point. */
 static inline const void *wl_live_value(const struct wl_evaluator *evaluator, unsigned reg)
 {
-	return evaluator->values[reg];
+	return evaluator->cells[reg].value;
 }
 
 static inline struct wl_cell wl_live_cell(const struct wl_evaluator *evaluator, unsigned reg)
 {
-	const void *value = wl_live_value(evaluator, reg);
-	return (struct wl_cell){ value, value && wl_holds(&evaluator->active_only, reg) };
+	return evaluator->cells[reg];
+}
+
+/* Fills in a cell for each of the `count` registers of `live`. */
+static inline void wl_get_live_cells(const struct wl_evaluator *evaluator,
+				     const struct wl_live_register *live, size_t count,
+				     struct wl_cell *restrict cells)
+{
+	for (size_t i = 0; i < count; i++)
+		cells[i] = evaluator->cells[live[i].reg];
 }
 
 static inline void wl_evaluator_set(struct wl_evaluator *evaluator, unsigned reg, const void *value)
 {
 	wl_include(&evaluator->present, reg);
-	evaluator->values[reg] = value;
+	evaluator->cells[reg] = (struct wl_cell){ value, false };
 }
 
 #endif

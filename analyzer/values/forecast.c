@@ -46,7 +46,8 @@ enum {
 static const struct effect effects[] = {
 	[WL_GIVES_UNKNOWN] = { DATA, UNKNOWN_VECTOR, 0, 0 },
 	[WL_MOVES] = { UNKNOWN_VECTOR | DATA, 0, NAMELESS, ALL_USES },
-	[WL_KEEPS_BASE] = { UNKNOWN_VECTOR | DATA, 0, NAMELESS, ALL_USES },
+	[WL_PICKS] = { UNKNOWN_VECTOR | DATA, 0, NAMELESS, ALL_USES },
+	[WL_ADDS] = { UNKNOWN_VECTOR | DATA, 0, NAMELESS, ALL_USES },
 	[WL_SUBTRACTS] = { UNKNOWN_VECTOR | DATA, 0, NAMELESS, ALL_USES },
 	[WL_NEEDS_BOUNDS] = { UNKNOWN_VECTOR | DATA, 0, UNBOUNDED, ALL_USES },
 	[WL_SETS_BOUNDS] = { INEXACT | DATA, 0, UNBOUNDED, 0 },
@@ -58,6 +59,7 @@ struct forecaster {
 	struct wl_arena *arena;
 	const struct wl_code *code;
 	uint8_t *advice;
+	struct wl_scalars *lost_in_loop;
 	struct outlooks **arriving; /* for each block; null until an edge leads there */
 	union {
 		struct outlooks tracked;
@@ -108,6 +110,9 @@ static inline unsigned weigh_uses(const struct forecaster *forecaster, const str
 	else if (dependence == WL_SUBTRACTS && first & second & UNBOUNDED && in_any & BY_ID)
 		in_any &=
 			DATA | BY_ID; /* such as a global index less that of the first work-item */
+	else if ((dependence == WL_SUBTRACTS || dependence == WL_ADDS) &&
+		 first & second & UNBOUNDED)
+		bits |= ALL_USES;
 	*advice = (uint8_t)bits;
 	return (in_any & (effect.passing | BY_ID)) | effect.given;
 }
@@ -279,6 +284,13 @@ static void send_to(struct forecaster *forecaster, uint32_t index, bool has_no_l
 		keep_common(there->of + WL_VGPR0, now + WL_VGPR0, TRACKED - WL_VGPR0);
 }
 
+static void go_back(struct forecaster *forecaster, uint32_t header)
+{
+	for (unsigned reg = 0; reg < WL_EXEC; reg++)
+		forecaster->lost_in_loop[header].words[reg / 64] |=
+			(uint64_t)(forecaster->now.of[reg] & INEXACT) << reg % 64;
+}
+
 /* True if the next block by rank goes on from this one's outlooks alone. */
 static bool leave(struct forecaster *forecaster, const struct wl_block *block)
 {
@@ -293,6 +305,8 @@ static bool leave(struct forecaster *forecaster, const struct wl_block *block)
 				edge == 1 && block->successors[0] != block->successors[1] &&
 					forecaster->code->insts[block->end - 1].op ==
 						WL_OP_S_CBRANCH_EXECZ);
+		else
+			go_back(forecaster, block->successors[edge]);
 	}
 	return goes_on;
 }
@@ -316,12 +330,13 @@ static uint32_t last_latch_of(const struct wl_code *code, const struct wl_block 
 	return last;
 }
 
-const uint8_t *wl_forecast(struct wl_arena *arena, const struct wl_code *code)
+struct wl_forecast wl_forecast_of(struct wl_arena *arena, const struct wl_code *code)
 {
 	struct forecaster forecaster;
 	forecaster.arena = arena;
 	forecaster.code = code;
 	forecaster.advice = WL_ZEROED(arena, uint8_t, code->inst_count);
+	forecaster.lost_in_loop = WL_ZEROED(arena, struct wl_scalars, code->block_count);
 	forecaster.arriving = WL_ZEROED(arena, struct outlooks *, code->block_count);
 	memset(forecaster.now.of + TRACKED, DATA, WL_REGISTER_END - TRACKED);
 	memset(forecaster.saved_at, 0, sizeof(forecaster.saved_at));
@@ -345,5 +360,5 @@ const uint8_t *wl_forecast(struct wl_arena *arena, const struct wl_code *code)
 			memset(forecaster.advice + block->first, 0, block->end - block->first);
 		goes_on = leave(&forecaster, block);
 	}
-	return forecaster.advice;
+	return (struct wl_forecast){ forecaster.advice, forecaster.lost_in_loop };
 }

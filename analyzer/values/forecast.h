@@ -32,7 +32,16 @@ static inline bool wl_varies_by_sources(const struct wl_inst *inst)
 	       !(inst->classes & (WL_MFMA | WL_WMMA)) && inst->op != WL_OP_S_GETREG_B32;
 }
 
-/* Gives those bits for each instruction. */
-const uint8_t *wl_forecast(struct wl_arena *arena, const struct wl_code *code);
+struct wl_scalars {
+	uint64_t words[WL_SGPR_END / 64];
+};
+
+struct wl_forecast {
+	const uint8_t *advice; /* those bits, for each instruction */
+	/* For each block: the registers that an edge back to it brings no exact value in. */
+	const struct wl_scalars *lost_in_loop;
+};
+
+struct wl_forecast wl_forecast_of(struct wl_arena *arena, const struct wl_code *code);
 
 #endif

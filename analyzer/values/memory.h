@@ -6,7 +6,7 @@
 #ifndef WL_VALUES_MEMORY_H
 #define WL_VALUES_MEMORY_H
 
-#include "analyzer/values/value.h"
+#include "analyzer/values/workgroup.h"
 
 /* Its arguments and its result have no symbol, as those live only as long as their function. */
 typedef const struct wl_value *wl_computation(const struct wl_workgroup *group, uint32_t detail,

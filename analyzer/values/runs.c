@@ -149,8 +149,7 @@ static struct party party_at(struct explorer *explorer, const struct wl_block *b
 	size_t count = 0;
 	const struct wl_live_register *live = live_in(explorer, block, &count);
 	struct wl_cell *cells = WL_NEW(explorer->arena, struct wl_cell, count);
-	for (size_t i = 0; i < count; i++)
-		cells[i] = wl_live_cell(&explorer->evaluator, live[i].reg);
+	wl_get_live_cells(&explorer->evaluator, live, count, cells);
 	explorer->runner->work += count;
 	return (struct party){ block, waves, facts, cells, explorer->varying, NULL };
 }
@@ -453,7 +452,7 @@ static const struct wl_operand *data_of(const struct explorer *explorer, uint32_
 		return NULL;
 	const struct wl_operand *data = wl_operand(inst, WL_DATA);
 	bool is_inexact = data == inst->operands + inst->defs + 1 &&
-			  explorer->values->advice[index] & WL_STORES_UNKNOWN;
+			  explorer->values->forecast.advice[index] & WL_STORES_UNKNOWN;
 	return is_inexact ? NULL : data;
 }
 
@@ -610,7 +609,7 @@ static struct wl_slice *slice_of(const struct explorer *explorer)
 {
 	struct wl_slice *slice =
 		wl_slice_new(explorer->arena, explorer->code, wl_is_modelled_with_parts);
-	slice->advice = explorer->values->advice;
+	slice->advice = explorer->values->forecast.advice;
 	slice->tells_uniform = true;
 	if (explorer->code->paths)
 		wl_keep_all_blocks(slice);

@@ -65,7 +65,7 @@ struct wl_slice {
 	struct wl_arena *arena;
 	const struct wl_code *code;
 	bool (*follows)(const struct wl_inst *inst);
-	const uint8_t *advice; /* from wl_forecast(), or null; may be set between rounds */
+	const uint8_t *advice; /* from a forecast, or null; may be set between rounds */
 	/* Against the advice, follow all that may be the same in every wave, known or not. */
 	bool tells_uniform;
 	bool puts_off_exec; /* vector members do not ask for EXEC; see wl_slice_demand_exec() */

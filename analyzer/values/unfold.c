@@ -15,8 +15,7 @@ static struct wl_copy *new_copy(struct wl_unfolding *unfolding, uint32_t block)
 					evaluator->code->blocks[block].successor_count),
 		.cells = WL_NEW(unfolding->arena, struct wl_cell, count),
 	};
-	for (size_t i = 0; i < count; i++)
-		copy->cells[i] = wl_live_cell(evaluator, live[i].reg);
+	wl_get_live_cells(evaluator, live, count, copy->cells);
 	unfolding->unfolder->save(evaluator->context, copy);
 	unfolding->copy_count++;
 	return copy;
@@ -26,11 +25,9 @@ static struct wl_copy *reach(struct wl_unfolding *unfolding, uint32_t block)
 {
 	void *context = unfolding->evaluator.context;
 	struct wl_copy **link = &unfolding->copies_of_block[block];
-	for (unsigned n = 1; *link && n < WL_MAX_COPIES; n++) {
-		if (unfolding->unfolder->fits(context, *link))
-			break;
+	for (unsigned n = 1;
+	     *link && !unfolding->unfolder->fits(context, *link) && n < WL_MAX_COPIES; n++)
 		link = &(*link)->sibling;
-	}
 	if (!*link)
 		*link = new_copy(unfolding, block);
 	else if (!unfolding->unfolder->merge(context, *link))

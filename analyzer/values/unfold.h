@@ -37,7 +37,8 @@ struct wl_unfolder {
 	bool (*fits)(void *context, const struct wl_copy *copy);
 	/* Fills in the `state` of a new copy. */
 	void (*save)(void *context, struct wl_copy *copy);
-	/* Widens `copy` to cover the current state. True if it changed, which must end. */
+	/* Widens the copy that was tried last to cover the state. True on a change, which must end.
+	 */
 	bool (*merge)(void *context, struct wl_copy *copy);
 };
 

@@ -14,14 +14,21 @@ enum {
 	COUNTER_PERIOD = WL_MAX_COPIES / 2,
 };
 
+struct span {
+	uint32_t first, end;
+};
+
 struct finder {
 	struct wl_value_context lanes; /* first, as the context of the domain */
 	struct wl_values *values;
 	const struct wl_workgroup *group;
 	struct wl_unfolding unfolding;
-	const bool *repeats; /* by rank: the block may run more than once */
-	bool goes_back;	     /* the edge that is being taken */
-	bool is_apart;	     /* with `lanes` and the registers, the current state */
+	const struct span *accesses_in; /* each block */
+	const bool *repeats;		/* by rank: the block may run more than once */
+	size_t difference_count; /* between the current state and the copy that was tried last */
+	uint16_t differences[WL_REGISTER_END];
+	bool goes_back; /* the edge that is being taken */
+	bool is_apart;	/* with `lanes` and the registers, the current state */
 };
 
 static void begin(void *context, uint32_t block)
@@ -140,7 +147,7 @@ static bool starts_with_restore(const struct finder *finder, uint32_t index)
 	const struct wl_block *block = &finder->values->code->blocks[index];
 	uint32_t first =
 		wl_next_in_slice(finder->unfolding.evaluator.slice, block->first, block->end);
-	return first != block->end && finder->values->advice[first] & WL_RESTORES_EXEC;
+	return first != block->end && finder->values->forecast.advice[first] & WL_RESTORES_EXEC;
 }
 
 static bool are_worth_two_copies(const struct finder *finder, const struct wl_copy *copy,
@@ -168,32 +175,53 @@ static bool fits(void *context, const struct wl_copy *copy)
 	const struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
 	const struct wl_copy_values *state = copy->state;
 	uint32_t common = state->waves & finder->lanes.waves;
-	if (state->is_apart != finder->is_apart || (state->is_apart && !common))
-		return false;
 	size_t count = 0;
 	const struct wl_live_register *live =
 		wl_live_registers(evaluator->slice, copy->block, &count);
+	/* Those that differ are noted for merge(). */
+	uint16_t *end = finder->differences;
 	for (size_t i = 0; i < count; i++) {
-		const struct wl_value *held = copy->cells[i].value;
-		const struct wl_value *arriving = wl_live_value(evaluator, live[i].reg);
-		if (held != arriving &&
-		    are_worth_two_copies(finder, copy, live[i], copy->cells[i]) &&
-		    !wl_same_value(finder->group, held, arriving, common))
-			return false;
+		struct wl_cell arriving = wl_live_cell(evaluator, live[i].reg);
+		*end = (uint16_t)i;
+		end += (copy->cells[i].value != arriving.value) |
+		       (copy->cells[i].active_only < arriving.active_only);
 	}
+	finder->difference_count = (size_t)(end - finder->differences);
+	if (state->is_apart != finder->is_apart || (state->is_apart && !common))
+		return false;
+	for (const uint16_t *i = finder->differences; i != end; i++)
+		if (are_worth_two_copies(finder, copy, live[*i], copy->cells[*i]) &&
+		    !wl_same_value(finder->group, copy->cells[*i].value,
+				   wl_live_value(evaluator, live[*i].reg), common))
+			return false;
 	return true;
 }
 
-/* A name is of use only as the base of addresses. Elsewhere it would just make copies change. */
-static void drop_idle_names(const struct finder *finder, struct wl_copy *copy)
+/*
+ * Spares the copy a second visit, for a change in a scalar that feeds no address. A name is of use
+ * only as a base, and what a loop will make inexact is mostly the mask of the lanes that have left.
+ */
+static void widen_in_advance(const struct finder *finder, struct wl_copy *copy)
 {
+	const struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
+	const uint64_t *lost = finder->values->forecast.lost_in_loop[copy->block].words;
 	size_t count = 0;
 	const struct wl_live_register *live =
-		wl_live_registers(finder->unfolding.evaluator.slice, copy->block, &count);
-	for (size_t i = 0; i < count && live[i].reg < WL_VGPR0; i++) {
+		wl_live_registers(evaluator->slice, copy->block, &count);
+	for (size_t i = 0; i < count && live[i].reg < WL_SGPR_END; i++) {
 		const struct wl_value *value = copy->cells[i].value;
-		if (!live[i].is_primary && value && value->symbol)
+		unsigned reg = live[i].reg;
+		if (live[i].is_primary || !value)
+			continue;
+		if (value->symbol) {
 			copy->cells[i].value = NULL;
+		} else if (lost[reg / 64] >> reg % 64 & 1) {
+			const struct wl_value *exec = wl_evaluator_value(
+				evaluator, WL_EXEC + reg % wl_mask_words(evaluator->code));
+			copy->cells[i].value =
+				wl_either(finder->group, value,
+					  wl_combine(finder->group, WL_AND, exec, NULL));
+		}
 	}
 }
 
@@ -204,20 +232,11 @@ static void save(void *context, struct wl_copy *copy)
 	struct wl_copy_values *state = WL_NEW(arena, struct wl_copy_values, 1);
 	*state = (struct wl_copy_values){ .waves = finder->lanes.waves,
 					  .is_apart = finder->is_apart };
-	const struct wl_copy *sibling = finder->unfolding.copies_of_block[copy->block];
-	if (sibling) {
-		const struct wl_copy_values *like = sibling->state;
-		state->first_access = like->first_access;
-		state->access_count = like->access_count;
-	} else {
-		const struct wl_block *block = &finder->values->code->blocks[copy->block];
-		state->first_access = accesses_before(finder->values, block->first);
-		state->access_count =
-			accesses_before(finder->values, block->end) - state->first_access;
-	}
+	state->first_access = finder->accesses_in[copy->block].first;
+	state->access_count = finder->accesses_in[copy->block].end - state->first_access;
 	state->samples = WL_NEW(arena, struct wl_lds_sample, state->access_count);
 	copy->state = state;
-	drop_idle_names(finder, copy);
+	widen_in_advance(finder, copy);
 }
 
 static const struct wl_value *cover(const struct finder *finder, const struct wl_copy_values *state,
@@ -245,13 +264,12 @@ static bool merge(void *context, struct wl_copy *copy)
 	size_t count = 0;
 	const struct wl_live_register *live =
 		wl_live_registers(evaluator->slice, copy->block, &count);
-	for (size_t i = 0; i < count; i++) {
+	for (size_t n = 0; n < finder->difference_count; n++) {
+		size_t i = finder->differences[n];
 		struct wl_cell *cell = &copy->cells[i];
 		if (!cell->value)
 			continue;
 		struct wl_cell arriving = wl_live_cell(evaluator, live[i].reg);
-		if (cell->value == arriving.value && cell->active_only >= arriving.active_only)
-			continue;
 		const struct wl_value *value =
 			cover(finder, state, cell->value, arriving.value, live[i].is_primary);
 		if (wl_same_value(finder->group, value, cell->value, UINT32_MAX))
@@ -312,6 +330,23 @@ static const bool *find_repeating_ranks(struct wl_arena *arena, const struct wl_
 	return repeats;
 }
 
+static const struct span *sort_into_blocks(struct wl_arena *arena, const struct wl_values *values)
+{
+	const struct wl_code *code = values->code;
+	struct span *spans = WL_NEW(arena, struct span, code->block_count);
+	struct span span = { 0, 0 };
+	for (uint32_t b = 0; b < code->block_count; b++) {
+		while (span.first < span.end &&
+		       values->accesses[span.first].inst < code->blocks[b].first)
+			span.first++;
+		while (span.end < values->access_count &&
+		       values->accesses[span.end].inst < code->blocks[b].end)
+			span.end++;
+		spans[b] = span;
+	}
+	return spans;
+}
+
 static void pick_first_samples(struct wl_arena *arena, struct wl_values *values)
 {
 	const struct wl_lds_sample **firsts =
@@ -330,7 +365,7 @@ static struct wl_slice *slice_for(struct wl_arena *arena, const struct wl_values
 				  enum wl_value_scope scope)
 {
 	struct wl_slice *slice = wl_slice_new(arena, values->code, wl_is_modelled_with_parts);
-	slice->advice = values->advice;
+	slice->advice = values->forecast.advice;
 	if (scope == WL_ALL_BLOCKS)
 		wl_keep_all_blocks(slice);
 	if (scope == WL_LDS_BLOCKS) {
@@ -359,12 +394,11 @@ const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_c
 	struct wl_values *values = WL_NEW(arena, struct wl_values, 1);
 	*values = (struct wl_values){ .code = code,
 				      .launch = wl_launch_of(arena, code),
-				      .advice = wl_forecast(arena, code) };
+				      .forecast = wl_forecast_of(arena, code) };
 	values->launch.group.memory =
 		memory ? memory : wl_value_memory_new(arena, 1 + code->inst_count / INSTS_PER_SLOT);
 	values->accesses = wl_list_accesses(arena, code, &values->access_count);
 	struct wl_slice *slice = slice_for(arena, values, scope);
-	values->slice = slice;
 	if (scope == WL_FIRST_VISITS)
 		values->launch.group.waves = 1;
 
@@ -372,6 +406,7 @@ const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_c
 	finder->lanes = (struct wl_value_context){ .launch = &values->launch };
 	finder->values = values;
 	finder->group = &values->launch.group;
+	finder->accesses_in = sort_into_blocks(arena, values);
 	finder->repeats = find_repeating_ranks(arena, code);
 	wl_evaluator_init(&finder->unfolding.evaluator, slice, &wl_value_domain, finder);
 	wl_unfold(&finder->unfolding, arena,

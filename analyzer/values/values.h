@@ -33,8 +33,7 @@ struct wl_copy_values {
 struct wl_values {
 	const struct wl_code *code;
 	struct wl_launch launch;
-	const uint8_t *advice; /* from wl_forecast() */
-	const struct wl_slice *slice;
+	struct wl_forecast forecast;
 	const struct wl_lds_access *accesses; /* all that have an effect, by instruction */
 	uint32_t access_count;
 	struct wl_copy *const *copies; /* by their block's rank, then oldest first */
