@@ -57,11 +57,34 @@ static void add_to(_Atomic uint64_t *total, uint64_t count)
 }
 
 /* Words cost more than finding the hazard did, and a large report only counts most findings. */
-static bool needs_words(struct check *check, const struct wl_full_finding *full)
+/* The findings of one rule and severity in a function. */
+struct series {
+	const char *rule;
+	enum wl_severity severity;
+	size_t count;
+};
+
+enum {
+	MOST_SERIES = 8 /* that are counted */
+};
+
+/* Counts `finding`, and gives how many came before it in its series, or fewer. */
+static size_t count_in_series(struct series *series, const struct wl_finding *finding)
+{
+	for (const struct series *end = series + MOST_SERIES; series != end; series++) {
+		if (!series->count)
+			*series = (struct series){ finding->rule, finding->severity, 0 };
+		if (series->rule == finding->rule && series->severity == finding->severity)
+			return series->count++;
+	}
+	return 0;
+}
+
+static bool needs_words(struct check *check, const struct wl_full_finding *full, size_t repeats)
 {
 	const struct wl_report_format *format = check->format;
 	return !format || !format->needs_words || check->baseline.version == 1 ||
-	       format->needs_words(check->report, full) ||
+	       format->needs_words(check->report, full, repeats) ||
 	       wl_may_be_example(&check->patterns, full);
 }
 
@@ -83,6 +106,7 @@ static void send_findings(struct wl_task *task, struct check *check)
 	const struct wl_lint_options *options = check->request->options;
 	bool may_fold = check->format && check->format->only_counts_outlines &&
 			!options->baseline && !options->record_baseline;
+	struct series series[MOST_SERIES] = { 0 };
 	for (const struct wl_full_finding *full; (full = wl_take_outline(task->check));) {
 		if (may_fold && task->result->size && !task->result->failed) {
 			struct result *waiting = (void *)task->result->data;
@@ -92,7 +116,9 @@ static void send_findings(struct wl_task *task, struct check *check)
 			}
 			wl_task_send(task);
 		}
-		bool has_words = needs_words(check, full);
+		/* A baseline may yet take away the earlier ones. */
+		size_t repeats = options->baseline ? 0 : count_in_series(series, &full->finding);
+		bool has_words = needs_words(check, full, repeats);
 		if (has_words && !wl_add_words(task->check))
 			break;
 		wl_add_fingerprint(task->check);

@@ -222,13 +222,22 @@ bool wl_is_modelled(const struct wl_inst *inst)
 	return row_of(inst, false)->shape || (inst->classes & WL_VOPD && row_of(inst, true)->shape);
 }
 
-static const struct wl_operand *operand_of_half(const struct wl_inst *inst, enum wl_role role,
-						bool second_half)
+/* The operands of an instruction, or of one half of a pair. */
+struct half {
+	const struct wl_inst *inst;
+	bool is_second;
+	const struct wl_operand *in_role[WL_LANE_MASK + 1]; /* the first; or null */
+};
+
+static inline struct half half_of(const struct wl_inst *inst, bool is_second)
 {
-	WL_FOR_OPERANDS(operand, inst)
-		if (operand->role == role && !(operand->flags & WL_SECOND_HALF) == !second_half)
-			return operand;
-	return NULL;
+	struct half half = { inst, is_second, { NULL } };
+	for (const struct wl_operand *operand = inst->operands + inst->defs + inst->uses;
+	     operand-- != inst->operands;)
+		if (operand->role <= WL_LANE_MASK &&
+		    !(operand->flags & WL_SECOND_HALF) == !is_second)
+			half.in_role[operand->role] = operand;
+	return half;
 }
 
 static struct wl_source constant(uint64_t bits)
@@ -242,13 +251,13 @@ static struct wl_source named(unsigned reg)
 }
 
 /* What is neither a register nor a constant, such as an aperture, is a register never written. */
-static struct wl_source source_in(const struct wl_inst *inst, enum wl_role role, bool second_half)
+static inline struct wl_source source_in(const struct half *half, enum wl_role role)
 {
-	const struct wl_operand *operand = operand_of_half(inst, role, second_half);
+	const struct wl_operand *operand = half->in_role[role];
 	uint64_t bits = 0;
 	if (operand)
 		return named(operand->reg);
-	if (role != WL_LANE_MASK && wl_constant_of_half(inst, role, second_half, &bits))
+	if (role != WL_LANE_MASK && wl_constant_of_half(half->inst, role, half->is_second, &bits))
 		return constant(bits);
 	return named(WL_NEVER_KNOWN);
 }
@@ -270,11 +279,12 @@ static struct wl_source field_mask(struct wl_source width)
 	return constant(width.constant < 32 ? (UINT64_C(1) << width.constant) - 1 : UINT32_MAX);
 }
 
-static void lay_out(const struct wl_inst *inst, const struct row *row, bool second_half,
-		    struct wl_source sources[3])
+static inline void lay_out(const struct half *half, const struct row *row,
+			   struct wl_source sources[3])
 {
-	struct wl_source a = source_in(inst, WL_SRC0, second_half);
-	struct wl_source b = source_in(inst, WL_SRC1, second_half);
+	const struct wl_inst *inst = half->inst;
+	struct wl_source a = source_in(half, WL_SRC0);
+	struct wl_source b = source_in(half, WL_SRC1);
 	bool swapped = row->layout == SWAPPED || row->layout == BY_MASK;
 	sources[swapped] = a;
 	sources[!swapped] = b;
@@ -282,8 +292,8 @@ static void lay_out(const struct wl_inst *inst, const struct row *row, bool seco
 	switch ((enum layout)row->layout) {
 	case IN_ORDER:
 	case SWAPPED:
-		if (row->second != WL_KEEP || (row->shape == WL_LOOKS_UP && !second_half))
-			sources[2] = source_in(inst, WL_SRC2, second_half);
+		if (row->second != WL_KEEP || (row->shape == WL_LOOKS_UP && !half->is_second))
+			sources[2] = source_in(half, WL_SRC2);
 		break;
 	case WITH_ONES:
 		sources[1] = constant(UINT64_MAX);
@@ -301,7 +311,7 @@ static void lay_out(const struct wl_inst *inst, const struct row *row, bool seco
 	case ENDS_IN_CONSTANT:
 		break;
 	case FIELD_BY_SRC2:
-		sources[2] = source_in(inst, WL_SRC2, false);
+		sources[2] = source_in(half, WL_SRC2);
 		sources[2].constant &= 31;
 		sources[2] = field_mask(sources[2]);
 		break;
@@ -315,11 +325,11 @@ static void lay_out(const struct wl_inst *inst, const struct row *row, bool seco
 	case OR_OLD_BY_SCC:
 		if (inst->op == WL_OP_S_CMOVK_I32)
 			lay_out_immediate(inst, SIMM16_FIRST, sources);
-		sources[1] = source_in(inst, WL_DST, false);
+		sources[1] = source_in(half, WL_DST);
 		sources[2] = named(WL_SCC);
 		break;
 	case BY_MASK:
-		sources[2] = source_in(inst, WL_LANE_MASK, second_half);
+		sources[2] = source_in(half, WL_LANE_MASK);
 		break;
 	case SOURCE_THEN_EXEC:
 		sources[1] = named(WL_EXEC);
@@ -353,9 +363,10 @@ bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_ope
 			 : row->flags & CARRIES ? WL_SCC_CARRY
 			 : row->flags & BORROWS ? WL_SCC_BORROW
 						: WL_SCC_NOT_MODELLED;
-	operation->result = operand_of_half(inst, WL_DST, second_half);
+	struct half half = half_of(inst, second_half);
+	operation->result = half.in_role[WL_DST];
 	operation->truth_table = row->shape == WL_LOOKS_UP ? wl_truth_table(inst) : 0;
-	lay_out(inst, row, second_half, operation->sources);
+	lay_out(&half, row, operation->sources);
 	if (row->shape == WL_PERMUTES)
 		operation->sources[1] = constant((uint64_t)wl_field(inst, WL_FIELD_DPP_CTRL, 0));
 	/* v_mbcnt gives the lane's number only when it counts every lane. */
@@ -366,7 +377,7 @@ bool wl_operation_of(const struct wl_inst *inst, bool second_half, struct wl_ope
 
 static bool shifts_high_word(const struct wl_inst *inst, struct wl_operation *operation)
 {
-	const struct wl_operand *pair = operand_of_half(inst, WL_SRC1, false);
+	const struct wl_operand *pair = wl_operand(inst, WL_SRC1);
 	uint64_t amount = 0;
 	if (!pair || !wl_constant(inst, WL_SRC0, &amount) || !(amount & 32) || has_modifiers(inst))
 		return false;
@@ -389,7 +400,8 @@ static bool selects_fields(const struct wl_inst *inst, struct wl_operation *oper
 		return false;
 	operation->shape = row->shape;
 	operation->first = row->first;
-	lay_out(inst, row, false, operation->sources);
+	struct half half = half_of(inst, false);
+	lay_out(&half, row, operation->sources);
 	for (unsigned n = 0; n < 2; n++) {
 		unsigned select = (unsigned)wl_field(
 			inst, n ? WL_FIELD_SRC1_SEL : WL_FIELD_SRC0_SEL, SDWA_DWORD);
@@ -409,7 +421,7 @@ bool wl_operation_on_parts(const struct wl_inst *inst, struct wl_operation *oper
 		return false;
 	*operation = (struct wl_operation){ .shape = WL_COMPUTES,
 					    .words = 1,
-					    .result = operand_of_half(inst, WL_DST, false) };
+					    .result = wl_operand(inst, WL_DST) };
 	return inst->classes & WL_SDWA ? selects_fields(inst, operation)
 				       : shifts_high_word(inst, operation);
 }

@@ -22,9 +22,10 @@ struct wl_report_format {
 	void (*object)(void *report, const struct wl_object *object, size_t function_count);
 	/*
 	 * On any thread, ahead of finding(): whether that may need its words. The example of a
-	 * pattern has them in any case. Null if all need them.
+	 * pattern has them in any case. At least `repeats` findings of the same function, rule and
+	 * severity will have come before it. Null if all need them.
 	 */
-	bool (*needs_words)(const void *report, const struct wl_full_finding *full);
+	bool (*needs_words)(const void *report, const struct wl_full_finding *full, size_t repeats);
 	/* If set, finding() may get an earlier one of the same pattern and rank for one without. */
 	bool only_counts_outlines;
 	void (*finding)(void *report, const struct wl_reported *reported);

@@ -91,8 +91,9 @@ static void put_finding(struct github_report *report, const struct wl_reported *
 		 wl_workspace_location(&report->workspace, finding), finding->rule);
 }
 
-static bool needs_words(const void *context, const struct wl_full_finding *full)
+static bool needs_words(const void *context, const struct wl_full_finding *full, size_t repeats)
 {
+	(void)repeats;
 	const struct github_report *report = context;
 	return wl_may_be_shortlisted(&report->levels[full->finding.severity].findings, full);
 }

@@ -211,8 +211,9 @@ static void put_result(struct sarif_report *report, struct wl_json *json,
 	wl_json_end(json);
 }
 
-static bool needs_words(const void *context, const struct wl_full_finding *full)
+static bool needs_words(const void *context, const struct wl_full_finding *full, size_t repeats)
 {
+	(void)repeats;
 	const struct sarif_report *report = context;
 	return wl_may_be_shortlisted(&report->shortlist, full);
 }

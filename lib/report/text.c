@@ -134,11 +134,11 @@ static void *begin(struct wl_text *text, const struct wl_lint_options *options)
 	return report;
 }
 
-static bool needs_words(const void *context, const struct wl_full_finding *full)
+static bool needs_words(const void *context, const struct wl_full_finding *full, size_t repeats)
 {
 	(void)full;
 	const struct text_report *report = context;
-	return !report->is_large;
+	return report->shows_all || (!report->is_large && repeats <= MAX_LISTED_REPEATS);
 }
 
 static void add_finding(void *context, const struct wl_reported *reported)
