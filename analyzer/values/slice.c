@@ -17,6 +17,12 @@ enum {
 	PASSINGS_PER_BLOCK = 32,
 };
 
+/* Nearly always there are just the usual words, and a plain loop would mostly be its own set-up. */
+#define FOR_WORDS(i, slice)                                                                        \
+	for (unsigned i##_first = 0, i##_end = (slice)->words; i##_first < i##_end;                \
+	     i##_first += WL_USUAL_WORDS)                                                          \
+	_Pragma("GCC unroll 8") for (unsigned i = i##_first; i < i##_first + WL_USUAL_WORDS; i++)
+
 /* The backward walk through one block. */
 struct walk {
 	const struct wl_registers *written;
@@ -83,7 +89,7 @@ struct wl_slice *wl_slice_new(struct wl_arena *arena, const struct wl_code *code
 		.pending = WL_ZEROED(arena, uint64_t, code->block_count / 64 + 1),
 		.passings_left = (int64_t)code->block_count * PASSINGS_PER_BLOCK,
 	};
-	slice->words = MAX(slice->contents.words, WL_USUAL_WORDS);
+	slice->words = roundup(MAX(slice->contents.words, 1), WL_USUAL_WORDS);
 	slice->nothing = new_kept_block(slice);
 	for (uint32_t block = 0; block < code->block_count; block++) {
 		slice->blocks[block] = (struct wl_sliced_block){ .ahead = slice->nothing,
@@ -268,10 +274,11 @@ static bool changes_any(const struct wl_slice *slice, uint32_t index,
 {
 	const struct wl_callee *callee = slice->code->blocks[index].callee;
 	uint64_t changed = 0;
-	for (unsigned i = 0; i < slice->words; i++)
+	FOR_WORDS(i, slice)
 		changed |= slice->contents.written[index].words[i] & ahead->live_in[i];
-	for (unsigned i = 0; callee && i < slice->words; i++)
-		changed |= callee->written.words[i] & ahead->live_in[i];
+	if (callee)
+		FOR_WORDS(i, slice)
+			changed |= callee->written.words[i] & ahead->live_in[i];
 	uint64_t classes = slice->contents.classes[index] | (callee ? callee->classes : 0);
 	return changed || (classes & WL_CLOBBERS && ahead != slice->nothing);
 }
@@ -303,33 +310,29 @@ static bool start_walk(struct wl_slice *slice, uint32_t index, struct walk *walk
 {
 	const struct wl_block *block = &slice->code->blocks[index];
 	uint64_t *live_out = slice->blocks[index].ahead->live_in + slice->words;
-	const uint64_t *written = slice->contents.written[index].words;
-	uint64_t *restrict fresh = walk->at_start.words;
-	const uint64_t *next = block->successor_count
-				       ? slice->blocks[block->successors[0]].ahead->live_in
-				       : live_out;
-	for (unsigned i = 0; i < slice->words; i++)
+	uint64_t *fresh = walk->at_start.words;
+	const uint64_t *next = slice->nothing->live_in;
+	if (block->successor_count)
+		next = slice->blocks[block->successors[0]].ahead->live_in;
+	FOR_WORDS(i, slice)
 		fresh[i] = next[i];
 	for (uint32_t edge = 1; edge < block->successor_count; edge++) {
 		next = slice->blocks[block->successors[edge]].ahead->live_in;
-		for (unsigned i = 0; i < slice->words; i++)
+		FOR_WORDS(i, slice)
 			fresh[i] |= next[i];
 	}
-	uint64_t any = 0;
-	unsigned count = 0;
-	walk->sought.words[0] = walk->sought.words[1] = 0;
-	for (unsigned i = 0; i < slice->words; i++) {
-		uint64_t bits = fresh[i] & ~live_out[i];
-		any |= bits;
-		live_out[i] |= bits;
-		walk->sought.words[i] = bits & written[i];
-		fresh[i] = bits & ~written[i];
-		count += (unsigned)__builtin_popcountll(bits & written[i]);
-	}
+	bool any = false;
 	walk->written = &slice->contents.written[index];
-	walk->sought_count = count;
-	walk->unusual_count = count - (unsigned)__builtin_popcountll(walk->sought.words[0]) -
-			      (unsigned)__builtin_popcountll(walk->sought.words[1]);
+	walk->sought_count = walk->unusual_count = 0;
+	FOR_WORDS(i, slice) {
+		uint64_t bits = fresh[i] & ~live_out[i];
+		fresh[i] = walk->sought.words[i] = 0;
+		if (!bits)
+			continue;
+		any = true;
+		live_out[i] |= bits;
+		seek_in_word(walk, i, bits);
+	}
 	return any;
 }
 
@@ -367,7 +370,7 @@ static void slice_block(struct wl_slice *slice, uint32_t index, bool parts)
 	walk_back(slice, &walk, at, block->first);
 
 	uint64_t grew = 0;
-	for (unsigned i = 0; i < slice->words; i++) {
+	FOR_WORDS(i, slice) {
 		uint64_t live = walk.at_start.words[i] | walk.sought.words[i];
 		grew |= live & ~kept->live_in[i];
 		kept->live_in[i] |= live;
@@ -545,7 +548,7 @@ uint32_t wl_close_slice(struct wl_slice *slice)
 void wl_list_live_registers(struct wl_slice *slice, struct wl_kept_block *kept)
 {
 	size_t count = 0;
-	for (unsigned i = 0; i < slice->words; i++)
+	FOR_WORDS(i, slice)
 		count += (size_t)__builtin_popcountll(kept->live_in[i]);
 	struct wl_live_register *item = WL_NEW(slice->arena, struct wl_live_register, count);
 	kept->live = (struct wl_live_list){ item, count };
