@@ -10,6 +10,9 @@
 static const struct launched kernels[] = {
 	{ "an array that is too short", "gfx900", EXACTLY(256), INDEX WRITE(0), "lds-size",
 	  WL_ERROR, "work-item 128 writes 4 bytes at LDS address 512", .lds_bytes = 512 },
+	{ "the same in a long kernel of one wave", "gfx900", EXACTLY(64),
+	  ".rept 3000\ns_nop 0\n.endr\n" INDEX WRITE(0), "lds-size", WL_WARNING, "work-item 32",
+	  .lds_bytes = 128 },
 	{ "an array that fits", "gfx900", EXACTLY(256), INDEX WRITE(0), .lds_bytes = 1024 },
 	{ "an overrun into the allocation's padding", "gfx900", EXACTLY(256), INDEX WRITE(0),
 	  "lds-size", WL_WARNING, "work-item 250", .lds_bytes = 1000 },

@@ -211,6 +211,31 @@ static void indices_are_followed_through_parts_of_registers(void **state)
 			 1);
 }
 
+#define IF_DATA(side)                                                                              \
+	"v_cmp_lt_f32 vcc, 0, v3\ns_and_saveexec_b64 s[10:11], vcc\ns_cbranch_execz 1f\n" side     \
+	"\n1: s_or_b64 exec, exec, s[10:11]\n"
+
+static void a_branch_on_data_hides_nothing_after_it(void **state)
+{
+	(void)state;
+	assert_int_equal(races_in(IF_DATA("v_mov_b32 v4, 1.0") WRITE READ), 1);
+	assert_int_equal(races_in(WRITE IF_DATA("v_mov_b32 v4, 1.0") READ), 1);
+	/* The read is of use only on the side that bears on no access. */
+	assert_int_equal(races_in("ds_read_b32 v5, v2\ns_waitcnt lgkmcnt(0)\n" IF_DATA(
+				 "v_mov_b32 v4, v5") WRITE),
+			 1);
+	assert_int_equal(races_in(WRITE IF_DATA("v_mov_b32 v4, 1.0") BARRIER READ), 0);
+}
+
+static void what_is_no_suspect_is_still_counted(void **state)
+{
+	(void)state;
+	struct outcome outcome =
+		check_launched(REQUIRED, WRITE READ BARRIER IF_DATA("ds_write_b32 v3, v3"));
+	assert_int_equal(outcome.races, 1);
+	assert_int_equal(outcome.undecided, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -226,6 +251,8 @@ int main(void)
 		cmocka_unit_test(a_wave_that_has_ended_is_before_the_barrier),
 		cmocka_unit_test(an_index_from_data_races_if_every_choice_does),
 		cmocka_unit_test(launch_bounds_are_only_a_limit),
+		cmocka_unit_test(a_branch_on_data_hides_nothing_after_it),
+		cmocka_unit_test(what_is_no_suspect_is_still_counted),
 		cmocka_unit_test(indices_are_followed_through_parts_of_registers),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
