@@ -18,10 +18,12 @@ enum {
 };
 
 /* Nearly always there are just the usual words, and a plain loop would mostly be its own set-up. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `i` is a name that it declares. */
 #define FOR_WORDS(i, slice)                                                                        \
 	for (unsigned i##_first = 0, i##_end = (slice)->words; i##_first < i##_end;                \
 	     i##_first += WL_USUAL_WORDS)                                                          \
 	_Pragma("GCC unroll 8") for (unsigned i = i##_first; i < i##_first + WL_USUAL_WORDS; i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The backward walk through one block. */
 struct walk {
