@@ -9,6 +9,10 @@
 #define RELEASE_HELP                                                                               \
 	"set the flag with `__ATOMIC_RELEASE` at agent scope, or call `__threadfence()` before it"
 
+enum {
+	EVENTS_PER_SPAN = 8 /* that take as long to look at */
+};
+
 /* What has become of an access on one path. */
 union progress {
 	struct {
@@ -271,6 +275,18 @@ static bool follow(struct access *access, struct wl_span *span)
 	return true;
 }
 
+/* Whether any write could announce the access, on whatever path. */
+static bool has_any_flag(const struct access *access)
+{
+	const struct wl_protocol *protocol = access->protocol;
+	const union progress best = { .is_written_back = true, .passed_barrier = true };
+	for (uint32_t n = 0; n < protocol->event_count; n++)
+		if (is_word_write(&protocol->code->insts[protocol->events[n]]) &&
+		    evidence_for(access, protocol->events[n], best))
+			return true;
+	return false;
+}
+
 static void check_access(struct wl_protocol *protocol, uint32_t index)
 {
 	const struct wl_processor *processor = protocol->code->processor;
@@ -291,6 +307,10 @@ static void check_access(struct wl_protocol *protocol, uint32_t index)
 	for (struct wl_span span; wl_next_span_of(protocol, walk, &span);) {
 		if (walk->next == 1)
 			span.state = start.state;
+		/* Long walks are mostly in vain. By now, to ask costs no more than the walk has. */
+		if (walk->next == 1 + protocol->event_count / EVENTS_PER_SPAN &&
+		    !has_any_flag(&access))
+			return;
 		if (follow(&access, &span))
 			wl_walk_on_as_witness(protocol, &span);
 	}
