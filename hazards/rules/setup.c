@@ -265,7 +265,9 @@ const struct wl_rule wl_setup_rules[] = {
 		       "the same object and overwrites the register. For M0 it is a warning "
 		       "where the callee is not known, and so it is for a rounding or denormal "
 		       "mode that the callee leaves behind. v0 to v31 may hold results, and are "
-		       "not reported.",
+		       "not reported. On gfx8 an LDS access needs only a large enough M0, and "
+		       "compiled code sets it to -1: a callee that does just that is left alone, "
+		       "and an unknown one is a note.",
 		.sources = { USAGE("Non-Kernel Functions") },
 		.example = { "gfx803", WHOLE "v_lshlrev_b32 v1, 2, v0\n"
 					     "s_mov_b32 m0, -1\n" CALL_F "+s_mov_b32 m0, -1\n"

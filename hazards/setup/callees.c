@@ -29,6 +29,7 @@ static struct wl_needs *find_needs(struct finder *finder, const struct wl_summar
 			continue;
 		wl_include_all(&needs->named, &inner->named);
 		wl_include_all(&needs->clobbered, &inner->clobbered);
+		needs->sets_m0_bound |= inner->sets_m0_bound;
 		struct wl_scratch_access frame =
 			own->calls[n].frames[inner->stack_counts_whole_wave];
 		frame.bytes = inner->stack_bytes;

@@ -101,14 +101,37 @@ void wl_check_return_address(struct wl_setup *setup)
 	}
 }
 
-static void report_m0(struct wl_setup *setup, uint32_t cause, uint32_t inst, bool is_known)
+/* A call, and what is known of it. */
+struct call {
+	uint32_t inst;
+	const struct wl_needs *needs; /* or null */
+	bool has_note;
+};
+
+/* Compiled gfx8 code sets M0 to -1 for LDS, and LLVM counts on callees to leave it so. */
+static bool is_only_lds_bound(const struct wl_code *code, const struct wl_inst *inst)
 {
-	struct wl_hazard *hazard = wl_report_setup(setup, WL_CALL_CLOBBER, inst, cause);
-	hazard->severity = is_known ? WL_ERROR : WL_WARNING;
+	return wl_is(code->processor, WL_GFX8) && inst->classes & WL_DS &&
+	       !(inst->classes & WL_GDS) && inst->op != WL_OP_DS_APPEND &&
+	       inst->op != WL_OP_DS_CONSUME;
+}
+
+/* False if it is harmless, so that later reads are still of interest. */
+static bool report_m0(struct wl_setup *setup, struct call *call, uint32_t inst)
+{
+	bool is_harmless = is_only_lds_bound(setup->code, &setup->code->insts[inst]) &&
+			   !(call->needs && call->needs->sets_m0_bound);
+	if (is_harmless && (call->needs || call->has_note))
+		return false;
+	struct wl_hazard *hazard = wl_report_setup(setup, WL_CALL_CLOBBER, inst, call->inst);
+	hazard->severity = is_harmless ? WL_NOTE : call->needs ? WL_ERROR : WL_WARNING;
 	hazard->message = "m0 is read after a call that does not keep it";
-	hazard->cause_label = is_known ? "the callee overwrites m0" : "the callee may overwrite m0";
+	hazard->cause_label =
+		call->needs ? "the callee overwrites m0" : "the callee may overwrite m0";
 	hazard->label = "reads m0";
 	hazard->help = "set m0 again after the call";
+	call->has_note |= is_harmless;
+	return !is_harmless;
 }
 
 /* The registers of `operand`, as bits of one word of a set. */
@@ -122,8 +145,8 @@ static uint64_t bits_in_word(const struct wl_operand *operand, unsigned word)
 }
 
 /* Gives those of `lost` that instruction `index` reads. */
-static uint64_t note_reads(struct wl_setup *setup, uint32_t call, uint32_t index, unsigned word,
-			   uint64_t lost, bool is_known)
+static uint64_t note_reads(struct wl_setup *setup, struct call *call, uint32_t index, unsigned word,
+			   uint64_t lost)
 {
 	const struct wl_inst *inst = &setup->code->insts[index];
 	uint64_t read = 0;
@@ -132,20 +155,20 @@ static uint64_t note_reads(struct wl_setup *setup, uint32_t call, uint32_t index
 	for (uint64_t left = read; left; left &= left - 1) {
 		unsigned reg = 64 * word + (unsigned)__builtin_ctzll(left);
 		if (reg != WL_M0)
-			wl_add_origin(setup, WL_CLOBBERED_REGISTER, index, reg, call);
-		else if (inst->op != WL_OP_S_MOV_B32 && !(inst->classes & WL_SENDS_MESSAGE))
-			report_m0(setup, call, index, is_known);
+			wl_add_origin(setup, WL_CLOBBERED_REGISTER, index, reg, call->inst);
+		else if (inst->op != WL_OP_S_MOV_B32 && !(inst->classes & WL_SENDS_MESSAGE) &&
+			 !report_m0(setup, call, index))
+			read &= ~(UINT64_C(1) << WL_M0 % 64);
 	}
 	return read;
 }
 
 /* The call changes `lost`, in that word of a set. The state of the walk is what is set again. */
-static void find_reads(struct searcher *searcher, uint32_t call, unsigned word, uint64_t lost,
-		       bool is_known)
+static void find_reads(struct searcher *searcher, struct call call, unsigned word, uint64_t lost)
 {
 	struct wl_setup *setup = searcher->setup;
 	const struct wl_code *code = setup->code;
-	wl_start_walk(&searcher->walk, wl_block_index(code, call), call);
+	wl_start_walk(&searcher->walk, wl_block_index(code, call.inst), call.inst);
 	for (struct wl_span span; lost && wl_next_span(&searcher->walk, &span);) {
 		if ((searcher->steps_left -= span.end - span.first + 1) < 0)
 			return;
@@ -155,7 +178,7 @@ static void find_reads(struct searcher *searcher, uint32_t call, unsigned word, 
 				span.state = UINT64_MAX;
 			if (!wl_may_touch(inst, 64 * word, 64))
 				continue;
-			lost &= ~note_reads(setup, call, i, word, lost & ~span.state, is_known);
+			lost &= ~note_reads(setup, &call, i, word, lost & ~span.state);
 			WL_FOR_DEFS(def, inst)
 				span.state |= bits_in_word(def, word) & lost;
 		}
@@ -216,12 +239,13 @@ void wl_check_clobbers(struct wl_setup *setup, const struct wl_needs *const *cal
 		const struct wl_needs *needs = n < code->calls_out.count ? callees[n] : NULL;
 		for (unsigned word = 0; needs && word < WL_REGISTER_WORDS; word++)
 			if (needs->clobbered.words[word] & kept.words[word])
-				find_reads(&searcher, call, word,
-					   needs->clobbered.words[word] & kept.words[word], true);
+				find_reads(&searcher, (struct call){ call, needs, false }, word,
+					   needs->clobbered.words[word] & kept.words[word]);
 		if (needs && needs->mode.known)
 			check_mode(&searcher, call, needs->mode);
 		if (!needs && code->insts[call].classes & WL_LEAVES && wl_holds(&kept, WL_M0))
-			find_reads(&searcher, call, WL_M0 / 64, UINT64_C(1) << WL_M0 % 64, false);
+			find_reads(&searcher, (struct call){ .inst = call }, WL_M0 / 64,
+				   UINT64_C(1) << WL_M0 % 64);
 		if (searcher.steps_left < 0)
 			return;
 	}

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analyzer/isa/decode.h"
+#include "analyzer/isa/operands.h"
 #include "analyzer/load/memo.h"
 
 /* These bound the memory of an object. What does not fit is traced for each caller. */
@@ -56,6 +58,19 @@ static struct wl_mode_bits mode_on_return(struct wl_arena *arena, const struct w
 	return (struct wl_mode_bits){ 0 };
 }
 
+static bool sets_m0_bound(const struct wl_code *code)
+{
+	for (const struct wl_inst *inst = code->insts; inst != code->insts + code->inst_count;
+	     inst++) {
+		uint64_t value = 0;
+		if (wl_writes(inst, WL_M0, 1) &&
+		    !(inst->op == WL_OP_S_MOV_B32 && wl_constant(inst, WL_SRC0, &value) &&
+		      (uint32_t)value == UINT32_MAX))
+			return true;
+	}
+	return false;
+}
+
 static struct wl_summary *summarise(struct wl_arena *arena, const struct wl_code *code)
 {
 	struct wl_setup_survey survey;
@@ -68,6 +83,7 @@ static struct wl_summary *summarise(struct wl_arena *arena, const struct wl_code
 					.saved = survey.read_on_entry,
 					.calls = calls,
 					.call_count = code->calls_out.count };
+	summary->needs.sets_m0_bound = wl_holds(&survey.written, WL_M0) && sets_m0_bound(code);
 	if (wl_holds(&survey.written, WL_MODE))
 		summary->needs.mode = mode_on_return(arena, code);
 	struct wl_scratch_accesses scratch = wl_find_scratch_accesses(&resolver, &survey);

@@ -10,6 +10,7 @@ struct wl_needs {
 	struct wl_registers clobbered; /* written, and not first read so as to be saved */
 	struct wl_mode_bits mode; /* the rounding and denormal bits that it sets and leaves set */
 	uint32_t stack_bytes;	  /* for each work-item, at least */
+	bool sets_m0_bound; /* it gives M0 any value but -1, which on gfx8 leaves LDS unbounded */
 	bool stack_counts_whole_wave; /* it reaches the stack through a buffer resource */
 };
 

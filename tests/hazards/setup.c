@@ -119,6 +119,8 @@ static const struct pair pairs[] = {
 	{ "a nested call", "gfx900", "return-address", WL_ERROR,
 	  .code = CALLEE("+s_mov_b64 s[34:35], s[30:31]\ns_swappc_b64 s[30:31], s[4:5]\n"
 			 "+s_mov_b64 s[30:31], s[34:35]\n") },
+	{ "M0 as the bound of LDS, which the callee lifts as well", "gfx803",
+	  .code = "s_mov_b32 m0, -1\n" CALL "ds_write_b8 v0, v0\n" CALLEE("s_mov_b32 m0, -1\n") },
 	{ "M0 set before a loop that calls", "gfx803", "call-clobber", WL_ERROR,
 	  .code = "s_mov_b32 m0, -1\ns_mov_b32 s34, s2\nloop:\n+s_mov_b32 m0, -1\nds_write_b8 v0, "
 		  "v0\n" CALL
