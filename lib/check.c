@@ -56,7 +56,6 @@ static void add_to(_Atomic uint64_t *total, uint64_t count)
 		*total += count;
 }
 
-/* Words cost more than finding the hazard did, and a large report only counts most findings. */
 /* The findings of one rule and severity in a function. */
 struct series {
 	const char *rule;
@@ -80,6 +79,7 @@ static size_t count_in_series(struct series *series, const struct wl_finding *fi
 	return 0;
 }
 
+/* Words cost more than finding the hazard did, and a large report only counts most findings. */
 static bool needs_words(struct check *check, const struct wl_full_finding *full, size_t repeats)
 {
 	const struct wl_report_format *format = check->format;

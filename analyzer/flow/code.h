@@ -168,6 +168,12 @@ static inline uint32_t wl_common_facts(const struct wl_code *code, uint32_t a, u
  */
 bool wl_names_register(const struct wl_code *code, unsigned reg, unsigned count);
 
+/* Whether `block` has the instructions of the one before it, for another way into them. */
+static inline bool wl_repeats_block(const struct wl_code *code, const struct wl_block *block)
+{
+	return block != code->blocks && block[-1].first == block->first;
+}
+
 const struct wl_block *wl_block_of(const struct wl_code *code, uint32_t inst);
 
 /* The first instruction at or after `address`; inst_count if there is none. */

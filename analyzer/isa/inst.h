@@ -19,6 +19,7 @@ enum wl_register {
 	WL_SGPR0 = 0, /* 0 to 127: the scalar file as gfx9 encodes it, trap registers included */
 	WL_VCC = 106,
 	WL_VCC_HI = 107,
+	WL_TTMP8 = 116, /* holds the wave's number on gfx12 */
 	WL_M0 = 124,
 	WL_EXEC = 126,
 	WL_EXEC_HI = 127,

@@ -5,7 +5,6 @@
 #include "analyzer/values/forecast.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "analyzer/isa/operands.h"
 #include "analyzer/isa/operation.h"
@@ -17,7 +16,6 @@ enum outlook {
 	NAMELESS = 1 << 2, /* not even a known distance from some scalar */
 	DATA = 1 << 3,	   /* see WL_TAKES_DATA */
 	BY_ID = 1 << 4,	   /* it comes from a work-item id */
-	SAVED_EXEC = 1 << 5,
 	UNKNOWN_SCALAR = INEXACT | UNBOUNDED,
 	UNKNOWN_VECTOR = INEXACT | UNBOUNDED | NAMELESS,
 };
@@ -25,7 +23,6 @@ enum outlook {
 enum {
 	/* The accumulators and the upper banks seldom hold an index, and get no forecast. */
 	TRACKED = WL_VGPR0 + 256,
-	TTMP8 = 116, /* holds the wave's number on gfx12 */
 };
 
 struct outlooks {
@@ -65,8 +62,7 @@ struct forecaster {
 		struct outlooks tracked;
 		uint8_t of[WL_REGISTER_END];
 	} now;
-	uint32_t rank, loop_start;
-	uint32_t saved_at[WL_SGPR_END]; /* the rank at which a register last got a copy of EXEC */
+	bool widens_exec;
 };
 
 static unsigned outlook_of(const struct forecaster *forecaster, struct wl_operand use)
@@ -139,72 +135,6 @@ static void pass_pair(struct forecaster *forecaster, const struct wl_inst *inst,
 		set_outlook(forecaster, *def, results[(def->flags & WL_SECOND_HALF) != 0]);
 }
 
-/* A back edge might bring another mask, if the copy is older than the loop. */
-static bool restores_exec(const struct forecaster *forecaster, const struct wl_inst *inst)
-{
-	unsigned op = forecaster->code->wave32 ? WL_OP_S_OR_B32 : WL_OP_S_OR_B64;
-	const struct wl_operand *uses = inst->operands + inst->defs;
-	if (inst->op != op || inst->uses != 2 || inst->operands[0].reg != WL_EXEC ||
-	    (uses[0].reg == WL_EXEC) == (uses[1].reg == WL_EXEC))
-		return false;
-	struct wl_operand saved = uses[uses[0].reg == WL_EXEC];
-	const uint8_t *of = &forecaster->now.of[saved.reg];
-	return saved.reg < WL_SGPR_END && of[0] & of[saved.count > 1] & SAVED_EXEC &&
-	       forecaster->saved_at[saved.reg] >= forecaster->loop_start;
-}
-
-static bool narrows_exec(const struct wl_inst *inst)
-{
-	return inst->classes & WL_CMPX || inst->op == WL_OP_S_AND_SAVEEXEC_B32 ||
-	       inst->op == WL_OP_S_AND_SAVEEXEC_B64;
-}
-
-/*
- * Within a divergent region, EXEC is only given masks that were made there, as for an `else` or a
- * loop. Lanes that are switched on from nothing, as in whole-wave code, are outside all regions.
- */
-static void write_exec(struct forecaster *forecaster, const struct wl_inst *inst, uint8_t *advice,
-		       bool is_restore)
-{
-	uint8_t *of = forecaster->now.of;
-	if (is_restore)
-		*advice = WL_RESTORES_EXEC | 1U << (inst->operands[inst->defs].reg != WL_EXEC);
-	if (narrows_exec(inst)) {
-		if (!(inst->classes & WL_CMPX) && inst->operands[0].reg < WL_SGPR_END) {
-			set_outlook(forecaster, inst->operands[0], SAVED_EXEC);
-			forecaster->saved_at[inst->operands[0].reg] = forecaster->rank;
-		}
-		return;
-	}
-	bool takes_mask = false;
-	WL_FOR_USES(use, inst)
-		if (use->reg < WL_EXEC) {
-			of[use->reg] &= (uint8_t)~SAVED_EXEC;
-			takes_mask = true;
-		}
-	for (unsigned reg = 0; !takes_mask && reg < WL_SGPR_END; reg++)
-		of[reg] &= (uint8_t)~SAVED_EXEC;
-}
-
-static void pass_with_exec(struct forecaster *forecaster, const struct wl_inst *inst,
-			   uint8_t *advice, unsigned outlook)
-{
-	bool writes_exec = wl_writes(inst, WL_EXEC, 2);
-	bool is_restore = writes_exec && restores_exec(forecaster, inst);
-	if (wl_dependence_of(inst, false) == WL_MOVES && inst->uses &&
-	    inst->operands[inst->defs].reg == WL_EXEC && inst->operands[0].reg < WL_SGPR_END &&
-	    inst->operands[0].count == wl_mask_words(forecaster->code)) {
-		forecaster->saved_at[inst->operands[0].reg] = forecaster->rank;
-		outlook |= SAVED_EXEC;
-	}
-	WL_FOR_DEFS(def, inst)
-		set_outlook(forecaster, *def, outlook);
-	if (writes_exec) {
-		write_exec(forecaster, inst, advice, is_restore);
-		forecaster->now.of[WL_EXEC] = forecaster->now.of[WL_EXEC_HI] = 0;
-	}
-}
-
 static inline void pass(struct forecaster *forecaster, const struct wl_inst *inst, uint8_t *advice)
 {
 	if (!inst->defs) {
@@ -219,11 +149,16 @@ static inline void pass(struct forecaster *forecaster, const struct wl_inst *ins
 	}
 	unsigned outlook = wl_varies_by_sources(inst) ? weigh_uses(forecaster, inst, advice)
 						      : UNKNOWN_VECTOR | DATA;
-	if (inst->classes & WL_WRITES_SGPR && wl_may_touch(inst, WL_EXEC, 2))
-		pass_with_exec(forecaster, inst, advice, outlook);
-	else
-		WL_FOR_DEFS(def, inst)
-			set_outlook(forecaster, *def, outlook);
+	WL_FOR_DEFS(def, inst)
+		set_outlook(forecaster, *def, outlook);
+	if (inst->classes & WL_WRITES_SGPR) {
+		/* A condition that is masked with EXEC may still be known for each wave. */
+		forecaster->now.of[WL_EXEC] = forecaster->now.of[WL_EXEC_HI] = 0;
+		forecaster->widens_exec |=
+			inst->operands[0].reg == WL_EXEC && wl_widens_exec(forecaster->code, inst);
+		if (wl_is_and_saveexec(inst))
+			set_outlook(forecaster, inst->operands[0], 0);
+	}
 }
 
 static void forget_all(struct forecaster *forecaster)
@@ -253,7 +188,7 @@ static void enter(struct forecaster *forecaster, uint32_t index)
 	forget_all(forecaster);
 	if (!block->predecessor_count && block->is_entry) {
 		memset(forecaster->now.of, UNKNOWN_SCALAR, WL_EXEC);
-		forecaster->now.of[TTMP8] = 0;
+		forecaster->now.of[WL_TTMP8] = 0;
 		memset(forecaster->now.of + WL_VGPR0, BY_ID, 3);
 	}
 }
@@ -311,23 +246,16 @@ static bool leave(struct forecaster *forecaster, const struct wl_block *block)
 	return goes_on;
 }
 
-/* Of a block that is one of several copies, for the different ways into it. */
-static bool shares_instructions(const struct wl_code *code, const struct wl_block *block)
+static void mark_restores(struct forecaster *forecaster)
 {
-	return (block != code->blocks && block[-1].first == block->first) ||
-	       (block + 1 != code->blocks + code->block_count && block[1].first == block->first);
-}
-
-struct open_loop {
-	uint32_t first, last; /* ranks */
-};
-
-static uint32_t last_latch_of(const struct wl_code *code, const struct wl_block *header)
-{
-	uint32_t last = 0;
-	for (uint32_t p = 0; p < header->predecessor_count; p++)
-		last = MAX(last, code->blocks[header->predecessors[p]].rank);
-	return last;
+	const struct wl_code *code = forecaster->code;
+	const bool *is_restore = wl_find_restores(forecaster->arena, code);
+	for (const bool *at = is_restore, *end = at + code->inst_count;
+	     (at = memchr(at, true, (size_t)(end - at))); at++) {
+		const struct wl_inst *inst = &code->insts[at - is_restore];
+		forecaster->advice[at - is_restore] =
+			WL_RESTORES_EXEC | 1U << (inst->operands[inst->defs].reg != WL_EXEC);
+	}
 }
 
 struct wl_forecast wl_forecast_of(struct wl_arena *arena, const struct wl_code *code)
@@ -338,27 +266,22 @@ struct wl_forecast wl_forecast_of(struct wl_arena *arena, const struct wl_code *
 	forecaster.advice = WL_ZEROED(arena, uint8_t, code->inst_count);
 	forecaster.lost_in_loop = WL_ZEROED(arena, struct wl_scalars, code->block_count);
 	forecaster.arriving = WL_ZEROED(arena, struct outlooks *, code->block_count);
+	forecaster.widens_exec = false;
 	memset(forecaster.now.of + TRACKED, DATA, WL_REGISTER_END - TRACKED);
-	memset(forecaster.saved_at, 0, sizeof(forecaster.saved_at));
-	struct open_loop *loops = WL_NEW(arena, struct open_loop, code->block_count + 1);
-	*loops = (struct open_loop){ 0, WL_NONE };
 	bool goes_on = false;
 	for (uint32_t rank = 0; rank < code->block_count; rank++) {
 		const struct wl_block *block = &code->blocks[code->order[rank]];
-		while (loops->last < rank)
-			loops--;
-		uint32_t last = last_latch_of(code, block);
-		if (block->predecessor_count && last >= rank)
-			*++loops = (struct open_loop){ rank, last };
-		forecaster.rank = rank;
-		forecaster.loop_start = loops->first;
 		if (!goes_on)
 			enter(&forecaster, code->order[rank]);
 		pass_block(&forecaster, block);
-		/* Blocks that share their instructions would each want other advice. */
-		if (shares_instructions(code, block))
-			memset(forecaster.advice + block->first, 0, block->end - block->first);
 		goes_on = leave(&forecaster, block);
 	}
+	if (forecaster.widens_exec)
+		mark_restores(&forecaster);
+	/* Blocks that share their instructions would each want other advice. */
+	for (const struct wl_block *block = code->blocks; block != code->blocks + code->block_count;
+	     block++)
+		if (wl_repeats_block(code, block))
+			memset(forecaster.advice + block->first, 0, block->end - block->first);
 	return (struct wl_forecast){ forecaster.advice, forecaster.lost_in_loop };
 }

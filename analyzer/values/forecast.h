@@ -5,12 +5,12 @@
 #ifndef WL_VALUES_FORECAST_H
 #define WL_VALUES_FORECAST_H
 
-#include "analyzer/flow/code.h"
+#include "analyzer/values/regions.h"
 
 /* Bits. Those below stand for an instruction's first uses, and are set if one is of no help. */
 enum {
 	WL_FORECAST_USES = 3,
-	/* It ends a divergent region: it joins EXEC with the wider mask that was saved before. */
+	/* It ends a divergent region; see wl_find_restores(). Its use of EXEC is of no help. */
 	WL_RESTORES_EXEC = 1 << WL_FORECAST_USES,
 	/* A source may differ between waves whatever the work-item id is, as loaded data does. */
 	WL_TAKES_DATA = 1 << 6,
@@ -19,11 +19,6 @@ enum {
 
 /* After these, any register may have changed, whatever the operands say. */
 #define WL_CLOBBERS (WL_LEAVES | WL_INDEXED | WL_MOVREL | WL_UNKNOWN)
-
-static inline unsigned wl_mask_words(const struct wl_code *code)
-{
-	return code->wave32 ? 1 : 2;
-}
 
 /* Whether a result differs between waves only if a source does. Matrix results count as data. */
 static inline bool wl_varies_by_sources(const struct wl_inst *inst)

@@ -5,8 +5,7 @@
 _Static_assert((int)WL_MOST_WORK_ITEMS <= WL_MAX_WORK_ITEMS, "a table holds any stated size");
 
 enum {
-	ID_BITS = 10, /* of each id, where all three share v0 */
-	TTMP8 = 116,
+	ID_BITS = 10,	    /* of each id, where all three share v0 */
 	WAVE_ID_SHIFT = 25, /* gfx12 has the wave's number in bits 25 to 29 of ttmp8 */
 };
 
@@ -114,7 +113,7 @@ static const struct wl_value *initial_ttmp8(const struct wl_workgroup *group)
 bool wl_holds_ids(const struct wl_code *code, const struct wl_registers *registers)
 {
 	return wl_holds_any(registers, WL_VGPR0, 3) ||
-	       (wl_is(code->processor, WL_GFX12) && wl_holds(registers, TTMP8));
+	       (wl_is(code->processor, WL_GFX12) && wl_holds(registers, WL_TTMP8));
 }
 
 const struct wl_value *wl_initial_value(const struct wl_launch *launch, const struct wl_code *code,
@@ -124,7 +123,7 @@ const struct wl_value *wl_initial_value(const struct wl_launch *launch, const st
 		return NULL;
 	if (reg == WL_EXEC || reg == WL_EXEC_HI)
 		return initial_exec(launch, reg - WL_EXEC);
-	if (reg == TTMP8 && wl_is(code->processor, WL_GFX12))
+	if (reg == WL_TTMP8 && wl_is(code->processor, WL_GFX12))
 		return initial_ttmp8(&launch->group);
 	if (wl_is(code->processor, WL_GFX90A_UP | WL_GFX11 | WL_GFX12))
 		return reg == WL_VGPR0 ? packed_ids(launch, id_dimensions(code)) : NULL;

@@ -9,6 +9,7 @@ core_sources += files(
   'likely_size.c',
   'memory.c',
   'paths.c',
+  'regions.c',
   'runs.c',
   'sampling.c',
   'slice.c',

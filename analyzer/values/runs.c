@@ -18,7 +18,6 @@ static const struct effort thorough = { 4, 4, 11 }, brief = { 1, 2, 11 };
 
 enum {
 	MOST_THOROUGH_INSTS = 1500,
-	TTMP8 = 116, /* holds the wave's number on gfx12 */
 };
 
 /* Waves at the start of one block. The list is by rank. */
@@ -399,17 +398,6 @@ static void lead(struct explorer *explorer, struct run *run, const struct party 
 	run->has_led = true;
 }
 
-/*
- * Of a branch on EXEC; else WL_NONE. Where the lanes are not known no access is a witness, so the
- * other edge adds nothing. It is followed only where no way may be left open.
- */
-static uint32_t edge_without_lanes(const struct explorer *explorer, const struct wl_block *block)
-{
-	if (explorer->code->paths || wl_tested_register(explorer->code, block) != WL_EXEC)
-		return WL_NONE;
-	return explorer->code->insts[block->end - 1].op == WL_OP_S_CBRANCH_EXECZ;
-}
-
 /* `sure` are the waves that can take only the one edge, or only the other. */
 static void guess(struct explorer *explorer, const struct run *run, const struct party *party,
 		  const uint32_t sure[2])
@@ -420,13 +408,8 @@ static void guess(struct explorer *explorer, const struct run *run, const struct
 	const struct wl_rejoining *end_of_doubt = run->end_of_doubt;
 	if (is_doubtful && !run->doubtful && party->waves == run->live && !run->has_led)
 		end_of_doubt = wl_find_rejoining(explorer->evaluator.slice, party->block);
-	uint32_t only_edge = is_doubtful ? WL_NONE : edge_without_lanes(explorer, party->block);
 	for (uint32_t edge = 0; edge < party->block->successor_count; edge++) {
-		if (only_edge != WL_NONE && edge != only_edge)
-			continue;
 		struct run fork = *run;
-		if (only_edge != WL_NONE)
-			extend_trail(explorer, &fork, WL_NONE, party->waves & ~sure[!edge]);
 		uint32_t others = edge < 2 ? sure[!edge] : 0;
 		fork.guesses++;
 		fork.end_of_doubt = end_of_doubt;
@@ -584,7 +567,7 @@ static void list_stops(struct explorer *explorer)
 	uint32_t next = 0;
 	for (uint32_t b = 0; b < code->block_count; b++) {
 		const struct wl_block *block = &code->blocks[b];
-		bool is_copy = b && block[-1].first == block->first;
+		bool is_copy = wl_repeats_block(code, block);
 		explorer->first_stop[b] =
 			is_copy ? explorer->first_stop[b - 1] : (uint32_t)explorer->stops.count;
 		if (is_copy || !(classes[b] & (others | WL_MAY_TOUCH_LDS)))
@@ -663,7 +646,7 @@ static void start_at(struct explorer *explorer, uint32_t block, struct wl_histor
 	wl_set_initial_values(&explorer->evaluator, &explorer->lanes, block);
 	explorer->varying = (struct wl_registers){ 0 };
 	wl_put_run(&explorer->varying, WL_VGPR0, 3, true);
-	wl_include(&explorer->varying, TTMP8);
+	wl_include(&explorer->varying, WL_TTMP8);
 	struct party party = party_at(explorer, &explorer->code->blocks[block], waves,
 				      wl_facts_at(explorer->code, block));
 	*WL_APPEND(explorer->arena, &explorer->queue) = (struct run){

@@ -10,7 +10,7 @@ const struct wl_lds_access *wl_list_accesses(struct wl_arena *arena, const struc
 					     uint32_t *count);
 /* Keeps the blocks with a barrier, or with a call that may lead to one or to an access. */
 void wl_keep_barriers(struct wl_slice *slice);
-/* Keeps the blocks in which an access may be in flight, as it matters who passes their waits. */
+/* Keeps the blocks that may wait for an access in flight or add to its queue. */
 void wl_keep_waits_for(struct wl_slice *slice, const struct wl_lds_access *accesses,
 		       uint32_t access_count);
 

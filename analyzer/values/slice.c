@@ -185,11 +185,6 @@ static uint32_t last_writer(const struct wl_inst *insts, const struct walk *walk
 	return WL_NONE;
 }
 
-static bool saves_exec(const struct wl_inst *inst)
-{
-	return inst->op == WL_OP_S_AND_SAVEEXEC_B32 || inst->op == WL_OP_S_AND_SAVEEXEC_B64;
-}
-
 static bool reads_exec(const struct wl_slice *slice, uint32_t member)
 {
 	return slice->code->insts[member].classes & (WL_VALU | WL_READS_EXEC) &&
@@ -221,7 +216,7 @@ static void step_back(struct wl_slice *slice, struct walk *walk, uint32_t index)
 		struct wl_operand use = inst->operands[inst->defs + n];
 		/* The copy of EXEC does not depend on the condition. */
 		bool is_idle = advice >> n & 1 || (slice->advice && wanted == 1 &&
-						   saves_exec(inst) && use.reg != WL_EXEC);
+						   wl_is_and_saveexec(inst) && use.reg != WL_EXEC);
 		if (n < WL_FORECAST_USES && is_idle)
 			continue;
 		slice->needs[index] |= (uint8_t)(n < WL_FORECAST_USES ? 1 << n : 0);

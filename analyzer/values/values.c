@@ -160,7 +160,7 @@ static bool are_worth_two_copies(const struct finder *finder, const struct wl_co
 	if (!live.is_primary)
 		return finder->goes_back &&
 		       finder->unfolding.copies_of_block[copy->block] == copy && wl_is_exact(a) &&
-		       wl_is_exact(b) && a->table && b->table;
+		       wl_is_exact(b) && (a->table || b->table);
 	if (live.reg >= WL_VGPR0)
 		return (a && b && !held.active_only && !arriving.active_only) ||
 		       !starts_with_restore(finder, copy->block);

@@ -357,7 +357,7 @@ static void join_races(struct checker *checker)
 	for (uint32_t rank = 0; rank < code->block_count; rank++) {
 		const struct wl_stretch *stretch = &checker->blocks[rank];
 		const struct wl_block *block = stretch->block;
-		if (block != code->blocks && block[-1].first == block->first)
+		if (wl_repeats_block(code, block))
 			continue;
 		for (uint32_t site = stretch->first; site < stretch->end; site++)
 			if (checker->race_at[site])

@@ -227,6 +227,30 @@ static void a_branch_on_data_hides_nothing_after_it(void **state)
 	assert_int_equal(races_in(WRITE IF_DATA("v_mov_b32 v4, 1.0") BARRIER READ), 0);
 }
 
+static void the_side_with_lanes_counts_for_scalars_and_barriers(void **state)
+{
+	(void)state;
+	assert_int_equal(
+		races_in(IF_DATA("s_movk_i32 s9, 0x200") "v_xor_b32 v2, s9, v1\n" WRITE READ), 1);
+	assert_int_equal(
+		races_in(WRITE IF_DATA(
+			"s_mov_b32 s9, 1") "s_cmp_eq_u32 s9, 1\ns_cbranch_scc1 .La\n" BARRIER
+					   ".La:\n" READ),
+		1);
+}
+
+/* The first eight work-items and the last 128, among which v1 and v2 meet. */
+#define TWO_RANGES                                                                                 \
+	"s_mov_b64 s[12:13], exec\nv_cmpx_gt_u32 vcc, 8, v0\ns_mov_b64 s[10:11], exec\n"           \
+	"s_mov_b64 exec, s[12:13]\nv_cmpx_le_u32 vcc, 128, v0\ns_or_b64 exec, exec, s[10:11]\n"
+
+static void a_saved_mask_need_not_have_all_of_exec(void **state)
+{
+	(void)state;
+	assert_int_equal(races_in(TWO_RANGES WRITE READ), 1);
+	assert_int_equal(races_in(TWO_RANGES "s_andn2_b64 exec, s[12:13], exec\n" WRITE READ), 0);
+}
+
 static void what_is_no_suspect_is_still_counted(void **state)
 {
 	(void)state;
@@ -252,6 +276,8 @@ int main(void)
 		cmocka_unit_test(an_index_from_data_races_if_every_choice_does),
 		cmocka_unit_test(launch_bounds_are_only_a_limit),
 		cmocka_unit_test(a_branch_on_data_hides_nothing_after_it),
+		cmocka_unit_test(the_side_with_lanes_counts_for_scalars_and_barriers),
+		cmocka_unit_test(a_saved_mask_need_not_have_all_of_exec),
 		cmocka_unit_test(what_is_no_suspect_is_still_counted),
 		cmocka_unit_test(indices_are_followed_through_parts_of_registers),
 	};
