@@ -45,11 +45,7 @@ static void read_registers(const struct wl_processor *processor, uint8_t wave_si
 static void read_modes(const struct wl_processor *processor, struct wl_kernel *kernel)
 {
 	uint32_t rsrc1 = kernel->rsrc1;
-	bool has_both = wl_has(processor, WL_FEATURE_DX10_CLAMP_AND_IEEE_MODE);
 	kernel->float_mode = (uint8_t)field(rsrc1, 12, 8);
-	kernel->dx10_clamp = has_both && field(rsrc1, 21, 1);
-	kernel->ieee_mode = has_both && field(rsrc1, 23, 1);
-	kernel->fp16_overflow = field(rsrc1, 26, 1);
 	kernel->workgroup_processor_mode = wl_is(processor, WL_GFX10_UP) &&
 					   !wl_is(processor, WL_GFX12_5) && field(rsrc1, 29, 1);
 	kernel->splits_workgroups = wl_is(processor, WL_GFX90A_UP) && field(kernel->rsrc3, 16, 1);

@@ -55,8 +55,7 @@ struct wl_kernel {
 	uint8_t workitem_id_dimensions; /* 1 to 3 */
 	bool packs_workitem_ids;	/* in v0, ten bits each; else in v0, v1 and v2 */
 
-	uint8_t float_mode; /* the low byte of MODE: rounding, then denormals */
-	bool ieee_mode, dx10_clamp, fp16_overflow;
+	uint8_t float_mode;	       /* the low byte of MODE: rounding, then denormals */
 	bool workgroup_processor_mode; /* a workgroup's waves may run on either of two CUs */
 	bool splits_workgroups;	       /* tgsplit: they may run on any CUs, and have no LDS */
 };

@@ -3,7 +3,6 @@
 #include "analyzer/isa/operation.h"
 #include "analyzer/values/forecast.h"
 #include "analyzer/values/memory.h"
-#include "analyzer/values/sampling.h"
 #include "analyzer/values/variation.h"
 
 /* How far runs are followed. */
@@ -442,17 +441,8 @@ static const struct wl_operand *data_of(const struct explorer *explorer, uint32_
 static void sample(struct explorer *explorer, struct wl_step *step)
 {
 	struct wl_evaluator *evaluator = &explorer->evaluator;
-	const struct wl_lds_access *access = step->access;
 	const struct wl_operand *data = data_of(explorer, step->inst);
-	wl_evaluator_run(evaluator, step->inst);
-	step->sample = (struct wl_lds_sample){
-		.address = wl_evaluator_value(evaluator, access->reg),
-		.exec = { wl_evaluator_value(evaluator, WL_EXEC),
-			  wl_evaluator_value(evaluator, WL_EXEC_HI) },
-		.tile_bytes = access->is_tensor
-				      ? wl_tile_bytes_of(evaluator, explorer->group, access)
-				      : 0,
-	};
+	step->sample = wl_take_sample(evaluator, explorer->group, step->access);
 	step->data = data ? wl_evaluator_value(evaluator, data->reg) : NULL;
 }
 
@@ -641,7 +631,7 @@ static void find_loops(struct explorer *explorer)
 
 static void start_at(struct explorer *explorer, uint32_t block, struct wl_history history)
 {
-	uint32_t waves = wl_every_wave(explorer->group);
+	uint32_t waves = wl_first_waves(explorer->group->waves);
 	wl_evaluator_start(&explorer->evaluator, block);
 	wl_set_initial_values(&explorer->evaluator, &explorer->lanes, block);
 	explorer->varying = (struct wl_registers){ 0 };

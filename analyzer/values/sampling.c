@@ -138,8 +138,9 @@ void wl_set_initial_values(struct wl_evaluator *evaluator, struct wl_value_conte
 	}
 }
 
-uint32_t wl_tile_bytes_of(const struct wl_evaluator *evaluator, const struct wl_workgroup *group,
-			  const struct wl_lds_access *access)
+/* Of the tensor transfer that the evaluator has come to; 0 if unknown. */
+static uint32_t tile_bytes_of(const struct wl_evaluator *evaluator,
+			      const struct wl_workgroup *group, const struct wl_lds_access *access)
 {
 	uint32_t words[WL_TILE_WORDS];
 	for (unsigned i = 0; i < WL_TILE_WORDS; i++) {
@@ -158,6 +159,21 @@ uint32_t wl_tile_bytes_of(const struct wl_evaluator *evaluator, const struct wl_
 		}
 	}
 	return wl_tile_bytes(words, evaluator->code->insts[access->inst].classes & WL_LOAD);
+}
+
+struct wl_lds_sample wl_take_sample(struct wl_evaluator *evaluator,
+				    const struct wl_workgroup *group,
+				    const struct wl_lds_access *access)
+{
+	if (wl_next_in_slice(evaluator->slice, evaluator->at, access->inst) != access->inst)
+		wl_evaluator_run(evaluator, access->inst);
+	evaluator->at = access->inst;
+	return (struct wl_lds_sample){
+		.address = wl_evaluator_value(evaluator, access->reg),
+		.exec = { wl_evaluator_value(evaluator, WL_EXEC),
+			  wl_evaluator_value(evaluator, WL_EXEC_HI) },
+		.tile_bytes = access->is_tensor ? tile_bytes_of(evaluator, group, access) : 0,
+	};
 }
 
 uint32_t wl_waves_where(const struct wl_workgroup *group, const struct wl_value *condition,

@@ -5,7 +5,6 @@
 #include "analyzer/isa/operation.h"
 #include "analyzer/values/forecast.h"
 #include "analyzer/values/memory.h"
-#include "analyzer/values/sampling.h"
 
 /* How often a copy's addresses may grow before those that still change are given up. */
 enum {
@@ -35,7 +34,7 @@ static void begin(void *context, uint32_t block)
 {
 	struct finder *finder = context;
 	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
-	finder->lanes.waves = wl_every_wave(finder->group);
+	finder->lanes.waves = wl_first_waves(finder->group->waves);
 	finder->is_apart = finder->goes_back = false;
 	wl_set_initial_values(evaluator, &finder->lanes, block);
 }
@@ -46,35 +45,19 @@ static uint32_t accesses_before(const struct wl_values *values, uint32_t inst)
 					sizeof(*values->accesses), inst);
 }
 
-static void sample_accesses(struct finder *finder, const struct wl_block *block,
-			    struct wl_copy_values *state)
+static void sample_accesses(struct finder *finder, struct wl_copy_values *state)
 {
 	const struct wl_values *values = finder->values;
-	struct wl_evaluator *evaluator = &finder->unfolding.evaluator;
 	const struct wl_lds_access *access = &values->accesses[state->first_access];
-	const void *exec[2] = { NULL, NULL };
-	bool exec_is_exact = false;
-	uint32_t next_change = 0;
 	for (struct wl_lds_sample *sample = state->samples, *end = sample + state->access_count;
 	     sample != end; sample++, access++) {
-		if (access->inst >= next_change) {
-			wl_evaluator_run(evaluator, access->inst);
-			next_change =
-				wl_next_in_slice(evaluator->slice, access->inst, block->end) + 1;
-			exec[0] = wl_evaluator_value(evaluator, WL_EXEC);
-			exec[1] = wl_evaluator_value(evaluator, WL_EXEC_HI);
-			exec_is_exact = wl_is_exact_mask(finder->group, exec);
-		}
-		*sample = (struct wl_lds_sample){
-			.address = wl_evaluator_value(evaluator, access->reg),
-			.exec = { exec[0], exec[1] },
-			.tile_bytes = access->is_tensor
-					      ? wl_tile_bytes_of(evaluator, finder->group, access)
-					      : 0,
-		};
+		*sample = wl_take_sample(&finder->unfolding.evaluator, finder->group, access);
+		if (!values->launch.shape_is_assumed || !sample->address || !sample->address->table)
+			continue;
 		/* What is not exact may depend on y or z, and then x was wrongly assumed. */
-		if (values->launch.shape_is_assumed && sample->address && sample->address->table &&
-		    (sample->address->steps || !(access->is_tensor || exec_is_exact)))
+		const void *const exec[2] = { sample->exec[0], sample->exec[1] };
+		if (sample->address->steps ||
+		    !(access->is_tensor || wl_is_exact_mask(finder->group, exec)))
 			sample->address = NULL;
 	}
 }
@@ -116,11 +99,11 @@ static void visit(void *context, struct wl_copy *copy)
 	uint32_t waves = state->waves;
 	finder->lanes.waves = waves;
 	finder->is_apart =
-		state->is_apart || (waves != wl_every_wave(finder->group) &&
+		state->is_apart || (waves != wl_first_waves(finder->group->waves) &&
 				    evaluator->slice->contents.classes[copy->block] & WL_BARRIER);
 	finder->lanes.in_cycle = finder->repeats[block->rank];
 
-	sample_accesses(finder, block, state);
+	sample_accesses(finder, state);
 	wl_evaluator_finish(evaluator, block);
 	const struct wl_value *taken = wl_evaluator_branch(evaluator, block);
 	for (uint32_t edge = 0; edge < block->successor_count; edge++) {
@@ -292,7 +275,7 @@ static void visit_once(void *context, struct wl_copy *copy)
 {
 	struct finder *finder = context;
 	const struct wl_block *block = &finder->values->code->blocks[copy->block];
-	sample_accesses(finder, block, copy->state);
+	sample_accesses(finder, copy->state);
 	wl_evaluator_finish(&finder->unfolding.evaluator, block);
 	for (uint32_t edge = 0; edge < block->successor_count; edge++)
 		wl_flow_on(&finder->unfolding, copy, edge);

@@ -8,16 +8,8 @@
 #ifndef WL_VALUES_VALUES_H
 #define WL_VALUES_VALUES_H
 
-#include "analyzer/isa/lds_access.h"
-#include "analyzer/values/launch.h"
+#include "analyzer/values/sampling.h"
 #include "analyzer/values/unfold.h"
-
-/* The registers of one access, in one copy of its block. Null is unknown. */
-struct wl_lds_sample {
-	const struct wl_value *address; /* of wl_lds_access.reg, in the active lanes */
-	const struct wl_value *exec[2];
-	uint32_t tile_bytes; /* of a tensor transfer; 0 if unknown */
-};
 
 /* The `state` of each copy. */
 struct wl_copy_values {

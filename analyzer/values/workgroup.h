@@ -23,6 +23,12 @@ struct wl_workgroup {
 	struct wl_value_memory *memory; /* may outlive the arena; see memory.h */
 };
 
+/* A bit for each of the first `count` waves, of which there is at least one. */
+static inline uint32_t wl_first_waves(unsigned count)
+{
+	return UINT32_MAX >> (WL_MAX_WAVES - count);
+}
+
 /* Spreads keys over the slots of a cache. */
 static inline unsigned wl_slot(uint64_t key, unsigned slots)
 {

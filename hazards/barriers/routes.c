@@ -5,7 +5,6 @@
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/operation.h"
 #include "analyzer/values/expansion.h"
-#include "analyzer/values/sampling.h"
 
 enum {
 	GROUP_BARRIER = -1,
@@ -103,7 +102,7 @@ static bool decides_on_barriers(const struct wl_code *code, const struct wl_bloc
 
 static bool do_waves_part(const struct wl_values *values, const struct wl_tally *ahead)
 {
-	uint32_t all = wl_every_wave(&values->launch.group);
+	uint32_t all = wl_first_waves(values->launch.group.waves);
 	for (uint32_t c = 0; c < values->copy_count; c++) {
 		const struct wl_block *block = &values->code->blocks[values->copies[c]->block];
 		const uint32_t *waves =
@@ -177,7 +176,7 @@ void wl_tell_waves_apart(struct wl_analysis *analysis, struct wl_wave_routes *ro
 	memset(routes->blocks, 0, routes->code->block_count * sizeof(*routes->blocks));
 	values = wl_expand_values(values);
 	for (uint32_t c = 0; c < values->copy_count; c++)
-		add_copy(routes, values->copies[c], UINT32_MAX >> (32 - routes->waves));
+		add_copy(routes, values->copies[c], wl_first_waves(routes->waves));
 }
 
 bool wl_repeats_lower_wave(const struct wl_wave_routes *routes, unsigned wave)

@@ -116,7 +116,7 @@ static bool report(const struct checker *checker, enum fault fault,
 {
 	const struct wl_wave_routes *routes = checker->routes;
 	const struct wl_rule *rule = &wl_barrier_count_rules[faults[fault].rule];
-	uint32_t launched = UINT32_MAX >> (32 - routes->waves);
+	uint32_t launched = wl_first_waves(routes->waves);
 	if (site->steps != faults[fault].step || !wl_rule_active(checker->analysis, rule) ||
 	    (fault == OVERTAKES && routes->blocks[site->block].inside == launched))
 		return false;

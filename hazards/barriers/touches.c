@@ -259,7 +259,7 @@ static bool take_step(void *context, const struct wl_step *step, struct wl_histo
 void wl_find_unordered_pairs(struct wl_pair_finder *finder, const struct wl_code *code)
 {
 	const struct wl_values *values = finder->footprints.values;
-	const struct wl_phase first = { .waves = UINT32_MAX >> (32 - finder->footprints.waves) };
+	const struct wl_phase first = { .waves = wl_first_waves(finder->footprints.waves) };
 	struct wl_past start = { .phases = &first, .phase_count = 1 };
 	forget_touches(&start);
 	finder->arena = values->launch.group.arena;

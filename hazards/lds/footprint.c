@@ -10,7 +10,7 @@ static const struct wl_workgroup *group_of(const struct wl_footprints *footprint
 
 static uint32_t all_waves(const struct wl_footprints *footprints)
 {
-	return UINT32_MAX >> (32 - footprints->waves);
+	return wl_first_waves(footprints->waves);
 }
 
 static bool is_near(int64_t number)

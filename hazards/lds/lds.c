@@ -392,7 +392,7 @@ static void search_with_addresses(struct checker *checker)
 		wl_gather_evidence(timeline, wl_syncs_of(analysis), &checker->footprints);
 	checker->is_undecided = WL_ZEROED(analysis->arena, bool, timeline->event_count);
 	checker->search.meetings = wl_find_meetings(analysis->arena, timeline,
-						    UINT32_MAX >> (32 - checker->footprints.waves));
+						    wl_first_waves(checker->footprints.waves));
 	checker->search.has_many_waves = checker->footprints.waves > 1;
 	if (analysis->options->severity > WL_NOTE && wl_has_notes_to_mute(&checker->evidence))
 		count_and_mute_notes(checker);

@@ -16,7 +16,7 @@ struct slower_loop {
 
 struct cost {
 	struct slower_loop worst[LOOPS_SHOWN + 1]; /* the last is room to sort in */
-	size_t slower, loops, untimed;
+	size_t slower, untimed;
 };
 
 static double slowdown(const struct slower_loop *loop)
@@ -26,7 +26,6 @@ static double slowdown(const struct slower_loop *loop)
 
 static void add_loop(struct cost *cost, struct slower_loop loop)
 {
-	cost->loops++;
 	if (loop.after <= loop.before)
 		return;
 	size_t at = cost->slower < LOOPS_SHOWN ? cost->slower : LOOPS_SHOWN;

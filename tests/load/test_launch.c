@@ -153,7 +153,7 @@ static void user_sgprs_are_packed_and_system_sgprs_follow(void **state)
 	assert_int_equal(kernel->initial_sgprs, 15);
 	assert_int_equal(kernel->preload_offset, 8);
 	assert_int_equal(kernel->float_mode, 0xc0);
-	assert_true(kernel->has_dynamic_stack && kernel->splits_workgroups && kernel->ieee_mode);
+	assert_true(kernel->has_dynamic_stack && kernel->splits_workgroups);
 	close_kernel(object);
 }
 
