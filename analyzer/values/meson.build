@@ -1,5 +1,6 @@
 core_sources += files(
   'conditions.c',
+  'course.c',
   'evaluator.c',
   'expansion.c',
   'facts.c',

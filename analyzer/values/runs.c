@@ -1,7 +1,6 @@
 #include "analyzer/values/runs.h"
 
-#include "analyzer/isa/operation.h"
-#include "analyzer/values/forecast.h"
+#include "analyzer/values/course.h"
 #include "analyzer/values/memory.h"
 #include "analyzer/values/variation.h"
 
@@ -67,12 +66,6 @@ struct visit {
 	const struct visit *next;
 };
 
-/* An instruction that is a step. */
-struct stop {
-	uint32_t inst;
-	const struct wl_lds_access *access; /* or null */
-};
-
 struct explorer {
 	struct wl_value_context lanes; /* first, as the context of the domain */
 	struct wl_arena *arena;
@@ -81,6 +74,7 @@ struct explorer {
 	const struct wl_workgroup *group;
 	struct wl_runner *runner;
 	struct effort effort;
+	struct wl_course course;
 	struct wl_evaluator evaluator;
 	struct wl_registers varying; /* with the evaluator, the state of the current party */
 	struct wl_domain domain;
@@ -88,12 +82,8 @@ struct explorer {
 	const struct wl_value *outcome; /* of the latest comparison of named scalars */
 	uint64_t comparison;		/* what that compared, hashed */
 	WL_LIST(struct run) queue;
-	WL_LIST(struct stop) stops;
-	uint32_t *first_stop; /* for each block */
-	uint32_t horizon;     /* from this rank on, no way leads to an access that is watched */
 	/* By rank. */
 	const struct visit **visits;
-	uint32_t *last_latch;
 	bool *was_left;
 };
 
@@ -242,7 +232,7 @@ static bool go_round(struct explorer *explorer, struct run *run, struct party *p
 
 static void leave_loops(struct explorer *explorer, struct run *run, uint32_t rank)
 {
-	for (; run->laps && explorer->last_latch[run->laps->header] < rank;
+	for (; run->laps && explorer->course.last_latch[run->laps->header] < rank;
 	     run->laps = run->laps->outer)
 		explorer->was_left[run->laps->header] = true;
 }
@@ -277,14 +267,6 @@ static void pass_idle_blocks(struct explorer *explorer, struct run *run, uint32_
 			return;
 		}
 	}
-}
-
-/* Of the block that an edge leads to; WL_NONE if nothing is ahead. */
-static uint32_t rank_ahead(const struct explorer *explorer, const struct wl_block *block,
-			   uint32_t edge)
-{
-	uint32_t lead = wl_lead_of(explorer->evaluator.slice, block->successors[edge]);
-	return lead == WL_NOTHING_AHEAD ? WL_NONE : explorer->code->blocks[lead].rank;
 }
 
 /* Sends `waves` of the current party along an edge. False if the run ends there. */
@@ -417,31 +399,19 @@ static void guess(struct explorer *explorer, const struct run *run, const struct
 		if (!is_doubtful && party->waves != run->live &&
 		    wl_tested_register(explorer->code, party->block) != WL_EXEC)
 			lead(explorer, &fork, party, edge);
-		uint32_t rank = rank_ahead(explorer, party->block, edge);
+		uint32_t rank = wl_rank_ahead(&explorer->course, party->block, edge);
 		for (const struct lap *lap = run->laps; lap; lap = lap->outer)
-			explorer->was_left[lap->header] |= explorer->last_latch[lap->header] < rank;
+			explorer->was_left[lap->header] |=
+				explorer->course.last_latch[lap->header] < rank;
 		if (take_edge(explorer, &fork, party, edge, party->waves & ~others) &&
 		    (!others || take_edge(explorer, &fork, party, !edge, others)))
 			*WL_APPEND(explorer->arena, &explorer->queue) = fork;
 	}
 }
 
-/* Null unless `inst` is a DS write of something that may be known. */
-static const struct wl_operand *data_of(const struct explorer *explorer, uint32_t index)
-{
-	const struct wl_inst *inst = &explorer->code->insts[index];
-	if ((inst->classes & (WL_DS | WL_STORE)) != (WL_DS | WL_STORE))
-		return NULL;
-	const struct wl_operand *data = wl_operand(inst, WL_DATA);
-	bool is_inexact = data == inst->operands + inst->defs + 1 &&
-			  explorer->values->forecast.advice[index] & WL_STORES_UNKNOWN;
-	return is_inexact ? NULL : data;
-}
-
-static void sample(struct explorer *explorer, struct wl_step *step)
+static void sample(struct explorer *explorer, const struct wl_operand *data, struct wl_step *step)
 {
 	struct wl_evaluator *evaluator = &explorer->evaluator;
-	const struct wl_operand *data = data_of(explorer, step->inst);
 	step->sample = wl_take_sample(evaluator, explorer->group, step->access);
 	step->data = data ? wl_evaluator_value(evaluator, data->reg) : NULL;
 }
@@ -449,8 +419,9 @@ static void sample(struct explorer *explorer, struct wl_step *step)
 static bool take_steps(struct explorer *explorer, struct run *run, const struct party *party)
 {
 	const struct wl_block *block = party->block;
-	for (const struct stop *stop =
-		     &explorer->stops.items[explorer->first_stop[block - explorer->code->blocks]];
+	for (const struct wl_stop *stop =
+		     &explorer->course.stops
+			      .items[explorer->course.first_stop[block - explorer->code->blocks]];
 	     stop->inst < block->end; stop++) {
 		struct wl_step step = { .inst = stop->inst,
 					.access = stop->access,
@@ -462,7 +433,7 @@ static bool take_steps(struct explorer *explorer, struct run *run, const struct 
 		if (step.access) {
 			explorer->runner->is_reached[step.access - explorer->values->accesses] =
 				true;
-			sample(explorer, &step);
+			sample(explorer, stop->data, &step);
 		} else if (step.is_whole_workgroup) {
 			run->doubtful = 0;
 			run->has_led = false;
@@ -498,7 +469,7 @@ static bool advance(struct explorer *explorer, struct run *run)
 	const struct party *party = run->parties;
 	const struct wl_block *block = party->block;
 	struct wl_evaluator *evaluator = &explorer->evaluator;
-	if (block->successor_count && block->rank >= explorer->horizon) {
+	if (block->successor_count && block->rank >= explorer->course.horizon) {
 		leave_loops(explorer, run, block->rank);
 		return false;
 	}
@@ -546,89 +517,6 @@ static bool advance(struct explorer *explorer, struct run *run)
 	       (!sure[1] || take_edge(explorer, run, party, 1, sure[1]));
 }
 
-/* The list ends with one that lies beyond all instructions. */
-static void list_stops(struct explorer *explorer)
-{
-	const struct wl_code *code = explorer->code;
-	const struct wl_values *values = explorer->values;
-	const uint64_t *classes = wl_contents_of(explorer->arena, code).classes;
-	const uint64_t others = WL_BARRIER | WL_CALL | WL_LEAVES;
-	explorer->first_stop = WL_NEW(explorer->arena, uint32_t, code->block_count);
-	uint32_t next = 0;
-	for (uint32_t b = 0; b < code->block_count; b++) {
-		const struct wl_block *block = &code->blocks[b];
-		bool is_copy = wl_repeats_block(code, block);
-		explorer->first_stop[b] =
-			is_copy ? explorer->first_stop[b - 1] : (uint32_t)explorer->stops.count;
-		if (is_copy || !(classes[b] & (others | WL_MAY_TOUCH_LDS)))
-			continue;
-		for (uint32_t i = block->first; i < block->end; i++) {
-			struct stop stop = { i, NULL };
-			if (next < values->access_count && values->accesses[next].inst == i) {
-				const bool *is_watched = explorer->runner->is_watched;
-				stop.access = !is_watched || is_watched[next]
-						      ? &values->accesses[next]
-						      : NULL;
-				next++;
-			}
-			if (stop.access || code->insts[i].classes & others)
-				*WL_APPEND(explorer->arena, &explorer->stops) = stop;
-		}
-	}
-	*WL_APPEND(explorer->arena, &explorer->stops) = (struct stop){ WL_NONE, NULL };
-}
-
-static struct wl_slice *slice_of(const struct explorer *explorer)
-{
-	struct wl_slice *slice =
-		wl_slice_new(explorer->arena, explorer->code, wl_is_modelled_with_parts);
-	slice->advice = explorer->values->forecast.advice;
-	slice->tells_uniform = true;
-	if (explorer->code->paths)
-		wl_keep_all_blocks(slice);
-	wl_keep_barriers(slice);
-	wl_slice_want_decisions(slice);
-	struct wl_demands demands = { 0 };
-	for (const struct stop *stop = explorer->stops.items; stop->inst != WL_NONE; stop++) {
-		if (!stop->access)
-			continue;
-		wl_add_address_demands(slice, stop->access, &demands);
-		wl_add_exec_demand(slice, stop->access, &demands);
-		const struct wl_operand *data = data_of(explorer, stop->inst);
-		if (data)
-			*WL_APPEND(explorer->arena, &demands.list) =
-				(struct wl_demand){ stop->inst, data->reg, 1 };
-	}
-	wl_slice_demand(slice, demands.list.items, demands.list.count);
-	return slice;
-}
-
-static bool has_watched_access(const struct explorer *explorer, uint32_t block)
-{
-	const struct stop *stop = &explorer->stops.items[explorer->first_stop[block]];
-	while (stop->inst < explorer->code->blocks[block].end && !stop->access)
-		stop++;
-	return stop->inst < explorer->code->blocks[block].end;
-}
-
-static void find_loops(struct explorer *explorer)
-{
-	const struct wl_code *code = explorer->code;
-	for (uint32_t rank = 0; rank < code->block_count; rank++) {
-		const struct wl_block *block = &code->blocks[code->order[rank]];
-		if (wl_lead_of(explorer->evaluator.slice, code->order[rank]) != code->order[rank])
-			continue;
-		for (uint32_t edge = 0; edge < block->successor_count; edge++)
-			if (rank_ahead(explorer, block, edge) <= rank)
-				explorer->last_latch[rank_ahead(explorer, block, edge)] = rank;
-		if (has_watched_access(explorer, code->order[rank]))
-			explorer->horizon = rank + 1;
-	}
-	for (uint32_t rank = 0; rank < explorer->horizon; rank++)
-		if (explorer->last_latch[rank] >= explorer->horizon)
-			explorer->horizon = explorer->last_latch[rank] + 1;
-}
-
 static void start_at(struct explorer *explorer, uint32_t block, struct wl_history history)
 {
 	uint32_t waves = wl_first_waves(explorer->group->waves);
@@ -663,11 +551,10 @@ void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values
 	if (code->paths)
 		explorer->effort.variants *= explorer->effort.variants;
 	explorer->visits = WL_ZEROED(arena, const struct visit *, code->block_count);
-	explorer->last_latch = WL_ZEROED(arena, uint32_t, code->block_count);
 	explorer->was_left = WL_ZEROED(arena, bool, code->block_count);
-	list_stops(explorer);
-	wl_evaluator_init(&explorer->evaluator, slice_of(explorer), &explorer->domain, explorer);
-	find_loops(explorer);
+	explorer->course = wl_course_of(code, values, runner->is_watched);
+	wl_evaluator_init(&explorer->evaluator, explorer->course.slice, &explorer->domain,
+			  explorer);
 
 	for (uint32_t block = 0; block < code->block_count; block++)
 		if (code->blocks[block].is_entry &&
