@@ -364,6 +364,14 @@ static bool comes_from_origin(const struct tracer *tracer, const struct computed
 	       (blocks[own].backward_count == 1 && blocks[own].backward[0] == origin);
 }
 
+/* Not so for one that lies inside another instruction, which is reported as a gap. */
+static bool ends_its_block(const struct tracer *tracer, const struct computed_jump *jump)
+{
+	const struct wl_block *block =
+		&tracer->code->blocks[wl_block_at(&tracer->numbers, jump->place)];
+	return inst_at(tracer, jump->place) == &tracer->code->insts[block->end - 1];
+}
+
 static void make_graph(struct tracer *tracer)
 {
 	if (tracer->has_new_ways) {
@@ -406,7 +414,7 @@ static bool follow_computed_jumps(struct tracer *tracer)
 	size_t count = 0;
 	for (size_t n = 0; n < tracer->jumps.count; n++) {
 		struct computed_jump *jump = &tracer->jumps.items[n];
-		if (!tracer->takes_pc) {
+		if (!tracer->takes_pc || !ends_its_block(tracer, jump)) {
 			jump->targets.may_be_any = true;
 		} else if (!comes_from_origin(tracer, jump)) {
 			blocks[count] = wl_block_at(&tracer->numbers, jump->place);

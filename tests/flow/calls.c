@@ -101,6 +101,9 @@ static void code_under_a_label_is_a_function_of_its_own(void **state)
 	assert_int_equal(checked->unreached_bytes, 8);
 	expect_problem("gfx942", "into the middle",
 		       END "second: s_cbranch_scc1 1\ns_mov_b32 s0, 0xbf800001\n");
+	/* The literal is s_setpc_b64 s[4:5]. */
+	expect_problem("gfx942", "into the middle",
+		       "s_getpc_b64 s[4:5]\ns_cbranch_scc1 1\ns_mov_b32 s0, 0xbe801d04\n" END);
 }
 
 static const struct checked *check_with_callee(const char *caller, const char *callee)

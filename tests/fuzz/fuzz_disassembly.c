@@ -18,6 +18,9 @@ static void read_problem(void *context, const char *path, const char *member, co
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	/* What zstd and gzip hold can be of any size. */
+	if (size > 1 && (data[1] == 0xb5 || data[1] == 0x8b))
+		return -1;
 	struct wl_error error;
 	struct wl_target target;
 	REQUIRE(wl_parse_target("gfx942", &target, &error));
