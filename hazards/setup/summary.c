@@ -3,15 +3,13 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/operands.h"
 #include "analyzer/load/memo.h"
 
-/* These bound the memory of an object. What does not fit is traced for each caller. */
+/* A function that makes more calls is traced for each caller. */
 enum {
-	MOST_SHARED = 1024,
 	MOST_SHARED_CALLS = 16,
 };
 
@@ -32,8 +30,7 @@ struct kept_summary {
 struct shared_summaries {
 	atomic_uint *progress; /* for each function */
 	atomic_size_t count;
-	size_t capacity;
-	struct kept_summary kept[];
+	struct kept_summary kept[]; /* room for all, but only the pages of those kept are touched */
 };
 
 void wl_need_stack(struct wl_needs *needs, const struct wl_scratch_access *access,
@@ -101,14 +98,11 @@ static struct wl_summary *summarise(struct wl_arena *arena, const struct wl_code
 
 static void *make_room_for_summaries(const struct wl_object *object)
 {
-	size_t capacity = MIN(object->function_count, MOST_SHARED);
-	struct shared_summaries *shared =
-		calloc(1, sizeof(*shared) + capacity * sizeof(*shared->kept) +
-				  object->function_count * sizeof(*shared->progress));
-	if (shared) {
-		shared->progress = (atomic_uint *)(shared->kept + capacity);
-		shared->capacity = capacity;
-	}
+	size_t count = object->function_count;
+	struct shared_summaries *shared = calloc(
+		1, sizeof(*shared) + count * (sizeof(*shared->kept) + sizeof(*shared->progress)));
+	if (shared)
+		shared->progress = (atomic_uint *)(shared->kept + count);
 	return shared;
 }
 
@@ -121,8 +115,6 @@ static void keep(struct shared_summaries *shared, atomic_uint *progress,
 	    !atomic_compare_exchange_strong(progress, &seen, BEING_KEPT))
 		return;
 	size_t place = shared->count++;
-	if (place >= shared->capacity)
-		return;
 	struct kept_summary *kept = &shared->kept[place];
 	kept->summary = *summary;
 	kept->summary.calls =
