@@ -1,5 +1,7 @@
 #include "analyzer/flow/walk.h"
 
+#include <sys/param.h>
+
 #include "analyzer/flow/calls.h"
 
 enum {
@@ -7,6 +9,7 @@ enum {
 	CALL_MASK = (1 << CALL_BITS) - 1,
 	/* Going backward, each new edge is tried with so many of those that follow it. */
 	MOST_EDGES_TRIED = 32,
+	FIRST_BUCKETS = 256,
 };
 
 void wl_start_walk(struct wl_path_walk *walk, uint32_t block, uint32_t inst)
@@ -38,6 +41,19 @@ static uint32_t latest_in(const struct wl_path_walk *walk, uint32_t bucket)
 	return visit && visit < walk->count && bucket_of(walk, &walk->items[visit]) == bucket
 		       ? visit
 		       : WL_NONE;
+}
+
+/* Sized by the visits and not by the blocks: a walk may see few, or each in many states. */
+__attribute__((cold)) static void add_buckets(struct wl_path_walk *walk)
+{
+	size_t count = MAX(FIRST_BUCKETS, 4 * ((size_t)walk->bucket_mask + 1));
+	walk->buckets = WL_ZEROED(walk->arena, uint32_t, count);
+	walk->bucket_mask = (uint32_t)(count - 1);
+	for (uint32_t visit = 1; visit < walk->count; visit++) {
+		uint32_t *latest = &walk->buckets[bucket_of(walk, &walk->items[visit])];
+		walk->items[visit].earlier = *latest ? *latest : WL_NONE;
+		*latest = visit;
+	}
 }
 
 /* Where two paths meet in one state, only what holds on both is kept. */
@@ -157,10 +173,8 @@ static void walk_backward(struct wl_path_walk *walk, const struct wl_span *span,
 
 void wl_walk_on(struct wl_path_walk *walk, const struct wl_span *span)
 {
-	if (!walk->buckets) {
-		walk->bucket_mask = UINT32_MAX >> __builtin_clz(2 * walk->code->block_count + 64);
-		walk->buckets = WL_ZEROED(walk->arena, uint32_t, (size_t)walk->bucket_mask + 1);
-	}
+	if (walk->count > walk->bucket_mask)
+		add_buckets(walk);
 	wl_call_stack calls = walk->items[walk->next - 1].calls;
 	if (walk->is_forward)
 		walk_forward(walk, span, calls);

@@ -1,5 +1,5 @@
 
-foreach name : ['calls', 'follow', 'loops']
+foreach name : ['calls', 'follow', 'loops', 'walk']
   test(
     name,
     executable('test-' + name, name + '.c', dependencies: test_support, build_by_default: false),
