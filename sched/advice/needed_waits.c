@@ -51,6 +51,12 @@ struct view {
 	uint64_t matter;
 };
 
+/* Guards that the operation has passed while in flight. */
+struct passed {
+	uint32_t *items;
+	size_t count, capacity;
+};
+
 struct search {
 	const struct wl_code *code;
 	uint32_t *queues;	/* for each instruction */
@@ -58,6 +64,7 @@ struct search {
 	struct chunk *chunks;
 	struct wl_needed_waits needed;
 	uint8_t loosest[WL_COUNTER_COUNT]; /* one more than the highest count that any wait names */
+	bool has_guards;
 	size_t steps_left;
 	struct wl_path_walk walk;
 
@@ -66,7 +73,7 @@ struct search {
 	enum wl_counter counter;
 	unsigned limit; /* of the counter */
 	struct view view;
-	WL_LIST(uint32_t) passed; /* waits and s_nops that it has passed while in flight */
+	struct passed waits, nops;
 };
 
 static bool is_ordered_after(const struct search *search, uint32_t index)
@@ -117,23 +124,17 @@ static bool is_shared(const struct wl_inst *operation)
  * A wait that is too loose looks needless, but it is the one to tighten. And where no wait
  * protects a result, only the time that the guards take may be keeping the code right.
  */
-static void keep_passed_guards(struct search *search, bool nops_too)
+static void keep(struct search *search, struct passed *guards)
 {
-	size_t left = 0;
-	for (size_t n = 0; n < search->passed.count; n++) {
-		uint32_t guard = search->passed.items[n];
-		if (nops_too || search->code->insts[guard].classes & WL_WAIT)
-			search->needed.must_stay[guard] = true;
-		else
-			search->passed.items[left++] = guard;
-	}
-	search->passed.count = left;
+	while (guards->count)
+		search->needed.must_stay[guards->items[--guards->count]] = true;
 }
 
 /* These two return whether the path is still of interest. */
 static bool pass_guard(struct search *search, uint32_t index, union progress *at)
 {
-	if (search->code->insts[index].classes & WL_WAIT) {
+	bool is_wait = search->code->insts[index].classes & WL_WAIT;
+	if (is_wait) {
 		/* It completes the operation even when relaxed, so later waits need not. */
 		if (search->needed.counts[index].count[search->counter] <= at->younger)
 			return false;
@@ -143,8 +144,9 @@ static bool pass_guard(struct search *search, uint32_t index, union progress *at
 			at->younger_at_wait = at->younger;
 		}
 	}
+	struct passed *passed = is_wait ? &search->waits : &search->nops;
 	if (!at->is_complete)
-		*WL_APPEND(search->walk.arena, &search->passed) = index;
+		*WL_APPEND(search->walk.arena, passed) = index;
 	return true;
 }
 
@@ -159,11 +161,13 @@ static bool pass_instruction(struct search *search, uint32_t index, union progre
 		*count = MIN(*count, at->younger_at_wait);
 		return false;
 	}
-	if (search->passed.count && search->view.near_result >> index % CHUNK_SIZE & 1 &&
-	    touches_result(search, index))
-		keep_passed_guards(search, true);
-	else if (inst->classes & WL_BARRIER && is_shared(search->operation))
-		keep_passed_guards(search, false);
+	if ((search->waits.count || search->nops.count) &&
+	    search->view.near_result >> index % CHUNK_SIZE & 1 && touches_result(search, index)) {
+		keep(search, &search->waits);
+		keep(search, &search->nops);
+	} else if (inst->classes & WL_BARRIER && is_shared(search->operation)) {
+		keep(search, &search->waits);
+	}
 
 	if (!(search->queues[index] >> search->queue & 1) ||
 	    WL_UNORDERED_QUEUES >> search->queue & 1)
@@ -219,7 +223,7 @@ static void follow_operation(struct search *search, uint32_t block, uint32_t ind
 	search->counter = wl_counter_of(search->code->processor, queue);
 	search->limit = wl_counter_limit(search->code->processor, search->counter);
 	search->view.chunk = WL_NONE;
-	search->passed.count = 0;
+	search->waits.count = search->nops.count = 0;
 	if (!search->loosest[search->counter] && !insts[index].defs &&
 	    !(search->code->classes & WL_BARRIER))
 		return;
@@ -272,6 +276,7 @@ static void read_code(struct search *search)
 		search->queues[i] =
 			inst->classes & WL_VALU ? 0 : wl_queues_of(code->processor, inst);
 		add_to_chunk(search, i);
+		search->has_guards |= wl_is_guard(inst);
 		if (!(inst->classes & WL_WAIT))
 			continue;
 		struct wl_waits *needed = &search->needed.counts[i];
@@ -298,6 +303,8 @@ struct wl_needed_waits wl_find_needed_waits(struct wl_arena *arena, const struct
 		.walk = { .arena = arena, .code = code, .is_forward = true },
 	};
 	read_code(&search);
+	if (!search.has_guards)
+		return search.needed;
 	/* Backwards, so that a wait is first held to its strictest count, and ends later walks. */
 	for (uint32_t b = code->block_count; b--;)
 		for (uint32_t i = code->blocks[b].end; i-- > code->blocks[b].first;)

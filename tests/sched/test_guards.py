@@ -109,3 +109,8 @@ class Guards(SchedTest):
             self.assertEqual(self.advice_on(f"{load}{guard}\ns_waitcnt vmcnt(0)\n{use}"), [guard])
         too_loose = "ds_write_b32 v0, v1\ns_waitcnt lgkmcnt(1)\ns_barrier\n"
         self.assertEqual(self.advice_on(too_loose), [])
+
+    def test_a_barrier_keeps_the_loose_waits_before_it_but_not_the_nops(self) -> None:
+        passed = "s_nop 7\ns_waitcnt lgkmcnt(1)\ns_barrier\n" * 3
+        self.assertEqual(self.advice_on("ds_write_b32 v0, v1\n" + passed), ["s_nop 7"] * 3)
+        self.assertEqual(self.advice_on(f"ds_read_b32 v1, v0\n{passed}v_mov_b32 v2, v1\n"), [])
