@@ -53,14 +53,23 @@ static void close_single(struct single *single)
 	wl_found_free(single->found);
 }
 
+/* Rules hold the code against its descriptor, so that must agree too. */
+static bool same_descriptor(const struct wl_kernel *a, const struct wl_kernel *b)
+{
+	return a->rsrc1 == b->rsrc1 && a->rsrc2 == b->rsrc2 && a->rsrc3 == b->rsrc3 &&
+	       a->lds_bytes == b->lds_bytes && a->scratch_bytes == b->scratch_bytes &&
+	       a->kernarg_bytes == b->kernarg_bytes && a->preload_offset == b->preload_offset &&
+	       a->has_dynamic_stack == b->has_dynamic_stack &&
+	       memcmp(a->initial, b->initial, sizeof(a->initial)) == 0;
+}
+
 /* Words that the linker fills in may differ. */
 static bool same_function(const struct wl_object *text, const struct wl_function *a,
 			  const struct wl_function *b)
 {
 	if (strcmp(a->name, b->name) != 0 || a->size != b->size || !a->kernel != !b->kernel)
 		return false;
-	if (a->kernel && (a->wave_size != b->wave_size || a->kernel->vgprs != b->kernel->vgprs ||
-			  a->kernel->lds_bytes != b->kernel->lds_bytes))
+	if (a->kernel && (a->wave_size != b->wave_size || !same_descriptor(a->kernel, b->kernel)))
 		return false;
 
 	const uint8_t *a_code = a->section->code.data + (a->address - a->section->address);

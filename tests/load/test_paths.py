@@ -144,6 +144,17 @@ class Directories(ContainerTest):
         self.pair("k.s", "k.co", "s_nop 1")
         self.assertEqual(self.paths("d"), ["d/k.co", "d/k.s"])
 
+    def test_a_binary_with_another_descriptor_is_checked_too(self) -> None:
+        self.pair("k.s", "k.co")
+        end = ".end_amdhsa_kernel"
+        for old, new in [("accum_offset 32", "accum_offset 4"), ("free_sgpr 32", "free_sgpr 64"),
+                         (end, ".amdhsa_user_sgpr_dispatch_ptr 1\n" + end),
+                         (end, ".amdhsa_private_segment_fixed_size 8\n" + end),
+                         (end, ".amdhsa_kernarg_size 8\n" + end)]:
+            with self.subTest(new):
+                self.write("d/k.s", source(kernel("s_nop 0").replace(old, new)))
+                self.assertEqual(self.paths("d"), ["d/k.co", "d/k.s"])
+
     def test_a_triton_cache_needs_no_assembler(self) -> None:
         self.pair("k.amdgcn", "k.hsaco")
         self.assertEqual(self.paths("d"), ["d/k.hsaco"])
