@@ -105,6 +105,7 @@ static void recursion_that_ends_is_no_bomb(void **state)
 	expect_lines(".macro m n\n.if \\n == 0\n.exitm\n.endif\nv_nop\nm (\\n-1)\n.endm\nm 2\n",
 		     "8* 8* ");
 	expect_lines(".macro m n\n.if \\n\nv_nop\nm (\\n-1)\n.endif\n.endm\nm 2\n", "7* 7* ");
+	expect_lines(".macro m n\n.IF \\n\nv_nop\nm (\\n-1)\n.ENDIF\n.endm\nm 2\n", "7* 7* ");
 }
 
 static void includes_are_found_beside_the_name(void **state)

@@ -64,7 +64,7 @@ bool wl_read_number(struct wl_bytes text, uint64_t *value)
 	return *end == '\0';
 }
 
-static bool word_starts(struct wl_bytes word, const char *prefix)
+bool wl_word_starts(struct wl_bytes word, const char *prefix)
 {
 	return word.size && (word.data[0] | 0x20) == (prefix[0] | 0x20) &&
 	       word.size >= strlen(prefix) &&
@@ -73,7 +73,7 @@ static bool word_starts(struct wl_bytes word, const char *prefix)
 
 bool wl_word_is(struct wl_bytes word, const char *text)
 {
-	return word_starts(word, text) && word.size == strlen(text);
+	return wl_word_starts(word, text) && word.size == strlen(text);
 }
 
 bool wl_word_in(struct wl_bytes word, const char *const texts[])
@@ -87,7 +87,7 @@ bool wl_word_in(struct wl_bytes word, const char *const texts[])
 static bool word_starts_any(struct wl_bytes word, const char *const prefixes[])
 {
 	for (; *prefixes; prefixes++)
-		if (word_starts(word, *prefixes))
+		if (wl_word_starts(word, *prefixes))
 			return true;
 	return false;
 }

@@ -27,6 +27,7 @@ bool wl_next_statement(struct wl_lexer *lexer, struct wl_statement *statement);
 
 /* Directives and mnemonics ignore case. */
 bool wl_word_is(struct wl_bytes word, const char *text);
+bool wl_word_starts(struct wl_bytes word, const char *prefix);
 bool wl_word_in(struct wl_bytes word, const char *const texts[]);
 struct wl_bytes wl_trim(struct wl_bytes text);
 /* The name that `text` starts with; may be empty. */

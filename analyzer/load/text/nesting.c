@@ -143,7 +143,7 @@ static void follow_directive(struct wl_nesting *nesting, const struct wl_stateme
 						   .repeats = least_value(nesting, operands) });
 	else if (wl_word_is(word, ".irp") || wl_word_is(word, ".irpc"))
 		open_block(nesting, (struct wl_text_block){ .is_loop = true, .repeats = 1 });
-	else if (wl_starts_with(word, ".if"))
+	else if (wl_word_starts(word, ".if"))
 		open_block(nesting, (struct wl_text_block){ 0 });
 	else if (wl_word_is(word, ".endm") || wl_word_is(word, ".endmacro"))
 		close_body(nesting, &nesting->macro_depth);
@@ -181,13 +181,8 @@ void wl_nesting_start(struct wl_nesting *nesting, struct wl_arena *arena)
 	open_block(nesting, (struct wl_text_block){ .repeats = 1 });
 }
 
-static void leave_to_arena(void *node)
-{
-	(void)node;
-}
-
 void wl_nesting_free(struct wl_nesting *nesting)
 {
-	tdestroy(nesting->macros, leave_to_arena);
-	tdestroy(nesting->symbols, leave_to_arena);
+	tdestroy(nesting->macros, wl_leave_to_arena);
+	tdestroy(nesting->symbols, wl_leave_to_arena);
 }
