@@ -5,7 +5,6 @@
 #include "drm/rounding.h"
 
 enum {
-	MAX_GROUP_ITEMS = 1024,
 	/* On gfx12 the second and third workgroup IDs share one register. */
 	MAX_PACKED_GROUPS = 65536,
 };
@@ -14,7 +13,7 @@ static bool check_block(const struct wl_call_plan *plan, uint64_t items, struct 
 {
 	const struct wl_metadata *metadata = plan->metadata;
 	const uint32_t *block = plan->call->block;
-	uint32_t most = MAX_GROUP_ITEMS;
+	uint32_t most = WL_MOST_WORK_ITEMS;
 	if (metadata && metadata->max_workgroup_size && metadata->max_workgroup_size < most)
 		most = metadata->max_workgroup_size;
 	if (metadata && metadata->required_workgroup_size[0]) {

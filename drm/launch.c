@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analyzer/load/descriptor.h"
+#include "analyzer/load/limits.h"
 #include "analyzer/load/slices.h"
 #include "drm/image.h"
 #include "drm/rounding.h"
@@ -17,8 +18,6 @@ enum {
 	PACKET_OFFSET = 0,
 	QUEUE_OFFSET = 1024, /* zeros, since there is no queue */
 	KERNARG_OFFSET = 4096,
-
-	MIB = 1 << 20,
 };
 
 /* Where the parts of a launch stand on the GPU. */
@@ -47,13 +46,13 @@ static bool check_room(const struct wl_device *device, const struct wl_call *cal
 	}
 	if (total > device->memory_bytes)
 		return wl_fail(error, "the buffers need %" PRIu64 " MiB, and the GPU has %" PRIu64,
-			       wl_units_for(total, MIB), device->memory_bytes / MIB);
+			       wl_units_for(total, WL_MIB), device->memory_bytes / WL_MIB);
 	if (mapped > device->mappable_bytes)
 		return wl_fail(error,
 			       "buffers that are filled or saved need %" PRIu64 " MiB, and the CPU "
 			       "reaches %" PRIu64 " of the GPU's memory; leave some zeroed, or "
 			       "turn on Resizable BAR in the firmware",
-			       wl_units_for(mapped, MIB), device->mappable_bytes / MIB);
+			       wl_units_for(mapped, WL_MIB), device->mappable_bytes / WL_MIB);
 	return true;
 }
 

@@ -24,15 +24,8 @@ enum wl_descriptor_offset {
 	WL_DESCRIPTOR_PRELOAD = 58,
 };
 
-/* The first seven each ask for user SGPRs, which are packed in this order. */
+/* The lowest bits each ask for user SGPRs, in the order of enum wl_initial_sgprs. */
 enum wl_kernel_property {
-	WL_WANTS_SCRATCH_RESOURCE = 1 << 0,
-	WL_WANTS_DISPATCH_PACKET = 1 << 1,
-	WL_WANTS_QUEUE = 1 << 2,
-	WL_WANTS_KERNARG = 1 << 3,
-	WL_WANTS_DISPATCH_ID = 1 << 4,
-	WL_WANTS_FLAT_SCRATCH = 1 << 5,
-	WL_WANTS_PRIVATE_SIZE = 1 << 6,
 	WL_RUNS_WAVE32 = 1 << 10,
 	WL_HAS_DYNAMIC_STACK = 1 << 11,
 };

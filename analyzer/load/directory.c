@@ -34,8 +34,7 @@ static void scan_regular_file(struct wl_scan *scan, const char *path)
 	wl_scan_file(&place);
 }
 
-/* Pipes, devices, sockets and links that lead nowhere hold no code, but their names may promise it.
- */
+/* Pipes, devices, sockets and dead links hold no code, but their names may promise it. */
 static void scan_entry(struct wl_scan *scan, const char *path, unsigned char type)
 {
 	struct stat status = { .st_mode = S_IFREG };

@@ -1,5 +1,4 @@
-/* The other files that a piece of input may refer to. What lies in a container never sees the disk.
- */
+/* The other files that an input may refer to. What lies in a container never sees the disk. */
 #ifndef WL_LOAD_FILES_H
 #define WL_LOAD_FILES_H
 

@@ -59,7 +59,7 @@ static const struct wl_load_region *find_entry(struct finder *finder, struct wl_
 
 	uint32_t section = header.section;
 	header.address += WL_ENTRY_OFFSET_AT;
-	const struct wl_relocation *relocation = wl_relocation_at(state, header);
+	const struct wl_relocation *relocation = wl_open_relocation_at(&state->object, header);
 	if (relocation) {
 		section = relocation->symbol.section;
 		*entry = relocation->symbol.address + (uint64_t)relocation->addend -

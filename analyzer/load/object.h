@@ -20,7 +20,7 @@ struct wl_function {
 	const struct wl_section *section;
 	uint64_t address; /* of the first instruction */
 	uint64_t size;	  /* by its symbol, or else up to the next function */
-	/* Further entries: after argument preload, and labels typed as functions. Ascending. */
+	/* Where it is entered besides its start: past the prologue for argument preload. */
 	const uint64_t *entries;
 	size_t entry_count;
 	const struct wl_kernel *kernel; /* null without a descriptor */

@@ -58,9 +58,3 @@ const struct wl_load_region *wl_region_of(const struct wl_object_state *state,
 		return NULL;
 	return &state->regions[symbol->section];
 }
-
-const struct wl_relocation *wl_relocation_at(const struct wl_object_state *state,
-					     struct wl_position place)
-{
-	return wl_open_relocation_at(&state->object, place);
-}

@@ -67,7 +67,4 @@ const struct wl_load_region *wl_region_of(const struct wl_object_state *state,
 /* In a linked object, the executable region that holds `address`, or null. */
 const struct wl_load_region *wl_code_at(const struct wl_object_state *state, uint64_t address);
 
-const struct wl_relocation *wl_relocation_at(const struct wl_object_state *state,
-					     struct wl_position place);
-
 #endif

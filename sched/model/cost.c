@@ -124,10 +124,9 @@ static bool is_half_rate(const struct wl_processor *processor, const struct wl_i
 	return wl_is(processor, WL_GFX950) && !is_wide_sparse;
 }
 
-/* gfx942 left the shapes of several blocks at gfx90a's rate, doubled f16 and quadrupled i8 [amd].
- */
-static unsigned blocks_halve(const struct wl_processor *processor, const struct wl_inst *inst,
-			     const struct wl_cost *cost)
+/* gfx942 doubled the rate of f16 and quadrupled i8's, but not in shapes of several blocks [amd]. */
+static unsigned multi_block_halvings(const struct wl_processor *processor,
+				     const struct wl_inst *inst, const struct wl_cost *cost)
 {
 	enum {
 		GFX90A_FLOPS_PER_CYCLE = 256
@@ -151,7 +150,7 @@ static void price_matrix(const struct wl_timing *timing, const struct wl_inst *i
 	cost->port = WL_PORT_MATRIX;
 	cost->amount = matrix_flops(timing, inst);
 	cost->halvings = (is_half_rate(timing->code->processor, inst) +
-			  blocks_halve(timing->code->processor, inst, cost)) &
+			  multi_block_halvings(timing->code->processor, inst, cost)) &
 			 3;
 	cost->waits_in_alu = timing->model->issue->exposes_latency;
 	cost->latency = cost->busy = (uint16_t)(inst->passes * CYCLES_PER_PASS);
@@ -268,8 +267,7 @@ static void price_lds(const struct wl_timing *timing, const struct wl_inst *inst
 	cost->amount = bytes_moved(timing, inst, dwords);
 	/* Each dword of data takes a slot after the address [flydsl] [rocm]. */
 	cost->issue = (uint8_t)(slot * (1 + MIN(stored, 4)));
-	/* A write's address takes the same bus as its data; a read's goes the other way [gluon]
-	 * [hk]. */
+	/* A write's address shares a bus with its data, and a read's does not [gluon] [hk]. */
 	unsigned dword_cycles = 4 * lanes(timing) / model->lds_bandwidth;
 	if (inst->classes & WL_STORE && !model->issue->exposes_latency)
 		cost->address_cycles = (uint8_t)dword_cycles;

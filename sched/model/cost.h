@@ -70,10 +70,10 @@ struct wl_cost {
 	bool stores : 1;
 	bool writes_sgpr : 1;
 	bool sets_priority : 1;
-	bool waits_in_alu : 1; /* it issues before its sources are ready, and holds up other waves
-				*/
-	unsigned halvings : 2; /* of a matrix instruction: its rate, against the best for its types
-				*/
+	/* It issues before its sources are ready, and holds up other waves. */
+	bool waits_in_alu : 1;
+	/* Of a matrix instruction: how often the best rate for its types is halved. */
+	unsigned halvings : 2;
 };
 
 /* The model for one function, with the user's latencies. */
@@ -82,8 +82,7 @@ struct wl_timing {
 	const struct wl_model *model;
 	uint16_t latency[WL_LATENCY_COUNT];
 	uint16_t scratch_latency;
-	uint16_t barrier_in_step; /* its latency where the waves have used no memory since the last
-				   */
+	uint16_t barrier_in_step; /* a barrier's latency if no memory was used since the last */
 };
 
 struct wl_cost wl_cost_of(const struct wl_timing *timing, const struct wl_inst *inst);

@@ -52,8 +52,7 @@ static bool counts_on(const struct wl_processor *processor, const struct wl_inst
 	return false;
 }
 
-/* Walks back. The state is how many operations on the counter have been passed, up to the wait's.
- */
+/* Walks back. The state counts the counter's operations, up to one more than the wait leaves. */
 static bool span_had_time(struct wl_analysis *analysis, const struct wl_hazard *hazard,
 			  enum wl_counter counter, struct wl_span *span, bool *goes_on)
 {

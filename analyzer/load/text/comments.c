@@ -60,7 +60,7 @@ static bool read_scheduling(struct wl_bytes text, struct wl_comment *comment)
 static bool find_waiver(struct wl_bytes *text)
 {
 	static const char tag[] = "wavelint:";
-	const uint8_t *at = memmem(text->data, text->size, tag, strlen(tag));
+	const uint8_t *at = wl_find_text(*text, tag);
 	if (!at)
 		return false;
 	size_t offset = (size_t)(at - text->data);
