@@ -4,6 +4,7 @@
 
 #include "analyzer/load/text/assemblers.h"
 #include "lib/report/diagnostic.h"
+#include "lib/report/json.h"
 
 const char *wl_lint_version(void)
 {
@@ -34,6 +35,8 @@ void wl_send(struct wl_request *request, enum wl_lint_stream stream, struct wl_t
 void wl_report_unchecked(struct wl_request *request, const struct wl_lint_problem *problem)
 {
 	request->report->summary.problems++;
+	if (request->problems.text)
+		wl_json_problem(&request->problems, problem);
 	if (!request->sink) {
 		request->text.failed |= !wl_add_problem(request->report, problem);
 		return;
@@ -41,6 +44,19 @@ void wl_report_unchecked(struct wl_request *request, const struct wl_lint_proble
 	struct wl_text message = { 0 };
 	wl_put_problem(&message, problem);
 	wl_send(request, WL_LINT_MESSAGE, &message);
+}
+
+struct wl_json wl_start_json(struct wl_request *request, unsigned line_depth)
+{
+	struct wl_json json = wl_json_start_report(&request->text, line_depth);
+	request->problems = wl_json_defer(&json, &request->problem_text);
+	return json;
+}
+
+void wl_put_json_problems(struct wl_request *request, struct wl_json *json)
+{
+	wl_json_resume(json, "problems", &request->problems);
+	request->problems.text = NULL;
 }
 
 bool wl_refuse(struct wl_request *request, const char *reason)

@@ -7,6 +7,7 @@
 
 #include "lib/options.h"
 #include "lib/outcome.h"
+#include "lib/report/json_writer.h"
 
 struct wl_request {
 	/* Streams to the sink as WL_LINT_OUTPUT. Any lack of memory sets its `failed`. First. */
@@ -18,6 +19,10 @@ struct wl_request {
 	void *context;
 	struct wl_lint_report *report;
 	bool sink_failed;
+
+	/* Between wl_start_json() and wl_put_json_problems(); otherwise it has no text. */
+	struct wl_json problems;
+	struct wl_text problem_text;
 };
 
 /* Runs `command`, and returns its report. Arguments and result are those of wl_lint_check(). */
@@ -43,6 +48,11 @@ bool wl_choose_format(struct wl_request *request, const char *const *names, size
 bool wl_refuse(struct wl_request *request, const char *reason);
 /* Counts it, and tells the sink or keeps it. */
 void wl_report_unchecked(struct wl_request *request, const struct wl_lint_problem *problem);
+/* Opens the output as a JSON report, and collects for it each problem from here on. */
+struct wl_json wl_start_json(struct wl_request *request, unsigned line_depth);
+/* Writes those as the report's array "problems". */
+void wl_put_json_problems(struct wl_request *request, struct wl_json *json);
+
 /* Hands a text in memory to the sink, after the output so far, and frees it. */
 void wl_send(struct wl_request *request, enum wl_lint_stream stream, struct wl_text *text);
 

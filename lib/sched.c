@@ -23,8 +23,7 @@ struct survey {
 
 	/* In order. */
 	struct wl_request *request;
-	struct wl_json json, problems;
-	struct wl_text problem_text;
+	struct wl_json json;
 	bool saw_binary;
 	bool saw_processor[UINT8_MAX + 1]; /* by mach */
 };
@@ -145,27 +144,19 @@ static void emit_json(void *context, struct wl_bytes result)
 	wl_json_raw(&survey->json, NULL, result.data, result.size);
 }
 
-static void note_json_problem(void *context, const struct wl_lint_problem *problem)
-{
-	struct survey *survey = context;
-	wl_json_problem(&survey->problems, problem);
-}
-
 static void report_as_json(struct survey *survey)
 {
 	struct wl_json *json = &survey->json;
-	*json = wl_json_start_report(&survey->request->text, 2);
-	survey->problems = wl_json_defer(json, &survey->problem_text);
+	*json = wl_start_json(survey->request, 2);
 	wl_json_array(json, "functions");
 	const struct wl_job job = {
 		.context = survey,
 		.work = write_json,
 		.emit = emit_json,
-		.problem = note_json_problem,
 	};
 	sweep(survey, &job);
 	wl_json_end(json);
-	wl_json_resume(json, "problems", &survey->problems);
+	wl_put_json_problems(survey->request, json);
 	wl_json_end(json);
 }
 

@@ -3,7 +3,6 @@
 
 #include "lib/baseline.h"
 #include "lib/diff/changes.h"
-#include "lib/report/json.h"
 
 struct diff {
 	struct wl_request *request;
@@ -120,15 +119,13 @@ static void compare_sides(struct diff *diff)
 
 static void write_json(struct diff *diff)
 {
-	struct wl_json json = wl_json_start_report(&diff->request->text, 2);
-	struct wl_text problem_text = { 0 };
-	struct wl_json problems = wl_json_defer(&json, &problem_text);
+	struct wl_json json = wl_start_json(diff->request, 2);
 	diff->json = &json;
-	wl_read_sides(diff->request, &diff->before, &diff->after, &problems);
+	wl_read_sides(diff->request, &diff->before, &diff->after);
 	wl_json_array(&json, "functions");
 	compare_sides(diff);
 	wl_json_end(&json);
-	wl_json_resume(&json, "problems", &problems);
+	wl_put_json_problems(diff->request, &json);
 	wl_json_diff_totals(&json, &diff->totals);
 	wl_json_end(&json);
 	diff->json = NULL;
@@ -136,7 +133,7 @@ static void write_json(struct diff *diff)
 
 static void write_text(struct diff *diff)
 {
-	bool complete = wl_read_sides(diff->request, &diff->before, &diff->after, NULL);
+	bool complete = wl_read_sides(diff->request, &diff->before, &diff->after);
 	compare_sides(diff);
 	wl_put_diff_totals(&diff->request->text, &diff->totals);
 	wl_put(&diff->request->text, complete ? "\n" : "; not everything could be compared\n");

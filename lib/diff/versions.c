@@ -2,12 +2,10 @@
 
 #include "analyzer/load/metadata.h"
 #include "lib/finding.h"
-#include "lib/report/json.h"
 #include "lib/timing.h"
 
 struct reader {
 	struct wl_request *request;
-	struct wl_json *problems;
 
 	/* In order. */
 	struct wl_side *side;
@@ -106,24 +104,15 @@ static void emit(void *context, struct wl_bytes result)
 		text->failed || !wl_arena_run(&reader->side->arena, keep_result, reader, &error);
 }
 
-static void note_problem(void *context, const struct wl_lint_problem *problem)
+bool wl_read_sides(struct wl_request *request, struct wl_side *before, struct wl_side *after)
 {
-	const struct reader *reader = context;
-	if (reader->problems)
-		wl_json_problem(reader->problems, problem);
-}
-
-bool wl_read_sides(struct wl_request *request, struct wl_side *before, struct wl_side *after,
-		   struct wl_json *problems)
-{
-	struct reader reader = { .request = request, .problems = problems };
+	struct reader reader = { .request = request };
 	const struct wl_job job = {
 		.context = &reader,
 		.check = wl_check_for(request->options),
 		.needs_tiling = true,
 		.work = read_function,
 		.emit = emit,
-		.problem = note_problem,
 	};
 	struct wl_selection selection;
 	bool complete = wl_selection_init(&selection, request->options);

@@ -4,7 +4,6 @@
 
 #include "lib/diff/loops.h"
 #include "lib/matching.h"
-#include "lib/report/json_writer.h"
 #include "lib/request.h"
 
 enum wl_figure {
@@ -36,8 +35,7 @@ struct wl_side {
 	bool is_unread; /* it had a problem, and gave no function */
 };
 
-/* From the request's two inputs. False if something was not read. `problems` may be null. */
-bool wl_read_sides(struct wl_request *request, struct wl_side *before, struct wl_side *after,
-		   struct wl_json *problems);
+/* From the request's two inputs. False if something was not read. */
+bool wl_read_sides(struct wl_request *request, struct wl_side *before, struct wl_side *after);
 
 #endif

@@ -1,6 +1,5 @@
 /* wl_lint_rank(): the builds of a kernel, fastest first. */
 #include "lib/rank/table.h"
-#include "lib/report/json.h"
 #include "lib/timing.h"
 
 struct ranking {
@@ -11,7 +10,6 @@ struct ranking {
 	struct wl_arena arena;
 	WL_LIST(struct wl_build) builds;
 	const struct wl_build *sent;
-	struct wl_json *problems; /* null for text */
 };
 
 static void time_kernel(struct wl_task *task)
@@ -49,13 +47,6 @@ static void emit(void *context, struct wl_bytes result)
 		ranking->request->text.failed = true;
 }
 
-static void note_problem(void *context, const struct wl_lint_problem *problem)
-{
-	const struct ranking *ranking = context;
-	if (ranking->problems)
-		wl_json_problem(ranking->problems, problem);
-}
-
 /* False if something was left out. */
 static bool rank(struct ranking *ranking)
 {
@@ -64,20 +55,17 @@ static bool rank(struct ranking *ranking)
 		.needs_tiling = true,
 		.work = time_kernel,
 		.emit = emit,
-		.problem = note_problem,
 	};
 	bool complete = wl_sweep(ranking->request, &job);
 	ranking->builds.count = wl_rank_builds(ranking->builds.items, ranking->builds.count);
 	if (ranking->builds.count || !complete)
 		return complete;
 	const struct wl_lint_problem problem = {
-		.path = ranking->request->input_count ? wl_input_name(ranking->request->inputs)
-						      : "",
+		.path = wl_input_name(ranking->request->inputs),
 		.member = "",
 		.message = "there is no kernel to rank: no function has a descriptor",
 	};
 	wl_report_unchecked(ranking->request, &problem);
-	note_problem(ranking, &problem);
 	return false;
 }
 
@@ -91,14 +79,10 @@ static void write_text(struct ranking *ranking)
 
 static void write_json(struct ranking *ranking)
 {
-	struct wl_json json = wl_json_start_report(&ranking->request->text, 2);
-	struct wl_text problem_text = { 0 };
-	struct wl_json problems = wl_json_defer(&json, &problem_text);
-	ranking->problems = &problems;
+	struct wl_json json = wl_start_json(ranking->request, 2);
 	rank(ranking);
-	ranking->problems = NULL;
 	wl_json_builds(&json, ranking->builds.items, ranking->builds.count);
-	wl_json_resume(&json, "problems", &problems);
+	wl_put_json_problems(ranking->request, &json);
 	wl_json_end(&json);
 }
 

@@ -11,8 +11,7 @@
 
 struct inventory {
 	struct wl_request *request;
-	struct wl_json json, problems;
-	struct wl_text problem_text;
+	struct wl_json json;
 };
 
 /* The descriptor rounds register counts up, so they come from the metadata where it has them. */
@@ -178,17 +177,10 @@ static void end_json_object(void *context, const struct wl_object *object)
 	wl_json_end(&inventory->json);
 }
 
-static void note_json_problem(void *context, const struct wl_lint_problem *problem)
-{
-	struct inventory *inventory = context;
-	wl_json_problem(&inventory->problems, problem);
-}
-
 static void list_as_json(struct inventory *inventory)
 {
 	struct wl_json *json = &inventory->json;
-	*json = wl_json_start_report(&inventory->request->text, 4);
-	inventory->problems = wl_json_defer(json, &inventory->problem_text);
+	*json = wl_start_json(inventory->request, 4);
 	wl_json_array(json, "objects");
 	const struct wl_job job = {
 		.context = inventory,
@@ -196,11 +188,10 @@ static void list_as_json(struct inventory *inventory)
 		.begin_object = begin_json_object,
 		.emit = emit_json_function,
 		.end_object = end_json_object,
-		.problem = note_json_problem,
 	};
 	wl_sweep(inventory->request, &job);
 	wl_json_end(json);
-	wl_json_resume(json, "problems", &inventory->problems);
+	wl_put_json_problems(inventory->request, json);
 	wl_json_end(json);
 }
 
