@@ -1,8 +1,8 @@
 /* wavelint list */
+#include "lib/list.h"
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/extract.h"
-#include "lib/report/inventory.h"
 
 static enum wl_exit run(const struct wl_arguments *arguments)
 {

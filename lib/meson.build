@@ -8,6 +8,7 @@ lib_sources = files(
   'configuration.c',
   'document.c',
   'finding.c',
+  'list.c',
   'matching.c',
   'names.c',
   'options.c',

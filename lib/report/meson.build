@@ -2,7 +2,6 @@ lib_sources += files(
   'diagnostic.c',
   'gcc.c',
   'github.c',
-  'inventory.c',
   'json.c',
   'json_writer.c',
   'pattern_text.c',

@@ -124,7 +124,7 @@ static int by_weight(const void *left, const void *right)
 }
 
 /* `lines` has room for one more. */
-static void add_or_merge(struct wl_lines *lines, struct wl_line_cycles line,
+static void add_or_merge(struct wl_timed_lines *lines, struct wl_line_cycles line,
 			 const struct wl_step *steps)
 {
 	if (lines->count && compare_places(&lines->items[lines->count - 1], &line) == 0)
@@ -133,12 +133,12 @@ static void add_or_merge(struct wl_lines *lines, struct wl_line_cycles line,
 		lines->items[lines->count++] = line;
 }
 
-struct wl_lines wl_cycles_by_line(struct wl_arena *arena, const struct wl_schedule *schedule,
-				  const struct wl_measured *measured)
+struct wl_timed_lines wl_cycles_by_line(struct wl_arena *arena, const struct wl_schedule *schedule,
+					const struct wl_measured *measured)
 {
 	uint32_t count = schedule->code->inst_count;
 	const bool *timed = find_timed_scopes(arena, schedule);
-	struct wl_lines runs = { WL_NEW(arena, struct wl_line_cycles, count), 0 };
+	struct wl_timed_lines runs = { WL_NEW(arena, struct wl_line_cycles, count), 0 };
 	for (uint32_t inst = 0; inst < count; inst++) {
 		const struct wl_step *step = &schedule->steps[inst];
 		struct wl_line_cycles line =
@@ -149,7 +149,7 @@ struct wl_lines wl_cycles_by_line(struct wl_arena *arena, const struct wl_schedu
 		add_or_merge(&runs, line, schedule->steps);
 	}
 	qsort(runs.items, runs.count, sizeof(*runs.items), by_place);
-	struct wl_lines lines = { runs.items, 0 };
+	struct wl_timed_lines lines = { runs.items, 0 };
 	for (size_t i = 0; i < runs.count; i++)
 		add_or_merge(&lines, runs.items[i], schedule->steps);
 	qsort(lines.items, lines.count, sizeof(*lines.items), by_weight);

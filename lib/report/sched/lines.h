@@ -24,13 +24,13 @@ struct wl_line_cycles {
 	double measured; /* the sum of its instructions' means */
 };
 
-struct wl_lines {
+struct wl_timed_lines {
 	struct wl_line_cycles *items; /* the heaviest first */
 	size_t count;
 };
 
 /* `measured` may be null. Must run under wl_arena_run(). */
-struct wl_lines wl_cycles_by_line(struct wl_arena *arena, const struct wl_schedule *schedule,
-				  const struct wl_measured *measured);
+struct wl_timed_lines wl_cycles_by_line(struct wl_arena *arena, const struct wl_schedule *schedule,
+					const struct wl_measured *measured);
 
 #endif

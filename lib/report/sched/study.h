@@ -15,7 +15,7 @@ struct wl_study {
 	struct wl_barriers barriers;
 	struct wl_advice_list advice;
 	const struct wl_measured *measured; /* null without a trace of this function */
-	struct wl_lines lines;		    /* none unless they were asked for */
+	struct wl_timed_lines lines;	    /* none unless they were asked for */
 	bool with_lines;		    /* of the source */
 	bool annotate;			    /* with the listing */
 	bool all;			    /* in text: every region and all advice */

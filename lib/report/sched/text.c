@@ -367,7 +367,7 @@ static void put_line(struct wl_text *text, const struct wl_study *study,
 
 static void put_lines(struct wl_text *text, const struct wl_study *study)
 {
-	const struct wl_lines *lines = &study->lines;
+	const struct wl_timed_lines *lines = &study->lines;
 	if (lines->count == 1 && !lines->items->file) {
 		wl_put(text, "  it has no source lines: compile with -gline-tables-only\n");
 		return;

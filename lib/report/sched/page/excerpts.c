@@ -40,7 +40,7 @@ static bool lies_on_disk(const struct wl_object *object, struct stat *status)
 
 struct addition {
 	struct wl_excerpts *excerpts;
-	struct wl_lines lines;
+	struct wl_timed_lines lines;
 	time_t built;
 };
 

@@ -1,4 +1,4 @@
-#include "lib/report/inventory.h"
+#include "lib/list.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
-/* Code objects, and what each kernel asks of the hardware. */
-#ifndef WL_LIB_REPORT_INVENTORY_H
-#define WL_LIB_REPORT_INVENTORY_H
+/* `list`: code objects, and what each kernel asks of the hardware. */
+#ifndef WL_LIB_LIST_H
+#define WL_LIB_LIST_H
 
 #include "analyzer/load/object.h"
 #include "include/wavelint.h"
