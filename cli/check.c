@@ -48,9 +48,7 @@ static const struct wl_option options[] = {
 	{ "fail-on", "LEVEL",
 	  "the lowest severity that gives status 1: error (the default), warning, note or never",
 	  0 },
-	{ "all", NULL, "show every finding in full, however many there are", 0 },
-	{ "baseline", "FILE", "leave out the findings that FILE records", 0 },
-	{ "write-baseline", "FILE", "record the findings in FILE, and do not fail for them", 0 },
+	WL_REPORT_OPTIONS,
 	{ "no-waivers", NULL, "report waived findings too", 0 },
 	{ 0 },
 };

@@ -1,7 +1,6 @@
 #include "cli/extract.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 #include "cli/overwrite.h"
 

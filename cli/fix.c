@@ -197,9 +197,8 @@ const struct wl_command wl_fix_command = {
 		"Inserts or tightens the least guard for each finding at --severity or above, in "
 		"assembly, a code object, an offload bundle or a directory of those. The result "
 		"goes to standard output unless an option says otherwise; for a directory, -o "
-		"names "
-		"a directory. The exit status is 0 if the result has no findings, 1 if some were "
-		"left or --diff showed a change, and 2 if something was not checked.",
+		"names a directory. The exit status is 0 if the result has no findings, 1 if some "
+		"were left or --diff showed a change, and 2 if something was not checked.",
 	.shared_options = WL_OPTION_OUTPUT | WL_OPTION_TARGET | WL_OPTION_ASSEMBLER |
 			  WL_OPTION_SEVERITY | WL_OPTION_DISABLE | WL_OPTION_CONFIG |
 			  WL_OPTION_COLOR | WL_OPTION_LAUNCH,

@@ -14,7 +14,6 @@ static enum wl_exit run(const struct wl_arguments *arguments)
 
 	struct wl_client client;
 	wl_client_open(&client, arguments, WL_WRITES_REPORT);
-	wl_pass_option(arguments, "format", arguments->format);
 	enum wl_exit status = wl_client_close(
 		&client, wl_list(arguments->inputs, arguments->operands.count, arguments->lint,
 				 directory ? &extractor : NULL, wl_client_sink, &client));
@@ -37,5 +36,6 @@ const struct wl_command wl_list_command = {
 			{ "extract", "DIR", "also write each code object to a file in DIR", 0 },
 			{ 0 },
 		},
+	.passes_options = true,
 	.run = run,
 };

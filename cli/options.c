@@ -256,8 +256,9 @@ static void check_operands(const struct wl_arguments *arguments)
 
 static bool is_for_library(const struct wl_command *command, const struct wl_option *option)
 {
-	/* The program opens these files and knows its terminal. */
-	static const char *const kept[] = { "output", "write-baseline", "config", "color" };
+	/* The program opens these files, knows its terminal, and starts what `run` runs. */
+	static const char *const kept[] = { "output", "write-baseline", "config", "extract",
+					    "save",   "color",		"fix" };
 	for (size_t i = 0; i < WL_COUNT_OF(kept); i++)
 		if (strcmp(option->name, kept[i]) == 0)
 			return false;

@@ -36,6 +36,10 @@ enum wl_shared_option {
 	{ "lds-latency", "N", "for a dword of LDS (default: 52; 48 on gfx950; 20 from gfx10)", 0 },\
 	{ "smem-latency", "N", "for scalar memory (default: 40; 20 from gfx10)", 0 },              \
 	{ "barrier-latency", "N", "for the other waves to reach a barrier (default: 24)", 0 }
+#define WL_REPORT_OPTIONS                                                                          \
+	{ "all", NULL, "show every finding in full, however many there are", 0 },                  \
+	{ "baseline", "FILE", "leave out the findings that FILE records", 0 },                     \
+	{ "write-baseline", "FILE", "record the findings in FILE, and do not fail for them", 0 }
 /* clang-format on */
 
 struct wl_option {
@@ -69,12 +73,11 @@ struct wl_arguments {
 	const struct wl_command *command;
 	struct wl_strings operands;
 
-	const char *format;	 /* one of the command's formats */
-	const char *output;	 /* null for standard output */
-	bool output_comes_first; /* directly before the operands, as `-o *.s` would put it */
-	enum wl_colour colour;	 /* for wl_output_open() */
-	struct wl_lint_options
-		*lint; /* all that is for the library, but for --color and --config */
+	const char *format;	      /* one of the command's formats */
+	const char *output;	      /* null for standard output */
+	bool output_comes_first;      /* directly before the operands, as `-o *.s` would put it */
+	enum wl_colour colour;	      /* for wl_output_open() */
+	struct wl_lint_options *lint; /* all for the library but --color and --config */
 	struct wl_lint_input *inputs; /* the operands, as paths */
 
 	struct wl_given_options *given; /* private */

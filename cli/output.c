@@ -206,6 +206,19 @@ void wl_output_discard(struct wl_output *output)
 	release(output);
 }
 
+bool wl_file_holds(const char *path, struct wl_bytes contents)
+{
+	struct stat status;
+	if (stat(path, &status) != 0 || (uint64_t)status.st_size != contents.size)
+		return false;
+	struct wl_error ignored;
+	struct wl_store *file = wl_store_load(path, &status, &ignored);
+	bool same = file && file->bytes.size == contents.size &&
+		    memcmp(file->bytes.data, contents.data, contents.size) == 0;
+	wl_store_release(file);
+	return same;
+}
+
 bool wl_write_file(const char *path, const void *data, size_t size)
 {
 	struct wl_output output;

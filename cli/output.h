@@ -8,6 +8,7 @@
 
 #include <sys/stat.h>
 
+#include "analyzer/base/bytes.h"
 #include "analyzer/base/text.h"
 
 enum wl_colour {
@@ -42,6 +43,9 @@ static inline bool wl_same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
+
+/* Whether `path` is a regular file with just these bytes. */
+bool wl_file_holds(const char *path, struct wl_bytes contents);
 
 /* Opens, writes and closes. */
 bool wl_write_file(const char *path, const void *data, size_t size);

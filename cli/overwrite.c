@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analyzer/load/store.h"
+#include "analyzer/load/slices.h"
 
 enum {
 	HEAD_SIZE = 4096
@@ -204,17 +204,6 @@ static bool are_siblings(const char *a, const char *b)
 	return parent_length(a) == parent_length(b) && strncmp(a, b, parent_length(a)) == 0;
 }
 
-static bool holds(const char *path, struct wl_bytes contents)
-{
-	struct stat status;
-	struct wl_error ignored;
-	struct wl_store *file = wl_store_load(path, &status, &ignored);
-	bool same = file && file->bytes.size == contents.size &&
-		    memcmp(file->bytes.data, contents.data, contents.size) == 0;
-	wl_store_release(file);
-	return same;
-}
-
 void wl_protect_sibling(const struct wl_arguments *arguments, const char *path,
 			struct wl_bytes result)
 {
@@ -223,7 +212,7 @@ void wl_protect_sibling(const struct wl_arguments *arguments, const char *path,
 	    !are_siblings(arguments->output, input) || is_operand(arguments, path))
 		return;
 	struct kind kind = kind_of(path);
-	if (kind.name && !holds(path, result))
+	if (kind.name && !wl_file_holds(path, result))
 		wl_usage_error(arguments,
 			       "--output would replace %s, which is %s; if that is meant, put the "
 			       "option after the input",

@@ -30,11 +30,6 @@ static void try_output(const struct wl_arguments *arguments, const char *name, u
 /* All that can be wrong with the options shows now, and not after a run of hours. */
 static void prepare(const struct wl_arguments *arguments)
 {
-	static const char *const passed[] = { "format", "fail-on", "all", "baseline",
-					      "no-waivers" };
-	for (size_t i = 0; i < WL_COUNT_OF(passed); i++)
-		if (wl_option_given(arguments, passed[i]))
-			wl_pass_option(arguments, passed[i], wl_option_value(arguments, passed[i]));
 	wl_pass_option(arguments, "assembly", "false");
 	wl_pass_configuration(arguments);
 	struct wl_lint_report *report = wl_lint_buffer(NULL, 0, NULL, arguments->lint);
@@ -103,9 +98,7 @@ static const struct wl_option options[] = {
 	{ "fail-on", "LEVEL",
 	  "the lowest severity that fails the run: error (the default), warning, note or never",
 	  0 },
-	{ "all", NULL, "show every finding in full, however many there are", 0 },
-	{ "baseline", "FILE", "leave out the findings that FILE records", 0 },
-	{ "write-baseline", "FILE", "record the findings in FILE, and do not fail for them", 0 },
+	WL_REPORT_OPTIONS,
 	{ "no-waivers", NULL, "report and mend waived findings too", 0 },
 	{ 0 },
 };
@@ -125,6 +118,7 @@ const struct wl_command wl_run_command = {
 			  WL_OPTION_CONFIG | WL_OPTION_JOBS | WL_OPTION_COLOR,
 	.formats = (const char *const[]){ "text", "json", "sarif", "github", "gcc", NULL },
 	.options = options,
+	.passes_options = true,
 	.takes_command = true,
 	.run = run,
 };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyzer/base/text.h"
+#include "cli/output.h"
 
 struct place {
 	char path[PATH_MAX]; /* empty for memory that no file backs */
@@ -43,19 +43,6 @@ static struct place find_place(FILE *maps, const void *pointer)
 	return place;
 }
 
-static bool is_file_of(const char *path, struct wl_bytes code)
-{
-	struct stat status;
-	struct wl_error error;
-	if (stat(path, &status) != 0 || (uint64_t)status.st_size != code.size)
-		return false;
-	struct wl_store *file = wl_store_load(path, &status, &error);
-	bool same = file && file->bytes.size == code.size &&
-		    memcmp(file->bytes.data, code.data, code.size) == 0;
-	wl_store_release(file);
-	return same;
-}
-
 /* Triton loads a copy in memory. The file in its cache has the kernel's launch beside it. */
 static bool find_in_triton_cache(struct wl_load *load, const char *cache, struct wl_bytes code)
 {
@@ -71,7 +58,7 @@ static bool find_in_triton_cache(struct wl_load *load, const char *cache, struct
 	glob_t files = { 0 };
 	glob(wl_text_string(&pattern), 0, NULL, &files);
 	for (size_t i = 0; i < files.gl_pathc && !*load->origin; i++)
-		if (is_file_of(files.gl_pathv[i], code))
+		if (wl_file_holds(files.gl_pathv[i], code))
 			snprintf(load->origin, sizeof(load->origin), "%s", files.gl_pathv[i]);
 	globfree(&files);
 	wl_text_free(&pattern);

@@ -1,12 +1,12 @@
 #include "cli/run_report.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "analyzer/load/triton.h"
 #include "cli/command.h"
 #include "lib/names.h"
+#include "lib/options.h"
 
 struct loaded {
 	const struct wl_load *load;
@@ -125,15 +125,13 @@ static enum wl_exit check(const struct wl_arguments *arguments, const struct loa
 /* The status of `check` does not tell once something is unchecked, or copies were loaded. */
 static bool loaded_code_fails(const struct wl_arguments *arguments, const struct loads *loads)
 {
-	static const char *const levels[] = { "note", "warning", "error", "never", NULL };
 	size_t count = 0;
 	struct wl_lint_input *inputs = inputs_of(loads, true, &count);
 	struct wl_lint_report *report = wl_lint_check(inputs, count, arguments->lint, NULL, NULL);
 	const struct wl_lint_summary *summary = wl_lint_get_summary(report);
 	const uint64_t found[] = { summary->notes, summary->warnings, summary->errors };
 	bool fails = false;
-	for (size_t i = wl_option_choice(arguments, "fail-on", levels, WL_ERROR); i <= WL_ERROR;
-	     i++)
+	for (size_t i = arguments->lint->fail_on; i <= WL_ERROR; i++)
 		fails |= found[i] > 0;
 	wl_lint_report_free(report);
 	free(inputs);

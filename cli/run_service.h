@@ -10,8 +10,7 @@ struct wl_service {
 	const struct wl_lint_options *fix; /* null to have the originals loaded */
 };
 
-/* Its context is a wl_service. For a process that ends afterwards, which gives back what it took.
- */
+/* Its context is a wl_service. It leaves a lock held, which only the process's end frees. */
 bool wl_serve_tool(void *context, int connection);
 
 #endif

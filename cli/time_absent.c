@@ -1,5 +1,4 @@
 /* `time` and `devices` in a build without libdrm. */
-#include "cli/command.h"
 #include "cli/time_commands.h"
 
 enum wl_exit wl_run_time(const struct wl_arguments *arguments)

@@ -55,8 +55,7 @@ struct wl_finding {
 	const char *instruction;
 	const char *label; /* what that instruction needs, in a few words */
 	const char *message;
-	const char
-		*fix; /* instructions to insert, a newline between them; null if there are none */
+	const char *fix;  /* instructions to insert, with newlines between them; or null */
 	const char *help; /* the guard in words */
 
 	const char *cause_instruction; /* null where one instruction is wrong by itself */
@@ -74,8 +73,7 @@ struct wl_finding {
 	bool in_llvm22;	      /* LLVM 22's passes would guard this very case */
 	enum wl_risk risk;
 	uint32_t uses; /* the early uses that it stands for, and that its guard cures; from 1 */
-	/* If the instruction lies in another function, which `function` calls: that one, or null.
-	 */
+	/* The function that the instruction lies in, if `function` only calls it; else null. */
 	const char *callee;
 	uint64_t callee_address;
 	char pattern[17]; /* is shared by the findings that look like one mistake */

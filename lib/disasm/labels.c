@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "analyzer/load/descriptor.h"
 #include "analyzer/load/slices.h"
 
 static bool is_written(const struct wl_elf_section *section)
@@ -206,8 +205,7 @@ static void add_references(struct wl_labels *labels)
 	}
 	const struct wl_object *object = survey->tables.object;
 	for (size_t i = 0; i < object->function_count; i++)
-		add_label(labels, wl_position_in(object, object->functions[i].section->index,
-						 object->functions[i].address));
+		add_label(labels, wl_start_of_function(object, &object->functions[i]));
 	for (size_t i = 0; i < labels->sections.count; i++)
 		*WL_APPEND(labels->arena, &labels->all) =
 			(struct wl_asm_label){ .at = { labels->sections.items[i].index,

@@ -64,12 +64,7 @@ static void compare_function(struct cost *cost, struct wl_arena *arena,
 
 void wl_start_note(struct wl_text *notes, const struct wl_object *object)
 {
-	wl_put_safe(notes, object->path);
-	if (object->member[0]) {
-		wl_put(notes, " (");
-		wl_put_safe(notes, object->member);
-		wl_put_char(notes, ')');
-	}
+	wl_put_place(notes, object->path, object->member, NULL);
 	wl_put(notes, ": ");
 }
 

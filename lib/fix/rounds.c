@@ -1,7 +1,5 @@
 #include "lib/fix/rounds.h"
 
-#include <sys/param.h>
-
 #include "lib/checker.h"
 #include "lib/fix/cost.h"
 #include "lib/fix/pins.h"

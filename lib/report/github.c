@@ -1,5 +1,6 @@
 /* check --format github: the workflow commands that GitHub Actions shows as annotations. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "lib/catalog.h"
 #include "lib/names.h"
@@ -136,16 +137,11 @@ static void add_unused_waiver(void *context, const struct wl_unused_waiver *waiv
 	add_other(report, WL_WARNING, waiver->location, "unused waiver");
 }
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
 /* Findings and the others each get half of the room, and what is left. Returns how many lack it. */
 static uint64_t put_level(struct github_report *report, struct level *level, uint64_t findings,
 			  size_t room)
 {
-	uint64_t others = least(level->other_count, room - least(findings, room / 2));
+	uint64_t others = MIN(level->other_count, room - MIN(findings, room / 2));
 	wl_shortlist_choose(&level->findings, room - others);
 	size_t count = level->findings.list.count;
 	for (size_t n = 0; n < count; n++) {

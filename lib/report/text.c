@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "lib/catalog.h"
 #include "lib/names.h"
 #include "lib/report/diagnostic.h"
 #include "lib/report/format.h"

@@ -60,8 +60,7 @@ static uint32_t block_of(const struct wl_code *code, uint32_t inst)
 
 void wl_keep_together(struct wl_reliance *reliance, const struct wl_function *function)
 {
-	struct wl_position start = wl_position_in(reliance->tables->object,
-						  function->section->index, function->address);
+	struct wl_position start = wl_start_of_function(reliance->tables->object, function);
 	*WL_APPEND(reliance->arena, &reliance->distances) = (struct wl_distance){
 		.holder = start, .from = start, .to = wl_plus(start, (int64_t)function->size)
 	};

@@ -2,18 +2,16 @@
 
 #include <inttypes.h>
 
-const struct wl_inst *wl_decode_at(const struct wl_object *object, struct wl_position position,
-				   struct wl_inst *inst, struct wl_operand *operands)
+bool wl_decode_at(const struct wl_object *object, struct wl_position position, struct wl_inst *inst,
+		  struct wl_operand *operands)
 {
 	const struct wl_section *section = wl_code_section_at(object, position);
 	if (!section)
-		return NULL;
+		return false;
 	/* The wave size changes neither an instruction's length nor its numbers. */
 	size_t offset = position.address - section->address;
 	return wl_decode(object->target.processor, false, section->code.data + offset,
-			 section->code.size - offset, inst, operands)
-		       ? inst
-		       : NULL;
+			 section->code.size - offset, inst, operands);
 }
 
 static bool add_up_constants(const struct wl_inst *inst, int64_t *value)

@@ -26,9 +26,9 @@ struct wl_distance {
 	bool is_fixed;	    /* the number has another use, or may be data, and must stay */
 };
 
-/* Null for an address outside the code. `operands` has room for WL_MAX_OPERANDS. */
-const struct wl_inst *wl_decode_at(const struct wl_object *object, struct wl_position position,
-				   struct wl_inst *inst, struct wl_operand *operands);
+/* False for an address outside the code. `operands` has room for WL_MAX_OPERANDS. */
+bool wl_decode_at(const struct wl_object *object, struct wl_position position, struct wl_inst *inst,
+		  struct wl_operand *operands);
 
 /* The value of a field of `inst`, which stands at `at`. False if it has no such field. */
 bool wl_read_distance(const struct wl_tables *tables, const struct wl_inst *inst,

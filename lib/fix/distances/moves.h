@@ -21,6 +21,12 @@ static inline struct wl_position wl_position_of(const struct wl_code *code,
 	return wl_position_in(code->object, code->function->section->index, wl_address(code, inst));
 }
 
+static inline struct wl_position wl_start_of_function(const struct wl_object *object,
+						      const struct wl_function *function)
+{
+	return wl_position_in(object, function->section->index, function->address);
+}
+
 static inline struct wl_position wl_plus(struct wl_position position, int64_t bytes)
 {
 	return (struct wl_position){ position.section, position.address + (uint64_t)bytes };

@@ -28,8 +28,8 @@ struct surveyor {
 	struct wl_reliance reliance;
 	struct wl_arena scratch;
 	WL_LIST(struct reached) reached;
-	WL_LIST(struct wl_position)
-	labelled; /* where code starts that has no symbol of a function */
+	/* Where code starts that has no symbol of a function. */
+	WL_LIST(struct wl_position) labelled;
 };
 
 bool wl_is_data(const struct wl_stretch *unreached)
@@ -38,17 +38,11 @@ bool wl_is_data(const struct wl_stretch *unreached)
 	       !(unreached->uses & WL_JUMPED_TO);
 }
 
-static struct wl_position start_of(const struct wl_object *object,
-				   const struct wl_function *function)
-{
-	return wl_position_in(object, function->section->index, function->address);
-}
-
 static void survey_followed(struct surveyor *surveyor, const struct wl_code *code)
 {
 	struct wl_arena *arena = surveyor->reliance.arena;
 	const struct wl_function *function = code->function;
-	struct wl_position at = start_of(surveyor->object, function);
+	struct wl_position at = wl_start_of_function(surveyor->object, function);
 	for (uint32_t b = 0; b < code->block_count; b++) {
 		const struct wl_inst *last = &code->insts[code->blocks[b].end - 1];
 		at.address = wl_address(code, &code->insts[code->blocks[b].first]);
@@ -81,7 +75,7 @@ static void survey_function(struct surveyor *surveyor, const struct wl_function 
 		const struct wl_code *own = labelled.functions.items[i];
 		survey_followed(surveyor, own);
 		*WL_APPEND(surveyor->reliance.arena, &surveyor->labelled) =
-			start_of(surveyor->object, own->function);
+			wl_start_of_function(surveyor->object, own->function);
 	}
 }
 
@@ -303,7 +297,7 @@ static void anchor_if_padded(struct surveyor *surveyor, struct wl_position at)
 static void anchor_function(struct surveyor *surveyor, const struct wl_function *function)
 {
 	const struct wl_object *object = surveyor->object;
-	struct wl_position start = start_of(object, function);
+	struct wl_position start = wl_start_of_function(object, function);
 	if (function->kernel || function->is_shader)
 		add_anchor(surveyor, start, KERNEL_ALIGNMENT);
 	else

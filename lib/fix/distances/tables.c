@@ -1,7 +1,5 @@
 #include "lib/fix/distances/tables.h"
 
-#include "analyzer/load/slices.h"
-
 /* The part of wl_tables.symbols that came from one section. */
 struct range {
 	size_t first, count;

@@ -1,7 +1,6 @@
 #include "lib/fix/text/inactive.h"
 
 #include <ctype.h>
-#include <sys/param.h>
 
 #include "analyzer/load/text/assembly.h"
 #include "analyzer/load/text/encoding.h"

@@ -1,5 +1,6 @@
 /* A unified diff. Each line knows where it came from, so there is nothing to search for. */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "lib/fix/text/lines.h"
 #include "lib/names.h"
@@ -65,11 +66,6 @@ static void put_lines(struct wl_text *text, char mark, const struct wl_lines *li
 	}
 }
 
-static uint32_t context(uint32_t available)
-{
-	return available < CONTEXT_LINES ? available : CONTEXT_LINES;
-}
-
 /* Writes the hunk whose first change is at `change`, and returns where its last change ends. */
 static struct place put_hunk(const struct diff *diff, struct place change)
 {
@@ -80,8 +76,8 @@ static struct place put_hunk(const struct diff *diff, struct place change)
 		next = skip_same(diff, last);
 	} while (!is_end(diff, next) && next.was - last.was <= 2 * CONTEXT_LINES);
 
-	uint32_t before = context(change.was - 1);
-	uint32_t after = context(next.was - last.was);
+	uint32_t before = MIN(change.was - 1, CONTEXT_LINES);
+	uint32_t after = MIN(next.was - last.was, CONTEXT_LINES);
 	wl_printf(diff->text, "@@ -%" PRIu32 ",%" PRIu32 " +%" PRIu32 ",%" PRIu32 " @@\n",
 		  change.was - before, before + last.was - change.was + after, change.now - before,
 		  before + last.now - change.now + after);

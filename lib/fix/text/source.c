@@ -133,8 +133,7 @@ static const char *obstacle(struct wl_draft *draft, const struct wl_code *code, 
 	if (inactive_parts_at(source, wl_position_of(code, &code->insts[inst])) &
 	    WL_HAS_INACTIVE_DISTANCE)
 		return "under a condition, the function has a distance written as a number, which "
-		       "an "
-		       "insertion would move; use a label there";
+		       "an insertion would move; use a label there";
 	if (kind == WL_INSERT_AFTER)
 		return parts.ends_in_comment || written.line == lines->count ? "a comment follows"
 									     : NULL;

@@ -1,9 +1,7 @@
 /* sched --format json. docs/sched.md describes the fields. */
-#include <stdlib.h>
 
-#include "lib/catalog.h"
-#include "lib/names.h"
 #include "lib/report/json.h"
+#include "lib/names.h"
 #include "lib/report/sched/study.h"
 #include "sched/model/summary.h"
 
@@ -15,13 +13,17 @@ static void put_instruction_fields(struct wl_json *json, const struct wl_study *
 	wl_json_string(json, "instruction", wl_study_text(study, inst, text));
 }
 
+static void put_source(struct wl_json *json, const struct wl_source_line *source)
+{
+	wl_json_string(json, "file", source->file);
+	wl_json_uint(json, "line", source->line);
+}
+
 static void put_line(struct wl_json *json, const struct wl_study *study, uint32_t inst)
 {
 	struct wl_source_line source;
-	if (!wl_study_author_line(study, inst, &source))
-		return;
-	wl_json_string(json, "file", source.file);
-	wl_json_uint(json, "line", source.line);
+	if (wl_study_author_line(study, inst, &source))
+		put_source(json, &source);
 }
 
 static void put_instruction(struct wl_json *json, const char *key, const struct wl_study *study,
@@ -301,10 +303,8 @@ static void put_advice(struct wl_json *json, const struct wl_study *study)
 		wl_json_string(json, "rule", advice->rule->name);
 		wl_json_string(json, "group", advice->rule->group);
 		put_instruction_fields(json, study, advice->inst);
-		if (wl_advice_line(study, advice, &source)) {
-			wl_json_string(json, "file", source.file);
-			wl_json_uint(json, "line", source.line);
-		}
+		if (wl_advice_line(study, advice, &source))
+			put_source(json, &source);
 		put_loop_index(json, "loop", schedule->steps[advice->inst].loop);
 		wl_json_uint(json, "cycles", advice->cycles);
 		wl_json_uint(json, "depth",

@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <sys/param.h>
 
-#include "lib/catalog.h"
 #include "lib/names.h"
 #include "lib/report/diagnostic.h"
 #include "lib/report/sched/study.h"
