@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "analyzer/load/launch.h"
+#include "lib/c_locale.h"
 #include "lib/catalog.h"
 #include "lib/names.h"
 
@@ -361,7 +362,10 @@ static bool apply(void *context, struct wl_error *error)
 bool wl_lint_set(struct wl_lint_options *options, const char *name, const char *value)
 {
 	struct setting setting = { options, name, value ? value : "", 0 };
-	return wl_arena_run(&options->arena, apply, &setting, &options->error);
+	locale_t callers = wl_use_c_locale();
+	bool done = wl_arena_run(&options->arena, apply, &setting, &options->error);
+	uselocale(callers);
+	return done;
 }
 
 bool wl_lint_set_severity(struct wl_lint_options *options, enum wl_severity severity)

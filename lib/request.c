@@ -14,8 +14,11 @@ const char *wl_lint_version(void)
 static void write_to_sink(struct wl_request *request, enum wl_lint_stream stream, const char *data,
 			  size_t size)
 {
-	if (request->sink && !wl_request_failed(request))
-		request->sink_failed = !request->sink(request->context, stream, data, size);
+	if (!request->sink || wl_request_failed(request))
+		return;
+	locale_t own = uselocale(request->callers_locale);
+	request->sink_failed = !request->sink(request->context, stream, data, size);
+	uselocale(own);
 }
 
 static void write_output(struct wl_text *text, const char *data, size_t size)
@@ -97,6 +100,7 @@ struct wl_lint_report *wl_serve(void (*command)(struct wl_request *request),
 	if (!request.report)
 		return NULL;
 	request.report->fail_on = options->fail_on;
+	request.callers_locale = wl_use_c_locale();
 
 	if (count)
 		command(&request);
@@ -107,6 +111,7 @@ struct wl_lint_report *wl_serve(void (*command)(struct wl_request *request),
 	wl_text_free(&request.text);
 	if (request.sink_failed)
 		wl_refuse(&request, "the sink did not take all of the output");
+	uselocale(request.callers_locale);
 	if (!request.text.failed)
 		return request.report;
 	wl_lint_report_free(request.report);

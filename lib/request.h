@@ -5,6 +5,7 @@
 #ifndef WL_LIB_REQUEST_H
 #define WL_LIB_REQUEST_H
 
+#include "lib/c_locale.h"
 #include "lib/options.h"
 #include "lib/outcome.h"
 #include "lib/report/json_writer.h"
@@ -17,6 +18,7 @@ struct wl_request {
 	size_t input_count;
 	wl_lint_sink *sink; /* may be null */
 	void *context;
+	locale_t callers_locale; /* in which the sink runs */
 	struct wl_lint_report *report;
 	bool sink_failed;
 

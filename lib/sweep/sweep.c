@@ -357,6 +357,7 @@ static void *run_thread(void *context)
 {
 	struct worker *worker = context;
 	struct sweep *sweep = worker->sweep;
+	wl_use_c_locale();
 	pthread_mutex_lock(&sweep->lock);
 	while (sweep->item_count || !sweep->walk_ended)
 		step(worker);

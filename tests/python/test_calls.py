@@ -1,14 +1,17 @@
 """check, sched, rank and fix on paths and bytes. They need no Triton."""
 
 import json
+import locale
 import os
 import pickle
 import signal
+import subprocess
 import threading
 import typing
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
+from unittest import mock
 
 import wavelint
 from support import ROOT, ProgramTest, kernel, source
@@ -139,6 +142,29 @@ class Fix(PackageTest):
         text = source(kernel(EARLY_USE))
         self.assertIn(b"s_waitcnt vmcnt(0)", wavelint.fix(self.write("k.s", text)).data)
         self.assertEqual(self.read("k.s"), text)
+
+
+class Locale(PackageTest):
+    def use_a_decimal_comma(self) -> None:
+        self.write("map", "CHARMAP\n<U002C> \\x2c\nEND CHARMAP\n")
+        self.write("numbers", 'LC_NUMERIC\ndecimal_point "<U002C>"\nthousands_sep ""\n'
+                   "grouping -1\nEND LC_NUMERIC\n")
+        # Its status tells of the categories that are missing.
+        subprocess.run(["localedef", "-c", "-f", "./map", "-i", "./numbers", "./comma"],
+                       capture_output=True)
+        self.addCleanup(locale.setlocale, locale.LC_NUMERIC, "C")
+        with mock.patch.dict(os.environ, LOCPATH=str(self.home)):
+            locale.setlocale(locale.LC_NUMERIC, "comma")
+
+    def test_a_decimal_comma_changes_nothing(self) -> None:
+        self.use_a_decimal_comma()
+        paths = [GOOD] * 100  # enough for a second thread
+        for command in "sched", "rank":
+            with self.subTest(command):
+                report = getattr(wavelint, command)(paths, jobs=2, threshold=2.5)
+                self.assertEqual(report.to_dict(), self.report(command, *paths))
+        with wavelint.watch_triton():  # which calls the library on this thread
+            self.assertEqual(locale.localeconv()["decimal_point"], ",")
 
 
 class Threads(PackageTest):
