@@ -1,5 +1,6 @@
 /* wavelint fix */
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/client.h"
@@ -94,17 +95,20 @@ static unsigned content_of(const char *path)
 }
 
 /* Below the directory that -o names, a file has the place that it has below `directory`. */
-static void fix_into_directory(struct fix *fix, const char *directory, const char *path)
+static char *destination_of(const struct fix *fix, const char *directory, const char *path)
 {
 	const char *below = strncmp(path, directory, strlen(directory)) == 0
 				    ? path + strlen(directory)
 				    : basename(path);
-	struct wl_text text = { 0 };
-	wl_printf(&text, "%s/%s", fix->arguments->output, below + strspn(below, "/"));
-	if (text.failed)
+	char *destination = NULL;
+	if (asprintf(&destination, "%s/%s", fix->arguments->output, below + strspn(below, "/")) < 0)
 		wl_out_of_memory();
-	char *destination = (char *)wl_text_string(&text);
-	wl_protect_file(fix->arguments, "output", destination, content_of(path));
+	return destination;
+}
+
+static void fix_into_directory(struct fix *fix, const char *directory, const char *path)
+{
+	char *destination = destination_of(fix, directory, path);
 	char *slash = strrchr(destination, '/');
 	*slash = '\0';
 	bool exists = wl_make_directory(destination);
@@ -113,7 +117,18 @@ static void fix_into_directory(struct fix *fix, const char *directory, const cha
 		fix_file(fix, &(struct wl_lint_input){ .name = path }, destination);
 	else
 		note_status(fix, WL_EXIT_TROUBLE);
-	wl_text_free(&text);
+	free(destination);
+}
+
+/* A refusal ends the program, and must not leave half of the results. */
+static void protect_destinations(const struct fix *fix, const char *directory)
+{
+	for (size_t at = 0; at < fix->files.size; at += strlen(fix->files.data + at) + 1) {
+		const char *path = fix->files.data + at;
+		char *destination = destination_of(fix, directory, path);
+		wl_protect_file(fix->arguments, "output", destination, content_of(path));
+		free(destination);
+	}
 }
 
 /* The files are those in which `check` finds code. All are listed before any is written. */
@@ -123,6 +138,8 @@ static void fix_directory(struct fix *fix, const char *directory)
 	note_status(fix,
 		    wl_exit_status_of(&fix->client,
 				      wl_lint_find(directory, fix->arguments->lint, take, fix)));
+	if (!fix->in_place && !fix->diff)
+		protect_destinations(fix, directory);
 	for (size_t at = 0; at < fix->files.size; at += strlen(fix->files.data + at) + 1) {
 		const char *path = fix->files.data + at;
 		if (fix->in_place || fix->diff)
@@ -145,7 +162,7 @@ static void check_usage(const struct wl_arguments *arguments, bool in_place, boo
 	if (!in_place && !diff && arguments->operands.count > 1)
 		wl_usage_error(arguments, "several files need --in-place or --diff");
 	if (!in_place && !diff && is_directory(arguments->operands.items[0]) &&
-	    (!arguments->output || strcmp(arguments->output, "-") == 0))
+	    (!arguments->output || !*arguments->output || strcmp(arguments->output, "-") == 0))
 		wl_usage_error(arguments, "a directory needs --in-place, --diff or -o DIRECTORY");
 	for (size_t i = 0; in_place && i < arguments->operands.count; i++)
 		if (strcmp(arguments->operands.items[i], "-") == 0)

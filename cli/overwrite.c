@@ -5,11 +5,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analyzer/load/slices.h"
+#include "analyzer/load/store.h"
 
 enum {
 	HEAD_SIZE = 4096
 };
+
+static bool stat_directory_of(const char *path, struct stat *status)
+{
+	char *directory = wl_path_beside(path, ".");
+	bool exists = directory && stat(directory, status) == 0;
+	free(directory);
+	return exists;
+}
 
 /* Either may be null. A device or a pipe is never replaced. */
 static bool would_replace(const char *written, const char *other)
@@ -19,7 +27,9 @@ static bool would_replace(const char *written, const char *other)
 	struct stat a;
 	struct stat b;
 	if (stat(written, &a) != 0)
-		return strcmp(written, other) == 0;
+		return strcmp(basename(written), basename(other)) == 0 &&
+		       stat_directory_of(written, &a) && stat_directory_of(other, &b) &&
+		       wl_same_file(&a, &b);
 	bool exists = strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &b) == 0 : stat(other, &b) == 0;
 	return S_ISREG(a.st_mode) && exists && wl_same_file(&a, &b);
 }

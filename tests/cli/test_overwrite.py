@@ -64,6 +64,19 @@ class Overwriting(KernelTest):
         self.wavelint(self.input, "--write-baseline", "known.json")
         self.assert_kept("known.json", "-o", "known.json", self.input)
 
+    def test_two_options_cannot_name_one_new_file(self) -> None:
+        for name in "new", "./new", str(self.home / "new"):
+            self.assert_refused("name the same file", self.input, "-o", name,
+                                "--write-baseline", "new")
+        self.assertFalse((self.home / "new").exists())
+
+    def test_fix_refuses_a_directory_before_it_writes_to_it(self) -> None:
+        self.write("in/k.s", ASSEMBLY)
+        self.assert_refused("a directory needs", "fix", "in", "-o", "")
+        self.write("in/a.s", ASSEMBLY)
+        self.assert_kept(self.write("in/out/k.s", ASSEMBLY), "fix", "in", "-o", "in/out")
+        self.assertEqual(os.listdir(self.home / "in/out"), ["k.s"])
+
     def test_an_extracted_object_does_not_replace_an_input(self) -> None:
         name = self.build("out/0001-k.o-gfx942.o", other=CLEAN)
         self.assert_kept(name, "list", "--extract", "out", self.input, name)
