@@ -51,10 +51,16 @@ struct view {
 	uint64_t matter;
 };
 
+struct guard {
+	uint32_t inst;
+	uint32_t rank; /* of its block */
+};
+
 /* Guards that the operation has passed while in flight. */
 struct passed {
-	uint32_t *items;
+	struct guard *items;
 	size_t count, capacity;
+	uint32_t kept_below; /* a rank: those below it may lead to where a wait is missing */
 };
 
 struct search {
@@ -62,6 +68,7 @@ struct search {
 	uint32_t *queues;	/* for each instruction */
 	struct wl_waits *asked; /* likewise, but only set where it waits */
 	struct chunk *chunks;
+	uint32_t *reached_below; /* by rank: the blocks that lead there rank below this */
 	struct wl_needed_waits needed;
 	uint8_t loosest[WL_COUNTER_COUNT]; /* one more than the highest count that any wait names */
 	bool has_guards;
@@ -73,6 +80,7 @@ struct search {
 	enum wl_counter counter;
 	unsigned limit; /* of the counter */
 	struct view view;
+	uint32_t rank; /* of the block that the walk is in */
 	struct passed waits, nops;
 };
 
@@ -127,7 +135,17 @@ static bool is_shared(const struct wl_inst *operation)
 static void keep(struct search *search, struct passed *guards)
 {
 	while (guards->count)
-		search->needed.must_stay[guards->items[--guards->count]] = true;
+		search->needed.must_stay[guards->items[--guards->count].inst] = true;
+	guards->kept_below = MAX(guards->kept_below, search->reached_below[search->rank]);
+}
+
+/* A path that joins an earlier one ends there, and so does not see what that one has met. */
+static void keep_on_joined_paths(struct search *search, struct passed *guards)
+{
+	for (size_t n = 0; n < guards->count && guards->kept_below; n++)
+		if (guards->items[n].rank < guards->kept_below)
+			search->needed.must_stay[guards->items[n].inst] = true;
+	guards->count = guards->kept_below = 0;
 }
 
 /* These two return whether the path is still of interest. */
@@ -146,7 +164,7 @@ static bool pass_guard(struct search *search, uint32_t index, union progress *at
 	}
 	struct passed *passed = is_wait ? &search->waits : &search->nops;
 	if (!at->is_complete)
-		*WL_APPEND(search->walk.arena, passed) = index;
+		*WL_APPEND(search->walk.arena, passed) = (struct guard){ index, search->rank };
 	return true;
 }
 
@@ -161,8 +179,7 @@ static bool pass_instruction(struct search *search, uint32_t index, union progre
 		*count = MIN(*count, at->younger_at_wait);
 		return false;
 	}
-	if ((search->waits.count || search->nops.count) &&
-	    search->view.near_result >> index % CHUNK_SIZE & 1 && touches_result(search, index)) {
+	if (search->view.near_result >> index % CHUNK_SIZE & 1 && touches_result(search, index)) {
 		keep(search, &search->waits);
 		keep(search, &search->nops);
 	} else if (inst->classes & WL_BARRIER && is_shared(search->operation)) {
@@ -223,7 +240,6 @@ static void follow_operation(struct search *search, uint32_t block, uint32_t ind
 	search->counter = wl_counter_of(search->code->processor, queue);
 	search->limit = wl_counter_limit(search->code->processor, search->counter);
 	search->view.chunk = WL_NONE;
-	search->waits.count = search->nops.count = 0;
 	if (!search->loosest[search->counter] && !insts[index].defs &&
 	    !(search->code->classes & WL_BARRIER))
 		return;
@@ -231,6 +247,7 @@ static void follow_operation(struct search *search, uint32_t block, uint32_t ind
 	wl_start_walk(&search->walk, block, index);
 	for (struct wl_span span; search->steps_left && wl_next_span(&search->walk, &span);) {
 		union progress at = { .state = span.state };
+		search->rank = search->code->blocks[span.block].rank;
 		bool goes_on = true;
 		uint32_t i = span.first;
 		for (; i < span.end && goes_on; i++) {
@@ -244,6 +261,8 @@ static void follow_operation(struct search *search, uint32_t block, uint32_t ind
 		if (goes_on)
 			wl_walk_on(&search->walk, &span);
 	}
+	keep_on_joined_paths(search, &search->waits);
+	keep_on_joined_paths(search, &search->nops);
 }
 
 /* On these, a wait also ends hazards that have nothing to do with what it completes. */
@@ -290,6 +309,18 @@ static void read_code(struct search *search)
 	}
 }
 
+/* Only within loops does a path lead from a rank to the same or a lower one. */
+static uint32_t *find_reaching_ranks(struct wl_arena *arena, const struct wl_code *code)
+{
+	uint32_t *below = WL_NEW(arena, uint32_t, code->block_count);
+	for (uint32_t rank = 0, end = 0; rank < code->block_count; rank++) {
+		if (rank >= end)
+			end = wl_end_of_loops(code, rank);
+		below[rank] = end;
+	}
+	return below;
+}
+
 struct wl_needed_waits wl_find_needed_waits(struct wl_arena *arena, const struct wl_code *code)
 {
 	struct search search = {
@@ -305,6 +336,7 @@ struct wl_needed_waits wl_find_needed_waits(struct wl_arena *arena, const struct
 	read_code(&search);
 	if (!search.has_guards)
 		return search.needed;
+	search.reached_below = find_reaching_ranks(arena, code);
 	/* Backwards, so that a wait is first held to its strictest count, and ends later walks. */
 	for (uint32_t b = code->block_count; b--;)
 		for (uint32_t i = code->blocks[b].end; i-- > code->blocks[b].first;)

@@ -114,3 +114,16 @@ class Guards(SchedTest):
         passed = "s_nop 7\ns_waitcnt lgkmcnt(1)\ns_barrier\n" * 3
         self.assertEqual(self.advice_on("ds_write_b32 v0, v1\n" + passed), ["s_nop 7"] * 3)
         self.assertEqual(self.advice_on(f"ds_read_b32 v1, v0\n{passed}v_mov_b32 v2, v1\n"), [])
+
+    def test_a_guard_stays_on_every_path_to_where_a_wait_is_missing(self) -> None:
+        store, load = "ds_write_b32 v0, v1", "global_load_dword v1, v0, s[8:9]"
+        for operation, guard, use in [(load, "s_waitcnt vmcnt(1)", "v_mov_b32 v2, v1"),
+                                      (load, "s_nop 7", "v_mov_b32 v2, v1"),
+                                      (store, "s_waitcnt lgkmcnt(1)", "s_barrier")]:
+            with self.subTest(guard):
+                detour = f"s_cbranch_scc1 2f\ns_branch 1f\n1:\n{guard}\n2:\n{use}\n"
+                loop = f"1:\n{use}\n{guard}\ns_cbranch_scc1 1b\n"
+                self.assertEqual(self.advice_on(f"{operation}\n{detour}"), [])
+                self.assertEqual(self.advice_on(f"{operation}\n{loop}"), [])
+                self.assertEqual(self.advice_on(f"{operation}\n{use}\ns_branch 1f\n1:\n{guard}"),
+                                 [guard])
