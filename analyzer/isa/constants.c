@@ -105,14 +105,9 @@ unsigned wl_truth_table(const struct wl_inst *inst)
 	const struct wl_details *details = &wl_details[inst->form];
 	const struct wl_item *item = &wl_items[details->items];
 
-	for (const struct wl_item *end = item + details->item_count; item != end; item++) {
-		if (item->kind != WL_ITEM_BITOP2 && item->kind != WL_ITEM_BITOP3)
-			continue;
-		unsigned bits = wl_read_bits(inst->bytes, item->bits);
-
-		/* VOP3's fields come as omod, neg, abs; the table is neg, abs, omod. */
-		return item->kind == WL_ITEM_BITOP3 ? bits >> 2 | (bits & 3) << 6 : bits;
-	}
+	for (const struct wl_item *end = item + details->item_count; item != end; item++)
+		if (item->kind == WL_ITEM_BITOP2 || item->kind == WL_ITEM_BITOP3)
+			return wl_truth_table_in(item, wl_read_bits(inst->bytes, item->bits));
 	return 0;
 }
 

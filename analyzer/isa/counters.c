@@ -72,7 +72,7 @@ unsigned wl_queues_of(const struct wl_processor *processor, const struct wl_inst
 
 enum wl_counter wl_counter_of(const struct wl_processor *processor, enum wl_queue queue)
 {
-	static const uint8_t counters[WL_QUEUE_COUNT] = {
+	static const uint8_t of_queue[WL_QUEUE_COUNT] = {
 		[WL_QUEUE_VMEM] = WL_LOADCNT,
 		[WL_QUEUE_VMEM_STORE] = WL_STORECNT,
 		[WL_QUEUE_SAMPLE] = WL_SAMPLECNT,
@@ -91,7 +91,7 @@ enum wl_counter wl_counter_of(const struct wl_processor *processor, enum wl_queu
 		[WL_QUEUE_ASYNC_STORE] = WL_ASYNCCNT,
 		[WL_QUEUE_TENSOR] = WL_TENSORCNT,
 	};
-	return queue == WL_QUEUE_SCALAR && wl_is(processor, WL_GFX12) ? WL_KMCNT : counters[queue];
+	return queue == WL_QUEUE_SCALAR && wl_is(processor, WL_GFX12) ? WL_KMCNT : of_queue[queue];
 }
 
 static const struct counter {

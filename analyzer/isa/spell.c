@@ -234,9 +234,8 @@ char *wl_put_immediate(char *out, const struct wl_processor *processor, const st
 	case WL_ITEM_LANES:
 		return WL_PUT(put_list(out, value, 8, 3), "]");
 	case WL_ITEM_BITOP2:
-		return put_truth_table(out, value);
-	case WL_ITEM_BITOP3: /* The fields come as omod, neg, abs; the table is neg, abs, omod. */
-		return put_truth_table(out, value >> 2 | (value & 3) << 6);
+	case WL_ITEM_BITOP3:
+		return put_truth_table(out, wl_truth_table_in(item, value));
 	case WL_ITEM_WAITCNT:
 		return put_waitcnt(out, processor, value);
 	case WL_ITEM_DEPCTR:

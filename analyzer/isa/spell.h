@@ -40,6 +40,12 @@ static inline char *wl_put_decimal(char *out, uint32_t value)
 
 char *wl_put_hex(char *out, uint64_t value);
 
+/* v_bitop3's fields come as omod, neg, abs; its truth table is neg, abs, omod. */
+static inline unsigned wl_truth_table_in(const struct wl_item *item, uint32_t value)
+{
+	return item->kind == WL_ITEM_BITOP3 ? value >> 2 | (value & 3) << 6 : value;
+}
+
 /* A source that is no register, by its code. */
 char *wl_put_constant(char *out, const struct wl_inst *inst, unsigned code, enum wl_type type);
 /* The constant of a WL_ITEM_LITERAL. */

@@ -47,7 +47,8 @@ def bash_offer(value: Value) -> str:
     """The arguments of compgen that list what may stand there."""
     if value.words:
         return f"offer=(-W {shlex.quote(' '.join(value.words))})"
-    return f"offer=({'-d' if value.is_directory else '-f' if value.is_file else '-W ' + repr('')})"
+    arguments = "-d" if value.is_directory else "-f" if value.is_file else "-W ''"
+    return f"offer=({arguments})"
 
 
 def bash_command(command: Command) -> Iterator[str]:

@@ -9,11 +9,11 @@ from itertools import product
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
-from layouts import SEGMENTS, Encoding, Layout, layout_of, read_layouts
+from layouts import SEGMENTS, SHORT_VALU, Encoding, Layout, layout_of, read_layouts
 from processors import Processor, read_processors
 from rows import Instruction, read_halves, read_instructions
 from shape import Context
-from sweep import FILLINGS, SHORT_VALU, SOURCES, V0
+from sweep import FILLINGS, SOURCES, V0
 from vector import has_extension
 
 TABLES = Path(__file__).resolve().parents[2] / "analyzer/isa/tables"

@@ -9,6 +9,7 @@ from text import TableError, table_lines
 
 # Values of src0 that announce an extension word.
 EXTENSIONS = {0xf9: "SDWA", 0xfa: "DPP", 0xe9: "DPP8", 0xea: "DPP8"}
+SHORT_VALU = ("VOP1", "VOP2", "VOPC")
 SEGMENTS = {"flat": 0, "scratch": 1, "global": 2}
 
 

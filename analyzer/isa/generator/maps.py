@@ -11,7 +11,7 @@ import matrix
 import memory
 import scalar
 import vector
-from layouts import EXTENSIONS, SEGMENTS, Bits, Encoding, Layout
+from layouts import EXTENSIONS, SEGMENTS, SHORT_VALU, Bits, Encoding, Layout
 from pools import Pools, braces
 from processors import Processor
 from registers import File
@@ -54,7 +54,7 @@ class Selector(NamedTuple):
 
 def extensions_of(layout: Layout, encoding: Encoding) -> list[str]:
     """By variant."""
-    is_short = encoding.name in vector.SHORT_ENCODINGS
+    is_short = encoding.name in SHORT_VALU
     if is_short or encoding.name in ("VOP3", "VOP3P") and layout.since("gfx11"):
         return ["", *(name for name in ("SDWA", "DPP", "DPP8") if name in layout.encodings)]
     return [""]
@@ -113,7 +113,7 @@ def unknown_shapes(context: Context, encoding: Encoding, extension: str) -> Tree
         shape.size += 4 * extra_words
         shape.operand(Item("words"))
         has_literal = (encoding.name.startswith("SOP") or encoding.name == "VOPD"
-                       or encoding.name in vector.SHORT_ENCODINGS
+                       or encoding.name in SHORT_VALU
                        or encoding.name.startswith("VOP3") and context.layout.since("gfx10"))
         for name, bits in encoding.fields.items():
             is_vgpr = bits.width == 8 and encoding.name.startswith("VOP")
@@ -168,7 +168,7 @@ class LayoutNodes:
         if name not in self.layout.encodings:
             raise TableError(f"{instruction.place}: {self.layout.name} has no encoding {name}")
         yield self.layout.encodings[name], instruction.opcode, False
-        if name in vector.SHORT_ENCODINGS and not instruction.profile.has("no_e64"):
+        if name in SHORT_VALU and not instruction.profile.has("no_e64"):
             opcode = self.layout.vop3_opcode(name, instruction.opcode)
             yield self.layout.encodings["VOP3"], opcode, True
 

@@ -75,7 +75,7 @@ def scalar_meaning(file: File, dialect: str, code: int) -> Meaning:
         return Meaning(LDS_DIRECT, 1)
     if dialect == "gfx1250" and code in (230, 231):
         return Meaning(FLAT_SCRATCH_BASE + code - 230, file.registers)
-    if file.literal and (code == LITERAL or code == LITERAL64 and dialect == "gfx1250"):
+    if file.literal and code in (LITERAL, LITERAL64):
         return Meaning(code, literal_bytes=4 if code == LITERAL else 8)
     return Meaning(code)
 

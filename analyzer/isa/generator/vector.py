@@ -3,12 +3,11 @@
 import re
 
 import modifiers
-from layouts import Bits, Encoding
+from layouts import SHORT_VALU, Bits, Encoding
 from registers import File
 from rows import Operand, Profile
 from shape import Context, Item, Shape, Slot, Tree, either
 
-SHORT_ENCODINGS = ("VOP1", "VOP2", "VOPC")
 ATTRIBUTE_CHANNELS = (".x", ".y", ".z", ".w")
 PARAMETERS = ("p10", "p20", "p0", *(f"invalid_param_{value}" for value in range(3, 256)))
 SOURCES = ("src0", "src1", "src2")
@@ -22,7 +21,7 @@ def attribute(shape: Shape) -> None:
 
 
 def has_extension(context: Context, encoding: Encoding, profile: Profile, extension: str) -> bool:
-    is_short = encoding.name in SHORT_ENCODINGS
+    is_short = encoding.name in SHORT_VALU
     if extension not in context.layout.encodings:
         return False
     if extension == "SDWA":
@@ -43,7 +42,7 @@ class Builder:
         self.shape = Shape(context, encoding, profile, "valu")
         self.context, self.layout, self.profile = context, context.layout, profile
         self.encoding, self.extension = encoding, extension
-        self.is_short = encoding.name in SHORT_ENCODINGS
+        self.is_short = encoding.name in SHORT_VALU
         self.is_interp = bool(profile.operand("attr")) or encoding.name == "VINTERP"
         self.source_count = sum(operand.name in SOURCES for operand in profile.operands)
         self.halves = profile.listed("halves") if self.layout.since("gfx11") else []
@@ -226,8 +225,8 @@ class Builder:
         return shape
 
 
-def valu(context: Context, encoding: Encoding, profile: Profile, extension: str = "",
-         promoted: bool = False) -> Tree:
+def valu(context: Context, encoding: Encoding, profile: Profile, extension: str,
+         promoted: bool) -> Tree:
     """`promoted` is the VOP3 form of an instruction that has a 32-bit one too."""
     if extension and not has_extension(context, encoding, profile, extension):
         return None

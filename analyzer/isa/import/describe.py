@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 import classify
-from layouts import Layout
+from layouts import SHORT_VALU, Layout
 from llvm import Opcode, Operand, operation_name
-from sweep import SHORT_VALU, Found, Sweep
+from sweep import Found, Sweep
 
 # By LLVM's AMDGPU::OperandType: how a constant is read, and how many registers go with that.
 CONSTANT_TYPES = {
@@ -64,7 +64,7 @@ class Describer:
 
     def text_with(self, found: Found, **values: int) -> str:
         """How the fullest form reads with more bits set; "" if LLVM refuses them."""
-        encoding = self.layout.encodings["VOP3" if "e64" in found.forms else found.key.encoding]
+        encoding = self.layout.encodings[found.fullest_encoding]
         if not set(values) <= set(encoding.fields):
             return ""
         extra = encoding.instruction(**values) ^ encoding.instruction()
@@ -72,7 +72,7 @@ class Describer:
         return decoded.text if decoded else ""
 
     def describe(self, found: Found) -> Description:
-        mnemonic = re.sub(r"_e(32|64)$", "", found.fullest.decoded.mnemonic)
+        mnemonic = found.fullest.decoded.plain_mnemonic
         opcodes = [sample.decoded.opcode for sample in (found.fullest, *found.forms.values())]
         named = next((each.pseudos[0] for each in opcodes if each.pseudos), None)
         operation = (operation_name(named) if named else
@@ -152,12 +152,12 @@ class Describer:
         for name in ("bitop3", "byte_sel", "scale_sel", "attr_high", "reuse"):
             row.note(name, opcode.operand(name))
         self.forms(row, found)
-        encoding = self.layout.encodings["VOP3" if "e64" in found.forms else found.key.encoding]
+        encoding = self.layout.encodings[found.fullest_encoding]
         if "op_sel" in encoding.fields and not any(map(row.has, ("halves", "mfma", "wmma"))):
             row.note("selects", opcode.operand("op_sel"))
         if row.has("mfma") or row.has("wmma"):
             self.matrix(row, found)
-        elif found.key.encoding == "VOP3" or "e64" in found.forms:
+        elif found.fullest_encoding == "VOP3":
             self.long_modifiers(row, found)
 
     def vector_operand(self, row: Description, operand: Operand) -> None:

@@ -152,7 +152,7 @@ def file_of(row: Row) -> str:
 
 def operations_by_mnemonic(sweeps: list[Sweep]) -> dict[str, str]:
     """For the opcodes that LLVM links to no pseudo instruction."""
-    return {re.sub(r"_e(32|64)$", "", sample.decoded.mnemonic): operation_name(pseudo)
+    return {sample.decoded.plain_mnemonic: operation_name(pseudo)
             for sweep in sweeps for found in sweep.instructions for sample in found.forms.values()
             for pseudo in sample.decoded.opcode.pseudos[:1]}
 

@@ -22,10 +22,7 @@ OPERAND_NAMES = {
 }
 
 # Bits of MCInstrDesc::TSFlags, from SIDefines.h.
-FLAG_BITS = {
-    "trans": 16, "fp_atomic": 53, "mai": 54,
-    "dot": 55, "atomic_no_return": 57, "atomic_return": 58, "wmma": 59, "swmmac": 63,
-}
+FLAG_BITS = {"trans": 16, "dot": 55}
 
 # Few enough trials to fit in a pipe, so that neither side waits for the other to read.
 BATCH = 400
@@ -62,10 +59,15 @@ class Decoded(NamedTuple):
     def mnemonic(self) -> str:
         return self.text.split()[0]
 
+    @property
+    def plain_mnemonic(self) -> str:
+        """The same in the 32-bit and the 64-bit encoding."""
+        return re.sub(r"_e(32|64)$", "", self.mnemonic)
+
 
 def parse_opcode(row: dict[str, Any]) -> Opcode:
     flags = {name for name, bit in FLAG_BITS.items() if row["flags"] >> bit & 1}
-    flags |= {name for name in ("loads", "stores", "dgemm", "xdl", "pseudo") if row[name]}
+    flags |= {"xdl"} if row["xdl"] else set()
     operands = [Operand(OPERAND_NAMES.get(each["name"], str(each["name"])), each["type"],
                         each["class"], each["bits"], each["tied"]) for each in row["operands"]]
     return Opcode(row["name"], row["pseudos"], flags, row["results"], operands, row["reads"],

@@ -30,8 +30,6 @@ namespace llvm::AMDGPU
 enum class OpName : uint8_t;
 OpName getOperandIdxName(unsigned opcode, int16_t index);
 int getMCOpcode(unsigned pseudo, unsigned family);
-unsigned getRegBitWidth(unsigned register_class);
-bool getMAIIsDGEMM(unsigned opcode);
 bool getMAIIsGFX940XDL(unsigned opcode);
 bool getWMMAIsXDL(unsigned opcode);
 namespace IsaInfo
@@ -102,16 +100,12 @@ void list_opcodes(const Tables &tables)
 		const MCInstrDesc &description = all.get(op);
 		outs() << json::Value(json::Object{
 				  { "name", all.getName(op) },
-				  { "pseudo", description.isPseudo() },
 				  { "pseudos", std::move(pseudos[op]) },
 				  { "flags", description.TSFlags },
-				  { "loads", description.mayLoad() },
-				  { "stores", description.mayStore() },
 				  { "results", description.getNumDefs() },
 				  { "operands", operands_of(tables, description, mode) },
 				  { "reads", register_names(tables, description.implicit_uses()) },
 				  { "writes", register_names(tables, description.implicit_defs()) },
-				  { "dgemm", AMDGPU::getMAIIsDGEMM(op) },
 				  { "xdl",
 				    AMDGPU::getMAIIsGFX940XDL(op) || AMDGPU::getWMMAIsXDL(op) },
 			  })

@@ -5,12 +5,11 @@ from functools import cached_property
 from itertools import product
 from typing import Iterator, NamedTuple
 
-from layouts import SEGMENTS, Encoding, Layout
+from layouts import SEGMENTS, SHORT_VALU, Encoding, Layout
 from llvm import Decoded, Llvm
 from processors import Processor
 
 V0 = 256
-SHORT_VALU = ("VOP1", "VOP2", "VOPC")
 # LLVM refuses an instruction whose unused fields are not as its assembler leaves them, so each
 # opcode is tried with these values in turn.
 SOURCES = [dict(zip(("src0", "src1", "src2"), values)) for values in (
@@ -58,6 +57,10 @@ class Found:
     @property
     def fullest(self) -> Sample:
         return self.forms.get("e64", self.forms["base"])
+
+    @property
+    def fullest_encoding(self) -> str:
+        return "VOP3" if "e64" in self.forms else self.key.encoding
 
 
 class Sweep:
