@@ -8,8 +8,7 @@
 /* Fills in all but the words. */
 void wl_outline(const struct wl_code *code, const struct wl_hazard *hazard,
 		struct wl_full_finding *full);
-/* Adds them, once `full` has its fingerprint's number. They are in `arena`, or live as long as the
- * object. */
+/* Adds the words, once `full->fingerprint` is set. They last as long as `arena` and the object. */
 void wl_describe(struct wl_arena *arena, const struct wl_code *code, const struct wl_hazard *hazard,
 		 struct wl_full_finding *full);
 

@@ -165,7 +165,7 @@ void wl_tell_waves_apart(struct wl_analysis *analysis, struct wl_wave_routes *ro
 {
 	const struct wl_values *values = wl_values_of(analysis);
 	const struct wl_launch *launch = &values->launch;
-	if (routes->launch || launch->shape_is_assumed)
+	if (launch->shape_is_assumed)
 		return;
 	routes->launch = launch;
 	routes->size = wl_likely_size_of(values);

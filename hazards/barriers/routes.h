@@ -21,7 +21,7 @@ struct wl_barrier_site {
 /* Sets of waves, a bit for each. */
 struct wl_block_waves {
 	uint32_t inside;
-	uint32_t edges[2]; /* to the second successor, and to any other: see wl_waves_on_edge() */
+	uint32_t edges[2]; /* 1 leads to the second successor, and 0 to any other */
 	uint32_t parting;  /* on some visit these must take a back edge, and another wave cannot */
 };
 

@@ -27,27 +27,29 @@ enum fault {
 
 static const struct {
 	enum wl_barrier_count_rule rule;
-	unsigned step;
+	unsigned step, lacking; /* a loop has the fault if a trip has more of the first */
 	unsigned states, state; /* the fault is certain if, of `states`, only `state` is possible */
 	const char *message, *label, *help;
 } faults[] = {
-	[SIGNALS_TWICE] = { WL_SPLIT_BARRIER, WL_GROUP_SIGNAL, OF_GROUP, GROUP_SIGNALLED,
+	[SIGNALS_TWICE] = { WL_SPLIT_BARRIER, WL_GROUP_SIGNAL, WL_GROUP_WAIT, OF_GROUP,
+			    GROUP_SIGNALLED,
 			    "signals the workgroup's barrier again before it has waited for it",
 			    "signals a second time",
 			    "put `s_barrier_wait -1` between the signals" },
-	[WAITS_UNSIGNALLED] = { WL_SPLIT_BARRIER, WL_GROUP_WAIT, OF_GROUP, GROUP_IDLE,
+	[WAITS_UNSIGNALLED] = { WL_SPLIT_BARRIER, WL_GROUP_WAIT, WL_GROUP_SIGNAL, OF_GROUP,
+				GROUP_IDLE,
 				"waits for the workgroup's barrier without having signalled it",
 				"has no signal before it",
 				"have every wave run `s_barrier_signal -1` before each wait" },
-	[SIGNALS_CLUSTER_TWICE] = { WL_CLUSTER_BARRIER, WL_CLUSTER_SIGNAL, OF_CLUSTER,
-				    CLUSTER_SIGNALLED,
+	[SIGNALS_CLUSTER_TWICE] = { WL_CLUSTER_BARRIER, WL_CLUSTER_SIGNAL, WL_CLUSTER_WAIT,
+				    OF_CLUSTER, CLUSTER_SIGNALLED,
 				    "signals the cluster barrier again before it has waited for it",
 				    "signals a second time",
 				    "put `s_barrier_wait -3` between the signals" },
-	[OVERTAKES] = { WL_CLUSTER_BARRIER, WL_CLUSTER_SIGNAL, OF_CLUSTER, CLUSTER_AWAITED,
+	[OVERTAKES] = { WL_CLUSTER_BARRIER, WL_CLUSTER_SIGNAL, WL_GROUP_WAIT, OF_CLUSTER,
+			CLUSTER_AWAITED,
 			"can signal the cluster barrier before another wave has waited for its "
-			"last "
-			"phase",
+			"last phase",
 			"signals for the whole workgroup",
 			"put a workgroup barrier between `s_barrier_wait -3` and the next signal" },
 };
@@ -180,18 +182,11 @@ static bool is_only_way_round(const struct wl_wave_routes *routes, const struct 
 
 static bool check_loops(const struct checker *checker, const struct wl_trip *trips, size_t count)
 {
-	/* For each fault: the step of which a trip has too many, and that of which it has too few.
-	 */
-	static const unsigned lacking[] = {
-		[SIGNALS_TWICE] = WL_GROUP_WAIT,
-		[WAITS_UNSIGNALLED] = WL_GROUP_SIGNAL,
-		[SIGNALS_CLUSTER_TWICE] = WL_CLUSTER_WAIT,
-		[OVERTAKES] = WL_GROUP_WAIT,
-	};
 	const struct wl_wave_routes *routes = checker->routes;
 	for (enum fault fault = 0; count && fault < NO_FAULT; fault++) {
 		struct wl_tallies taken = wl_tally_steps(routes, checker->wave, faults[fault].step);
-		struct wl_tallies needed = wl_tally_steps(routes, checker->wave, lacking[fault]);
+		struct wl_tallies needed =
+			wl_tally_steps(routes, checker->wave, faults[fault].lacking);
 		for (const struct wl_trip *trip = trips; trip != trips + count; trip++)
 			if (trip->waves >> checker->wave & 1 &&
 			    wl_is_reached(taken.after[trip->latch]) &&

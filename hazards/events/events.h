@@ -22,12 +22,16 @@ struct wl_event_state {
 	wl_bits pending[WL_PENDING_SETS];
 };
 
+static inline void wl_end_hazard(struct wl_event_state *state)
+{
+	memset(state->pending, 0, sizeof(state->pending));
+}
+
 /* An instruction that comes while a hazard is pending, with the cause on one path. */
 struct wl_conflict {
 	wl_bits pending[WL_PENDING_SETS]; /* the bits that are at stake */
 	const struct wl_inst *inst;
-	const struct wl_inst
-		*cause; /* null where the hazard is pending from the function's entry */
+	const struct wl_inst *cause; /* null if it is pending from the function's entry */
 	uint32_t cause_block;
 	struct wl_path_walk *spare_walk; /* for a rule that looks back beyond the cause */
 	unsigned salu_between;		 /* counted up to WL_MOST_SALU_COUNTED */

@@ -7,8 +7,7 @@
 
 enum wl_cache {
 	WL_CU_CACHE = 1 << 0, /* the vector L1 up to gfx9, L0 from gfx10 */
-	/* Shared by a part of the device: gfx942's L2, RDNA's L1, all below gfx12's device scope.
-	 */
+	/* Of a part of the device: gfx942's L2, RDNA's L1, all below gfx12's device scope. */
 	WL_SHARED_CACHE = 1 << 1,
 	WL_SCALAR_CACHE = 1 << 2,
 	WL_ALL_CACHES = WL_CU_CACHE | WL_SHARED_CACHE | WL_SCALAR_CACHE,

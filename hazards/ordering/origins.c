@@ -17,8 +17,8 @@
 
 enum {
 	MOST_ARGUMENTS = 55,
-	TTMP7 = 115,
-	TTMP9 = 117,
+	TTMP7 = WL_TTMP8 - 1,
+	TTMP9 = WL_TTMP8 + 1,
 	ARGUMENT_VGPRS = 32,  /* of the calling convention */
 	SCALARS = WL_SCC + 2, /* even */
 };

@@ -7,6 +7,9 @@
 #include "analyzer/load/producer.h"
 
 #define OTHERWISE "; if not, the compiler has missed it: try a newer one, or `wavelint fix`"
+#define NO_BARE_BARRIER                                                                            \
+	", since a bare `s_barrier` does not wait for LDS; an access in inline asm needs its own " \
+	"wait"
 
 enum {
 	LONGEST_LOOK_BACK = 64 /* instructions */
@@ -129,12 +132,8 @@ static const char *cure_for_lds(const struct wl_code *code, const struct wl_haza
 	if (!at_barrier)
 		return "finish with the buffer before the copy starts: wait for the LDS access in "
 		       "asm with a \"memory\" clobber, or use another buffer";
-	return language == OPENCL ? "use `barrier(CLK_LOCAL_MEM_FENCE)`, since a bare `s_barrier` "
-				    "does not wait "
-				    "for LDS; an access in inline asm needs its own wait"
-				  : "use `__syncthreads()`, since a bare `s_barrier` does not wait "
-				    "for LDS; an "
-				    "access in inline asm needs its own wait";
+	return language == OPENCL ? "use `barrier(CLK_LOCAL_MEM_FENCE)`" NO_BARE_BARRIER
+				  : "use `__syncthreads()`" NO_BARE_BARRIER;
 }
 
 const char *wl_source_cure(const struct wl_code *code, const struct wl_hazard *hazard,
@@ -151,8 +150,7 @@ const char *wl_source_cure(const struct wl_code *code, const struct wl_hazard *h
 		return "LLVM 22 does not guard this case, so mend its output with `wavelint fix`";
 	if (strcmp(hazard->rule->group, "counters") != 0)
 		return "if either instruction is inline asm, put the guard inside that statement "
-		       "or "
-		       "use a builtin, since compilers do not look inside" OTHERWISE;
+		       "or use a builtin, since compilers do not look inside" OTHERWISE;
 	if (language == TRITON)
 		return "if the cause is inline asm, end it with its wait" OTHERWISE;
 	return "if the cause is inline asm, end that statement with its wait, or give a later wait "

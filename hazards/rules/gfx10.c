@@ -2,14 +2,15 @@
 #include "analyzer/isa/decode.h"
 #include "hazards/events/events.h"
 #include "hazards/rules/llvm22.h"
+#include "hazards/rules/shared.h"
 #include "hazards/rules/sources.h"
 
-#define WAITCNT_COUNTERS (WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_DSCNT) | WL_DRAIN(WL_EXPCNT))
 #define EXEC_BITS wl_sgpr_bits(WL_EXEC, 2)
 
-static void end_hazard(struct wl_event_state *state)
+/* Whether draining these counters shows that memory instructions have read their sources. */
+static bool drains_sources(unsigned drains)
 {
-	memset(state->pending, 0, sizeof(state->pending));
+	return drains & WL_DRAIN(WL_VM_VSRC) || drains == WAITCNT_COUNTERS;
 }
 
 /* The pending sets of vmem-scalar-write: by the counter that tells when the reader is done. */
@@ -32,8 +33,8 @@ static void step_memory_reads_sgprs(const struct wl_code *code, const struct wl_
 		return;
 	}
 	unsigned drains = wl_drains_of(code->processor, inst);
-	if (inst->classes & WL_VALU || drains & WL_DRAIN(WL_VM_VSRC) || drains == WAITCNT_COUNTERS)
-		end_hazard(state);
+	if (inst->classes & WL_VALU || drains_sources(drains))
+		wl_end_hazard(state);
 	state->pending[BY_LOAD] &= drains & WL_DRAIN(WL_LOADCNT) ? 0 : WL_ALL_BITS;
 	state->pending[BY_STORE] &= drains & WL_DRAIN(WL_STORECNT) ? 0 : WL_ALL_BITS;
 	state->pending[BY_LDS] &= drains & WL_DRAIN(WL_DSCNT) ? 0 : WL_ALL_BITS;
@@ -66,7 +67,7 @@ static void step_smem_reads_sgprs(const struct wl_code *code, const struct wl_in
 	if (inst->classes & WL_SMEM)
 		state->pending[0] |= wl_sgprs_read(inst);
 	else if (breaks_chain || wl_drains_of(code->processor, inst) & WL_DRAIN(WL_DSCNT))
-		end_hazard(state);
+		wl_end_hazard(state);
 }
 
 static void step_exec_read(const struct wl_code *code, const struct wl_inst *inst,
@@ -78,11 +79,11 @@ static void step_exec_read(const struct wl_code *code, const struct wl_inst *ins
 		bool reads_lane =
 			inst->op == WL_OP_V_READLANE_B32 || inst->op == WL_OP_V_READFIRSTLANE_B32;
 		if (writes_scalar && !reads_lane)
-			end_hazard(state);
+			wl_end_hazard(state);
 	} else if (inst->classes & WL_READS_EXEC || wl_sgprs_read(inst) & EXEC_BITS) {
 		state->pending[0] = 1;
 	} else if (wl_drains_of(code->processor, inst) & WL_DRAIN(WL_SA_SDST)) {
-		end_hazard(state);
+		wl_end_hazard(state);
 	}
 }
 
@@ -139,9 +140,8 @@ static void step_memory_uses_vgprs(const struct wl_code *code, const struct wl_i
 	unsigned drains = wl_drains_of(code->processor, inst);
 	if (inst->classes & (WL_VMEM | WL_DS))
 		state->pending[0] = 1;
-	else if (inst->classes & (WL_VALU | WL_EXPORT) || drains & WL_DRAIN(WL_VM_VSRC) ||
-		 drains == WAITCNT_COUNTERS)
-		end_hazard(state);
+	else if (inst->classes & (WL_VALU | WL_EXPORT) || drains_sources(drains))
+		wl_end_hazard(state);
 }
 
 static void unless_it_waits(const struct wl_code *code, const struct wl_inst *inst,

@@ -3,13 +3,13 @@
  * All figures are LLVM's. P is the MFMA's passes.
  */
 #include "hazards/rules/rewrites.h"
+#include "hazards/rules/shared.h"
 #include "hazards/rules/sources.h"
 #include "hazards/spacing/spacing.h"
 
 static unsigned overlapping_c(struct wl_pair *pair)
 {
-	bool same = wl_registers_of(*pair->first_operand) == wl_registers_of(*pair->second_operand);
-	return same ? 0 : pair->window;
+	return wl_meet_in_same_tuple(pair) ? 0 : pair->window;
 }
 
 static unsigned until_read(const struct wl_processor *processor, const struct wl_kind *mfma)
@@ -61,17 +61,9 @@ static bool has_copy(const struct wl_code *code)
 	return code->classes & WL_ACCVGPR;
 }
 
-#define MFMA_RESULT                                                                                \
-	{                                                                                          \
-		.all = WL_MFMA, .operands = WL_DEF(WL_DST)                                         \
-	}
 #define COPY_IN                                                                                    \
 	{                                                                                          \
 		.ops = { WL_OP_V_ACCVGPR_WRITE_B32 }, .operands = WL_DEF(WL_DST)                   \
-	}
-#define MEMORY_READS                                                                               \
-	{                                                                                          \
-		.any = WL_VMEM | WL_DS, .operands = WL_READS                                       \
 	}
 #define SOURCE LLVM_HAZARDS("checkMAIHazards908")
 #define MFMA_8_PASSES "v_mfma_f32_16x16x4f32 a[0:3], v0, v1, a[4:7]\n"
@@ -129,7 +121,7 @@ static const struct wl_spacing_row rows[] = {
 		.rule.example = { "gfx908", MFMA_8_PASSES "-s_nop 3\n"
 							  "+s_nop 4\n"
 							  "v_accvgpr_write_b32 a4, v2" },
-		.first = { .all = WL_MFMA, .operands = WL_USE(WL_SRC2) },
+		.first = MFMA_READS_C,
 		.second = COPY_IN,
 		.distance = 13,
 		.window = until_c_is_read,
@@ -150,7 +142,7 @@ static const struct wl_spacing_row rows[] = {
 						"+s_nop 1\n"
 						"v_mfma_f32_16x16x4f32 a[8:11], v0, v1, a[2:5]" },
 		.first = MFMA_RESULT,
-		.second = { .all = WL_MFMA, .operands = WL_USE(WL_SRC2) },
+		.second = MFMA_READS_C,
 		.distance = 2,
 		.need = overlapping_c,
 		.spares_accumulation = true,
@@ -209,7 +201,7 @@ static const struct wl_spacing_row rows[] = {
 					    "-s_nop 0\n"
 					    "+s_nop 1\n"
 					    "v_accvgpr_write_b32 a0, v2" },
-		.first = { .all = WL_VALU, .operands = WL_WRITES },
+		.first = VALU_WRITES,
 		.second = { .any = WL_MFMA,
 			    .ops = { WL_OP_V_ACCVGPR_WRITE_B32 },
 			    .operands = WL_READS },
@@ -232,7 +224,7 @@ static const struct wl_spacing_row rows[] = {
 					    "-s_nop 2\n"
 					    "+s_nop 3\n"
 					    "v_accvgpr_write_b32 a0, v2" },
-		.first = { .all = WL_VALU, .writes = WL_WRITES_EXEC },
+		.first = VALU_WRITES_EXEC,
 		.second = { .ops = { WL_OP_V_ACCVGPR_WRITE_B32 } },
 		.distance = 4,
 		.need = wl_unless_exec_replaced,

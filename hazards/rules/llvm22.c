@@ -1,6 +1,8 @@
 #include "hazards/rules/llvm22.h"
 
+#include "analyzer/flow/walk.h"
 #include "analyzer/isa/decode.h"
+#include "hazards/rules/shared.h"
 #include "hazards/rules/wmma_slots.h"
 
 enum {
@@ -63,8 +65,7 @@ static bool overwrites_only_c(const struct wl_inst *wmma, const struct wl_inst *
 	return true;
 }
 
-/* It has gfx1250's figures for gfx1251 (#203145), and leaves out TRANS (#186269) and C (#222932).
- */
+/* It has gfx1250's figures for gfx1251 (#203145), and omits TRANS (#186269) and C (#222932). */
 bool wl_llvm22_misses_wmma_use(struct wl_arena *arena, const struct wl_code *code,
 			       const struct wl_hazard *hazard)
 {
@@ -82,8 +83,7 @@ bool wl_llvm22_exempts_store(struct wl_arena *arena, const struct wl_code *code,
 			     const struct wl_hazard *hazard)
 {
 	(void)arena;
-	const struct wl_inst *store = &code->insts[hazard->cause];
-	return store->classes & WL_BUFFER && wl_operand(store, WL_OFFSET);
+	return wl_is_buffer_with_sgpr_offset(&code->insts[hazard->cause]);
 }
 
 /* It pads after these only by taking op_sel_hi of source 0 for a result's op_sel. */
@@ -92,8 +92,7 @@ bool wl_llvm22_overlooks_mix(struct wl_arena *arena, const struct wl_code *code,
 {
 	(void)arena;
 	const struct wl_inst *first = &code->insts[hazard->cause];
-	return (first->op == WL_OP_V_FMA_MIXLO_F16 || first->op == WL_OP_V_FMA_MIXHI_F16) &&
-	       !(wl_field(first, WL_FIELD_OP_SEL_HI, 0) & 1);
+	return wl_is_half_mix(first) && !(wl_field(first, WL_FIELD_OP_SEL_HI, 0) & 1);
 }
 
 /* It looks only at named results. The rule makes a note of just the others. */
@@ -121,4 +120,35 @@ bool wl_llvm22_trusts_shift(struct wl_arena *arena, const struct wl_code *code,
 	(void)arena;
 	(void)hazard;
 	return !wl_is(code->processor, WL_GFX90A);
+}
+
+/* It counts a global load into LDS on lgkmcnt, and so takes an earlier LDS read to be older. */
+bool wl_llvm22_miscounts(struct wl_arena *arena, const struct wl_code *code,
+			 const struct wl_hazard *hazard)
+{
+	if (!(code->classes & WL_LDS_DMA) || hazard->guard.waits.count[WL_DSCNT] == WL_NO_WAIT ||
+	    !(wl_queues_of(code->processor, &code->insts[hazard->cause]) >> WL_QUEUE_LDS & 1) ||
+	    hazard->guard.waits.count[WL_LOADCNT] != WL_NO_WAIT)
+		return false;
+	struct wl_path_walk walk = { .arena = arena, .code = code, .is_forward = true };
+	wl_start_walk(&walk, (uint32_t)(wl_block_of(code, hazard->cause) - code->blocks),
+		      hazard->cause);
+	bool passed_load = false;
+	for (struct wl_span span; wl_next_span(&walk, &span);) {
+		unsigned age = (unsigned)span.state;
+		for (uint32_t i = span.first; i < span.end && age != WL_COMPLETE; i++) {
+			const struct wl_inst *inst = &code->insts[i];
+			if (i == hazard->inst)
+				return false;
+			bool is_load =
+				(inst->classes & (WL_LDS_DMA | WL_BUFFER | WL_ASYNC | WL_TENSOR)) ==
+				WL_LDS_DMA;
+			passed_load |= is_load;
+			age = wl_age_after(code->processor, WL_QUEUE_LDS, age + is_load, inst);
+		}
+		span.state = age;
+		if (age != WL_COMPLETE)
+			wl_walk_on(&walk, &span);
+	}
+	return passed_load;
 }

@@ -13,6 +13,6 @@ typedef bool wl_llvm22_gap(struct wl_arena *arena, const struct wl_code *code,
 wl_llvm22_gap wl_beyond_llvm22_lookback, wl_llvm22_assumes_forwarding, wl_llvm22_overlooks_dot,
 	wl_llvm22_misses_wmma_use, wl_llvm22_overlooks_vopd_write, wl_llvm22_exempts_store,
 	wl_llvm22_overlooks_mix, wl_llvm22_overlooks_saveexec, wl_llvm22_forgets_mask,
-	wl_llvm22_trusts_shift;
+	wl_llvm22_trusts_shift, wl_llvm22_miscounts;
 
 #endif

@@ -4,6 +4,7 @@
  */
 #include "hazards/rules/llvm22.h"
 #include "hazards/rules/rewrites.h"
+#include "hazards/rules/shared.h"
 #include "hazards/rules/sources.h"
 #include "hazards/spacing/spacing.h"
 
@@ -56,16 +57,11 @@ static unsigned until_forwarded(const struct wl_processor *processor, const stru
 	return wl_is(processor, WL_GFX942_UP) && mfma->passes == 2 ? 2 : 0;
 }
 
-static bool same_tuple(const struct wl_pair *pair)
-{
-	return wl_registers_of(*pair->first_operand) == wl_registers_of(*pair->second_operand);
-}
-
 static unsigned onto_same_tuple(struct wl_pair *pair)
 {
 	bool both_small_dgemm = pair->second->classes & WL_DGEMM && pair->second->passes <= 4;
 	bool chains = !(pair->first->classes & WL_DGEMM) || both_small_dgemm;
-	return same_tuple(pair) && chains ? pair->window : 0;
+	return wl_meet_in_same_tuple(pair) && chains ? pair->window : 0;
 }
 
 /* The longest wait for a result that is not forwarded as C. */
@@ -80,12 +76,13 @@ static unsigned without_forwarding(struct wl_pair *pair)
 {
 	const struct wl_processor *processor = pair->code->processor;
 	const struct wl_inst *first = pair->first;
+	bool same_tuple = wl_meet_in_same_tuple(pair);
 	bool to_xdl = pair->second->classes & WL_XDL;
 	bool from_sgemm = !(first->classes & (WL_XDL | WL_DGEMM));
-	if (same_tuple(pair) && wl_is(processor, WL_GFX90A))
+	if (same_tuple && wl_is(processor, WL_GFX90A))
 		return 0;
 	/* The sources disagree on these two; see the rule. */
-	if (same_tuple(pair) ? first->passes == pair->second->passes : from_sgemm && to_xdl)
+	if (same_tuple ? first->passes == pair->second->passes : from_sgemm && to_xdl)
 		pair->severity = WL_WARNING;
 
 	if (!(first->classes & WL_XDL))
@@ -135,14 +132,6 @@ static bool has_dgemm(const struct wl_code *code)
 	return code->classes & WL_DGEMM;
 }
 
-#define MFMA_RESULT                                                                                \
-	{                                                                                          \
-		.all = WL_MFMA, .operands = WL_DEF(WL_DST)                                         \
-	}
-#define MFMA_READS_C                                                                               \
-	{                                                                                          \
-		.all = WL_MFMA, .operands = WL_USE(WL_SRC2)                                        \
-	}
 #define MEMORY (WL_VMEM | WL_DS | WL_EXPORT)
 #define MFMA_4_PASSES "v_mfma_f32_16x16x16_f16 v[4:7], v[0:1], v[2:3], v[4:7]\n"
 #define MFMA_4_PASSES_OTHER_C "v_mfma_f32_16x16x16_f16 v[4:7], v[0:1], v[2:3], v[8:11]\n"
@@ -362,7 +351,7 @@ static const struct wl_spacing_row rows[] = {
 		.rule.example = { "gfx942", "v_cmpx_eq_u32 vcc, v8, v9\n"
 					    "-s_nop 2\n"
 					    "+s_nop 3\n" MFMA_4_PASSES },
-		.first = { .all = WL_VALU, .writes = WL_WRITES_EXEC },
+		.first = VALU_WRITES_EXEC,
 		.second = { .all = WL_MFMA },
 		.distance = 4,
 		.need = wl_unless_exec_replaced,
@@ -425,8 +414,8 @@ static const struct wl_spacing_row rows[] = {
 					    "v_mfma_f64_4x4x4f64 v[4:5], v[0:1], v[2:3], 0\n"
 					    "+s_nop 0\n"
 					    "ds_write_b32 v9, v8" },
-		.first = { .all = WL_VALU, .operands = WL_WRITES },
-		.second = { .any = WL_VMEM | WL_DS, .operands = WL_READS },
+		.first = VALU_WRITES,
+		.second = MEMORY_READS,
 		.lowest_register = WL_VGPR0,
 		.has_rare_second = true,
 		.distance = 2,

@@ -2,9 +2,8 @@
 #include "analyzer/isa/decode.h"
 #include "analyzer/isa/messages.h"
 #include "hazards/events/events.h"
+#include "hazards/rules/shared.h"
 #include "hazards/rules/sources.h"
-
-#define WAITCNT_COUNTERS (WL_DRAIN(WL_LOADCNT) | WL_DRAIN(WL_DSCNT) | WL_DRAIN(WL_EXPCNT))
 
 /* The first set has a WL_DRAIN bit for each counter that may not be 0. */
 static void step_drains(const struct wl_code *code, const struct wl_inst *inst,
@@ -194,6 +193,7 @@ static void if_vmem_follows(const struct wl_code *code, const struct wl_inst *in
 	pending[0] = inst + 1 < code->insts + code->inst_count && inst[1].classes & WL_VMEM;
 }
 
+/* No instruction has two units. */
 #define NOTHING                                                                                    \
 	{                                                                                          \
 		.all = WL_VALU | WL_SALU                                                           \

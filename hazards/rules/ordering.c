@@ -34,7 +34,8 @@ const struct wl_rule wl_ordering_rules[] = {
 		.why = "Writes to different addresses take different channels to memory, so a flag "
 		       "or an arrival counter can overtake the data, and another workgroup then "
 		       "reads the old contents. From gfx10, stores have a counter of their own. A "
-		       "write-back counts as a store does, and so, as a warning, does a load of data that the flag's reader changes." SEVERITIES,
+		       "write-back counts as a store does, and so, as a warning, does a load of "
+		       "data that the flag's reader changes." SEVERITIES,
 		.sources = { MEMORY_MODEL("GFX942"), MEMORY_MODEL("GFX10-GFX11"),
 			     "https://github.com/llvm/llvm-project/pull/178316" },
 		.example = { "gfx942", START "global_store_dword v1, v0, s[4:5]\n"

@@ -1,5 +1,6 @@
 /* Wait states after a VALU writes a scalar register, on gfx8 and gfx9. */
 #include "hazards/rules/rewrites.h"
+#include "hazards/rules/shared.h"
 #include "hazards/rules/sources.h"
 #include "hazards/spacing/spacing.h"
 
@@ -31,10 +32,6 @@ static unsigned reads_vcc_by_other_name(struct wl_pair *pair)
 #define VALU_WRITES_SGPR                                                                           \
 	{                                                                                          \
 		.all = WL_VALU | WL_WRITES_SGPR, .operands = WL_WRITES                             \
-	}
-#define VALU_WRITES_EXEC                                                                           \
-	{                                                                                          \
-		.all = WL_VALU, .writes = WL_WRITES_EXEC                                           \
 	}
 #define SOURCES (WL_USE(WL_SRC0) | WL_USE(WL_SRC1) | WL_USE(WL_SRC2))
 

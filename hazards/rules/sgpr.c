@@ -2,14 +2,14 @@
 #include "analyzer/isa/hwreg.h"
 #include "hazards/events/events.h"
 #include "hazards/rules/llvm22.h"
+#include "hazards/rules/shared.h"
 #include "hazards/rules/sources.h"
 
 #define VCC_BITS wl_sgpr_bits(WL_VCC, 2)
 /* M0 and EXEC have interlocks of their own. */
 #define TRACKED_BITS (((wl_bits)1 << WL_M0) - 1)
 
-/* The pending sets of mask-write and sgpr-read: by the field of s_waitcnt_depctr that clears them.
- */
+/* The pending sets of mask-write and sgpr-read: by the depctr field that clears them. */
 enum {
 	BY_SALU,
 	BY_VALU,
@@ -61,11 +61,6 @@ static bool choose_depctr(const struct wl_code *code, struct wl_conflict *confli
 	return true;
 }
 
-static bool is_wave64(const struct wl_code *code)
-{
-	return !code->wave32;
-}
-
 static wl_bits masks_read(const struct wl_inst *inst)
 {
 	wl_bits masks = 0;
@@ -87,8 +82,7 @@ static void step_mask_write(const struct wl_code *code, const struct wl_inst *in
 	apply_depctr(code, inst, state);
 	if (!(inst->classes & (WL_SALU | WL_VALU)))
 		return;
-	/* A read gets the newest write, and an SALU has waited for the VALU results that it reads.
-	 */
+	/* A read gets the newest write, and an SALU waits for the VALU results that it reads. */
 	wl_bits written = wl_sgprs_written(inst) & TRACKED_BITS;
 	wl_bits landed = written | (inst->classes & WL_SALU ? wl_sgprs_read(inst) : 0);
 	state->pending[BY_SALU] &= ~written;
@@ -166,7 +160,7 @@ static void step_sgpr_read(const struct wl_code *code, const struct wl_inst *ins
 {
 	if (!(inst->classes & (WL_SALU | WL_VALU))) {
 		if (inst->classes & (WL_SMEM | WL_BUFFER | WL_IMAGE))
-			memset(state->pending, 0, sizeof(state->pending));
+			wl_end_hazard(state);
 		else if (inst->op == WL_OP_DS_NOP && ends_run_of_ds_nops(code, inst))
 			state->marked = 0;
 		return;
@@ -195,8 +189,6 @@ static void step_sgpr_read(const struct wl_code *code, const struct wl_inst *ins
 	if (!(inst->classes & WL_LEAVES))
 		make_pending(inst, written, state);
 }
-
-#define VALU_READS_S6 "v_add_nc_u32 v1, s6, v0\ns_mov_b32 s6, 9\n"
 
 /* ACO lets an SALU's write expire after 10 more SALUs, or 11 before a VALU reads it. */
 static bool assess_sgpr_read(const struct wl_code *code, struct wl_conflict *conflict)
@@ -288,7 +280,7 @@ static const struct wl_event_row rows[] = {
 		.first = { .any = SCALAR_OPERANDS },
 		.second = ALU_READS_SGPR,
 		.concerns = SCALAR_OPERANDS | WL_LEAVES | WL_MAY_WAIT,
-		.can_occur = is_wave64,
+		.can_occur = wl_is_wave64,
 		.step = step_mask_write,
 		.needs = sources_at_risk,
 		.assess = assess_mask_write,
@@ -312,8 +304,10 @@ static const struct wl_event_row rows[] = {
 			    "11 before a VALU reads it, this is a note: ACO lets it expire then, "
 			    "and LLVM never does.",
 		.rule.sources = { LLVM_SGPR_HAZARDS, ACO },
-		.rule.example = { "gfx1200", VALU_READS_S6 "+s_wait_alu depctr_sa_sdst(0)\n"
-							   "v_add_nc_u32 v1, s6, v1" },
+		.rule.example = { "gfx1200", "v_add_nc_u32 v1, s6, v0\n"
+					     "s_mov_b32 s6, 9\n"
+					     "+s_wait_alu depctr_sa_sdst(0)\n"
+					     "v_add_nc_u32 v1, s6, v1" },
 		.first = { .any = SCALAR_OPERANDS | WL_LEAVES, .ops = { WL_OP_DS_NOP } },
 		.second = ALU_READS_SGPR,
 		.concerns = SCALAR_OPERANDS | WL_LEAVES | WL_WAIT | WL_SMEM | WL_BUFFER | WL_IMAGE |

@@ -2,6 +2,7 @@
 #include "analyzer/isa/decode.h"
 #include "hazards/rules/completion.h"
 #include "hazards/rules/llvm22.h"
+#include "hazards/rules/shared.h"
 #include "hazards/rules/sources.h"
 #include "hazards/spacing/spacing.h"
 
@@ -87,11 +88,6 @@ static unsigned across_exec_write(struct wl_pair *pair)
 	return hazard ? LATEST_WRITER + LONGEST_GAP + 2 : 0;
 }
 
-static bool is_wave64(const struct wl_code *code)
-{
-	return !code->wave32;
-}
-
 /* The two halves fetch a source through one port for each parity. */
 static bool shares_port(const struct wl_inst *inst, const struct wl_operand *source)
 {
@@ -126,10 +122,6 @@ static unsigned result_read_or_source_written(struct wl_pair *pair)
 	return (pair->first_operand->role == WL_DST) != (pair->second_operand->role == WL_DST);
 }
 
-#define VALU_WRITES                                                                                \
-	{                                                                                          \
-		.all = WL_VALU, .operands = WL_WRITES                                              \
-	}
 #define DRAIN_VALU                                                                                 \
 	{                                                                                          \
 		.drains = WL_DRAIN(WL_VA_VDST)                                                     \
@@ -186,7 +178,7 @@ static const struct wl_spacing_row rows[] = {
 		.distance = LATEST_WRITER + LONGEST_GAP + 2,
 		.need = across_exec_write,
 		.follow = follow_exec_between_writers,
-		.can_occur = is_wave64,
+		.can_occur = wl_is_wave64,
 		.guard = DRAIN_VALU,
 		.message = "$r is forwarded across a write of EXEC, together with a later result",
 	},

@@ -2,6 +2,7 @@
 #include "analyzer/isa/decode.h"
 #include "hazards/rules/llvm22.h"
 #include "hazards/rules/rewrites.h"
+#include "hazards/rules/shared.h"
 #include "hazards/rules/sources.h"
 #include "hazards/spacing/spacing.h"
 
@@ -36,11 +37,6 @@ static unsigned keeps_old_lanes(struct wl_pair *pair)
 	return masked || unbounded ? 2 : 0;
 }
 
-static bool has_scalar_offset(const struct wl_inst *store)
-{
-	return store->classes & WL_BUFFER && wl_operand(store, WL_OFFSET);
-}
-
 static bool reads_data_late(const struct wl_inst *store)
 {
 	const struct wl_operand *data = wl_operand(store, WL_DATA);
@@ -59,7 +55,7 @@ static unsigned until_data_is_read(const struct wl_processor *processor,
 
 static unsigned store_data_by_valu(struct wl_pair *pair)
 {
-	if (!has_scalar_offset(pair->first))
+	if (!wl_is_buffer_with_sgpr_offset(pair->first))
 		return pair->window;
 	pair->severity = WL_WARNING;
 	return pair->window - 1;
@@ -67,12 +63,7 @@ static unsigned store_data_by_valu(struct wl_pair *pair)
 
 static unsigned store_data_by_load(struct wl_pair *pair)
 {
-	return !has_scalar_offset(pair->first);
-}
-
-static bool is_mix(const struct wl_inst *inst)
-{
-	return inst->op == WL_OP_V_FMA_MIXLO_F16 || inst->op == WL_OP_V_FMA_MIXHI_F16;
+	return !wl_is_buffer_with_sgpr_offset(pair->first);
 }
 
 /* Whether the result is shifted into a part of its register after the forwarding point. */
@@ -80,8 +71,8 @@ static bool places_result_late(const struct wl_inst *inst)
 {
 	if (inst->classes & WL_SDWA)
 		return wl_field(inst, WL_FIELD_DST_SEL, SDWA_DWORD) != SDWA_DWORD;
-	if (is_mix(inst) || inst->classes & WL_PACKED)
-		return is_mix(inst);
+	if (wl_is_half_mix(inst) || inst->classes & WL_PACKED)
+		return wl_is_half_mix(inst);
 	int64_t op_sel = wl_field(inst, WL_FIELD_OP_SEL, 0);
 	switch (inst->op) {
 	case WL_OP_V_CVT_SCALEF32_PK_FP4_F32:
@@ -114,20 +105,16 @@ static bool second_needs_old_value(const struct wl_pair *pair)
 
 static unsigned late_result_used(struct wl_pair *pair)
 {
-	if (is_mix(pair->first))
+	if (wl_is_half_mix(pair->first))
 		pair->severity = WL_WARNING;
 	return second_needs_old_value(pair);
 }
 
 static unsigned late_result_replaced(struct wl_pair *pair)
 {
-	return !is_mix(pair->first);
+	return !wl_is_half_mix(pair->first);
 }
 
-#define VALU_WRITES_VGPR                                                                           \
-	{                                                                                          \
-		.all = WL_VALU, .operands = WL_WRITES                                              \
-	}
 #define STORE_READS_DATA                                                                           \
 	{                                                                                          \
 		.any = WL_STORE | WL_ATOMIC, .none = WL_DS | WL_SMEM, .operands = WL_USE(WL_DATA)  \
@@ -154,7 +141,7 @@ static const struct wl_spacing_row rows[] = {
 					    "-s_nop 0\n"
 					    "+s_nop 1\n"
 					    "v_mov_b32_dpp v3, v0 quad_perm:[1,0,3,2]" },
-		.first = VALU_WRITES_VGPR,
+		.first = VALU_WRITES,
 		.second = { .all = WL_DPP, .operands = WL_USE(WL_SRC0) },
 		.lowest_register = WL_VGPR0,
 		.has_rare_second = true,
@@ -177,7 +164,7 @@ static const struct wl_spacing_row rows[] = {
 					    "-s_nop 0\n"
 					    "+s_nop 1\n"
 					    "v_mov_b32_dpp v3, v0 row_shr:1" },
-		.first = VALU_WRITES_VGPR,
+		.first = VALU_WRITES,
 		.second = { .all = WL_DPP, .operands = WL_DEF(WL_DST) },
 		.lowest_register = WL_VGPR0,
 		.has_rare_second = true,
@@ -199,7 +186,7 @@ static const struct wl_spacing_row rows[] = {
 					    "-s_nop 3\n"
 					    "+s_nop 4\n"
 					    "v_mov_b32_dpp v3, v2 row_shr:1" },
-		.first = { .all = WL_VALU, .writes = WL_WRITES_EXEC },
+		.first = VALU_WRITES_EXEC,
 		.second = { .all = WL_DPP },
 		.distance = 5,
 		.need = wl_unless_exec_replaced,
@@ -226,7 +213,7 @@ static const struct wl_spacing_row rows[] = {
 					    "+s_nop 1\n"
 					    "v_mov_b32 v7, 0" },
 		.first = STORE_READS_DATA,
-		.second = VALU_WRITES_VGPR,
+		.second = VALU_WRITES,
 		.lowest_register = WL_VGPR0,
 		.distance = 2,
 		.window = until_data_is_read,
@@ -267,7 +254,7 @@ static const struct wl_spacing_row rows[] = {
 		.rule.example = { "gfx942", "v_add_u32 v0, v1, v2\n"
 					    "+s_nop 0\n"
 					    "v_readlane_b32 s0, v0, 5" },
-		.first = VALU_WRITES_VGPR,
+		.first = VALU_WRITES,
 		.second = { .ops = { WL_OP_V_READLANE_B32, WL_OP_V_READFIRSTLANE_B32 },
 			    .operands = WL_USE(WL_SRC0) },
 		.lowest_register = WL_VGPR0,
@@ -336,7 +323,7 @@ static const struct wl_spacing_row rows[] = {
 					    "+s_nop 0\n"
 					    "v_mov_b32 v0, 0" },
 		.first = MAY_PLACE_LATE,
-		.second = VALU_WRITES_VGPR,
+		.second = VALU_WRITES,
 		.lowest_register = WL_VGPR0,
 		.distance = 1,
 		.need = late_result_replaced,
@@ -377,7 +364,7 @@ static const struct wl_spacing_row rows[] = {
 					    "-s_nop 0\n"
 					    "+s_nop 1\n"
 					    "v_permlane32_swap_b32 v2, v3" },
-		.first = VALU_WRITES_VGPR,
+		.first = VALU_WRITES,
 		.second = { .ops = { LANE_SWAPS }, .operands = WL_READS },
 		.lowest_register = WL_VGPR0,
 		.has_rare_second = true,

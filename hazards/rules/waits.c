@@ -1,44 +1,11 @@
 /* The rules of the wait counters. reservations.c decides which one an instruction breaks. */
-#include "analyzer/flow/walk.h"
-#include "hazards/analysis.h"
+#include "hazards/rules/llvm22.h"
 #include "hazards/rules/sources.h"
 #include "hazards/waits/reservations.h"
 
 #define EXPERT_MODE "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2\n"
 #define REPLAY_MODE "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1\n"
 
-/* It counts a global load into LDS on lgkmcnt, and so takes an earlier LDS read to be older. */
-static bool llvm22_miscounts(struct wl_arena *arena, const struct wl_code *code,
-			     const struct wl_hazard *hazard)
-{
-	if (!(code->classes & WL_LDS_DMA) || hazard->guard.waits.count[WL_DSCNT] == WL_NO_WAIT ||
-	    !(wl_queues_of(code->processor, &code->insts[hazard->cause]) >> WL_QUEUE_LDS & 1) ||
-	    hazard->guard.waits.count[WL_LOADCNT] != WL_NO_WAIT)
-		return false;
-	struct wl_path_walk walk = { .arena = arena, .code = code, .is_forward = true };
-	wl_start_walk(&walk, (uint32_t)(wl_block_of(code, hazard->cause) - code->blocks),
-		      hazard->cause);
-	bool passed_load = false;
-	for (struct wl_span span; wl_next_span(&walk, &span);) {
-		unsigned age = (unsigned)span.state;
-		for (uint32_t i = span.first; i < span.end && age != WL_COMPLETE; i++) {
-			const struct wl_inst *inst = &code->insts[i];
-			if (i == hazard->inst)
-				return false;
-			bool is_load =
-				(inst->classes & (WL_LDS_DMA | WL_BUFFER | WL_ASYNC | WL_TENSOR)) ==
-				WL_LDS_DMA;
-			passed_load |= is_load;
-			age = wl_age_after(code->processor, WL_QUEUE_LDS, age + is_load, inst);
-		}
-		span.state = age;
-		if (age != WL_COMPLETE)
-			wl_walk_on(&walk, &span);
-	}
-	return passed_load;
-}
-
-/* In the order of enum wl_wait_rule. */
 const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 	[WL_WAIT_RAW] = {
 		.rule.name = "wait-raw",
@@ -46,13 +13,15 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.rule.severity = WL_ERROR,
 		.rule.targets = WL_ANY_ARCH,
 		.rule.in_llvm22 = true,
-		.rule.escapes_llvm22 = llvm22_miscounts,
+		.rule.escapes_llvm22 = wl_llvm22_miscounts,
 		.rule.summary =
 			"a register is read before the load that writes it has been waited for",
 		.rule.why = "The hardware does not stall for loads, returning atomics or messages. "
 			    "A wait for N completes an operation only if N younger ones of its own "
 			    "kind have issued on every path. Scalar loads return in any order and "
-			    "need 0, as do both counters of a generic flat load on gfx9. A global load into LDS counts on vmcnt alone; LLVM 22 counts it on lgkmcnt too, and so waits for too little.",
+			    "need 0, as do both counters of a generic flat load on gfx9. A global "
+			    "load into LDS counts on vmcnt alone; LLVM 22 counts it on lgkmcnt "
+			    "too, and so waits for too little.",
 		.rule.sources = { GUIDE_COUNTERS, LLVM_WAITS, LLVM_THREAD(179305) },
 		.rule.example = { "gfx942", "global_load_dword v1, v0, s[0:1]\n"
 					    "global_load_dword v2, v0, s[2:3]\n"
@@ -67,7 +36,7 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 		.rule.severity = WL_ERROR,
 		.rule.targets = WL_ANY_ARCH,
 		.rule.in_llvm22 = true,
-		.rule.escapes_llvm22 = llvm22_miscounts,
+		.rule.escapes_llvm22 = wl_llvm22_miscounts,
 		.rule.summary = "a register is written while a load into it is still in flight",
 		.rule.why = "The load can land later and replace the new value. An LDS "
 			    "read over an LDS read is safe, and before gfx12 so is a VMEM "
@@ -195,12 +164,11 @@ const struct wl_wait_row wl_wait_rows[WL_WAIT_RULE_COUNT] = {
 				"could be replayed",
 		.rule.why = "After a page fault the instruction is issued again, and reads its "
 			    "address, data and EXEC anew. Its completion, a branch, a barrier, "
-			    "s_set_vgpr_msb or a "
-			    "switch between scalar and vector memory ends the hazard too. It is an "
-			    "error in the multi-group replay mode that LLVM's kernels turn on "
-			    "(MODE bit 25). With that bit clear on every path, the sources know of "
-			    "a hazard only among adjacent memory instructions: that is a warning, "
-			    "and the rest a note.",
+			    "s_set_vgpr_msb or a switch between scalar and vector memory ends the "
+			    "hazard too. It is an error in the multi-group replay mode that LLVM's "
+			    "kernels turn on (MODE bit 25). With that bit clear on every path, the "
+			    "sources know of a hazard only among adjacent memory instructions: "
+			    "that is a warning, and the rest a note.",
 		.rule.sources = { LLVM_THREAD(145566), LLVM_THREAD(169016), STINKYTOFU },
 		.rule.example = { "gfx1250", REPLAY_MODE "global_load_b32 v1, v0, s[0:1]\n"
 							 "+s_wait_xcnt 0x0\n"

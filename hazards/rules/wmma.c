@@ -4,13 +4,7 @@
 #include "hazards/rules/wmma_slots.h"
 #include "hazards/spacing/spacing.h"
 
-static unsigned slots_of(const struct wl_pair *pair)
-{
-	return wl_is(pair->code->processor, WL_GFX1251) ? wl_gfx1251_slots(pair->first)
-							: wl_gfx1250_slots(pair->first);
-}
-
-static bool is_write_or_of_result(const struct wl_pair *pair)
+static bool meet_in_a_result(const struct wl_pair *pair)
 {
 	return pair->first_operand->role == WL_DST || pair->second_operand->role == WL_DST;
 }
@@ -22,17 +16,17 @@ static unsigned most_before_wmma(const struct wl_processor *processor, const str
 
 static unsigned before_wmma(struct wl_pair *pair)
 {
-	return slots_of(pair) + 1;
+	return wl_wmma_slots(pair->code->processor, pair->first) + 1;
 }
 
 static unsigned before_valu(struct wl_pair *pair)
 {
-	return is_write_or_of_result(pair) ? slots_of(pair) : 0;
+	return meet_in_a_result(pair) ? wl_wmma_slots(pair->code->processor, pair->first) : 0;
 }
 
 static unsigned from_other_pipe(struct wl_pair *pair)
 {
-	return is_write_or_of_result(pair);
+	return meet_in_a_result(pair);
 }
 
 #define INPUTS (WL_USE(WL_SRC0) | WL_USE(WL_SRC1) | WL_USE(WL_INDEX))

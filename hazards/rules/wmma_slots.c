@@ -84,13 +84,17 @@ unsigned wl_gfx1250_slots(const struct wl_inst *inst)
 	return gfx1250_slots(shape_with_formats(inst), inst->classes);
 }
 
-unsigned wl_gfx1251_slots(const struct wl_inst *inst)
+static unsigned slots_on(const struct wl_processor *processor, enum shape shape, uint64_t classes)
 {
-	return gfx1251_slots(shape_with_formats(inst));
+	return wl_is(processor, WL_GFX1251) ? gfx1251_slots(shape) : gfx1250_slots(shape, classes);
+}
+
+unsigned wl_wmma_slots(const struct wl_processor *processor, const struct wl_inst *inst)
+{
+	return slots_on(processor, shape_with_formats(inst), inst->classes);
 }
 
 unsigned wl_most_slots(const struct wl_processor *processor, const struct wl_kind *wmma)
 {
-	return wl_is(processor, WL_GFX1251) ? gfx1251_slots(shape_of(wmma->op))
-					    : gfx1250_slots(shape_of(wmma->op), wmma->classes);
+	return slots_on(processor, shape_of(wmma->op), wmma->classes);
 }

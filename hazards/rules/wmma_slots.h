@@ -5,7 +5,7 @@
 #include "hazards/kinds.h"
 
 unsigned wl_gfx1250_slots(const struct wl_inst *inst);
-unsigned wl_gfx1251_slots(const struct wl_inst *inst);
+unsigned wl_wmma_slots(const struct wl_processor *processor, const struct wl_inst *inst);
 /* Whatever the formats of its operands. */
 unsigned wl_most_slots(const struct wl_processor *processor, const struct wl_kind *wmma);
 
