@@ -356,7 +356,7 @@ static const struct wl_event_row rows[] = {
 					     ".endr\n"
 					     "+s_wait_tensorcnt 10\n"
 					     "tensor_store_from_lds s[4:7], s[8:15]" },
-		.first = { .any = WL_TENSOR, .ops = { WL_OP_S_WAIT_TENSORCNT } },
+		.first = { .any = WL_TENSOR | WL_WAIT },
 		.second = { .all = WL_TENSOR },
 		.step = step_tensor,
 		.guard = { .text = "s_wait_tensorcnt 0xa" },

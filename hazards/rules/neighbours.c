@@ -61,7 +61,7 @@ static void check_wait_after_ordered_gds(const struct wl_site *site)
 	next = wl_next_inst(site->code, next);
 	if (next && next->classes & WL_END) {
 		struct wl_hazard *hazard = wl_flag(site, next);
-		wl_add_row_guard(hazard, &(struct wl_row_guard){ .wait_states = 1 });
+		hazard->guard = (struct wl_guard){ .waits = wl_no_waits(), .wait_states = 1 };
 		hazard->message =
 			"the wave ends directly after the wait for an ordered GDS operation";
 	}

@@ -303,9 +303,30 @@ static void fingerprints_survive_moved_code(void **state)
 	assert_string_equal(before.fingerprint, "cb4fe408852cad0b");
 }
 
+static void any_wait_that_covers_tensor_transfers_lowers_their_depth(void **state)
+{
+	(void)state;
+#define SIX_TRANSFERS ".rept 6\ntensor_store_from_lds s[4:7], s[8:15]\n.endr\n"
+	expect_clean("gfx1250", SIX_TRANSFERS "s_wait_tensorcnt 0\n" SIX_TRANSFERS);
+	expect_clean("gfx1250", SIX_TRANSFERS "s_wait_idle\n" SIX_TRANSFERS);
+	expect_finding("gfx1250", "tensor-depth", "s_wait_tensorcnt 0xa",
+		       SIX_TRANSFERS "s_wait_dscnt 0\n" SIX_TRANSFERS);
+}
+
+static void the_end_after_ordered_gds_is_asked_only_for_what_it_lacks(void **state)
+{
+	(void)state;
+	expect_finding("gfx900", "wait-gds-after", "s_waitcnt lgkmcnt(0)\ns_nop 0",
+		       "ds_gws_sema_v gds\ns_endpgm");
+	expect_finding("gfx900", "wait-gds-after", "s_nop 0",
+		       "ds_gws_sema_v gds\ns_waitcnt lgkmcnt(0)\ns_endpgm");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(any_wait_that_covers_tensor_transfers_lowers_their_depth),
+		cmocka_unit_test(the_end_after_ordered_gds_is_asked_only_for_what_it_lacks),
 		cmocka_unit_test(only_younger_operations_of_the_same_kind_count),
 		cmocka_unit_test(stores_count_on_vmcnt_only_before_gfx10),
 		cmocka_unit_test(an_atomic_counts_by_whether_it_returns),
