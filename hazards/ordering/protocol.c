@@ -30,18 +30,22 @@ void wl_walk_on_as_witness(struct wl_protocol *protocol, const struct wl_span *s
 		wl_walk_on(&protocol->forward, span);
 }
 
-/* One allocation may hold data and flags. Where a wave has one flag, the rest is data. */
-static bool may_be_flag(const struct wl_protocol *protocol, const struct wl_flag_read *read,
-			uint32_t inst)
+static void add_flag_place(struct wl_flag_places *places, wl_origin address)
 {
-	wl_origin flag = protocol->origins[read->inst].address;
-	struct wl_origins access = protocol->origins[inst];
-	const struct wl_inst *insts = protocol->code->insts;
-	return access.address & flag & WL_POINTERS &&
-	       wl_access_bytes(&insts[inst]) <= WL_WIDEST_FLAG &&
-	       !(insts[inst].classes & WL_FLOAT_ATOMIC) &&
-	       (!(access.address & ~flag & WL_FROM_WORK_ITEM) ||
-		(wl_is_global_write(&insts[inst]) && !(access.data & WL_NOT_CONSTANT)));
+	places->pointers |= address & WL_POINTERS;
+	places->per_work_item |= address & WL_FROM_WORK_ITEM ? address & WL_POINTERS : 0;
+}
+
+/* One allocation may hold data and flags. Where a wave has one flag, the rest is data. */
+static bool may_be_flag(const struct wl_protocol *protocol, struct wl_flag_places places,
+			uint32_t index)
+{
+	struct wl_origins access = protocol->origins[index];
+	const struct wl_inst *inst = &protocol->code->insts[index];
+	return access.address & places.pointers && wl_access_bytes(inst) <= WL_WIDEST_FLAG &&
+	       !(inst->classes & WL_FLOAT_ATOMIC) &&
+	       (!(access.address & WL_FROM_WORK_ITEM) || access.address & places.per_work_item ||
+		(wl_is_global_write(inst) && !(access.data & WL_NOT_CONSTANT)));
 }
 
 bool wl_sets_flag(const struct wl_protocol *protocol, const struct wl_flag_read *read,
@@ -52,22 +56,15 @@ bool wl_sets_flag(const struct wl_protocol *protocol, const struct wl_flag_read 
 	const struct wl_inst *insts = protocol->code->insts;
 	/* A store of 0 makes a flag ready for the next time, unless it gives up a lock. */
 	bool resets = !protocol->origins[inst].data && !(insts[read->inst].classes & WL_ATOMIC);
-	if (!wl_is_global_write(&insts[inst]) || resets || !may_be_flag(protocol, read, inst))
-		return false;
-	for (size_t n = 0; n < protocol->reads.count; n++)
-		if (protocol->reads.items[n].inst == inst && protocol->reads.items[n].is_poll)
-			return false;
-	return true;
+	struct wl_flag_places place = { 0 };
+	add_flag_place(&place, protocol->origins[read->inst].address);
+	return wl_is_global_write(&insts[inst]) && !resets && !protocol->is_poll[inst] &&
+	       may_be_flag(protocol, place, inst);
 }
 
 bool wl_touches_flag(const struct wl_protocol *protocol, uint32_t inst)
 {
-	if (!(protocol->origins[inst].address & protocol->flag_pointers))
-		return protocol->is_flag_read[inst];
-	for (size_t n = 0; n < protocol->reads.count; n++)
-		if (may_be_flag(protocol, &protocol->reads.items[n], inst))
-			return true;
-	return protocol->is_flag_read[inst];
+	return protocol->is_flag_read[inst] || may_be_flag(protocol, protocol->flags, inst);
 }
 
 /* What is seen on the way from a flag, or to it. */
@@ -199,7 +196,9 @@ static void study(struct wl_protocol *protocol, struct wl_flag_read *read, wl_or
 	read->stored = after.stored & WL_POINTERS;
 	read->updated = after.updated & WL_POINTERS;
 
-	bool is_set_elsewhere = code->is_kernel && flag & WL_POINTERS && !is_written;
+	/* A search that was cut short does not show that there is no write. */
+	bool is_set_elsewhere =
+		code->is_kernel && flag & WL_POINTERS && !is_written && protocol->steps_left >= 0;
 	bool is_shared = (divided_by | before.stored) & ~flag & WL_FROM_WORKGROUP;
 	bool is_device_wide = wl_has_device_scope(code->processor, inst) ||
 			      inst->classes & WL_SMEM || before.is_device_wide ||
@@ -246,7 +245,6 @@ static const struct wl_inst *next_write(const struct wl_inst *inst, const struct
 static bool scan_writes(struct wl_protocol *protocol)
 {
 	const struct wl_code *code = protocol->code;
-	size_t polls = protocol->reads.count;
 	bool may_release = false;
 	const struct wl_inst *end = code->insts + code->inst_count;
 	for (const struct wl_inst *inst = code->insts; (inst = next_write(inst, end)) != end;
@@ -259,10 +257,8 @@ static bool scan_writes(struct wl_protocol *protocol)
 				      !is_streaming(code->processor, inst) &&
 				      (wl_access_bytes(inst) <= WL_WIDEST_FLAG ||
 				       code->classes & WL_ATOMIC);
-		bool is_poll = false;
-		for (size_t n = 0; n < polls && inst->classes & WL_ATOMIC; n++)
-			is_poll |= protocol->reads.items[n].inst == i;
-		if (inst->classes & WL_ATOMIC && !is_poll && wl_counts_arrivals(code, i))
+		if (inst->classes & WL_ATOMIC && !(protocol->is_poll && protocol->is_poll[i]) &&
+		    wl_counts_arrivals(code, i))
 			*WL_APPEND(protocol->analysis->arena, &protocol->reads) =
 				(struct wl_flag_read){ .inst = i };
 	}
@@ -298,12 +294,16 @@ bool wl_find_protocol(struct wl_analysis *analysis, struct wl_protocol *protocol
 		.steps_left = STEPS_FOR_ANY + (int64_t)STEPS_PER_INSTRUCTION * code->inst_count,
 	};
 	struct wl_polls polls = wl_find_polls(arena, code);
-	for (size_t n = 0; n < polls.count; n++)
+	if (polls.count)
+		protocol->is_poll = WL_ZEROED(arena, bool, code->inst_count);
+	for (size_t n = 0; n < polls.count; n++) {
+		protocol->is_poll[polls.items[n].inst] = true;
 		*WL_APPEND(arena, &protocol->reads) = (struct wl_flag_read){
 			.inst = polls.items[n].inst,
 			.is_poll = true,
 			.invalidated = polls.items[n].invalidated,
 		};
+	}
 	protocol->may_release = scan_writes(protocol);
 	if (!protocol->may_release && !protocol->reads.count)
 		return false;
@@ -320,7 +320,7 @@ bool wl_find_protocol(struct wl_analysis *analysis, struct wl_protocol *protocol
 			continue;
 		protocol->reads.items[kept++] = read;
 		protocol->is_flag_read[read.inst] = true;
-		protocol->flag_pointers |= address & WL_POINTERS;
+		add_flag_place(&protocol->flags, address);
 	}
 	protocol->reads.count = kept;
 	protocol->minds_caches = minds_caches(protocol);

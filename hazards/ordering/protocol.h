@@ -19,6 +19,11 @@ struct wl_flag_read {
 	wl_origin published, loaded, stored, updated;
 };
 
+/* WL_POINTERS that lead to flags, and those of them with a flag for each work-item. */
+struct wl_flag_places {
+	wl_origin pointers, per_work_item;
+};
+
 struct wl_protocol {
 	struct wl_analysis *analysis;
 	const struct wl_code *code;
@@ -27,13 +32,14 @@ struct wl_protocol {
 	const uint32_t *events, *events_before;
 	uint32_t event_count;
 	WL_LIST(struct wl_flag_read) reads;
-	bool *is_flag_read; /* for each instruction */
-	wl_origin flag_pointers;
+	bool *is_flag_read;	     /* for each instruction */
+	bool *is_poll;		     /* likewise; null if there is none */
+	struct wl_flag_places flags; /* of all reads */
 	/* Some data goes past a cache, or one is maintained, so the memory is not uncached. */
 	bool minds_caches;
 	bool may_release; /* it has a write-back, or a store whose scope suggests a flag */
 	struct wl_path_walk forward, backward;
-	int64_t steps_left; /* for all walks together, which keeps the time linear */
+	int64_t steps_left; /* for all searches together, which keeps the time linear */
 };
 
 /* False, and quickly, if nothing in the function looks like synchronisation. */

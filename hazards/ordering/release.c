@@ -10,7 +10,8 @@
 	"set the flag with `__ATOMIC_RELEASE` at agent scope, or call `__threadfence()` before it"
 
 enum {
-	EVENTS_PER_SPAN = 8 /* that take as long to look at */
+	EVENTS_PER_SPAN = 8, /* that take as long to look at */
+	ITEMS_PER_STEP = 8,  /* of a list that is searched; likewise */
 };
 
 /* What has become of an access on one path. */
@@ -51,10 +52,16 @@ static bool is_word_write(const struct wl_inst *inst)
 	       (inst->classes & WL_ATOMIC || wl_access_bytes(inst) <= WL_WIDEST_FLAG);
 }
 
+static void count_search(struct wl_protocol *protocol, size_t items)
+{
+	protocol->steps_left -= (int64_t)(items / ITEMS_PER_STEP);
+}
+
 /* A read in the same function, after which the written data is used. */
 static const struct wl_flag_read *reader_of(const struct access *access, uint32_t flag)
 {
-	const struct wl_protocol *protocol = access->protocol;
+	struct wl_protocol *protocol = access->protocol;
+	count_search(protocol, protocol->reads.count);
 	for (size_t n = 0; n < protocol->reads.count; n++) {
 		const struct wl_flag_read *read = &protocol->reads.items[n];
 		/* Atomics on the same data need no order among themselves. */
@@ -186,6 +193,7 @@ static void report_in_flight(const struct access *access, const struct arrival *
 /* One wave may write back for all, on a path that the others skip. */
 static bool is_ever_written_back(const struct access *access, uint32_t flag)
 {
+	count_search(access->protocol, access->arrivals.count);
 	for (size_t n = 0; n < access->arrivals.count; n++)
 		if (access->arrivals.items[n].flag == flag &&
 		    access->arrivals.items[n].progress.is_written_back)
@@ -258,7 +266,7 @@ static bool follow(struct access *access, struct wl_span *span)
 		const struct wl_inst *inst = &protocol->code->insts[i];
 		if (inst->classes & WL_VALU)
 			continue;
-		if (inst->classes & WL_LEAVES)
+		if (inst->classes & WL_LEAVES || protocol->steps_left < 0)
 			return false;
 		if (is_word_write(inst) && evidence_for(access, i, progress)) {
 			*WL_APPEND(protocol->analysis->arena, &access->arrivals) =
@@ -275,14 +283,15 @@ static bool follow(struct access *access, struct wl_span *span)
 	return true;
 }
 
-/* Whether any write could announce the access, on whatever path. */
+/* Whether any write could announce the access, on whatever path. Out of steps, it could. */
 static bool has_any_flag(const struct access *access)
 {
 	const struct wl_protocol *protocol = access->protocol;
 	const union progress best = { .is_written_back = true, .passed_barrier = true };
 	for (uint32_t n = 0; n < protocol->event_count; n++)
-		if (is_word_write(&protocol->code->insts[protocol->events[n]]) &&
-		    evidence_for(access, protocol->events[n], best))
+		if (protocol->steps_left < 0 ||
+		    (is_word_write(&protocol->code->insts[protocol->events[n]]) &&
+		     evidence_for(access, protocol->events[n], best)))
 			return true;
 	return false;
 }
@@ -343,6 +352,7 @@ static void check_flag_store(struct wl_protocol *protocol, uint32_t index)
 	const struct wl_inst *inst = &protocol->code->insts[index];
 	const struct wl_rule *rule = &wl_ordering_rules[WL_CACHED_FLAG_STORE];
 	unsigned dirtied = wl_caches_dirtied(processor, inst);
+	count_search(protocol, protocol->reads.count);
 	for (size_t n = 0; n < protocol->reads.count; n++) {
 		const struct wl_flag_read *read = &protocol->reads.items[n];
 		if (!(dirtied & read->caches) || !(read->published & read->loaded) ||

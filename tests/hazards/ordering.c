@@ -144,17 +144,27 @@ static void searches_are_no_polls(void **state)
 					  "v_cmp_lt_u32 vcc, v3, v4\ns_cbranch_vccnz .Lnext\n");
 }
 
-#define WITHIN_WORKGROUP                                                                           \
-	START_GFX9 "global_store_dword v1, v0, s[4:5]\nglobal_store_dword v2, v3, s[6:7]\n"        \
-		   ".Lpoll:\nglobal_load_dword v4, v2, s[6:7] offset:4\ns_waitcnt vmcnt(0)\n"      \
-		   "v_cmp_eq_u32 vcc, 0, v4\ns_cbranch_vccnz .Lpoll\n"                             \
-		   "global_load_dword v4, v1, s[4:5]\n"
+#define WITHIN_WORKGROUP_AFTER(code)                                                               \
+	START_GFX9 code "global_store_dword v1, v0, s[4:5]\nglobal_store_dword v2, v3, s[6:7]\n"   \
+			".Lpoll:\nglobal_load_dword v4, v2, s[6:7] offset:4\ns_waitcnt vmcnt(0)\n" \
+			"v_cmp_eq_u32 vcc, 0, v4\ns_cbranch_vccnz .Lpoll\n"                        \
+			"global_load_dword v4, v1, s[4:5]\n"
 
 static void waves_that_share_a_cache_need_no_fence(void **state)
 {
 	(void)state;
-	expect_quiet("gfx90a", WITHIN_WORKGROUP);
-	expect_quiet("gfx942", WITHIN_WORKGROUP);
+	expect_quiet("gfx90a", WITHIN_WORKGROUP_AFTER(""));
+	expect_quiet("gfx942", WITHIN_WORKGROUP_AFTER(""));
+}
+
+static void a_search_that_runs_out_of_steps_accuses_no_poll(void **state)
+{
+	(void)state;
+	const char *body = WITHIN_WORKGROUP_AFTER(
+		".rept 2000\n1: global_load_dword v4, v2, s[6:7] glc\ns_waitcnt vmcnt(0)\n"
+		"v_cmp_eq_u32 vcc, 0, v4\ns_cbranch_vccnz 1b\n.endr\n");
+	expect_quiet("gfx90a", body);
+	assert_int_equal(check_kernel("gfx90a", body)->undecided, 1);
 }
 
 static void one_release_serves_a_workgroup_only_with_its_write_back(void **state)
@@ -210,6 +220,7 @@ int main(void)
 		cmocka_unit_test(statistics_and_tickets_are_no_flags),
 		cmocka_unit_test(searches_are_no_polls),
 		cmocka_unit_test(waves_that_share_a_cache_need_no_fence),
+		cmocka_unit_test(a_search_that_runs_out_of_steps_accuses_no_poll),
 		cmocka_unit_test(one_release_serves_a_workgroup_only_with_its_write_back),
 		cmocka_unit_test(a_flag_waits_for_loads_of_what_its_reader_changes),
 		cmocka_unit_test(an_invalidate_must_follow_the_last_poll),
