@@ -5,6 +5,12 @@
  */
 #include "hazards/events/events.h"
 
+/* For one row's walks back, which can each be as long as the function. */
+enum {
+	STEPS_PER_INST = 256,
+	SPARE_STEPS = 1 << 25,
+};
+
 static const struct wl_rule_table *const tables[] = { &wl_gfx10_event_rows, &wl_sgpr_event_rows,
 						      &wl_memory_event_rows };
 WL_ASSERT_LANE_HOLDS(tables);
@@ -62,6 +68,7 @@ struct engine {
 	WL_LIST(struct suspect) suspects;
 	struct wl_path_walk walk, spare_walk;
 	struct assumed_guards *guards; /* for each instruction, or null */
+	int64_t steps_left;
 
 	/* The gravest conflict that the present walk has found, if its `inst` is set. */
 	struct wl_conflict worst;
@@ -158,7 +165,7 @@ static void search_span(struct engine *engine, const struct wl_inst *inst, struc
 	wl_bits pending[WL_PENDING_SETS] = { at_stake[0], at_stake[1], at_stake[2] };
 	struct wl_event_state caused;
 	union path path = { .state = span->state };
-	for (uint32_t i = span->end; i-- > span->first;) {
+	for (uint32_t i = span->end; i-- > span->first; engine->steps_left--) {
 		if (takes_part(engine, i) &&
 		    ((is_cause(engine, i, pending, &caused) &&
 		      consider(engine, inst, &engine->code->insts[i], span, caused.pending)) ||
@@ -213,6 +220,11 @@ static void find_cause(struct engine *engine, uint32_t block, uint32_t index,
 		       const wl_bits at_stake[WL_PENDING_SETS])
 {
 	const struct wl_conflict *worst = &engine->worst;
+	if (engine->steps_left < 0) {
+		engine->analysis->unfinished =
+			"too many hazards lie far from their causes to trace";
+		return;
+	}
 	engine->worst.inst = NULL;
 	wl_start_walk(&engine->walk, block, index);
 	for (struct wl_span span; wl_next_span(&engine->walk, &span);) {
@@ -279,6 +291,7 @@ static void run_row(struct engine *engine, bool has_first)
 {
 	const struct wl_code *code = engine->code;
 	struct wl_arena *arena = engine->analysis->arena;
+	engine->steps_left = (int64_t)code->inst_count * STEPS_PER_INST + SPARE_STEPS;
 	engine->entering = WL_ZEROED(arena, struct wl_event_state, code->block_count);
 	engine->suspects_of = WL_ZEROED(arena, struct suspects, code->block_count);
 	for (uint32_t b = 0; engine->row->enter && b < code->block_count; b++)

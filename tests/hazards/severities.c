@@ -80,6 +80,17 @@ static void a_saveexec_hides_no_later_write(void **state)
 	assert_int_equal(checked->findings[1].severity, WL_ERROR);
 }
 
+static void searches_past_many_mild_causes_are_bounded(void **state)
+{
+	(void)state;
+#define SAVEEXECS(count)                                                                           \
+	"global_store_dword v0, v1, s[4:5]\n.rept " #count "\ns_and_saveexec_b32 s0, s1\n.endr"
+	expect(WL_NOTE, "gfx1010", "vmem-scalar-write", SAVEEXECS(2000));
+	assert_string_equal(check_kernel("gfx1010", SAVEEXECS(2000))->problem, "");
+	assert_string_equal(check_kernel("gfx1010", SAVEEXECS(10000))->problem,
+			    "too many hazards lie far from their causes to trace");
+}
+
 static void a_finished_instruction_has_read_its_sources(void **state)
 {
 	(void)state;
@@ -182,6 +193,7 @@ int main(void)
 		cmocka_unit_test(data_is_read_after_the_address),
 		cmocka_unit_test(a_message_hides_no_other_reader_of_exec),
 		cmocka_unit_test(a_saveexec_hides_no_later_write),
+		cmocka_unit_test(searches_past_many_mild_causes_are_bounded),
 		cmocka_unit_test(a_finished_instruction_has_read_its_sources),
 		cmocka_unit_test(only_the_last_valu_to_use_a_register_counts),
 		cmocka_unit_test(a_former_mask_stays_one),
