@@ -62,8 +62,7 @@ bool wl_retry_with_paths(struct wl_analysis *analysis)
 const struct wl_values *wl_values_of(struct wl_analysis *analysis)
 {
 	if (!analysis->values)
-		analysis->values = wl_find_values(
-			analysis->arena, analysis->code, WL_LDS_BLOCKS,
-			analysis->library_memory ? wl_memory_in(analysis->library_memory) : NULL);
+		analysis->values = wl_find_values(analysis->arena, analysis->code, WL_LDS_BLOCKS,
+						  wl_memory_in(analysis->library_memory));
 	return analysis->values;
 }

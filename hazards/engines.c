@@ -1,6 +1,7 @@
 #include "hazards/engines.h"
 
 #include "analyzer/flow/inlining.h"
+#include "analyzer/values/memory.h"
 #include "analyzer/values/paths.h"
 #include "hazards/barriers/counts.h"
 #include "hazards/barriers/races.h"
@@ -78,7 +79,8 @@ static void run_engine(struct wl_analysis *analysis, engine_function *engine)
 		analysis->hazards.count = first;
 		analysis->undecided = undecided;
 		analysis->wants_paths = false;
-		analysis->code = wl_with_paths(analysis->arena, analysis->code);
+		analysis->code = wl_with_paths(analysis->arena, analysis->code,
+					       wl_memory_in(analysis->library_memory));
 		engine(analysis);
 	}
 	doubt_unsure_jumps(analysis, engine, first);

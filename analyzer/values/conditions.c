@@ -270,7 +270,8 @@ static bool make_pass(struct finder *finder)
 	return is_complete;
 }
 
-struct wl_conditions *wl_find_conditions(struct wl_arena *arena, const struct wl_code *code)
+struct wl_conditions *wl_find_conditions(struct wl_arena *arena, const struct wl_code *code,
+					 struct wl_value_memory *memory)
 {
 	struct wl_slice *slice = wl_slice_new(arena, code, wl_is_modelled);
 	wl_slice_demand_branches(slice);
@@ -285,7 +286,7 @@ struct wl_conditions *wl_find_conditions(struct wl_arena *arena, const struct wl
 	finder->code = code;
 	finder->states = WL_ZEROED(arena, struct state, code->block_count);
 	finder->has_phis_everywhere = false;
-	wl_evaluator_init(&finder->evaluator, slice, &wl_term_domain, &conditions->terms);
+	wl_evaluator_init(&finder->evaluator, slice, &wl_term_domain, &conditions->terms, memory);
 	number_edges(finder);
 	give_headers_phis(finder);
 	for (unsigned pass = 2; !make_pass(finder); pass++)

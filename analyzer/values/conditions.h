@@ -31,7 +31,8 @@ struct wl_conditions {
 	struct wl_condition *blocks;
 };
 
-struct wl_conditions *wl_find_conditions(struct wl_arena *arena, const struct wl_code *code);
+struct wl_conditions *wl_find_conditions(struct wl_arena *arena, const struct wl_code *code,
+					 struct wl_value_memory *memory);
 
 /* The block at whose start `atom` is a phi, and that phi; null for any other term. */
 const struct wl_phi *wl_phi_of(const struct wl_conditions *conditions, const struct wl_term *atom,

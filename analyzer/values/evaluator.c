@@ -2,8 +2,8 @@
 
 #include "analyzer/flow/calls.h"
 #include "analyzer/isa/operands.h"
-#include "analyzer/isa/operation.h"
 #include "analyzer/values/forecast.h"
+#include "analyzer/values/readings.h"
 
 /* The results of one instruction. They are stored only after all its sources were read. */
 struct results {
@@ -13,14 +13,6 @@ struct results {
 	} items[8];
 	unsigned count;
 	bool narrows_exec;
-};
-
-/* The modelled operations of one instruction. */
-struct wl_reading {
-	unsigned count;
-	unsigned result_count; /* registers, modelled or not */
-	bool writes_exec;
-	struct wl_operation operations[];
 };
 
 enum occasion {
@@ -336,53 +328,13 @@ static void clobber(struct wl_evaluator *evaluator, const struct wl_inst *inst)
 			evaluator->cells[reg].value = NULL;
 }
 
-/* Leaves out the sources that are not in the slice, and a condition code that nothing wants. */
-static void trim(const struct wl_inst *inst, unsigned needs, struct wl_reading *reading,
-		 struct wl_operation *operation)
+static const struct wl_reading *reading_of(struct wl_evaluator *evaluator)
 {
-	if (operation->scc && !(needs & WL_NEEDS_SCC)) {
-		operation->scc = WL_SCC_NOT_MODELLED;
-		reading->result_count--;
-	}
-	if (needs & WL_RESTORES_EXEC) {
-		operation->first = WL_KEEP;
-		operation->sources[0] = operation->sources[operation->sources[0].reg == WL_EXEC];
-		return;
-	}
-	unsigned listed = inst->uses < WL_FORECAST_USES ? inst->uses : WL_FORECAST_USES;
-	unsigned left_out = ~needs & ((1U << listed) - 1);
-	for (unsigned s = 0; left_out && s < WL_COUNT_OF(operation->sources); s++) {
-		unsigned holders = 0;
-		for (unsigned n = 0; n < listed; n++)
-			holders |= (unsigned)wl_overlaps(&inst->operands[inst->defs + n],
-							 operation->sources[s].reg, 1)
-				   << n;
-		if (holders && !(holders & needs))
-			operation->sources[s].reg = WL_NEVER_KNOWN;
-	}
-}
-
-static const struct wl_reading *reading_of(struct wl_evaluator *evaluator,
-					   const struct wl_inst *inst)
-{
-	struct wl_slice *slice = evaluator->slice;
-	struct wl_reading **slot = &evaluator->readings[wl_place_in_slice(slice, evaluator->at)];
-	if (*slot)
-		return *slot;
-	unsigned needs = slice->needs[evaluator->at];
-	unsigned halves = !(needs & WL_IS_FOLLOWED) ? 0 : inst->classes & WL_VOPD ? 2 : 1;
-	struct wl_reading *reading = wl_arena_alloc(
-		slice->arena, 1, sizeof(*reading) + halves * sizeof(struct wl_operation));
-	*reading = (struct wl_reading){ .writes_exec = wl_writes(inst, WL_EXEC, 2) };
-	WL_FOR_DEFS(operand, inst)
-		reading->result_count += operand->count;
-	for (unsigned half = 0; half < halves; half++)
-		reading->count += wl_operation_of(inst, half, &reading->operations[reading->count]);
-	if (halves && !reading->count)
-		reading->count = wl_operation_on_parts(inst, reading->operations);
-	for (unsigned i = 0; i < reading->count; i++)
-		trim(inst, needs, reading, &reading->operations[i]);
-	return *slot = reading;
+	const struct wl_reading **slot =
+		&evaluator->readings[wl_place_in_slice(evaluator->slice, evaluator->at)];
+	if (!*slot)
+		*slot = wl_reading_of(evaluator->slice, evaluator->at, evaluator->memory);
+	return *slot;
 }
 
 static void step(struct wl_evaluator *evaluator)
@@ -391,7 +343,7 @@ static void step(struct wl_evaluator *evaluator)
 	struct results results;
 	results.count = 0;
 	results.narrows_exec = false;
-	const struct wl_reading *reading = reading_of(evaluator, inst);
+	const struct wl_reading *reading = reading_of(evaluator);
 	for (unsigned i = 0; i < reading->count; i++)
 		run_operation(evaluator, inst, &reading->operations[i], &results);
 	/* Addresses count from where the object is loaded, so the high word stays unknown. */
@@ -429,14 +381,17 @@ void wl_evaluator_finish(struct wl_evaluator *evaluator, const struct wl_block *
 }
 
 void wl_evaluator_init(struct wl_evaluator *evaluator, struct wl_slice *slice,
-		       const struct wl_domain *domain, void *context)
+		       const struct wl_domain *domain, void *context,
+		       struct wl_value_memory *memory)
 {
+	evaluator->memory = memory;
 	evaluator->code = slice->code;
 	evaluator->slice = slice;
 	evaluator->domain = domain;
 	evaluator->context = context;
 	evaluator->present = (struct wl_registers){ 0 };
-	evaluator->readings = WL_ZEROED(slice->arena, struct wl_reading *, wl_close_slice(slice));
+	evaluator->readings =
+		WL_ZEROED(slice->arena, const struct wl_reading *, wl_close_slice(slice));
 }
 
 static inline const struct wl_live_register *go_to(struct wl_evaluator *evaluator, uint32_t block,

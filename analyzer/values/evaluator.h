@@ -33,9 +33,10 @@ struct wl_evaluator {
 	struct wl_slice *slice;
 	const struct wl_domain *domain;
 	void *context;
+	struct wl_value_memory *memory; /* may be null */
 
-	struct wl_reading **readings; /* for each instruction of the slice, once it has run */
-	uint32_t at;		      /* the next instruction */
+	const struct wl_reading **readings; /* for each instruction of the slice, once it has run */
+	uint32_t at;			    /* the next instruction */
 	bool may_have_partial_writes;
 	struct wl_registers present;
 	struct wl_cell
@@ -43,7 +44,8 @@ struct wl_evaluator {
 };
 
 void wl_evaluator_init(struct wl_evaluator *evaluator, struct wl_slice *slice,
-		       const struct wl_domain *domain, void *context);
+		       const struct wl_domain *domain, void *context,
+		       struct wl_value_memory *memory);
 /* Puts the evaluator at the start of `block`, with a cell for each of its live registers. */
 void wl_evaluator_enter(struct wl_evaluator *evaluator, uint32_t block,
 			const struct wl_cell *cells);

@@ -25,6 +25,7 @@ struct wl_value_memory *wl_value_memory_new(struct wl_arena *arena, unsigned slo
 		.recollections = WL_ZEROED(arena, struct wl_recollection, slots),
 		.values = WL_ZEROED(arena, const struct wl_value *, slots),
 		.tables = WL_ZEROED(arena, const struct wl_stored_table *, slots),
+		.readings = WL_ZEROED(arena, const struct wl_known_reading *, slots),
 	};
 	return memory;
 }
@@ -40,6 +41,8 @@ void wl_start_function(struct wl_library_memory *library, const struct wl_arena 
 
 struct wl_value_memory *wl_memory_in(struct wl_library_memory *library)
 {
+	if (!library)
+		return NULL;
 	if (!library->memory)
 		library->memory = wl_value_memory_new(&library->arena, LIBRARY_SLOTS);
 	return library->memory;

@@ -20,11 +20,12 @@ struct wl_recollection {
 
 struct wl_value_memory {
 	struct wl_arena *arena;
-	unsigned slots; /* of each of the three */
+	unsigned slots; /* of each of the four */
 	struct wl_recollection *recollections;
 	const struct wl_value **values;
 	const struct wl_stored_table **tables;
-	size_t bytes; /* of all values and tables so far */
+	const struct wl_known_reading **readings; /* see wl_reading_of() */
+	size_t bytes;				  /* of all that those have pointed to */
 };
 
 struct wl_value_memory *wl_value_memory_new(struct wl_arena *arena, unsigned slots);
@@ -37,6 +38,7 @@ struct wl_library_memory {
 
 /* Ends the life of earlier functions' values. Running out of memory then counts for `working`. */
 void wl_start_function(struct wl_library_memory *library, const struct wl_arena *working);
+/* Null if `library` is. */
 struct wl_value_memory *wl_memory_in(struct wl_library_memory *library);
 
 /* A lasting copy, which mostly is the same for the same contents. */

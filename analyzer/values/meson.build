@@ -10,6 +10,7 @@ core_sources += files(
   'likely_size.c',
   'memory.c',
   'paths.c',
+  'readings.c',
   'regions.c',
   'runs.c',
   'sampling.c',

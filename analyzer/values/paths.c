@@ -359,7 +359,8 @@ static const struct wl_code *copy_with(struct wl_arena *arena, const struct wl_c
 	return copy;
 }
 
-const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code *code)
+const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code *code,
+				    struct wl_value_memory *memory)
 {
 	uint32_t *facts_at = WL_ZEROED(arena, uint32_t, code->block_count);
 	struct finder *finder = WL_NEW(arena, struct finder, 1);
@@ -367,7 +368,7 @@ const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code
 		.paths = { facts_at, across, common },
 		.arena = arena,
 		.code = code,
-		.conditions = wl_find_conditions(arena, code),
+		.conditions = wl_find_conditions(arena, code, memory),
 		.mask = UINT32_MAX >> __builtin_clz(2 * code->block_count + 64),
 	};
 	finder->loops =

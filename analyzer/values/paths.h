@@ -4,8 +4,14 @@
 
 #include "analyzer/flow/code.h"
 
-/* A copy of `code` that has `paths`. The answers for each edge are worked out when first asked. */
-const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code *code);
+struct wl_value_memory;
+
+/*
+ * A copy of `code` that has `paths`. The answers for each edge are worked out when first asked.
+ * `memory` may be null, which only takes longer.
+ */
+const struct wl_code *wl_with_paths(struct wl_arena *arena, const struct wl_code *code,
+				    struct wl_value_memory *memory);
 /*
  * A copy of what that gave, in which a computed jump among several targets goes only where the path
  * shows that it must. Null if the code has no such jump.

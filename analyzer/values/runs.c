@@ -553,8 +553,8 @@ void wl_run_workgroup(const struct wl_code *code, const struct wl_values *values
 	explorer->visits = WL_ZEROED(arena, const struct visit *, code->block_count);
 	explorer->was_left = WL_ZEROED(arena, bool, code->block_count);
 	explorer->course = wl_course_of(code, values, runner->is_watched);
-	wl_evaluator_init(&explorer->evaluator, explorer->course.slice, &explorer->domain,
-			  explorer);
+	wl_evaluator_init(&explorer->evaluator, explorer->course.slice, &explorer->domain, explorer,
+			  explorer->group->memory);
 
 	for (uint32_t block = 0; block < code->block_count; block++)
 		if (code->blocks[block].is_entry &&

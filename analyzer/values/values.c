@@ -391,7 +391,8 @@ const struct wl_values *wl_find_values(struct wl_arena *arena, const struct wl_c
 	finder->group = &values->launch.group;
 	finder->accesses_in = sort_into_blocks(arena, values);
 	finder->repeats = find_repeating_ranks(arena, code);
-	wl_evaluator_init(&finder->unfolding.evaluator, slice, &wl_value_domain, finder);
+	wl_evaluator_init(&finder->unfolding.evaluator, slice, &wl_value_domain, finder,
+			  values->launch.group.memory);
 	wl_unfold(&finder->unfolding, arena,
 		  scope == WL_FIRST_VISITS ? &first_unfolder : &unfolder);
 	values->copies = finder->unfolding.copies;

@@ -144,6 +144,12 @@ static uint32_t find_writer(struct wl_resolver *resolver, uint32_t inst, unsigne
 static const struct wl_value *value_of(struct wl_resolver *resolver, uint32_t inst,
 				       struct wl_source source, unsigned word, unsigned depth);
 
+/* With one side unknown, the other is then not worth a search. */
+static bool is_sum(enum wl_operator op)
+{
+	return op == WL_ADD || op == WL_SUB;
+}
+
 static const struct wl_value *result_of(struct wl_resolver *resolver, uint32_t inst,
 					const struct wl_operation *operation, unsigned word,
 					unsigned depth)
@@ -151,7 +157,7 @@ static const struct wl_value *result_of(struct wl_resolver *resolver, uint32_t i
 	const enum wl_operator operators[] = { operation->first, operation->second };
 	const struct wl_value *value = value_of(resolver, inst, operation->sources[0], word, depth);
 	for (unsigned n = 0; n < 2; n++)
-		if (operators[n] != WL_KEEP)
+		if (operators[n] != WL_KEEP && (value || !is_sum(operators[n])))
 			value = wl_combine(
 				&resolver->group, operators[n], value,
 				value_of(resolver, inst, operation->sources[n + 1], word, depth));

@@ -147,6 +147,9 @@ static void settle(struct engine *engine, uint32_t end)
 
 static void report_between(struct engine *engine, uint32_t first, uint32_t end)
 {
+	/* Settling has met every suspect. */
+	if (engine->scanner.gathered)
+		return;
 	for (uint32_t rank = first; rank < end && !is_abandoned(engine); rank++)
 		if (engine->to_report[engine->code->order[rank]])
 			visit(engine, engine->code->order[rank]);

@@ -24,7 +24,7 @@ static bool answer(void *context, struct wl_error *error)
 	struct question *question = context;
 	struct wl_arena *arena = &question->arena;
 	const struct wl_code *code = wl_with_paths(
-		arena, wl_follow(arena, question->object, &question->object->functions[0]));
+		arena, wl_follow(arena, question->object, &question->object->functions[0]), NULL);
 	uint32_t first = 0;
 	while (!is_nop(&code->insts[first], 1))
 		first++;

@@ -142,8 +142,8 @@ static bool run_all(void *context, struct wl_error *error)
 	struct wl_object *object = wl_object_open(image, "runs", "", NULL, error);
 	unsigned decided = 0;
 	for (unsigned p = 0; p < PROGRAMS; p++) {
-		const struct wl_code *code =
-			wl_with_paths(context, wl_follow(context, object, &object->functions[p]));
+		const struct wl_code *code = wl_with_paths(
+			context, wl_follow(context, object, &object->functions[p]), NULL);
 		for (unsigned run = 0; run < 40; run++)
 			decided += follow_run(code, programs[p], &seed);
 	}
