@@ -18,6 +18,15 @@ bool wl_rule_active(const struct wl_analysis *analysis, const struct wl_rule *ru
 	return applies(analysis->code->processor, analysis->options, rule);
 }
 
+bool wl_any_rule_active(const struct wl_analysis *analysis, const struct wl_rule *rules,
+			size_t count)
+{
+	for (size_t n = 0; n < count; n++)
+		if (wl_rule_active(analysis, &rules[n]))
+			return true;
+	return false;
+}
+
 bool wl_rule_wanted(const struct wl_processor *processor, const struct wl_check_options *options,
 		    const struct wl_rule *rule)
 {

@@ -97,6 +97,8 @@ bool wl_hangs_on_path(const struct wl_code *code, uint32_t cause, uint32_t via, 
 
 /* Whether the rule applies to the target and the user has left it on. */
 bool wl_rule_active(const struct wl_analysis *analysis, const struct wl_rule *rule);
+bool wl_any_rule_active(const struct wl_analysis *analysis, const struct wl_rule *rules,
+			size_t count);
 
 /* The same, and it can report at the severity that was asked for. */
 bool wl_rule_wanted(const struct wl_processor *processor, const struct wl_check_options *options,

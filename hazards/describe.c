@@ -21,7 +21,7 @@ struct writer {
 static const char *inst_text(struct wl_arena *arena, const struct wl_code *code, uint32_t index)
 {
 	char *text = WL_NEW(arena, char, WL_INST_TEXT_SIZE);
-	wl_print_inst(code->processor, code->wave32, &code->insts[index], text);
+	wl_print_inst(code->processor, &code->insts[index], text);
 	return text;
 }
 

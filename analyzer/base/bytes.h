@@ -47,10 +47,16 @@ static inline uint64_t wl_le64(const uint8_t *at)
 	return le64toh(value);
 }
 
-/* A number below 2 to the `bits`. Fibonacci hashing: the product's top bits depend on every bit. */
+/* Takes a word into a hash that starts at 0. Fibonacci hashing: top bits depend on every bit. */
+static inline uint64_t wl_mix(uint64_t hash, uint64_t word)
+{
+	return (hash ^ hash >> 29 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* A number below 2 to the `bits`. */
 static inline size_t wl_hash(uint64_t key, unsigned bits)
 {
-	return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits));
+	return (size_t)(wl_mix(0, key) >> (64 - bits));
 }
 
 #endif

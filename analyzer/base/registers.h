@@ -34,12 +34,18 @@ static inline bool wl_run_spills(unsigned reg, unsigned count)
 	return __builtin_expect(reg % 64 + count > 64, 0);
 }
 
-static inline bool wl_holds_any(const struct wl_registers *set, unsigned reg, unsigned count)
+/* A bit for each register of the run that the set holds. */
+static inline uint64_t wl_held_in_run(const struct wl_registers *set, unsigned reg, unsigned count)
 {
 	uint64_t held = set->words[reg / 64] >> reg % 64;
 	if (wl_run_spills(reg, count))
 		held |= set->words[reg / 64 + 1] << (64 - reg % 64);
 	return held & ((UINT64_C(1) << count) - 1);
+}
+
+static inline bool wl_holds_any(const struct wl_registers *set, unsigned reg, unsigned count)
+{
+	return wl_held_in_run(set, reg, count);
 }
 
 static inline void wl_put_run(struct wl_registers *set, unsigned reg, unsigned count, bool held)

@@ -214,7 +214,7 @@ static void connect_calls(const struct attacher *attacher, struct wl_code *all,
 			continue;
 		const struct target *target = &attacher->targets.items[slot->target];
 		struct wl_block *block =
-			&all->blocks[wl_block_of(all, part->first_inst + call->inst) - all->blocks];
+			&all->blocks[wl_block_index(all, part->first_inst + call->inst)];
 		bool is_within =
 			target->is_whole && (!block->callee || wl_calls_within(all, block));
 		block->callee = block->callee

@@ -6,18 +6,11 @@
 #include "analyzer/flow/trace.h"
 #include "analyzer/load/memo.h"
 
-static unsigned own_wave_size(const struct wl_function *function)
-{
-	return function->wave_size == 32   ? WL_CALLED_IN_WAVE32
-	       : function->wave_size == 64 ? WL_CALLED_IN_WAVE64
-					   : 0;
-}
-
 static void *survey_wave_sizes(const struct wl_object *object)
 {
 	unsigned *sizes = calloc(1, sizeof(*sizes));
 	for (size_t n = 0; sizes && n < object->function_count; n++)
-		*sizes |= own_wave_size(&object->functions[n]);
+		*sizes |= wl_own_wave_size(&object->functions[n]);
 	return sizes;
 }
 
@@ -46,7 +39,7 @@ static bool pass_to_callees(void *context, struct wl_error *error)
 				.processor = object->target.processor };
 	wl_trace(&survey->arena, &code);
 
-	unsigned passed = WL_CALLED | own_wave_size(code.function) | survey->callers[caller];
+	unsigned passed = WL_CALLED | wl_own_wave_size(code.function) | survey->callers[caller];
 	for (size_t n = 0; n < code.calls_out.count; n++) {
 		size_t callee = (size_t)(code.calls_out.items[n].function - object->functions);
 		if (passed & ~survey->callers[callee])

@@ -11,6 +11,14 @@ enum wl_callers {
 	WL_CALLED = 1 << 2,
 };
 
+/* As a wl_callers bit; 0 if the function does not state it. */
+static inline unsigned wl_own_wave_size(const struct wl_function *function)
+{
+	return function->wave_size == 32   ? WL_CALLED_IN_WAVE32
+	       : function->wave_size == 64 ? WL_CALLED_IN_WAVE64
+					   : 0;
+}
+
 /*
  * The wave size of every kernel in the object, as a wl_callers bit, if they agree. Otherwise 0.
  * This and wl_callers_of() look at the whole object once, and remember.

@@ -131,11 +131,11 @@ static inline bool wl_falls_through(const struct wl_inst *inst)
 	       inst->classes & (WL_CONDITIONAL | WL_CALL);
 }
 
-/* The calling convention keeps the return address in s[30:31]. Other jumps out are tail calls. */
+/* Other jumps out are tail calls. */
 static inline bool wl_is_return(const struct wl_inst *inst)
 {
 	return inst->classes & WL_LEAVES && inst->op == WL_OP_S_SETPC_B64 && inst->uses &&
-	       inst->operands[inst->defs].reg == WL_SGPR0 + 30;
+	       inst->operands[inst->defs].reg == WL_RETURN_ADDRESS_SGPR;
 }
 
 static inline void wl_add_gap(struct wl_arena *arena, struct wl_code *code, uint32_t inst,
@@ -175,6 +175,11 @@ static inline bool wl_repeats_block(const struct wl_code *code, const struct wl_
 }
 
 const struct wl_block *wl_block_of(const struct wl_code *code, uint32_t inst);
+
+static inline uint32_t wl_block_index(const struct wl_code *code, uint32_t inst)
+{
+	return (uint32_t)(wl_block_of(code, inst) - code->blocks);
+}
 
 /* The first instruction at or after `address`; inst_count if there is none. */
 uint32_t wl_inst_at(const struct wl_code *code, uint64_t address);

@@ -17,7 +17,7 @@ static unsigned wave_sizes(const struct wl_object *object, const struct wl_funct
 	if (wl_is(processor, WL_GFX12_5))
 		return WL_CALLED_IN_WAVE32;
 	if (function->wave_size)
-		return function->wave_size == 32 ? WL_CALLED_IN_WAVE32 : WL_CALLED_IN_WAVE64;
+		return wl_own_wave_size(function);
 	unsigned common = wl_common_wave_size(object);
 	return common ? common : wl_callers_of(object, function) & EITHER_WAVE_SIZE;
 }

@@ -1,6 +1,5 @@
 #include "analyzer/flow/modes.h"
 
-#include "analyzer/flow/trace.h"
 #include "analyzer/isa/hwreg.h"
 #include "analyzer/isa/operands.h"
 

@@ -298,10 +298,8 @@ static uint64_t mask_of_terms(const struct sum *sum)
 static uint64_t mask_of_results(const struct wl_inst *inst)
 {
 	uint64_t mask = 0;
-	WL_FOR_DEFS(def, inst) {
-		uint64_t run = (UINT64_C(1) << def->count) - 1;
-		mask |= def->reg < WL_SGPR_END ? run << def->reg % 64 | run >> -def->reg % 64U : 0;
-	}
+	WL_FOR_DEFS(def, inst)
+		mask |= def->reg < WL_SGPR_END ? wl_modulo_64(*def) : 0;
 	return mask;
 }
 

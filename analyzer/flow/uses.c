@@ -21,8 +21,6 @@ enum answer {
 #define IS_IN_NEXT_TRIP (UINT64_C(1) << 61)
 #define HAS_READ_AGAIN (UINT64_C(1) << 60)
 
-#define MAY_READ_ANYTHING (WL_LEAVES | WL_INDEXED | WL_UNKNOWN)
-
 struct wl_uses wl_uses_in(struct wl_arena *arena, const struct wl_code *code)
 {
 	return (struct wl_uses){
@@ -42,7 +40,7 @@ static uint64_t registers_in(const struct wl_operand *result, const struct wl_op
 /* False if `inst` may read what is left of the result. Under another EXEC, a write leaves some. */
 static bool pass(const struct wl_operand *result, const struct wl_inst *inst, uint64_t *state)
 {
-	if (inst->classes & MAY_READ_ANYTHING)
+	if (inst->classes & WL_HIDES_OPERANDS)
 		return false;
 	if (wl_may_touch(inst, result->reg, result->count)) {
 		WL_FOR_USES(use, inst)
@@ -68,7 +66,7 @@ static uint32_t next_of_note(const struct wl_inst *insts, struct wl_operand resu
 			     uint32_t end)
 {
 	const struct wl_inst *inst = insts + from;
-	while (inst < insts + end && !(inst->classes & MAY_READ_ANYTHING) &&
+	while (inst < insts + end && !(inst->classes & WL_HIDES_OPERANDS) &&
 	       !(wl_may_touch(inst, result.reg, result.count) || wl_may_touch(inst, WL_EXEC, 2)))
 		inst++;
 	return (uint32_t)(inst - insts);

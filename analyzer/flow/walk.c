@@ -30,8 +30,8 @@ void wl_start_walk(struct wl_path_walk *walk, uint32_t block, uint32_t inst)
 
 static uint32_t bucket_of(const struct wl_path_walk *walk, const struct wl_visit *visit)
 {
-	uint64_t mixed = (visit->calls * 31 + visit->span.state) * UINT64_C(0x9e3779b97f4a7c15);
-	return (visit->span.block + (uint32_t)(mixed >> 32)) & walk->bucket_mask;
+	uint32_t hash = (uint32_t)wl_hash(visit->calls * 31 + visit->span.state, 32);
+	return (visit->span.block + hash) & walk->bucket_mask;
 }
 
 /* Visit 0 covers only a part of its block, so it never counts. */

@@ -17,9 +17,13 @@
 /* Every register has one number, whatever its encoding on the target. */
 enum wl_register {
 	WL_SGPR0 = 0, /* 0 to 127: the scalar file as gfx9 encodes it, trap registers included */
+	WL_RETURN_ADDRESS_SGPR = 30, /* a pair, by the calling convention */
+	WL_FLAT_SCRATCH = 102,	     /* a pair, before gfx10 */
 	WL_VCC = 106,
 	WL_VCC_HI = 107,
-	WL_TTMP8 = 116, /* holds the wave's number on gfx12 */
+	WL_TTMP7 = 115, /* on gfx12 it holds the workgroup ids y and z, */
+	WL_TTMP8 = 116, /* this the wave's number, */
+	WL_TTMP9 = 117, /* and this the workgroup id x */
 	WL_M0 = 124,
 	WL_EXEC = 126,
 	WL_EXEC_HI = 127,
@@ -172,6 +176,9 @@ enum {
 #define WL_INDEXED WL_CLASS(62) /* has an operand that M0 displaces by an unknown amount */
 #define WL_REPLAYS WL_CLASS(63) /* runs in gfx12.5's multi-group replay mode on some path */
 
+/* Such an instruction may read or write any register, whatever its operands say. */
+#define WL_HIDES_OPERANDS (WL_LEAVES | WL_INDEXED | WL_UNKNOWN)
+
 /*
  * Classes that no loop over all instructions tests. They are kept with the instruction's form, and
  * so cost decoding nothing; wl_has_trait() reads them. Each is an attribute of the same name in
@@ -189,7 +196,6 @@ enum wl_field {
 	WL_FIELD_OFFSET,  /* of any memory instruction, sign-extended where it is signed */
 	WL_FIELD_OFFSET0, /* two-address DS instructions, unscaled */
 	WL_FIELD_OFFSET1,
-	WL_FIELD_OFFEN,
 	WL_FIELD_IDXEN,
 	WL_FIELD_OP_SEL, /* bit n is source n, bit 3 the result */
 	WL_FIELD_OP_SEL_HI,
@@ -198,7 +204,6 @@ enum wl_field {
 	WL_FIELD_CLAMP,
 	WL_FIELD_OMOD,
 	WL_FIELD_DST_SEL, /* SDWA; 6 is DWORD */
-	WL_FIELD_DST_UNUSED,
 	WL_FIELD_SRC0_SEL,
 	WL_FIELD_SRC1_SEL,
 	WL_FIELD_DPP_CTRL,
@@ -217,8 +222,7 @@ enum wl_field {
 	WL_FIELD_SLC,
 	WL_FIELD_SCC,
 	WL_FIELD_DLC,
-	WL_FIELD_SCOPE, /* gfx12: 0 is the CU, then the shader engine, the device, the system */
-	WL_FIELD_TH,
+	WL_FIELD_SCOPE,	    /* gfx12: 0 is the CU, then the shader engine, the device, the system */
 	WL_FIELD_SECOND_OP, /* the enum wl_op of a VOPD pair's Y half */
 };
 

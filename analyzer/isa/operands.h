@@ -46,6 +46,13 @@ static inline uint32_t wl_registers_of(struct wl_operand operand)
 	return (union wl_packed_operand){ operand }.bits >> WL_COUNT_SHIFT;
 }
 
+/* A bit for the number of each of its registers, modulo 64. */
+static inline uint64_t wl_modulo_64(struct wl_operand operand)
+{
+	uint64_t run = (UINT64_C(1) << operand.count) - 1;
+	return run << operand.reg % 64 | run >> (-operand.reg & 63);
+}
+
 static inline void wl_put_operand(struct wl_registers *set, struct wl_operand operand, bool held)
 {
 	wl_put_run(set, operand.reg, operand.count, held);

@@ -4,9 +4,8 @@
 #include "analyzer/isa/spell.h"
 
 enum {
-	FLAT_SCRATCH = 102, /* before gfx10, as is XNACK_MASK */
-	XNACK_MASK = 104,
-	TBA = 108, /* gfx8, as is TMA */
+	XNACK_MASK = 104, /* before gfx10 */
+	TBA = 108,	  /* gfx8, as is TMA */
 	TMA = 110,
 	FIRST_TTMP = 108,
 	FIRST_GFX8_TTMP = 112,
@@ -32,7 +31,7 @@ static const char *pair_name(const struct wl_processor *processor, unsigned reg)
 		return "vcc";
 	case WL_EXEC:
 		return "exec";
-	case FLAT_SCRATCH:
+	case WL_FLAT_SCRATCH:
 		return wl_is(processor, WL_GFX8_9) ? "flat_scratch" : NULL;
 	case XNACK_MASK:
 		return wl_is(processor, WL_GFX8_9) ? "xnack_mask" : NULL;
@@ -75,7 +74,7 @@ static char *put_special_register(char *out, const struct wl_processor *processo
 
 static bool is_special(unsigned reg)
 {
-	return reg >= FLAT_SCRATCH && reg < WL_VGPR0;
+	return reg >= WL_FLAT_SCRATCH && reg < WL_VGPR0;
 }
 
 static inline char *put_numbered_register(char *out, unsigned reg, unsigned count)
@@ -233,7 +232,7 @@ static char *put_other(char *out, const struct printer *printer, const struct wl
 	}
 }
 
-size_t wl_print_inst(const struct wl_processor *processor, bool wave32, const struct wl_inst *inst,
+size_t wl_print_inst(const struct wl_processor *processor, const struct wl_inst *inst,
 		     char text[WL_INST_TEXT_SIZE])
 {
 	const struct printer printer = { processor, inst };
@@ -244,7 +243,6 @@ size_t wl_print_inst(const struct wl_processor *processor, bool wave32, const st
 	const struct wl_item *end = item + (is_plain ? details->plain_count : details->item_count);
 	char *out = wl_put_text(text, details->mnemonic);
 
-	(void)wave32; /* The form was chosen for the wave size. */
 	for (; item != end; item++) {
 		uint32_t value = wl_read_bits(bytes, item->bits);
 

@@ -11,7 +11,7 @@ enum {
 };
 
 /* Registers appear as encoded, without VGPR banks. Returns the length; `text` ends in a NUL. */
-size_t wl_print_inst(const struct wl_processor *processor, bool wave32, const struct wl_inst *inst,
+size_t wl_print_inst(const struct wl_processor *processor, const struct wl_inst *inst,
 		     char text[WL_INST_TEXT_SIZE]);
 
 /* Such as "v[4:7]", "vcc" or "m0". */

@@ -18,7 +18,7 @@ enum {
 };
 
 /* After these, any register may have changed, whatever the operands say. */
-#define WL_CLOBBERS (WL_LEAVES | WL_INDEXED | WL_MOVREL | WL_UNKNOWN)
+#define WL_CLOBBERS (WL_HIDES_OPERANDS | WL_MOVREL)
 
 /* Whether a result differs between waves only if a source does. Matrix results count as data. */
 static inline bool wl_varies_by_sources(const struct wl_inst *inst)

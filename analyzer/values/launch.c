@@ -2,8 +2,6 @@
 
 #include "analyzer/values/memory.h"
 
-_Static_assert((int)WL_MOST_WORK_ITEMS <= WL_MAX_WORK_ITEMS, "a table holds any stated size");
-
 enum {
 	ID_BITS = 10,	    /* of each id, where all three share v0 */
 	WAVE_ID_SHIFT = 25, /* gfx12 has the wave's number in bits 25 to 29 of ttmp8 */
@@ -48,7 +46,7 @@ static const struct wl_value *number_work_items(const struct wl_workgroup *group
 	(void)b;
 	unsigned period = detail >> 16;
 	unsigned size = detail & UINT16_MAX;
-	uint32_t ids[WL_MAX_WORK_ITEMS];
+	uint32_t ids[WL_MOST_WORK_ITEMS];
 	for (unsigned item = 0; item < group->waves * group->lanes; item++)
 		ids[item] = size ? item / period % size : item / period;
 	return wl_table_value(group, WL_BY_WAVE | WL_BY_LANE, ids);

@@ -29,11 +29,6 @@ struct finder {
 	bool knows_all_blocks;
 };
 
-static uint32_t mix(uint32_t hash, uint64_t word)
-{
-	return (uint32_t)((hash ^ word) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-}
-
 static bool is_same(const struct stored *set, const struct wl_facts *facts)
 {
 	bool same = set->count == facts->count;
@@ -46,9 +41,11 @@ static uint32_t store(struct finder *finder, const struct wl_facts *facts)
 {
 	if (!facts->count)
 		return WL_NO_FACTS;
-	uint32_t hash = 0;
+	uint64_t mixed = 0;
 	for (unsigned i = 0; i < facts->count; i++)
-		hash = mix(hash, (uintptr_t)facts->items[i].subject + facts->items[i].interval.low);
+		mixed = wl_mix(mixed,
+			       (uintptr_t)facts->items[i].subject + facts->items[i].interval.low);
+	uint32_t hash = (uint32_t)(mixed >> 32);
 	uint32_t *bucket = &finder->buckets[hash & finder->mask];
 	for (uint32_t n = *bucket; n; n = finder->sets.items[n].next_in_bucket)
 		if (finder->sets.items[n].hash == hash && is_same(&finder->sets.items[n], facts))
@@ -246,7 +243,8 @@ static uint32_t intersect(struct finder *finder, uint32_t a, uint32_t b)
 static uint32_t answer(struct finder *finder, uint32_t facts, uint32_t from, uint32_t to)
 {
 	struct answer *slot =
-		&finder->answers[mix(mix(facts, (uint64_t)from << 32), to) & finder->mask];
+		&finder->answers[wl_mix(wl_mix(0, (uint64_t)from << 32 | to), facts) >> 32 &
+				 finder->mask];
 	if (slot->facts != facts || slot->from != from || slot->to != to)
 		*slot = (struct answer){ facts, from, to,
 					 to == WL_NONE ? intersect(finder, facts, from)

@@ -87,12 +87,6 @@ struct explorer {
 	bool *was_left;
 };
 
-static uint64_t mix(uint64_t hash, uint64_t number)
-{
-	hash = (hash ^ number) * UINT64_C(0x9e3779b97f4a7c15);
-	return hash ^ hash >> 29;
-}
-
 /* One place gives another number on each trip, and so another name. */
 static const void *new_name(void *context, uint64_t id)
 {
@@ -115,8 +109,8 @@ static const void *apply_and_note(void *context, enum wl_operator op, const void
 	if (!wl_compares(op) || !is_plain_scalar(a) || !is_plain_scalar(b) ||
 	    !(a->symbol | b->symbol))
 		return wl_combine(explorer->group, op, a, b);
-	explorer->comparison =
-		mix(mix(mix(op, a->symbol), b->symbol), (uint64_t)a->offset << 32 | b->offset);
+	explorer->comparison = wl_mix(wl_mix(wl_mix(op, a->symbol), b->symbol),
+				      (uint64_t)a->offset << 32 | b->offset);
 	/* It is known by its address, so it cannot be the one that is remembered. */
 	struct wl_value *outcome = WL_NEW(explorer->group->memory->arena, struct wl_value, 1);
 	*outcome = *wl_range_value(explorer->group, 1);
@@ -298,23 +292,23 @@ static uint64_t hash_of(const struct wl_workgroup *group, const struct wl_value 
 	if (!value)
 		return 1;
 	uint64_t last = wl_value_at(group, value, group->waves - 1, group->lanes - 1);
-	return mix(last << 32 | wl_value_at(group, value, 0, 1), value->steps);
+	return wl_mix(last << 32 | wl_value_at(group, value, 0, 1), value->steps);
 }
 
 /* Whether a run that has come to a guess differs from those before it, and there is room for it. */
 static bool is_worth_following(struct explorer *explorer, const struct run *run,
 			       const struct party *party)
 {
-	struct visit visit = { .state = mix(run->history.key, run->doubtful),
+	struct visit visit = { .state = wl_mix(run->history.key, run->doubtful),
 			       .trips = party->waves,
 			       .next = explorer->visits[party->block->rank] };
 	for (const struct lap *lap = run->laps; lap; lap = lap->outer)
-		visit.trips = mix(visit.trips, (uint64_t)lap->header << 8 | lap->trips);
+		visit.trips = wl_mix(visit.trips, (uint64_t)lap->header << 8 | lap->trips);
 	size_t count = 0;
 	live_in(explorer, party->block, &count);
-	visit.state = mix(visit.state, party->facts);
+	visit.state = wl_mix(visit.state, party->facts);
 	for (size_t i = 0; i < count; i++)
-		visit.state = mix(visit.state, hash_of(explorer->group, party->cells[i].value));
+		visit.state = wl_mix(visit.state, hash_of(explorer->group, party->cells[i].value));
 	unsigned variants = 0;
 	for (const struct visit *other = visit.next; other; other = other->next) {
 		explorer->runner->work++;

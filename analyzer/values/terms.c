@@ -8,20 +8,15 @@ enum {
 	MAX_FLAG_SIZE = 32,
 };
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	return (hash ^ hash >> 29 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-}
-
 /* Inlined, because each caller leaves most fields empty. */
 static WL_ALWAYS_INLINE const struct wl_term *intern(struct wl_terms *terms, struct wl_term term)
 {
 	const struct wl_term *parts[] = { term.subject, term.a, term.b };
-	uint64_t hash = mix(term.number + term.interval.low, term.op);
+	uint64_t hash = wl_mix(term.number + term.interval.low, term.op);
 	for (unsigned i = 0; i < 3; i++) {
 		if (!parts[i])
 			continue;
-		hash = mix(hash, (uintptr_t)parts[i]);
+		hash = wl_mix(hash, (uintptr_t)parts[i]);
 		term.atoms |= parts[i]->atoms;
 		term.birth = wl_fold(WL_MAX, term.birth, parts[i]->birth);
 		term.size += parts[i]->size;
@@ -66,7 +61,7 @@ static const void *atom(void *context, uint64_t id)
 	struct wl_terms *terms = context;
 	return intern(terms, (struct wl_term){ .kind = WL_TERM_ATOM,
 					       .number = id,
-					       .atoms = UINT64_C(1) << (mix(0, id) >> 58),
+					       .atoms = UINT64_C(1) << (wl_mix(0, id) >> 58),
 					       .birth = terms->now });
 }
 

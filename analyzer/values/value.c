@@ -145,8 +145,8 @@ static struct wl_value fold_entries(const struct wl_workgroup *group, enum wl_op
 {
 	unsigned shape = a->shape | b->shape;
 	unsigned count = table_size(group, shape);
-	uint32_t left[WL_MAX_WORK_ITEMS];
-	uint32_t right[WL_MAX_WORK_ITEMS];
+	uint32_t left[WL_MOST_WORK_ITEMS];
+	uint32_t right[WL_MOST_WORK_ITEMS];
 	expand(group, a, shape, left);
 	if (op == WL_SHIFT_RIGHT && !b->table) {
 		fold_all_with(WL_SHIFT_RIGHT, left, b->offset, count);
@@ -325,7 +325,7 @@ static const struct wl_value *combine_bits(const struct wl_workgroup *group, enu
 	unsigned shape = shape_of(a) | shape_of(b);
 	unsigned count = table_size(group, shape);
 	unsigned lanes = lanes_of(group, shape);
-	uint32_t table[2 * WL_MAX_WORK_ITEMS];
+	uint32_t table[2 * WL_MOST_WORK_ITEMS];
 	uint32_t *loose = table + count;
 	uint32_t loose_in_any = 0;
 	uint32_t loose_in_all = UINT32_MAX;

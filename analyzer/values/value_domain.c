@@ -58,7 +58,7 @@ static const struct wl_value *spread_bits(const struct wl_workgroup *group, uint
 					  const struct wl_value *low, const struct wl_value *high)
 {
 	(void)unused;
-	uint32_t bits[WL_MAX_WORK_ITEMS];
+	uint32_t bits[WL_MOST_WORK_ITEMS];
 	for (unsigned wave = 0; wave < group->waves; wave++) {
 		uint64_t lanes = wl_mask_in_wave(group, (const void *[]){ low, high }, wave);
 		for (unsigned lane = 0; lane < group->lanes; lane++)
@@ -103,7 +103,7 @@ static const struct wl_value *permute(const struct wl_workgroup *group, uint32_t
 				      const struct wl_value *value, const struct wl_value *unused)
 {
 	(void)unused;
-	uint32_t entries[WL_MAX_WORK_ITEMS];
+	uint32_t entries[WL_MOST_WORK_ITEMS];
 	for (unsigned wave = 0; wave < group->waves; wave++)
 		for (unsigned lane = 0; lane < group->lanes; lane++)
 			entries[wave * group->lanes + lane] =

@@ -11,10 +11,10 @@
 #include <stdint.h>
 
 #include "analyzer/base/arena.h"
+#include "analyzer/load/kernel.h"
 
 enum {
-	WL_MAX_WORK_ITEMS = 1024,
-	WL_MAX_WAVES = 32,
+	WL_MAX_WAVES = WL_MOST_WORK_ITEMS / 32,
 };
 
 struct wl_workgroup {
@@ -32,7 +32,7 @@ static inline uint32_t wl_first_waves(unsigned count)
 /* Spreads keys over the slots of a cache. */
 static inline unsigned wl_slot(uint64_t key, unsigned slots)
 {
-	return (unsigned)((key * UINT64_C(0x9e3779b97f4a7c15) >> 32) * slots >> 32);
+	return (unsigned)((uint64_t)wl_hash(key, 32) * slots >> 32);
 }
 
 /* What a table's entries depend on. With both, the lanes of one wave lie together. */

@@ -17,8 +17,6 @@
 
 enum {
 	MOST_ARGUMENTS = 55,
-	TTMP7 = WL_TTMP8 - 1,
-	TTMP9 = WL_TTMP8 + 1,
 	ARGUMENT_VGPRS = 32,  /* of the calling convention */
 	SCALARS = WL_SCC + 2, /* even */
 };
@@ -27,23 +25,23 @@ struct finder {
 	const struct wl_code *code;
 	struct wl_origins *origins;
 	struct wl_arena *arena;
-	wl_origin state[WL_REGISTER_END];
+	wl_provenance state[WL_REGISTER_END];
 	unsigned vgprs;	       /* up to the highest that has been written */
 	struct entry *entries; /* for each block */
 };
 
 /* The scalar registers and then `vgprs` vector ones. Those beyond have no origin yet. */
 struct entry {
-	wl_origin *origins;
+	wl_provenance *origins;
 	unsigned vgprs;
 };
 
-static wl_origin argument_at(uint64_t offset)
+static wl_provenance argument_at(uint64_t offset)
 {
 	return WL_NOT_CONSTANT | (offset / 8 < MOST_ARGUMENTS ? UINT64_C(1) << offset / 8 : 0);
 }
 
-static void start_kernel(const struct wl_kernel *kernel, wl_origin *state)
+static void start_kernel(const struct wl_kernel *kernel, wl_provenance *state)
 {
 	const struct wl_sgpr_range *initial = kernel->initial;
 	for (unsigned n = 0; n < initial[WL_SGPRS_KERNARG].count; n++)
@@ -51,11 +49,11 @@ static void start_kernel(const struct wl_kernel *kernel, wl_origin *state)
 	for (unsigned n = 0; n < initial[WL_SGPRS_PRELOAD].count; n++)
 		state[initial[WL_SGPRS_PRELOAD].first + n] |=
 			argument_at(kernel->preload_offset + 4 * n);
-	wl_origin x = WL_FROM_WORKGROUP & -WL_FROM_WORKGROUP;
+	wl_provenance x = WL_FROM_WORKGROUP & -WL_FROM_WORKGROUP;
 	for (unsigned axis = 0; axis < 3; axis++) {
 		struct wl_sgpr_range id = initial[WL_SGPRS_WORKGROUP_ID_X + axis];
 		if (kernel->workgroup_ids_in_ttmps)
-			state[axis ? TTMP7 : TTMP9] |= x << axis;
+			state[axis ? WL_TTMP7 : WL_TTMP9] |= x << axis;
 		else if (id.count)
 			state[id.first] |= x << axis;
 	}
@@ -65,7 +63,7 @@ static void start_kernel(const struct wl_kernel *kernel, wl_origin *state)
 
 static void start(struct finder *finder)
 {
-	wl_origin *state = finder->state;
+	wl_provenance *state = finder->state;
 	for (unsigned reg = 0; reg < WL_VGPR0 + ARGUMENT_VGPRS; reg++)
 		state[reg] |= WL_NOT_CONSTANT;
 	if (finder->code->function->kernel) {
@@ -118,19 +116,19 @@ static const uint8_t effects[WL_OP_COUNT] = {
 	[WL_OP_V_READFIRSTLANE_B32] = CARRIES_POINTER,
 };
 
-static inline wl_origin origin_of(const wl_origin *state, const struct wl_operand *operand)
+static inline wl_provenance origin_of(const wl_provenance *state, const struct wl_operand *operand)
 {
-	wl_origin origin = state[operand->reg] | state[operand->reg + operand->count - 1];
+	wl_provenance origin = state[operand->reg] | state[operand->reg + operand->count - 1];
 	for (unsigned n = 2; n < operand->count; n++)
 		origin |= state[operand->reg + n - 1];
 	return origin;
 }
 
-static struct wl_origins origins_of_access(const wl_origin *state, const struct wl_inst *inst)
+static struct wl_origins origins_of_access(const wl_provenance *state, const struct wl_inst *inst)
 {
 	struct wl_origins origins = { 0 };
 	WL_FOR_USES(use, inst) {
-		wl_origin all = origin_of(state, use);
+		wl_provenance all = origin_of(state, use);
 		bool is_pointer = use->role == WL_BASE || use->role == WL_RESOURCE ||
 				  (use->role == WL_ADDRESS && !(inst->classes & WL_BUFFER));
 		if (use->role == WL_DATA)
@@ -144,7 +142,7 @@ static struct wl_origins origins_of_access(const wl_origin *state, const struct 
 }
 
 /* What a move gives if no register with an origin is its source. */
-static wl_origin origin_of_constant(const struct wl_inst *inst, unsigned half)
+static wl_provenance origin_of_constant(const struct wl_inst *inst, unsigned half)
 {
 	uint64_t constant = 0;
 	if (!wl_constant_of_half(inst, WL_SRC0, half, &constant))
@@ -155,26 +153,26 @@ static wl_origin origin_of_constant(const struct wl_inst *inst, unsigned half)
 
 /* The words of a result, of which there are at most two if it can be a pointer. */
 struct result {
-	wl_origin common, carried[2];
+	wl_provenance common, carried[2];
 };
 
-static inline wl_origin only_if(bool holds, wl_origin origin)
+static inline wl_provenance only_if(bool holds, wl_provenance origin)
 {
-	return origin & -(wl_origin)holds;
+	return origin & -(wl_provenance)holds;
 }
 
-static inline struct result compute(const wl_origin *state, const struct wl_inst *inst,
+static inline struct result compute(const wl_provenance *state, const struct wl_inst *inst,
 				    const struct wl_operand *def)
 {
 	unsigned half = def->flags & WL_SECOND_HALF;
 	unsigned op = half ? (unsigned)wl_field(inst, WL_FIELD_SECOND_OP, 0) : inst->op;
 	unsigned effect = effects[op];
 	struct result result = { 0 };
-	wl_origin masks = 0;
+	wl_provenance masks = 0;
 	WL_FOR_USES(use, inst) {
 		if ((use->flags & WL_SECOND_HALF) != half)
 			continue;
-		wl_origin origin = origin_of(state, use);
+		wl_provenance origin = origin_of(state, use);
 		result.common |= origin & ~CARRIED;
 		masks |= only_if(use->reg != WL_EXEC, origin);
 		bool carries = effect & CARRIES_POINTER && use->role <= WL_SRC2 &&
@@ -196,7 +194,7 @@ static inline struct result compute(const wl_origin *state, const struct wl_inst
 
 static void run(struct finder *finder, uint32_t index)
 {
-	wl_origin *state = finder->state;
+	wl_provenance *state = finder->state;
 	const struct wl_inst *inst = &finder->code->insts[index];
 	const struct wl_operand *first = inst->operands;
 	if (wl_is_global_access(inst))
@@ -228,9 +226,9 @@ static void run(struct finder *finder, uint32_t index)
 }
 
 /* `count` is even. */
-static void include(wl_origin *into, const wl_origin *from, size_t count)
+static void include(wl_provenance *into, const wl_provenance *from, size_t count)
 {
-	typedef wl_origin pair __attribute__((vector_size(16), aligned(8), may_alias));
+	typedef wl_provenance pair __attribute__((vector_size(16), aligned(8), may_alias));
 #pragma GCC unroll 4
 	for (size_t n = 0; n < count; n += 2)
 		*(pair *)(into + n) |= *(const pair *)(from + n);
@@ -238,31 +236,31 @@ static void include(wl_origin *into, const wl_origin *from, size_t count)
 
 static void pass_on(struct finder *finder, struct entry *entry)
 {
-	const wl_origin *vectors = finder->state + WL_VGPR0;
+	const wl_provenance *vectors = finder->state + WL_VGPR0;
 	struct entry old = *entry;
 	if (old.origins && old.vgprs == finder->vgprs) {
 		include(entry->origins, finder->state, SCALARS);
 		include(entry->origins + SCALARS, vectors, old.vgprs);
 		return;
 	}
-	*entry = (struct entry){ WL_NEW(finder->arena, wl_origin, SCALARS + finder->vgprs),
+	*entry = (struct entry){ WL_NEW(finder->arena, wl_provenance, SCALARS + finder->vgprs),
 				 finder->vgprs };
-	memcpy(entry->origins, finder->state, SCALARS * sizeof(wl_origin));
-	memcpy(entry->origins + SCALARS, vectors, entry->vgprs * sizeof(wl_origin));
+	memcpy(entry->origins, finder->state, SCALARS * sizeof(wl_provenance));
+	memcpy(entry->origins + SCALARS, vectors, entry->vgprs * sizeof(wl_provenance));
 	if (old.origins)
 		include(entry->origins, old.origins, SCALARS + old.vgprs);
 }
 
 static void enter(struct finder *finder, const struct entry *entry)
 {
-	wl_origin *vectors = finder->state + WL_VGPR0;
-	memset(vectors + entry->vgprs, 0, (finder->vgprs - entry->vgprs) * sizeof(wl_origin));
+	wl_provenance *vectors = finder->state + WL_VGPR0;
+	memset(vectors + entry->vgprs, 0, (finder->vgprs - entry->vgprs) * sizeof(wl_provenance));
 	if (!entry->origins) {
-		memset(finder->state, 0, SCALARS * sizeof(wl_origin));
+		memset(finder->state, 0, SCALARS * sizeof(wl_provenance));
 		return;
 	}
-	memcpy(finder->state, entry->origins, SCALARS * sizeof(wl_origin));
-	memcpy(vectors, entry->origins + SCALARS, entry->vgprs * sizeof(wl_origin));
+	memcpy(finder->state, entry->origins, SCALARS * sizeof(wl_provenance));
+	memcpy(vectors, entry->origins + SCALARS, entry->vgprs * sizeof(wl_provenance));
 }
 
 static bool continues(const struct wl_code *code, uint32_t block, uint32_t next)

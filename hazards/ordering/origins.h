@@ -8,7 +8,7 @@
 #include "analyzer/flow/code.h"
 
 /* What a register may depend on. No bit at all means the constant 0. */
-typedef uint64_t wl_origin;
+typedef uint64_t wl_provenance;
 
 /* A bit for each 8 bytes of arguments, and one for the program's own variables. */
 #define WL_POINTERS ((UINT64_C(1) << 56) - 1)
@@ -19,8 +19,8 @@ typedef uint64_t wl_origin;
 #define WL_FLOW_MASK (UINT64_C(1) << 63)
 
 struct wl_origins {
-	wl_origin address; /* of a branch: its condition */
-	wl_origin data;
+	wl_provenance address; /* of a branch: its condition */
+	wl_provenance data;
 };
 
 /* For each instruction; set for global accesses and conditional branches. */

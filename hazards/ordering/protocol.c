@@ -12,7 +12,7 @@ enum {
 
 void wl_walk_from(struct wl_path_walk *walk, uint32_t inst)
 {
-	wl_start_walk(walk, (uint32_t)(wl_block_of(walk->code, inst) - walk->code->blocks), inst);
+	wl_start_walk(walk, wl_block_index(walk->code, inst), inst);
 }
 
 bool wl_next_span_of(struct wl_protocol *protocol, struct wl_path_walk *walk, struct wl_span *span)
@@ -30,7 +30,7 @@ void wl_walk_on_as_witness(struct wl_protocol *protocol, const struct wl_span *s
 		wl_walk_on(&protocol->forward, span);
 }
 
-static void add_flag_place(struct wl_flag_places *places, wl_origin address)
+static void add_flag_place(struct wl_flag_places *places, wl_provenance address)
 {
 	places->pointers |= address & WL_POINTERS;
 	places->per_work_item |= address & WL_FROM_WORK_ITEM ? address & WL_POINTERS : 0;
@@ -69,8 +69,8 @@ bool wl_touches_flag(const struct wl_protocol *protocol, uint32_t inst)
 
 /* What is seen on the way from a flag, or to it. */
 struct surroundings {
-	wl_origin loaded, stored, updated; /* the addresses of data */
-	unsigned read;			   /* wl_cache bits: by loads */
+	wl_provenance loaded, stored, updated; /* the addresses of data */
+	unsigned read;			       /* wl_cache bits: by loads */
 	unsigned kept;	     /* not invalidated before the first access to data, on some path */
 	bool is_device_wide; /* by what lies nearer than any other access */
 };
@@ -89,7 +89,7 @@ static bool shows_device_scope(const struct wl_protocol *protocol, const struct 
 static void note_data(const struct wl_protocol *protocol, uint32_t index, struct surroundings *seen)
 {
 	const struct wl_inst *inst = &protocol->code->insts[index];
-	wl_origin address = protocol->origins[index].address;
+	wl_provenance address = protocol->origins[index].address;
 	if (!(address & WL_POINTERS))
 		return;
 	seen->read |= wl_caches_read(protocol->code->processor, inst);
@@ -143,12 +143,12 @@ static void look_around(struct wl_protocol *protocol, const struct wl_flag_read 
 }
 
 /* The workgroup ids that alone decide some branch, and so give workgroups different parts. */
-static wl_origin dividing_ids(const struct wl_protocol *protocol)
+static wl_provenance dividing_ids(const struct wl_protocol *protocol)
 {
-	wl_origin ids = 0;
+	wl_provenance ids = 0;
 	for (uint32_t b = 0; b < protocol->code->block_count; b++) {
 		uint32_t last = protocol->code->blocks[b].end - 1;
-		wl_origin condition = protocol->origins[last].address;
+		wl_provenance condition = protocol->origins[last].address;
 		if (protocol->code->insts[last].classes & WL_CONDITIONAL &&
 		    !(condition & WL_FROM_WORK_ITEM))
 			ids |= condition & WL_FROM_WORKGROUP;
@@ -165,11 +165,11 @@ static unsigned caches_within_workgroup(const struct wl_code *code)
 	return WL_SCALAR_CACHE | (spans_cus ? WL_CU_CACHE : 0);
 }
 
-static void study(struct wl_protocol *protocol, struct wl_flag_read *read, wl_origin divided_by)
+static void study(struct wl_protocol *protocol, struct wl_flag_read *read, wl_provenance divided_by)
 {
 	const struct wl_code *code = protocol->code;
 	const struct wl_inst *inst = &code->insts[read->inst];
-	wl_origin flag = protocol->origins[read->inst].address;
+	wl_provenance flag = protocol->origins[read->inst].address;
 	struct surroundings after = { 0 };
 	struct surroundings before = { 0 };
 	bool is_written = false;
@@ -179,7 +179,7 @@ static void study(struct wl_protocol *protocol, struct wl_flag_read *read, wl_or
 		uint32_t i = protocol->events[n];
 		if (!wl_is_global_write(&code->insts[i]))
 			continue;
-		wl_origin address = protocol->origins[i].address;
+		wl_provenance address = protocol->origins[i].address;
 		is_written |= address & flag & WL_POINTERS || !(address & WL_POINTERS);
 		if (!wl_sets_flag(protocol, read, i))
 			continue;
@@ -315,7 +315,7 @@ bool wl_find_protocol(struct wl_analysis *analysis, struct wl_protocol *protocol
 	protocol->is_flag_read = WL_ZEROED(arena, bool, code->inst_count);
 	for (size_t n = 0; n < protocol->reads.count; n++) {
 		struct wl_flag_read read = protocol->reads.items[n];
-		wl_origin address = protocol->origins[read.inst].address;
+		wl_provenance address = protocol->origins[read.inst].address;
 		if (!read.is_poll && address & WL_FROM_WORK_ITEM)
 			continue;
 		protocol->reads.items[kept++] = read;
@@ -324,7 +324,7 @@ bool wl_find_protocol(struct wl_analysis *analysis, struct wl_protocol *protocol
 	}
 	protocol->reads.count = kept;
 	protocol->minds_caches = minds_caches(protocol);
-	wl_origin divided_by = dividing_ids(protocol);
+	wl_provenance divided_by = dividing_ids(protocol);
 	for (size_t n = 0; n < kept; n++)
 		study(protocol, &protocol->reads.items[n], divided_by);
 	return true;

@@ -16,12 +16,12 @@ struct wl_flag_read {
 	/* The wl_cache bits that are shown to lie between the flag's writer and this reader. */
 	unsigned caches;
 	/* WL_POINTERS that are written before the flag is, and that are used after it is read. */
-	wl_origin published, loaded, stored, updated;
+	wl_provenance published, loaded, stored, updated;
 };
 
 /* WL_POINTERS that lead to flags, and those of them with a flag for each work-item. */
 struct wl_flag_places {
-	wl_origin pointers, per_work_item;
+	wl_provenance pointers, per_work_item;
 };
 
 struct wl_protocol {

@@ -65,9 +65,10 @@ static const struct wl_flag_read *reader_of(const struct access *access, uint32_
 	for (size_t n = 0; n < protocol->reads.count; n++) {
 		const struct wl_flag_read *read = &protocol->reads.items[n];
 		/* Atomics on the same data need no order among themselves. */
-		wl_origin used = access->inst->classes & WL_LOAD    ? read->stored | read->updated
-				 : access->inst->classes & WL_STORE ? read->loaded | read->updated
-								    : read->loaded;
+		wl_provenance used = access->inst->classes & WL_LOAD ? read->stored | read->updated
+				     : access->inst->classes & WL_STORE
+					     ? read->loaded | read->updated
+					     : read->loaded;
 		if (read->caches & WL_CU_CACHE && protocol->origins[access->index].address & used &&
 		    wl_sets_flag(protocol, read, flag))
 			return read;
@@ -377,8 +378,8 @@ void wl_check_releases(struct wl_protocol *protocol)
 {
 	const struct wl_code *code = protocol->code;
 	/* The pointers that a flag's reader goes on to change, and to use. */
-	wl_origin changed = 0;
-	wl_origin used = protocol->may_release ? WL_POINTERS : 0;
+	wl_provenance changed = 0;
+	wl_provenance used = protocol->may_release ? WL_POINTERS : 0;
 	for (size_t n = 0; n < protocol->reads.count; n++) {
 		const struct wl_flag_read *read = &protocol->reads.items[n];
 		changed |= read->is_set_here ? read->stored | read->updated : 0;

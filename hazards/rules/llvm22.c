@@ -131,8 +131,7 @@ bool wl_llvm22_miscounts(struct wl_arena *arena, const struct wl_code *code,
 	    hazard->guard.waits.count[WL_LOADCNT] != WL_NO_WAIT)
 		return false;
 	struct wl_path_walk walk = { .arena = arena, .code = code, .is_forward = true };
-	wl_start_walk(&walk, (uint32_t)(wl_block_of(code, hazard->cause) - code->blocks),
-		      hazard->cause);
+	wl_start_walk(&walk, wl_block_index(code, hazard->cause), hazard->cause);
 	bool passed_load = false;
 	for (struct wl_span span; wl_next_span(&walk, &span);) {
 		unsigned age = (unsigned)span.state;

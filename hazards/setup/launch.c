@@ -4,8 +4,6 @@
 #include "analyzer/load/metadata.h"
 
 enum {
-	FLAT_SCRATCH = 102, /* before gfx10, followed by XNACK_MASK */
-	TTMP7 = 115,
 	ID_BITS = 10,
 	DISPATCH_PACKET_BYTES = 64,
 };
@@ -19,8 +17,8 @@ bool wl_is_set_at_launch(const struct wl_setup *setup, unsigned reg)
 	if (reg < kernel->initial_sgprs)
 		return reg < kernel->wanted_user_sgprs || reg >= kernel->user_sgprs;
 	if (reg < WL_VCC)
-		return reg >= FLAT_SCRATCH && wl_is(setup->code->processor, WL_GFX8_9);
-	if (reg == TTMP7 && kernel->workgroup_ids_in_ttmps)
+		return reg >= WL_FLAT_SCRATCH && wl_is(setup->code->processor, WL_GFX8_9);
+	if (reg == WL_TTMP7 && kernel->workgroup_ids_in_ttmps)
 		return kernel->enables_workgroup_id[1] || kernel->enables_workgroup_id[2];
 	return reg > WL_VCC_HI && reg != WL_M0 && reg != WL_SCC;
 }

@@ -10,14 +10,6 @@
 #include "hazards/setup/unset.h"
 #include "hazards/setup/wave_size.h"
 
-static bool has_active_rule(const struct wl_analysis *analysis)
-{
-	for (unsigned rule = 0; rule < WL_SETUP_RULE_COUNT; rule++)
-		if (wl_rule_active(analysis, &wl_setup_rules[rule]))
-			return true;
-	return false;
-}
-
 /*
  * A kernel with no arguments, no user SGPRs and no metadata has no way to find any data. Such a
  * descriptor is there only to make a fragment assemble, and says nothing of what has been set.
@@ -32,7 +24,8 @@ static bool wraps_fragment(const struct wl_code *code)
 void wl_check_setup(struct wl_analysis *analysis)
 {
 	const struct wl_code *code = analysis->code;
-	if (!code->own_inst_count || !has_active_rule(analysis))
+	if (!code->own_inst_count ||
+	    !wl_any_rule_active(analysis, wl_setup_rules, WL_SETUP_RULE_COUNT))
 		return;
 	struct wl_setup setup;
 	setup.analysis = analysis;

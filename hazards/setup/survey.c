@@ -68,7 +68,7 @@ static void list_inst(struct surveyor *surveyor, const struct wl_inst *inst)
 	uint32_t index = (uint32_t)(inst - surveyor->code->insts);
 	if (listings[inst->op])
 		list_operation(arena, survey, inst, index);
-	else if (inst->classes & WL_WRITES_ANYTHING)
+	else if (inst->classes & WL_HIDES_OPERANDS)
 		write_everything(surveyor);
 	else if (!(inst->classes & WL_SMEM))
 		*WL_APPEND(arena, &survey->scratch_accesses) = index;
@@ -96,10 +96,8 @@ static bool is_real(struct wl_operand operand)
 /* A bit for each register of the operand that the set lacks. */
 static uint64_t missing_from(const struct wl_registers *set, struct wl_operand operand)
 {
-	uint64_t held = set->words[operand.reg / 64] >> operand.reg % 64;
-	if (wl_run_spills(operand.reg, operand.count))
-		held |= set->words[operand.reg / 64 + 1] << (64 - operand.reg % 64);
-	return ~held & ((UINT64_C(1) << operand.count) - 1);
+	return wl_held_in_run(set, operand.reg, operand.count) ^
+	       ((UINT64_C(1) << operand.count) - 1);
 }
 
 static void note_read(struct surveyor *surveyor, const struct wl_inst *inst, struct wl_operand use)
@@ -223,7 +221,7 @@ static void leave_block(struct surveyor *surveyor, const struct wl_block *block)
 	if (block->callee) {
 		wl_include_all(&surveyor->written, &block->callee->written);
 		surveyor->snapshot = NULL;
-		if (block->callee->classes & WL_WRITES_ANYTHING)
+		if (block->callee->classes & WL_HIDES_OPERANDS)
 			write_everything(surveyor);
 	}
 	/* Where only the next block follows, that starts from `written` itself. */
@@ -250,8 +248,8 @@ void wl_survey_setup(struct wl_arena *arena, const struct wl_code *code,
 		.arena = arena,
 		.code = code,
 		.survey = survey,
-		.listed_classes = WL_SMEM | WL_SCRATCH | WL_WRITES_ANYTHING |
-				  (may_use_buffer ? WL_BUFFER : 0),
+		.listed_classes =
+			WL_SMEM | WL_SCRATCH | WL_HIDES_OPERANDS | (may_use_buffer ? WL_BUFFER : 0),
 		.at_end = WL_ZEROED(arena, const struct wl_registers *, code->block_count),
 	};
 	for (uint32_t rank = 0; rank < code->block_count; rank++) {

@@ -4,13 +4,6 @@
 
 #include "analyzer/flow/code.h"
 
-/* After these, any register may have been written. */
-#define WL_WRITES_ANYTHING (WL_LEAVES | WL_INDEXED | WL_UNKNOWN)
-
-enum {
-	WL_RETURN_ADDRESS_SGPR = WL_SGPR0 + 30 /* a pair, by the calling convention */
-};
-
 /* A source of which some registers are written on no path to it, back edges apart. */
 struct wl_entry_read {
 	uint32_t inst;
@@ -18,7 +11,7 @@ struct wl_entry_read {
 	uint64_t unwritten; /* a bit for each of its registers */
 };
 
-struct wl_inst_list {
+struct wl_inst_indexes {
 	uint32_t *items;
 	size_t count, capacity;
 };
@@ -28,12 +21,12 @@ struct wl_setup_survey {
 	struct wl_registers named, written;
 	struct wl_registers read_on_entry; /* the `unwritten` of all entry reads */
 	WL_LIST(struct wl_entry_read) entry_reads;
-	struct wl_inst_list scalar_loads;
-	struct wl_inst_list scratch_accesses; /* with buffer instructions that may be such */
-	struct wl_inst_list lane_moves;	      /* v_readlane and v_writelane */
-	struct wl_inst_list scc_tests;	      /* branches and selects */
-	struct wl_inst_list exec_moves;	      /* s_mov of a constant to EXEC */
-	bool allocates_vgprs;		      /* by s_alloc_vgpr */
+	struct wl_inst_indexes scalar_loads;
+	struct wl_inst_indexes scratch_accesses; /* with buffer instructions that may be such */
+	struct wl_inst_indexes lane_moves;	 /* v_readlane and v_writelane */
+	struct wl_inst_indexes scc_tests;	 /* branches and selects */
+	struct wl_inst_indexes exec_moves;	 /* s_mov of a constant to EXEC */
+	bool allocates_vgprs;			 /* by s_alloc_vgpr */
 };
 
 void wl_survey_setup(struct wl_arena *arena, const struct wl_code *code,
@@ -55,11 +48,6 @@ static inline int wl_by_inst(const void *left, const void *right)
 	uint32_t a = *(const uint32_t *)left;
 	uint32_t b = *(const uint32_t *)right;
 	return (a > b) - (a < b);
-}
-
-static inline uint32_t wl_block_index(const struct wl_code *code, uint32_t inst)
-{
-	return (uint32_t)(wl_block_of(code, inst) - code->blocks);
 }
 
 #endif

@@ -232,7 +232,7 @@ static uint32_t next_affected(const struct follower *follower, uint32_t from, ui
 	const struct wl_taints *taints = &follower->taints;
 	const struct wl_inst *insts = follower->code->insts;
 	uint64_t classes =
-		WL_WRITES_ANYTHING | (taints->may_have_scratch ? WL_SCRATCH | WL_BUFFER : 0);
+		WL_HIDES_OPERANDS | (taints->may_have_scratch ? WL_SCRATCH | WL_BUFFER : 0);
 	unsigned lowest = MIN(taints->lowest, taints->end);
 	unsigned count = taints->end - lowest;
 	const struct wl_inst *inst = insts + from;
@@ -256,7 +256,7 @@ static void run_block(struct follower *follower, const struct wl_block *block)
 		if (i >= block->end)
 			break;
 		next = run_origins(follower, i, next);
-		if (follower->code->insts[i].classes & WL_WRITES_ANYTHING)
+		if (follower->code->insts[i].classes & WL_HIDES_OPERANDS)
 			wl_clear_taints(taints);
 	}
 	for (unsigned reg = 0; block->callee && taints->count && reg < WL_REGISTER_END; reg++)

@@ -6,10 +6,6 @@
 #include "analyzer/load/launch.h"
 #include "hazards/setup/launch.h"
 
-enum {
-	FLAT_SCRATCH = 102
-};
-
 uint32_t wl_lane_of(const struct wl_inst *inst)
 {
 	uint64_t lane = 0;
@@ -43,7 +39,7 @@ static void find_unset_registers(struct wl_setup *setup, struct wl_registers *fi
 
 static void find_unset_lanes(struct wl_setup *setup, const struct wl_registers *filled_by_lane)
 {
-	const struct wl_inst_list *moves = &setup->survey.lane_moves;
+	const struct wl_inst_indexes *moves = &setup->survey.lane_moves;
 	unsigned count = moves->count ? wl_extent(filled_by_lane, WL_VGPR0, WL_AGPR0) : 0;
 	uint64_t *filled = WL_ZEROED(setup->arena, uint64_t, count);
 	for (size_t n = 0; count && n < moves->count; n++) {
@@ -107,7 +103,7 @@ static void check_flat_scratch(struct wl_setup *setup)
 	const struct wl_code *code = setup->code;
 	if (!(code->classes & WL_SCRATCH) ||
 	    !wl_is(code->processor, (WL_GFX9 & ~WL_GFX942_UP) | WL_GFX10) ||
-	    (wl_is(code->processor, WL_GFX9) && wl_holds(&setup->survey.written, FLAT_SCRATCH)))
+	    (wl_is(code->processor, WL_GFX9) && wl_holds(&setup->survey.written, WL_FLAT_SCRATCH)))
 		return;
 	uint32_t use = WL_NONE;
 	for (uint32_t i = code->own_inst_count; i--;) {
@@ -150,7 +146,7 @@ static bool may_be_set(const struct wl_setup *setup, uint32_t inst, unsigned reg
 			bool is_other_lane = other->op == WL_OP_V_WRITELANE_B32 &&
 					     lane != WL_NONE && wl_lane_of(other) != WL_NONE &&
 					     wl_lane_of(other) != lane;
-			if (other->classes & WL_WRITES_ANYTHING ||
+			if (other->classes & WL_HIDES_OPERANDS ||
 			    (wl_writes(other, reg, 1) && !is_other_lane))
 				return true;
 		}

@@ -33,7 +33,7 @@ static bool names_upper_exec(const struct wl_code *code)
 
 static uint32_t first_upper_lane(const struct wl_setup *setup)
 {
-	const struct wl_inst_list *moves = &setup->survey.lane_moves;
+	const struct wl_inst_indexes *moves = &setup->survey.lane_moves;
 	for (size_t n = 0; n < moves->count; n++) {
 		uint64_t lane = 0;
 		if (wl_constant(&setup->code->insts[moves->items[n]], WL_SRC1, &lane) &&

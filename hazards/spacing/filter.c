@@ -180,12 +180,6 @@ static __attribute__((noinline)) void examine_second(struct filter *filter, uint
 			     look_back(filter, filter->block, index, 0, second, rows));
 }
 
-static uint64_t modulo_64(struct wl_operand operand)
-{
-	uint64_t run = (UINT64_C(1) << operand.count) - 1;
-	return run << operand.reg % 64 | run >> (-operand.reg & 63);
-}
-
 static void carry(struct filter *filter, const struct wl_inst *first, uint64_t rows,
 		  unsigned length)
 {
@@ -194,7 +188,7 @@ static void carry(struct filter *filter, const struct wl_inst *first, uint64_t r
 	tail->length = MAX(tail->length, length);
 	WL_FOR_OPERANDS(operand, first)
 		if (rows & rows_about(filter, &filter->plan->first, first, operand))
-			tail->registers |= modulo_64(*operand);
+			tail->registers |= wl_modulo_64(*operand);
 }
 
 /* Some operands of an instruction, and a run of registers that holds them all. */
@@ -327,7 +321,7 @@ static uint64_t rows_from_afar(const struct filter *filter, const struct tail *t
 {
 	uint64_t rows = word_of(filter, &filter->plan->without_operands);
 	WL_FOR_OPERANDS(operand, inst)
-		if (tail->registers & modulo_64(*operand))
+		if (tail->registers & wl_modulo_64(*operand))
 			rows |= rows_about(filter, &filter->plan->second, inst, operand);
 	return rows;
 }

@@ -87,7 +87,7 @@ static void put_inst(struct listing *listing, const struct wl_inst *inst, uint64
 	char *room = wl_text_room(text, WL_INST_TEXT_SIZE);
 	if (!room)
 		return;
-	size_t length = wl_print_inst(listing->processor, listing->wave32, inst, room);
+	size_t length = wl_print_inst(listing->processor, inst, room);
 	text->size += length;
 
 	const struct wl_inst *banked = find_banked(listing, inst);

@@ -234,7 +234,7 @@ void wl_put_inst_statement(struct wl_statement_writer *writer, const struct wl_i
 	const struct wl_processor *processor = survey->tables.object->target.processor;
 	struct spelling spelling;
 	spelling.start = spelling.end = 0;
-	wl_print_inst(processor, writer->trial->wave32, inst, spelling.text);
+	wl_print_inst(processor, inst, spelling.text);
 	bool is_exact = !(inst->classes & WL_UNKNOWN) &&
 			wl_is_exact(writer->trial, WL_INSTRUCTION_PIECE,
 				    (struct wl_bytes){ inst->bytes, inst->size });

@@ -75,7 +75,7 @@ static void put_piece(struct wl_text *text, const struct wl_trial *trial,
 		wl_put_descriptor(text, processor, line, piece->bytes);
 	} else if (wl_decode(processor, trial->wave32, piece->bytes.data, piece->bytes.size, &inst,
 			     operands)) {
-		wl_print_inst(processor, trial->wave32, &inst, line);
+		wl_print_inst(processor, &inst, line);
 		wl_printf(text, "%s\n.balign %d, %d\n", line, SLOT_SIZE, FILLER);
 	}
 }

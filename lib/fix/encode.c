@@ -285,7 +285,7 @@ const char *wl_words_text(struct wl_arena *arena, const struct wl_processor *pro
 						    4 * (count - at), &inst, operands);
 	     at += inst.size / 4U) {
 		char text[WL_INST_TEXT_SIZE];
-		wl_print_inst(processor, false, &inst, text);
+		wl_print_inst(processor, &inst, text);
 		lines = wl_arena_printf(arena, "%s%s%s", lines, at ? "\n" : "", text);
 	}
 	return lines;

@@ -49,7 +49,7 @@ static bool separates(const struct wl_inst *inst, const struct wl_inst *load)
 static const char *address_text(const struct wl_code *code, const struct wl_inst *inst,
 				char text[WL_INST_TEXT_SIZE])
 {
-	wl_print_inst(code->processor, code->wave32, inst, text);
+	wl_print_inst(code->processor, inst, text);
 	char *offset = strstr(text, " offset:");
 	if (offset) {
 		const char *rest = offset + 1 + strcspn(offset + 1, " ");

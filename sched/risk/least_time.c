@@ -160,7 +160,7 @@ static unsigned search(struct wl_analysis *analysis, uint32_t cause, uint32_t us
 	const struct wl_code *code = analysis->code;
 	struct wl_path_walk *walk = &watch->walk;
 	walk->code = code;
-	wl_start_walk(walk, (uint32_t)(wl_block_of(code, cause) - code->blocks), cause);
+	wl_start_walk(walk, wl_block_index(code, cause), cause);
 	bool may_arrive = false;
 	for (struct wl_span span; wl_next_span(walk, &span);) {
 		union moment moment = { .state = span.state };

@@ -87,8 +87,7 @@ static bool all_had_time(struct wl_analysis *analysis, const struct wl_hazard *h
 {
 	const struct wl_code *code = analysis->code;
 	struct wl_path_walk walk = { .arena = analysis->arena, .code = code };
-	wl_start_walk(&walk, (uint32_t)(wl_block_of(code, hazard->inst) - code->blocks),
-		      hazard->inst);
+	wl_start_walk(&walk, wl_block_index(code, hazard->inst), hazard->inst);
 	for (struct wl_span span; wl_next_span(&walk, &span);) {
 		bool goes_on = false;
 		if (walk.next > MOST_SPANS ||

@@ -23,7 +23,7 @@ static size_t length_without_encoding(const char *text)
 static bool has_mnemonic(const struct wl_code *code, uint32_t inst, const char *mnemonic)
 {
 	char text[WL_INST_TEXT_SIZE];
-	wl_print_inst(code->processor, code->wave32, &code->insts[inst], text);
+	wl_print_inst(code->processor, &code->insts[inst], text);
 	size_t length = length_without_encoding(text);
 	return length == length_without_encoding(mnemonic) && strncmp(text, mnemonic, length) == 0;
 }

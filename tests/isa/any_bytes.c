@@ -28,11 +28,10 @@ static void fill_stream(uint64_t seed)
 	}
 }
 
-static void check_instruction(const struct wl_processor *processor, bool wave32,
-			      const struct wl_inst *inst)
+static void check_instruction(const struct wl_processor *processor, const struct wl_inst *inst)
 {
 	char text[WL_INST_TEXT_SIZE];
-	size_t length = wl_print_inst(processor, wave32, inst, text);
+	size_t length = wl_print_inst(processor, inst, text);
 	uint64_t value;
 
 	assert_int_equal(length, strlen(text));
@@ -61,7 +60,7 @@ static void check_alone(const struct wl_processor *processor, bool wave32,
 	assert_int_equal(inst.classes, expected->classes);
 	assert_memory_equal(operands, expected->operands,
 			    (inst.defs + inst.uses) * sizeof(*operands));
-	check_instruction(processor, wave32, &inst);
+	check_instruction(processor, &inst);
 	/* The first half of a scaled matrix instruction is one by itself. */
 	if (wl_decode(processor, wave32, bytes, expected->size - 1U, &inst, operands))
 		assert_true(expected->passes && inst.size == 8);

@@ -28,7 +28,7 @@ int main(void)
 		if (!wl_parse_target(name, &target, &error) ||
 		    !wl_decode(target.processor, wave32, bytes, size, &inst, operands))
 			return EXIT_FAILURE;
-		wl_print_inst(target.processor, wave32, &inst, text);
+		wl_print_inst(target.processor, &inst, text);
 		printf("%u %s%s\n", inst.size, inst.classes & WL_UNAVAILABLE ? "unavailable " : "",
 		       text);
 	}

@@ -22,7 +22,7 @@ void decode_again(struct decoded *decoded, const char *processor, bool wave32)
 	decoded->wave32 = wave32;
 	assert_true(wl_decode(decoded->processor, wave32, decoded->bytes, sizeof(decoded->bytes),
 			      &decoded->inst, decoded->operands));
-	wl_print_inst(decoded->processor, wave32, &decoded->inst, decoded->text);
+	wl_print_inst(decoded->processor, &decoded->inst, decoded->text);
 }
 
 void decode_line(struct decoded *decoded, const char *processor, const char *line)

@@ -29,7 +29,7 @@ static bool answer(void *context, struct wl_error *error)
 	while (!is_nop(&code->insts[first], 1))
 		first++;
 	struct wl_path_walk walk = { .arena = arena, .code = code, .is_forward = true };
-	wl_start_walk(&walk, (uint32_t)(wl_block_of(code, first) - code->blocks), first);
+	wl_start_walk(&walk, wl_block_index(code, first), first);
 	for (struct wl_span span; wl_next_span(&walk, &span);) {
 		uint32_t i = span.first;
 		for (; i < span.end && !is_nop(&code->insts[i], 3); i++)

@@ -127,8 +127,7 @@ static bool follow_run(const struct wl_code *code, const struct step *program, u
 		for (uint32_t s = 0; s < from->successor_count; s++)
 			has_decided |= wl_facts_across(code, facts, block, from->successors[s]) ==
 				       WL_CANNOT_RUN;
-		facts = wl_facts_across(code, facts, block,
-					(uint32_t)(wl_block_of(code, at) - code->blocks));
+		facts = wl_facts_across(code, facts, block, wl_block_index(code, at));
 		assert_int_not_equal(facts, WL_CANNOT_RUN);
 	}
 	return has_decided;

@@ -28,7 +28,7 @@ POLICIES = {access: [" ".join(filter(None, (temporal_hint(access, hint, scope), 
 
 
 def cache_policy(shape: Shape) -> None:
-    shape.export(["glc", "slc", "dlc", "scc", "scope", "th"])
+    shape.export(["glc", "slc", "dlc", "scc", "scope"])
     if "th" in shape.at:
         access = next((name for name in ("atomic", "store") if name in shape.classes), "load")
         if "tensor" in shape.classes and "load" not in shape.classes:
@@ -171,7 +171,7 @@ def buffer_shape(context: Context, encoding: Encoding, profile: Profile, variant
                                       for value in range(128)])
         shape.flag("idxen")
         shape.flag("offen")
-        shape.export(["offset", "offen", "idxen"])
+        shape.export(["offset", "idxen"])
         shape.signed_offset = layout.since("gfx12")
         shape.number(at["offset"], "offset", flags=("optional", *["signed"] * shape.signed_offset))
     if profile.has("lds_dma"):

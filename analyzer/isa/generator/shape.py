@@ -9,10 +9,9 @@ from rows import Profile
 
 # The fields of encodings.txt that wl_field() and the image sizing read, under the same names.
 EXPORTED_FIELDS = (
-    "simm16", "offen", "idxen", "op_sel", "op_sel_hi", "neg", "abs", "clamp", "omod", "dst_sel",
-    "dst_unused", "src0_sel", "src1_sel", "dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl",
-    "wait_vdst", "wait_vsrc", "wait_exp", "export_target", "dmask", "dim", "a16", "d16", "tfe",
-    "lwe",
+    "simm16", "idxen", "op_sel", "op_sel_hi", "neg", "abs", "clamp", "omod", "dst_sel", "src0_sel",
+    "src1_sel", "dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl", "wait_vdst", "wait_vsrc",
+    "wait_exp", "export_target", "dmask", "dim", "a16", "d16", "tfe",
 )
 # The attributes of a profile that are classes of the same name.
 CLASS_ATTRIBUTES = (

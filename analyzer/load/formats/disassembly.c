@@ -180,7 +180,7 @@ static bool is_as_printed(const struct converter *converter, const struct wl_dis
 	return converter->processor &&
 	       wl_decode(converter->processor, true, (const uint8_t *)line->words,
 			 4 * line->word_count, &inst, operands) &&
-	       wl_print_inst(converter->processor, true, &inst, text) == line->text.size &&
+	       wl_print_inst(converter->processor, &inst, text) == line->text.size &&
 	       memcmp(text, line->text.data, line->text.size) == 0;
 }
 

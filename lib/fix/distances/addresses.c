@@ -18,7 +18,6 @@ enum {
 	MOST_STEPS = 6,	     /* constants in a row; a loop that goes on adds an unknown amount */
 	LOOK_BACK = 256,     /* instructions, for the constant that a register holds */
 	WORK_PER_INST = 512, /* a value in every SGPR, several times over */
-	RETURN_ADDRESS = WL_SGPR0 + 30,
 };
 
 struct address {
@@ -51,11 +50,6 @@ struct follower {
 static uint32_t index_of(const struct follower *follower, const struct wl_inst *inst)
 {
 	return (uint32_t)(inst - follower->code->insts);
-}
-
-static uint32_t block_of(const struct wl_code *code, uint32_t inst)
-{
-	return (uint32_t)(wl_block_of(code, inst) - code->blocks);
 }
 
 void wl_keep_together(struct wl_reliance *reliance, const struct wl_function *function)
@@ -120,7 +114,7 @@ static void for_each_reader(struct follower *follower, struct wl_path_walk *walk
 			    void *context)
 {
 	const struct wl_code *code = follower->code;
-	wl_start_walk(walk, start == WL_NONE ? 0 : block_of(code, start), start);
+	wl_start_walk(walk, start == WL_NONE ? 0 : wl_block_index(code, start), start);
 	for (struct wl_span span; follower->work_left > 0 && wl_next_span(walk, &span);) {
 		uint32_t at = span.first;
 		for (; at < span.end; at++) {
@@ -504,7 +498,7 @@ void wl_find_distances(struct wl_reliance *reliance, struct wl_arena *scratch,
 	};
 	(void)WL_APPEND(scratch, &follower.holdings);
 	if (!code->is_kernel && code->block_count && code->blocks[0].is_entry) {
-		struct holding link = { .address.is_callers = true, .reg = RETURN_ADDRESS };
+		struct holding link = { .address.is_callers = true, .reg = WL_RETURN_ADDRESS_SGPR };
 		for_each_reader(&follower, &follower.walk, WL_NONE, link.reg, 0, follow_into,
 				&link);
 	}

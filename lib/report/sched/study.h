@@ -40,7 +40,7 @@ static inline uint64_t wl_study_address(const struct wl_study *study, uint32_t i
 static inline const char *wl_study_text(const struct wl_study *study, uint32_t inst,
 					char text[WL_INST_TEXT_SIZE])
 {
-	wl_print_inst(study->code->processor, study->code->wave32, &study->code->insts[inst], text);
+	wl_print_inst(study->code->processor, &study->code->insts[inst], text);
 	return text;
 }
 
