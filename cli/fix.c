@@ -109,10 +109,10 @@ static char *destination_of(const struct fix *fix, const char *directory, const 
 static void fix_into_directory(struct fix *fix, const char *directory, const char *path)
 {
 	char *destination = destination_of(fix, directory, path);
-	char *slash = strrchr(destination, '/');
-	*slash = '\0';
-	bool exists = wl_make_directory(destination);
-	*slash = '/';
+	char *parent = wl_copy_string(destination);
+	*strrchr(parent, '/') = '\0';
+	bool exists = wl_make_directory(parent);
+	free(parent);
 	if (exists)
 		fix_file(fix, &(struct wl_lint_input){ .name = path }, destination);
 	else

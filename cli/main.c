@@ -112,6 +112,8 @@ int main(int argc, char **argv)
 		return print(put_version);
 	if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
 		const struct wl_command *topic = argc > 2 ? find_command(argv[2]) : NULL;
+		if (argc > 2 && !topic && word[0] != '-')
+			wl_die("there is no command '%s'\nsee `wavelint --help`", argv[2]);
 		char option[] = "--help";
 		char *words[] = { argv[0], option, NULL };
 		return (int)(topic ? run(topic, 2, words) : print(put_help));

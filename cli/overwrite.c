@@ -19,8 +19,7 @@ static bool stat_directory_of(const char *path, struct stat *status)
 	return exists;
 }
 
-/* Either may be null. A device or a pipe is never replaced. */
-static bool would_replace(const char *written, const char *other)
+bool wl_would_replace(const char *written, const char *other)
 {
 	if (!written || !other || strcmp(written, "-") == 0)
 		return false;
@@ -57,7 +56,7 @@ static bool is_below_any(const char *file, struct wl_strings directories)
 static bool is_operand(const struct wl_arguments *arguments, const char *path)
 {
 	for (size_t i = 0; i < arguments->operands.count; i++)
-		if (would_replace(path, arguments->operands.items[i]))
+		if (wl_would_replace(path, arguments->operands.items[i]))
 			return true;
 	return false;
 }
@@ -171,11 +170,11 @@ static void protect_other_options(const struct wl_arguments *arguments, const ch
 	for (size_t i = 0; i < WL_COUNT_OF(others); i++) {
 		/* A baseline may be brought up to date. */
 		bool is_update = content & WL_WRITES_BASELINE && strstr(others[i], "baseline");
-		if (!is_update && would_replace(path, wl_option_value(arguments, others[i])))
+		if (!is_update && wl_would_replace(path, wl_option_value(arguments, others[i])))
 			wl_usage_error(arguments, "--%s and --%s name the same file", name,
 				       others[i]);
 	}
-	if (would_replace(path, WL_DEFAULT_CONFIGURATION))
+	if (wl_would_replace(path, WL_DEFAULT_CONFIGURATION))
 		wl_usage_error(arguments, "--%s would replace the configuration file %s", name,
 			       path);
 }

@@ -14,6 +14,8 @@ enum wl_content {
 	WL_WRITES_DATA = 1 << 3,
 };
 
+/* Either may be null, and neither need exist yet. A device or a pipe is never replaced. */
+bool wl_would_replace(const char *written, const char *other);
 /*
  * A usage error if `path`, the value of the option `name`, is a file that the command reads; or a
  * source, a binary or a baseline, unless that is among the `content` that the option writes. So

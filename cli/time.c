@@ -72,6 +72,14 @@ static bool complete_geometry(struct job *job, struct wl_error *error)
 	return call->block[0] || wl_fail(error, "needs --block, the size of a workgroup");
 }
 
+static bool is_written_already(const struct job *job, const char *path)
+{
+	for (size_t i = 0; i < job->save_count; i++)
+		if (wl_would_replace(path, job->saves[i].path))
+			return true;
+	return wl_would_replace(path, job->arguments->output);
+}
+
 static bool find_saves(struct job *job, struct wl_error *error)
 {
 	struct wl_strings given = wl_option_values(job->arguments, "save");
@@ -86,12 +94,15 @@ static bool find_saves(struct job *job, struct wl_error *error)
 			return wl_fail(error,
 				       "--save %s: needs a buffer's name or position, then =FILE",
 				       given.items[i]);
-		wl_protect_file(job->arguments, "save", given.items[i] + length + 1,
-				WL_WRITES_DATA);
+		const char *path = given.items[i] + length + 1;
+		wl_protect_file(job->arguments, "save", path, WL_WRITES_DATA);
+		if (is_written_already(job, path))
+			return wl_fail(error, "--save %s: another option writes that file",
+				       given.items[i]);
 		value->is_read_back = true;
 		job->saves[job->save_count++] = (struct save){
 			.value = (size_t)(value - job->call.values),
-			.path = given.items[i] + length + 1,
+			.path = path,
 		};
 	}
 	return true;

@@ -67,6 +67,14 @@ static bool read_number(const struct wl_entry *entry, enum field field, uint64_t
 		       format.fields[field], most, value);
 }
 
+static bool read_fingerprint(const char *value, uint64_t *fingerprint, struct wl_error *error)
+{
+	size_t digits = strspn(value, "0123456789abcdefABCDEF");
+	*fingerprint = strtoull(value, NULL, 16);
+	return (digits && digits < WL_HASH_TEXT_SIZE && !value[digits]) ||
+	       wl_fail(error, "'fingerprint' takes up to 16 hexadecimal digits, not '%s'", value);
+}
+
 /* "vmcnt(2)". Returns what follows it, or null. */
 static const char *read_wait(const char *text, const struct wl_processor *processor,
 			     struct wl_waits *waits)
@@ -151,8 +159,10 @@ static bool read_entry(void *context, struct wl_error *error)
 		reader->first_line[version] = entry->line;
 
 	struct wl_baseline *baseline = reader->baseline;
-	struct wl_known known =
-		wl_known_by_fingerprint(strtoull(entry->values[FINGERPRINT], NULL, 16), 0);
+	uint64_t fingerprint = 0;
+	if (!read_fingerprint(entry->values[FINGERPRINT], &fingerprint, error))
+		return false;
+	struct wl_known known = wl_known_by_fingerprint(fingerprint, 0);
 	if (!read_number(entry, COUNT, UINT32_MAX, &known.count, error) ||
 	    (version == 2 && !read_version_2(&baseline->arena, entry, &known, error)))
 		return false;

@@ -45,6 +45,7 @@ class Usage(KernelTest):
     def test_misspellings_get_a_suggestion(self) -> None:
         path, rule = self.build("k.o", gemm_f16=CLEAN), self.spacing_rule()
         self.assert_refused("did you mean 'check'?", "chekc", path)
+        self.assert_refused("there is no command 'nope'", "help", "nope")
         self.assert_refused("did you mean '--format'?", "check", "--fromat=json", path)
         self.assert_refused(f"did you mean '{rule}'?", "check", "--disable", rule[:-1], path)
         self.assert_refused(f"did you mean '{rule}'?", "explain", rule.upper())

@@ -126,6 +126,11 @@ class Buffers(MachineTest):
         for save in ["2=f", "4=f", "z=f", "0.1=f", "0", "0=", "=f"]:
             self.assert_not_run(f"--save {save}: ", *AXPY, "--save", save)
 
+    def test_two_results_cannot_share_a_file(self):
+        self.prepare("gfx1100")
+        for other in [["--save", "0=./out"], ["-o", "out"]]:
+            self.assert_not_run("--save 1=out: another option", *AXPY, *other, "--save", "1=out")
+
     def test_a_file_that_cannot_be_written_loses_nothing_else(self):
         self.prepare("gfx1100")
         done = self.time(*AXPY, *BRIEFLY, "--save", "0=no/y", "--save", "1=x", status=2)

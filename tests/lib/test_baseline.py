@@ -77,6 +77,7 @@ class Baseline(KernelTest):
             (text.replace('"shortfall": 5', '"waits": "vmcnt(x)"'), "line 4: 'waits' takes"),
             (text.replace('"count": 1', '"count": -1'), "line 4: 'count' takes a positive number"),
             (text.replace(', "count": 1', ""), "line 4: the entry has no 'count'"),
+            (text.replace('"fingerprint": "', '"fingerprint": "x'), "line 4: 'fingerprint' takes"),
             (text[:-8], "b.json: line "),
             (text + text, "b.json: line "),
             ('{"version": 1, "findings": ' + "[" * 100000, "expected an entry"),
