@@ -177,6 +177,22 @@ static void compare(struct interval *interval, const struct member *a, const str
 		interval->has_suspects = *is_suspect[0] = *is_suspect[1] = true;
 }
 
+/* With the reads, and the writes up to itself. Gives how many members it took. */
+static size_t compare_write(struct interval *interval, size_t index)
+{
+	const struct member *members = interval->members.items;
+	const struct member *write = &members[index];
+	/* Mostly that is enough to count it. */
+	if (!write->footprint->is_exact && write->extent.granules)
+		compare(interval, write, write);
+	size_t k = 0;
+	for (; k < interval->members.count && !is_spent(interval, write->footprint); k++)
+		if (wl_may_overlap(&write->extent, &members[k].extent) &&
+		    (k <= index || members[k].effect == WL_READS_LDS))
+			compare(interval, write, &members[k]);
+	return k;
+}
+
 /* False if the work has run out. */
 static bool search_from(struct interval *interval, struct place start)
 {
@@ -186,16 +202,9 @@ static bool search_from(struct interval *interval, struct place start)
 	while (interval->places.count)
 		gather_from(interval, interval->places.items[--interval->places.count]);
 	const struct member *members = interval->members.items;
-	for (size_t i = 0, count = interval->members.count; i < count; i++) {
-		if (members[i].effect == WL_READS_LDS || is_spent(interval, members[i].footprint))
-			continue;
-		if ((interval->work += count) > interval->budget)
-			return false;
-		for (size_t k = 0; k < count; k++)
-			if (wl_may_overlap(&members[i].extent, &members[k].extent) &&
-			    (k <= i || members[k].effect == WL_READS_LDS))
-				compare(interval, &members[i], &members[k]);
-	}
+	for (size_t i = 0; i < interval->members.count && interval->work <= interval->budget; i++)
+		if (members[i].effect != WL_READS_LDS && !is_spent(interval, members[i].footprint))
+			interval->work += compare_write(interval, i);
 	return interval->work <= interval->budget;
 }
 

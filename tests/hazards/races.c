@@ -260,6 +260,15 @@ static void what_is_no_suspect_is_still_counted(void **state)
 	assert_int_equal(outcome.undecided, 1);
 }
 
+static void many_unknown_addresses_hide_no_race(void **state)
+{
+	(void)state;
+	struct outcome outcome = check_launched(
+		REQUIRED, ".rept 5000\nds_write_b32 v3, v3\n.endr\n" BARRIER WRITE READ);
+	assert_int_equal(outcome.races, 1);
+	assert_int_equal(outcome.undecided, 5000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -279,6 +288,7 @@ int main(void)
 		cmocka_unit_test(the_side_with_lanes_counts_for_scalars_and_barriers),
 		cmocka_unit_test(a_saved_mask_need_not_have_all_of_exec),
 		cmocka_unit_test(what_is_no_suspect_is_still_counted),
+		cmocka_unit_test(many_unknown_addresses_hide_no_race),
 		cmocka_unit_test(indices_are_followed_through_parts_of_registers),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
