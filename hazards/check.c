@@ -229,12 +229,6 @@ void wl_fingerprint_last(struct wl_checker *checker)
 		wl_fingerprint(hazard->rule->name, checker->current->code, hazard->inst);
 }
 
-const struct wl_finding *wl_next_finding(struct wl_checker *checker)
-{
-	return wl_next_outline(checker) && wl_describe_last(checker) ? &checker->full.finding
-								     : NULL;
-}
-
 const struct wl_guard *wl_last_guard(const struct wl_checker *checker)
 {
 	return &last_hazard(checker)->guard;

@@ -26,12 +26,11 @@ struct wl_result wl_check_function(struct wl_checker *checker, const struct wl_o
 				   const struct wl_function *function);
 
 /*
- * Puts the last result's findings into words, one per call, by address, so that they can be
- * streamed. Each is valid until the next call. Null after the last, or if there is no memory.
+ * The last result's findings, one per call, by address, so that they can be streamed. Each is valid
+ * until the next call. Null after the last.
  */
-const struct wl_finding *wl_next_finding(struct wl_checker *checker);
-/* The same in two steps, where not every finding needs words. False if there is no memory. */
 struct wl_full_finding *wl_next_outline(struct wl_checker *checker);
+/* Puts that one into words, which not every finding needs. False if there is no memory. */
 bool wl_describe_last(struct wl_checker *checker);
 /* Of all its words, adds only the fingerprint's number. */
 void wl_fingerprint_last(struct wl_checker *checker);

@@ -11,6 +11,7 @@
 #include "sched/advice/advice.h"
 #include "sched/risk/risk.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/findings.h"
 
 enum {
 	OSABI_HSA = 64,
@@ -64,7 +65,7 @@ static size_t count_findings(const struct wl_object *object, uint8_t choices, bo
 					    .more_rules = wl_add_advice });
 	size_t total = wl_check_function(checker, object, function).finding_count;
 	size_t count = total;
-	for (const struct wl_finding *finding = NULL; (finding = wl_next_finding(checker)); count--)
+	for (const struct wl_finding *finding = NULL; (finding = next_finding(checker)); count--)
 		REQUIRE(finding->message[0] && finding->instruction[0]);
 	REQUIRE(count == 0);
 	wl_checker_free(checker);

@@ -5,6 +5,7 @@
 #include "hazards/rule_list.h"
 #include "sched/risk/risk.h"
 #include "tests/support/assemble.h"
+#include "tests/support/findings.h"
 #include "tests/support/test.h"
 
 struct renamed {
@@ -92,7 +93,7 @@ static void a_finding_knows_its_former_name(void **state)
 		struct wl_object *object = wl_object_open(image, "test", "", NULL, &error);
 		if (wl_check_function(checker, object, &object->functions[0]).finding_count != 1)
 			fail_msg("not one finding in:\n%s", findings[n].body);
-		expect_names(&findings[n], wl_next_finding(checker));
+		expect_names(&findings[n], next_finding(checker));
 		wl_object_close(object);
 		free_assembled(image);
 	}

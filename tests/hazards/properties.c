@@ -5,6 +5,7 @@
 #include "hazards/check.h"
 #include "hazards/plan.h"
 #include "tests/support/assemble.h"
+#include "tests/support/findings.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
 
@@ -179,9 +180,9 @@ static void the_filter_and_the_plain_search_agree(void **state)
 		size_t total = 0;
 		for (unsigned k = 0; k < KERNELS; k++) {
 			assert_int_equal(check(&fast, k), check(&plain, k));
-			for (const struct wl_finding *a = NULL; (a = wl_next_finding(fast.checker));
+			for (const struct wl_finding *a = NULL; (a = next_finding(fast.checker));
 			     total++) {
-				const struct wl_finding *b = wl_next_finding(plain.checker);
+				const struct wl_finding *b = next_finding(plain.checker);
 				assert_int_equal(a->address, b->address);
 				assert_string_equal(a->message, b->message);
 			}
@@ -252,16 +253,15 @@ static void notes_change_no_error_or_warning(void **state)
 		for (unsigned k = 0; k < KERNELS; k++) {
 			check(&without, k);
 			check(&with, k);
-			for (const struct wl_finding *a = NULL;
-			     (a = wl_next_finding(with.checker));) {
+			for (const struct wl_finding *a = NULL; (a = next_finding(with.checker));) {
 				if (a->severity == WL_NOTE)
 					continue;
-				const struct wl_finding *b = wl_next_finding(without.checker);
+				const struct wl_finding *b = next_finding(without.checker);
 				assert_non_null(b);
 				assert_int_equal(a->address, b->address);
 				assert_string_equal(a->message, b->message);
 			}
-			assert_null(wl_next_finding(without.checker));
+			assert_null(next_finding(without.checker));
 		}
 		finish(&without);
 		finish(&with);
@@ -270,7 +270,7 @@ static void notes_change_no_error_or_warning(void **state)
 
 static uint64_t first_offset(const struct run *run)
 {
-	const struct wl_finding *finding = wl_next_finding(run->checker);
+	const struct wl_finding *finding = next_finding(run->checker);
 	return finding->address - finding->function_address;
 }
 

@@ -4,6 +4,7 @@
 
 #include "sched/risk/risk.h"
 #include "tests/support/assemble.h"
+#include "tests/support/findings.h"
 #include "tests/support/test.h"
 
 #define COPY(field, text) snprintf(field, sizeof(field), "%s", (text) ? (text) : "")
@@ -45,7 +46,7 @@ const struct checked *check_object(struct wl_bytes image, const struct wl_check_
 		checked.unreached_bytes += result.unreached_bytes;
 		if (result.problem_count && !checked.problem[0])
 			COPY(checked.problem, result.problems[0]);
-		for (const struct wl_finding *finding = NULL; (finding = wl_next_finding(checker));)
+		for (const struct wl_finding *finding = NULL; (finding = next_finding(checker));)
 			keep(&checked, finding);
 	}
 	wl_checker_free(checker);

@@ -3,6 +3,7 @@
 
 #include "analyzer/flow/walk.h"
 #include "analyzer/isa/decode.h"
+#include "analyzer/values/memory.h"
 #include "tests/support/assemble.h"
 #include "tests/support/test.h"
 
@@ -24,7 +25,8 @@ static bool answer(void *context, struct wl_error *error)
 	struct question *question = context;
 	struct wl_arena *arena = &question->arena;
 	const struct wl_code *code = wl_with_paths(
-		arena, wl_follow(arena, question->object, &question->object->functions[0]), NULL);
+		arena, wl_follow(arena, question->object, &question->object->functions[0]),
+		wl_value_memory_new(arena, 4096));
 	uint32_t first = 0;
 	while (!is_nop(&code->insts[first], 1))
 		first++;
@@ -176,6 +178,18 @@ static void the_exit_of_an_unrolled_loop_picks_its_tail(void **state)
 				 UP TAIL_IF("s_cmp_eq_u32 s4, 101\ns_cselect_b32 s6, 1, 0\n", 1));
 }
 
+static void the_same_bytes_in_another_bank_are_another_instruction(void **state)
+{
+	(void)state;
+#define SET_AND_TEST(banks)                                                                        \
+	"v_mov_b32 v1, s4\nv_readfirstlane_b32 s6, v1\n" GUARDED(                                  \
+		"s_cmp_eq_u32 s6, 0\ns_cbranch_scc0",                                              \
+		"s_set_vgpr_msb " banks                                                            \
+		"\nv_readfirstlane_b32 s6, v1\ns_cmp_eq_u32 s6, 0\ns_cbranch_scc1")
+	assert_false(ask("gfx1250", SET_AND_TEST("0")).connected);
+	assert_true(ask("gfx1250", SET_AND_TEST("1")).connected);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -186,6 +200,7 @@ int main(void)
 		cmocka_unit_test(any_number_of_options_may_lie_between),
 		cmocka_unit_test(a_known_number_decides_what_is_computed_from_it),
 		cmocka_unit_test(the_exit_of_an_unrolled_loop_picks_its_tail),
+		cmocka_unit_test(the_same_bytes_in_another_bank_are_another_instruction),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
