@@ -15,7 +15,7 @@ struct wl_reading {
 struct wl_value_memory;
 
 /* A `memory`, which may be null, spares the work for an instruction that was met before. */
-const struct wl_reading *wl_reading_of(const struct wl_slice *slice, uint32_t inst,
+const struct wl_reading *wl_reading_of(const struct wl_slice *slice, uint32_t index,
 				       struct wl_value_memory *memory);
 
 #endif
